@@ -1,0 +1,178 @@
+"""Everything that can happen to a feature. The journal stores these, and every view is made from them."""
+
+import msgspec
+
+from pice_core.results import (
+    Attempt,
+    CommandResult,
+    Decision,
+    Evaluation,
+    Gate,
+    Judgement,
+    Obstacle,
+    Phase,
+    Pin,
+    Usage,
+    Vote,
+)
+from pice_core.stamps import timestamp
+
+
+class _Event(msgspec.Struct, tag=True, kw_only=True):
+    at: str = msgspec.field(default_factory=timestamp)
+
+
+class RunStarted(_Event):
+    run_id: str
+    command: str
+    branch: str | None
+
+
+class CancelRequested(_Event):
+    pass
+
+
+class RunEnded(_Event):
+    obstacle: Obstacle | None = None
+
+
+class Requested(_Event):
+    request: str
+    spec: str | None
+
+
+class PlanRead(_Event):
+    path: str
+    title: str
+
+
+class PhaseStarted(_Event):
+    phase: Phase
+
+
+class ProviderStarted(_Event):
+    provider: str
+    version: str
+    billing: str
+
+
+class Waiting(_Event):
+    provider: str
+    until: str
+    reason: str
+
+
+class Noted(_Event):
+    """Something for the user to know, which changes nothing."""
+
+    text: str
+
+
+class Audited(_Event):
+    """A person's choice that bears on a verdict, other than a gate's decision."""
+
+    action: str
+    who: str
+    detail: str = ""
+
+
+class Spent(_Event):
+    usage: Usage
+
+
+class Pinned(_Event):
+    pin: Pin
+
+
+class AgentStarted(_Event):
+    policy: dict[str, str]  # path to the hash of its text, for each policy file as the agent finds it
+
+
+class PolicyTouched(_Event):
+    originals: dict[str, str | None]  # path to the hash of its text before an agent changed it
+
+
+class AgentFinished(_Event):
+    attempt: Attempt
+
+
+class GaveUp(_Event):
+    """The cycle used all its attempts. Running it again grants as many more."""
+
+
+class CommandStarted(_Event):
+    run: str
+
+
+class CommandFinished(_Event):
+    result: CommandResult
+
+
+class EvaluationUpdated(_Event):
+    evaluation: Evaluation
+
+
+class JudgementUpdated(_Event):
+    judgement: Judgement
+
+
+class VoteCast(_Event):
+    layer: str
+    vote: Vote
+
+
+class FindingDismissed(_Event):
+    finding_id: str
+    reason: str
+    who: str
+
+
+class GateRaised(_Event):
+    gate: Gate
+
+
+class Held(_Event):
+    """The cycle stops at a gate that belongs to no evaluation."""
+
+    gate_id: str
+
+
+class GateDecided(_Event):
+    gate_id: str
+    decision: Decision
+    reviewer: str
+    comment: str | None = None
+    timed_out: bool = False
+
+    @property
+    def recorded_as(self) -> str:
+        return f"timeout_{self.decision}" if self.timed_out else self.decision
+
+
+Event = (
+    RunStarted
+    | CancelRequested
+    | RunEnded
+    | Requested
+    | PlanRead
+    | PhaseStarted
+    | ProviderStarted
+    | Waiting
+    | Noted
+    | Audited
+    | Spent
+    | Pinned
+    | AgentStarted
+    | PolicyTouched
+    | AgentFinished
+    | GaveUp
+    | CommandStarted
+    | CommandFinished
+    | EvaluationUpdated
+    | JudgementUpdated
+    | VoteCast
+    | FindingDismissed
+    | GateRaised
+    | Held
+    | GateDecided
+)

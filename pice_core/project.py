@@ -1,0 +1,51 @@
+"""Where a project is, and where pice keeps what it knows about it."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from pice_core.errors import PiceError
+
+PLAN_FOLDERS = (".claude/plans", ".codex/plans")
+
+
+class Project:
+    """A root and an environment. The engine reads neither from its own process."""
+
+    def __init__(self, start: Path, env: Mapping[str, str]):
+        self.start = start.resolve()
+        self.env = env
+        self.home = Path(env.get("HOME") or Path.home())
+        folders = [self.start, *self.start.parents]
+        self.git_root = next((folder for folder in folders if (folder / ".git").exists()), None)
+        if self.git_root:
+            folders = folders[: folders.index(self.git_root) + 1]
+        # ~/.pice holds the user's own settings and marks no project.
+        marked = (folder for folder in folders if (folder / ".pice").is_dir() and folder != self.home.resolve())
+        self.root = next(marked, self.git_root or self.start)
+        self.root_hash = hashlib.sha256(os.fsencode(self.root)).hexdigest()
+        state_home = self.start / (env.get("PICE_STATE_DIR") or self.home / ".pice" / "state")
+        self.state_dir = state_home / self.root_hash[:12]
+
+    def repository(self) -> Path:
+        if self.git_root is None:
+            raise PiceError(
+                "not-a-repository",
+                f"{self.root} is not in a git repository.",
+                "Run `git init` here, or try pice on a sample with `pice demo`.",
+            )
+        return self.git_root
+
+    @property
+    def prefix(self) -> str:
+        """The root as git names it: empty, or a path that ends in a slash."""
+        inside = self.root.relative_to(self.repository())
+        return f"{inside.as_posix()}/" if inside.parts else ""
+
+    def name_of(self, path: Path) -> str:
+        """Root-relative where the path is inside the project."""
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    def plan_files(self) -> list[Path]:
+        return sorted(path for folder in PLAN_FOLDERS for path in (self.root / folder).glob("*.md"))

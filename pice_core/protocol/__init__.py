@@ -1,0 +1,1 @@
+"""What pice and its providers say to each other."""

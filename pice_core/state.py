@@ -1,0 +1,286 @@
+"""A feature's state: a pure fold over its events."""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec.structs import replace
+
+from pice_core import events, verdict
+from pice_core.results import (
+    Attempt,
+    Evaluation,
+    Gate,
+    Obstacle,
+    Phase,
+    Pin,
+    Record,
+    Status,
+    Usage,
+)
+
+INTERRUPTED = Obstacle(
+    status="failed-interrupted",
+    message="The run was interrupted.",
+    hint="Run the same command again to resume it.",
+)
+
+
+class FeatureState(Record):
+    feature: str
+    title: str = ""
+    request: str | None = None
+    spec: str | None = None
+    plan_path: str | None = None
+    branch: str | None = None
+
+    # The latest run
+    run_id: str = ""
+    command: str = ""
+    started_at: str = ""
+    updated_at: str = ""
+    running: bool = False
+    cancel_requested: bool = False
+    phase: Phase | None = None
+    running_command: str | None = None
+    waiting: events.Waiting | None = None
+    billing: dict[str, str] = {}
+    notes: list[str] = []
+    obstacle: Obstacle | None = None
+    usage: Usage = msgspec.field(default_factory=Usage)
+
+    # All runs
+    total_usage: Usage = msgspec.field(default_factory=Usage)
+    pin: Pin | None = None
+    attempts: list[Attempt] = []
+    attempts_used: int = 0  # since the cycle last ended
+    policy_at_agent_start: dict[str, str] | None = None  # until it is compared with what the agent left
+    touched_policy: dict[str, str | None] = {}
+    evaluation: Evaluation | None = None  # of the latest attempt
+    previous: Evaluation | None = None
+    gates: list[Gate] = []
+    held_at: str | None = None
+    dismissed: dict[str, str] = {}
+
+    def gate(self, gate_id: str) -> Gate | None:
+        return next((gate for gate in self.gates if gate.id == gate_id), None)
+
+    @property
+    def hold(self) -> Gate | None:
+        return self.gate(self.held_at) if self.held_at else None
+
+    @property
+    def pending_gates(self) -> list[Gate]:
+        return [gate for gate in self.gates if gate.status == "pending"]
+
+    @property
+    def evaluation_gates(self) -> list[Gate]:
+        return [gate for gate in self.gates if self.evaluation and gate.id in self.evaluation.gate_ids]
+
+    @property
+    def outcome(self) -> Status:
+        """How the latest run came out."""
+        if self.running:
+            return "in-progress"
+        if self.obstacle:
+            stopped = self.obstacle.status in (INTERRUPTED.status, "cancelled")
+            return "failed-interrupted" if stopped else "inconclusive"
+        return self.standing
+
+    @property
+    def standing(self) -> Status:
+        """What the evidence and the gates say so far, whether or not a run is under way."""
+        if self.hold:
+            return "pending" if self.hold.cleared else verdict.gate_status(self.hold)
+        return verdict.outcome(self.evaluation, self.evaluation_gates) if self.evaluation else "pending"
+
+    @property
+    def status(self) -> Status:
+        """Where the feature stands: as `outcome`, but a partial verdict never marks it passed."""
+        outcome = self.outcome
+        return "pending" if outcome == "passed" and self.evaluation and self.evaluation.partial else outcome
+
+
+Observer = Callable[[events.Event, FeatureState], None]
+
+
+def apply(state: FeatureState, event: events.Event) -> FeatureState:
+    state = replace(state, updated_at=event.at)
+    if state.waiting and event.at >= state.waiting.until:
+        state = replace(state, waiting=None)
+    match event:
+        case events.RunStarted():
+            return replace(
+                state,
+                run_id=event.run_id,
+                command=event.command,
+                branch=event.branch,
+                started_at=event.at,
+                running=True,
+                cancel_requested=False,
+                phase=None,
+                billing={},
+                notes=[],
+                obstacle=None,
+                usage=Usage(),
+            )
+        case events.CancelRequested():
+            return replace(state, cancel_requested=True)
+        case events.RunEnded():
+            state = replace(state, running=False, running_command=None, waiting=None, obstacle=event.obstacle)
+            return replace(state, attempts_used=0) if state.outcome == "passed" else state
+        case events.Requested():
+            return replace(state, request=event.request, spec=event.spec, title=state.title or event.request)
+        case events.PlanRead():
+            return replace(state, plan_path=event.path, title=event.title)
+        case events.PhaseStarted():
+            finished = state.evaluation if state.evaluation and state.evaluation.finished_at else None
+            previous = finished or state.previous
+            state = replace(state, phase=event.phase, held_at=None, evaluation=None, previous=previous)
+            # An evaluation raises again the gates that still apply, so they stay until it ends.
+            return state if event.phase == "evaluate" else _withdraw_gates(state, keep=[])
+        case events.ProviderStarted():
+            return replace(state, billing={**state.billing, event.provider: event.billing})
+        case events.Waiting():
+            return replace(state, waiting=event)
+        case events.Noted():
+            return replace(state, notes=[*state.notes, event.text])
+        case events.Spent():
+            return replace(state, usage=state.usage + event.usage, total_usage=state.total_usage + event.usage)
+        case events.Pinned():
+            return replace(state, pin=event.pin)
+        case events.AgentStarted():
+            return replace(state, policy_at_agent_start=event.policy)
+        case events.PolicyTouched():
+            return replace(state, policy_at_agent_start=None, touched_policy=event.originals)
+        case events.AgentFinished():
+            used = state.attempts_used + (event.attempt.blocked is None)
+            return replace(state, attempts=[*state.attempts, event.attempt], attempts_used=used)
+        case events.GaveUp():
+            return replace(state, attempts_used=0)
+        case events.CommandStarted():
+            return replace(state, running_command=event.run)
+        case events.CommandFinished():
+            state = replace(state, running_command=None)
+            if state.evaluation is None:
+                return state
+            this = (event.result.run, event.result.cwd)
+            others = [result for result in state.evaluation.commands if (result.run, result.cwd) != this]
+            return replace(state, evaluation=replace(state.evaluation, commands=[*others, event.result]))
+        case events.EvaluationUpdated(evaluation=evaluation):
+            state = replace(state, evaluation=evaluation, title=state.title or evaluation.title)
+            is_whole = evaluation.finished_at and not evaluation.partial
+            return _withdraw_gates(state, keep=evaluation.gate_ids) if is_whole else state
+        case events.JudgementUpdated(judgement=new) if state.evaluation:
+            judgements = [new if old.name == new.name else old for old in state.evaluation.judgements]
+            return replace(state, evaluation=replace(state.evaluation, judgements=judgements))
+        case events.VoteCast() if state.evaluation and (judgement := state.evaluation.judgement(event.layer)):
+            voted = replace(judgement, votes=[*judgement.votes, event.vote])
+            return apply(state, events.JudgementUpdated(voted, at=event.at))
+        case events.FindingDismissed():
+            return replace(state, dismissed={**state.dismissed, event.finding_id: event.reason})
+        case events.GateRaised(gate=gate):
+            if gate.kind == "overrule" and state.evaluation:
+                gate_ids = [*state.evaluation.gate_ids, gate.id]
+                state = replace(state, evaluation=replace(state.evaluation, gate_ids=gate_ids))
+            return replace(state, gates=[*state.gates, gate])
+        case events.Held():
+            return _withdraw_gates(replace(state, held_at=event.gate_id), keep=[event.gate_id])
+        case events.GateDecided():
+            return replace(state, gates=[_decided(g, event) if g.id == event.gate_id else g for g in state.gates])
+    return state
+
+
+def _withdraw_gates(state: FeatureState, keep: list[str]) -> FeatureState:
+    gates = [
+        replace(gate, status="withdrawn") if gate.status == "pending" and gate.id not in keep else gate
+        for gate in state.gates
+    ]
+    return replace(state, gates=gates)
+
+
+def _decided(gate: Gate, event: events.GateDecided) -> Gate:
+    will_retry = event.decision == "reject" and gate.retries > 0
+    return replace(
+        gate,
+        status={"approve": "approved", "reject": "rejected", "skip": "skipped"}[event.decision],
+        decision=event.recorded_as,
+        decided_at=event.at,
+        reviewer=event.reviewer,
+        comment=event.comment,
+        will_retry=will_retry,
+        retries=gate.retries - will_retry,
+    )
+
+
+class LayerSummary(Record):
+    name: str
+    status: Status
+    passes_used: int
+    halted_by: str | None = None
+    final_confidence: float | None = None
+    total_cost_usd: float | None = None
+
+
+class LastEvaluation(Record):
+    passed: bool
+    avg_score: float | None
+    timestamp: str
+
+
+class Summary(Record):
+    """What listings show of a feature. It is stored beside the state, so that they replay nothing."""
+
+    feature: str
+    title: str
+    status: Status
+    updated_at: str
+    run_id: str
+    phase: Phase | None = None
+    request: str | None = None
+    plan_path: str | None = None
+    branch: str | None = None
+    executed: bool = False
+    cost_usd: float | None = None
+    last_eval: LastEvaluation | None = None
+    layers: list[LayerSummary] = []
+    pending_gates: list[Gate] = []
+
+
+def summarize(state: FeatureState) -> Summary:
+    summary = Summary(
+        feature=state.feature,
+        title=state.title[:200],
+        status=state.status,
+        updated_at=state.updated_at,
+        run_id=state.run_id,
+        phase=state.phase,
+        request=state.request,
+        plan_path=state.plan_path,
+        branch=state.branch,
+        executed=state.pin is not None,
+        cost_usd=state.total_usage.cost_usd,
+        pending_gates=[replace(gate, detail="") for gate in state.pending_gates],
+    )
+    if (evaluation := state.evaluation) is None or not evaluation.judgements:
+        return summary
+    whole, *layers = evaluation.judgements
+    gates = state.evaluation_gates
+    summary.layers = [
+        LayerSummary(
+            name=layer.name,
+            status=verdict.layer_status(layer, evaluation, gates),
+            passes_used=layer.passes,
+            halted_by=layer.halted_by,
+            final_confidence=layer.confidence,
+            total_cost_usd=layer.usage.cost_usd,
+        )
+        for layer in layers
+    ]
+    if evaluation.finished_at:
+        scores = [row.score for row in verdict.criterion_results(whole, evaluation) if row.score is not None]
+        summary.last_eval = LastEvaluation(
+            passed=summary.status == "passed",
+            avg_score=round(sum(scores) / len(scores), 1) if scores else None,
+            timestamp=evaluation.finished_at,
+        )
+    return summary

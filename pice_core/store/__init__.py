@@ -1,0 +1,1 @@
+"""What pice keeps between runs, outside the repository."""

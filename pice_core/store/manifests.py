@@ -1,0 +1,16 @@
+"""The manifest file, which other tools read and pice never does."""
+
+import os
+
+import msgspec
+
+from pice_core.manifest import manifest
+from pice_core.project import Project
+from pice_core.state import FeatureState
+
+
+def write_manifest(project: Project, state: FeatureState) -> None:
+    path = project.state_dir / f"{state.feature}.manifest.json"
+    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest(state, project.root_hash))) + b"\n")
+    draft.replace(path)
