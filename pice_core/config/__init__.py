@@ -1,0 +1,1 @@
+"""The files that set a project's policy."""

@@ -1,0 +1,50 @@
+"""From a provider's name to the program that serves it."""
+
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+
+from pice_core.config.settings import Settings
+from pice_core.documents.document import Document, KeyPath, nearest
+from pice_core.documents.problems import Problem
+
+BUNDLED = ("claude-code", "codex", "anthropic", "openai", "stub", "demo")
+
+
+def command_of(name: str, settings: Settings, env: Mapping[str, str]) -> list[str] | None:
+    table = settings.providers.get(name)
+    if table and table.command:
+        return table.command
+    program = table.use if table and table.use else name
+    if program in BUNDLED:
+        # -P: without it, a `json.py` in the user's repository would shadow the standard library.
+        return [sys.executable, "-P", "-m", f"pice_providers.{program.replace('-', '_')}"]
+    found = shutil.which(f"pice-provider-{program}", path=env.get("PATH"))
+    return [found] if found else None
+
+
+def unknown_providers(document: Document, settings: Settings, env: Mapping[str, str]) -> Iterator[Problem]:
+    grading = settings.evaluation
+    named: dict[KeyPath, str | None] = {
+        ("provider", "name"): settings.provider.name,
+        ("evaluation", "primary", "provider"): grading.primary.provider,
+        ("evaluation", "adversarial", "provider"): grading.adversarial.provider
+        if grading.adversarial.enabled
+        else None,
+    }
+    for name, table in settings.providers.items():
+        if table.command is None and command_of(name, settings, env) is None:
+            yield document.problem(("providers", name), _unstartable(name, table.use, list(table.model_extra or ())))
+    for path, chosen in named.items():
+        if chosen is not None and chosen not in settings.providers and not command_of(chosen, settings, env):
+            advice = nearest(chosen, [*BUNDLED, *settings.providers])
+            yield document.problem(
+                path, f"there is no provider `{chosen}`, nor pice-provider-{chosen} on PATH. {advice}"
+            )
+
+
+def _unstartable(name: str, use: str | None, own_keys: list[str]) -> str:
+    if use:
+        return f"there is no provider `{use}` to use. {nearest(use, list(BUNDLED))}"
+    has = f" It has {', '.join(own_keys)}." if own_keys else ""
+    return f"`{name}` is not a bundled provider, so its table needs `command` or `use`.{has}"

@@ -1,0 +1,155 @@
+"""`workflow.yaml`: how sure a verdict must be, what it may cost, and when a person is asked."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from pice_core.config import triggers
+from pice_core.documents.document import Section
+from pice_core.results import Decision
+
+WORKFLOW_FILE = ".pice/workflow.yaml"
+MAX_PARALLELISM = 16
+
+
+def _checked_trigger(text: str) -> str:
+    triggers.parse(text)
+    return text
+
+
+Algorithm = Literal["bayesian_sprt", "adts", "vec", "none"]
+Tier = Annotated[int, Field(ge=1, le=3)]
+Confidence = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[int, Field(ge=1)]
+Count = Annotated[int, Field(ge=0)]
+Dollars = Annotated[float, Field(ge=0)]
+Trigger = Annotated[
+    str,
+    BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value),
+    AfterValidator(_checked_trigger),
+]
+
+
+class Defaults(Section):
+    tier: Tier = 2
+    min_confidence: Confidence = 0.90
+    max_passes: Positive = 5
+    model: str | None = None
+    budget_usd: Dollars = 0
+    cost_cap_behavior: Literal["halt", "warn", "continue"] = "halt"
+    max_parallelism: Positive = MAX_PARALLELISM
+    max_global_provider_concurrency: Annotated[int, Field(ge=1, le=32)] | None = None
+
+
+class PlanPhase(Section):
+    description: str | None = None
+    output: str | None = None
+
+
+class Retry(Section):
+    max_attempts: Positive = 3
+    fresh_context: bool = True
+
+
+class ExecutePhase(Section):
+    description: str | None = None
+    parallel: bool = True
+    worktree_isolation: bool = True
+    retry: Retry = Field(default_factory=Retry)
+
+
+class Sprt(Section):
+    prior_alpha: float = Field(default=1, gt=0)
+    prior_beta: float = Field(default=1, gt=0)
+    accept_threshold: float = Field(default=19, gt=0)
+    reject_threshold: float = Field(default=0.053, gt=0)
+
+
+class Adts(Section):
+    divergence_threshold: float = Field(default=2.0, ge=0, le=10)
+    max_divergence_escalations: Count = 2
+
+
+class Vec(Section):
+    entropy_floor: float = Field(default=0.01, gt=0)
+
+
+class EvaluatePhase(Section):
+    description: str | None = None
+    parallel: bool = True
+    seam_checks: bool = True
+    adaptive_algorithm: Algorithm = "bayesian_sprt"
+    sprt: Sprt = Field(default_factory=Sprt)
+    adts: Adts = Field(default_factory=Adts)
+    vec: Vec = Field(default_factory=Vec)
+    model_override: dict[str, str] = Field(default_factory=dict)
+
+
+class Phases(Section):
+    plan: PlanPhase = Field(default_factory=PlanPhase)
+    execute: ExecutePhase = Field(default_factory=ExecutePhase)
+    evaluate: EvaluatePhase = Field(default_factory=EvaluatePhase)
+
+
+class LayerOverride(Section):
+    tier: Tier | None = None
+    min_confidence: Confidence | None = None
+    max_passes: Positive | None = None
+    budget_usd: Dollars | None = None
+    require_review: bool | None = None
+    trigger: Trigger | None = None
+    adaptive_algorithm: Algorithm | None = None
+    retry_on_reject: Count | None = None
+
+
+class Review(Section):
+    enabled: bool = False
+    trigger: Trigger | None = None
+    timeout_hours: float = Field(default=24, gt=0, le=87_600)
+    on_timeout: Decision = "reject"
+    notification: str = "stdout"
+    retry_on_reject: Count = 0
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The workflow as it applies to one contract."""
+
+    tier: int
+    min_confidence: float
+    max_passes: int
+    budget_usd: float
+    adaptive_algorithm: Algorithm
+    trigger: str | None
+    retry_on_reject: int
+
+
+class Workflow(Section):
+    schema_version: Annotated[Literal["0.2"], BeforeValidator(str)] = "0.2"
+    defaults: Defaults = Field(default_factory=Defaults)
+    phases: Phases = Field(default_factory=Phases)
+    layer_overrides: dict[str, LayerOverride] = Field(default_factory=dict)
+    review: Review = Field(default_factory=Review)
+    seams: dict[str, list[str]] = Field(default_factory=dict)
+
+    def rules(self, layer: str | None) -> Rules:
+        """For a layer, or with None for the plan's contract."""
+        own = self.layer_overrides.get(layer or "") or LayerOverride()
+        defaults, review = self.defaults, self.review
+        trigger = own.trigger or (review.trigger if review.enabled else None)
+        return Rules(
+            tier=own.tier or defaults.tier,
+            min_confidence=defaults.min_confidence if own.min_confidence is None else own.min_confidence,
+            max_passes=own.max_passes or defaults.max_passes,
+            budget_usd=defaults.budget_usd if own.budget_usd is None else own.budget_usd,
+            adaptive_algorithm=own.adaptive_algorithm or self.phases.evaluate.adaptive_algorithm,
+            trigger="true" if own.require_review else trigger,
+            retry_on_reject=max(own.retry_on_reject or 0, review.retry_on_reject),
+        )
+
+    @property
+    def parallelism(self) -> int:
+        """How many model calls may be under way at once."""
+        overall = self.defaults.max_global_provider_concurrency or MAX_PARALLELISM
+        return min(self.defaults.max_parallelism, MAX_PARALLELISM, overall)

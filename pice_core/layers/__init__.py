@@ -1,0 +1,1 @@
+"""A project's layers: finding them, matching files to them, and the graph between them."""

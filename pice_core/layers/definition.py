@@ -1,0 +1,89 @@
+"""`.pice/layers.toml`."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from pice_core.documents.document import Document, Section, nearest
+from pice_core.documents.problems import InvalidFile, Problem
+from pice_core.layers.graph import cohorts, find_cycle
+from pice_core.results import WHOLE_CHANGE
+
+LAYERS_FILE = ".pice/layers.toml"
+
+
+class Layer(Section):
+    paths: list[str]
+    exclude: list[str] = Field(default_factory=list)
+    always_run: bool = False
+    depends_on: list[str] = Field(default_factory=list)
+    contract: str | None = None
+    type: Literal["meta"] | None = None
+    environment_variants: list[str] | None = None
+
+
+class ExternalContract(Section):
+    spec: str
+    type: str
+
+
+class _LayersTable(Section):
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Layer]
+
+    order: list[str] = Field(min_length=1)
+
+
+class _LayersFile(Section):
+    layers: _LayersTable
+    seams: dict[str, list[str]] = Field(default_factory=dict)
+    external_contracts: dict[str, ExternalContract] = Field(default_factory=dict)
+    stacks: dict[str, Any] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Layers:
+    by_name: dict[str, Layer]  # those in `order`, in that order
+    seams: dict[str, list[str]]
+    external_contracts: dict[str, ExternalContract]
+
+    @property
+    def dependencies(self) -> dict[str, list[str]]:
+        known = self.by_name
+        return {name: [other for other in layer.depends_on if other in known] for name, layer in known.items()}
+
+    def in_dependency_order(self) -> list[str]:
+        return [name for cohort in cohorts(self.dependencies) for name in cohort]
+
+    def contract_file(self, name: str) -> str:
+        return posixpath.normpath(self.by_name[name].contract or f".pice/contracts/{name}.toml")
+
+
+def read_layers(document: Document) -> Layers:
+    file = document.read_as(_LayersFile)
+    defined, order = file.layers.__pydantic_extra__, file.layers.order
+    if problems := list(_problems(document, defined, order)):
+        raise InvalidFile(problems)
+    layers = Layers({name: defined[name] for name in order}, file.seams, file.external_contracts)
+    if cycle := find_cycle(layers.dependencies):
+        message = f"these layers depend on each other: {' -> '.join([*cycle, cycle[0]])}"
+        raise InvalidFile([document.problem(("layers", cycle[0], "depends_on"), message)])
+    return layers
+
+
+def _problems(document: Document, defined: dict[str, Layer], order: list[str]) -> Iterator[Problem]:
+    for index, name in enumerate(order):
+        if name in order[:index]:
+            yield document.problem(("layers", "order"), f"`{name}` is listed twice")
+        elif name not in defined:
+            yield document.problem(("layers", "order"), f"`{name}` is not defined. {nearest(name, list(defined))}")
+    for name, layer in defined.items():
+        if name == WHOLE_CHANGE:
+            yield document.problem(("layers", name), "this name stands for the plan's contract; choose another")
+        for other in layer.depends_on:
+            if other not in defined:
+                message = f"`{other}` is not a layer. {nearest(other, list(defined))}"
+                yield document.problem(("layers", name, "depends_on"), message)

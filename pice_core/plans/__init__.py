@@ -1,0 +1,1 @@
+"""Plans, their contracts and the specs behind them."""
