@@ -1,0 +1,1 @@
+"""Snapshots, bases and diffs: the only code that runs git."""
