@@ -1,0 +1,1 @@
+"""Starts providers and holds sessions with them."""

@@ -1,0 +1,222 @@
+"""Asks providers to work and to grade. All that is sent to one is masked here."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+
+from pice_core import events
+from pice_core.config.policy import Policy
+from pice_core.host.connection import Connection
+from pice_core.host.pool import Emit, Pool
+from pice_core.host.throttle import Throttle
+from pice_core.project import Project
+from pice_core.protocol.framing import Code, RpcError
+from pice_core.protocol.wire import (
+    CallUsage,
+    EvaluateCreate,
+    EvaluateCreated,
+    Grade,
+    Session,
+    SessionCreate,
+    SessionSend,
+    WorkResult,
+)
+from pice_core.results import Usage
+from pice_core.secrets.masking import Masker
+from pice_core.stamps import timestamp
+from pice_core.store.logs import Log, LogStream
+from pice_core.text import one_line
+
+T = TypeVar("T")
+
+_CREATE_SECS = 120
+_DESTROY_SECS = 10
+_MAX_UNTIMED_WAITS = 5
+_MAX_WAITS = 20
+_MAX_REPLY_CHARS = 2 * 2**20
+_TOOL_SUBJECTS = ("command", "cmd", "file_path", "path", "pattern", "url", "query")
+
+
+class Reply(NamedTuple):
+    text: str
+    denied: list[str]
+
+
+def _lenient(value: object, shape: type[T]) -> T | None:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError:
+        return None
+
+
+def _usage(reported: CallUsage | None, quoted_cost: float | None = None) -> Usage:
+    reported = reported or CallUsage()
+    cost = quoted_cost if reported.cost_usd is None else reported.cost_usd
+    return Usage(
+        model_calls=1,
+        input_tokens=reported.input_tokens,
+        output_tokens=reported.output_tokens,
+        known_cost_usd=max(cost or 0.0, 0.0),
+        unpriced_calls=int(cost is None or cost < 0),
+    )
+
+
+class _Transcript:
+    """Logs a session's notifications, and keeps the end of what the agent said."""
+
+    def __init__(self, log: LogStream, mask: Callable[[str], str], on_text: Callable[[str], None]):
+        self._log = log
+        self._mask = mask
+        self._on_text = on_text
+        self.text = ""
+        self.result = WorkResult()
+
+    def hear(self, method: str, params: dict[str, Any]) -> None:
+        if method == "response/chunk" and isinstance(text := params.get("text"), str):
+            self.text += text
+            if len(self.text) > 2 * _MAX_REPLY_CHARS:
+                self.text = self.text[-_MAX_REPLY_CHARS:]
+            self._log.feed(text)
+            self._on_text(text)
+        elif method == "response/tool_use":
+            given = params.get("toolInput")
+            subject = (
+                next((given[k] for k in _TOOL_SUBJECTS if k in given), given) if isinstance(given, dict) else given
+            )
+            # Masked before it is shortened, or half of a secret could slip through.
+            self._log.line(one_line(self._mask(f"▸ {params.get('toolName')} {subject or ''}"[:20_000])))
+        elif method == "response/complete":
+            self.result = _lenient(params.get("result"), WorkResult) or self.result
+
+
+class Providers:
+    def __init__(self, project: Project, policy: Policy, log: Log, masker: Masker, emit: Emit):
+        self.pool = Pool(project, policy.settings, log, emit)
+        self._timeouts = policy.settings.timeouts
+        self._throttle = Throttle(policy.workflow.parallelism)
+        self._log = log
+        self._masker = masker
+        self._emit = emit
+
+    async def work(
+        self, name: str, phase: str, session: SessionCreate, message: str, on_text: Callable[[str], None]
+    ) -> Reply:
+        """One message to a fresh agent."""
+        message = self._masker.text(message)
+
+        async def attempt() -> Reply:
+            async with self.pool.connection(name) as (connection, capabilities):
+                if not capabilities.workflow:
+                    hint = "Set provider.name in .pice/config.toml to an agent, such as claude-code or codex."
+                    raise RpcError(Code.FAILED, "only grades, and cannot plan or implement", hint=hint)
+                created = await connection.request("session/create", session, Session, _CREATE_SECS)
+                with self._log.stream(phase, name) as log:
+                    transcript = _Transcript(log, self._masker.text, on_text)
+                    try:
+                        await self._send(
+                            connection,
+                            SessionSend(session_id=created.session_id, message=message),
+                            transcript,
+                        )
+                    except RpcError:
+                        if transcript.result.usage:
+                            await self._emit(events.Spent(_usage(transcript.result.usage)))
+                        await _destroy(connection, created, or_close=capabilities.concurrent_sessions)
+                        raise
+                result = transcript.result
+                await self._emit(events.Spent(_usage(result.usage)))
+                await _destroy(connection, created, or_close=False)
+                if not capabilities.concurrent_sessions:
+                    await connection.close()  # so that nothing it started is still writing during the evaluation
+                return Reply(transcript.text if result.final_text is None else result.final_text, result.denied)
+
+        return await self._through_limits(name, attempt)
+
+    async def _send(self, connection: Connection, send: SessionSend, transcript: _Transcript) -> None:
+        silence, loop = self._timeouts.silence_secs, asyncio.get_running_loop()
+        try:
+            async with asyncio.timeout(silence) as deadline:
+
+                def hear(method: str, params: dict[str, Any]) -> None:
+                    if not deadline.expired():
+                        deadline.reschedule(loop.time() + silence)
+                    transcript.hear(method, params)
+
+                with connection.listening(send.session_id, hear):
+                    await connection.request("session/send", send, object, self._timeouts.agent_secs)
+        except TimeoutError as error:
+            hint = "The limit is timeouts.silence_secs in .pice/config.toml."
+            raise RpcError(Code.FAILED, f"went silent for {silence:g} s", hint=hint) from error
+
+    async def quote(self, name: str, request: EvaluateCreate) -> float | None:
+        """The most that grading this could cost, or None if the provider cannot say. No model is called."""
+        async with self._throttle, self.pool.connection(name) as (connection, capabilities):
+            params = msgspec.structs.replace(self._masker.record(request), quote_only=True)
+            price = await connection.request("evaluate/create", params, EvaluateCreated, _CREATE_SECS)
+        most = price.max_cost_usd if price.cost_usd is None else price.cost_usd
+        return most if capabilities.cost_telemetry and most is not None and most >= 0 else None
+
+    async def grade(self, name: str, request: EvaluateCreate) -> tuple[Grade, Usage]:
+        """An answer that is missing or malformed comes back as a grade with no scores."""
+        request = self._masker.record(request)
+
+        async def attempt() -> tuple[Grade, Usage]:
+            results: list[dict[str, Any]] = []
+
+            def hear(method: str, params: dict[str, Any]) -> None:
+                if method == "evaluate/result" and not results:
+                    results.append(params)
+
+            async with self._throttle, self.pool.connection(name) as (connection, capabilities):
+                if not capabilities.evaluation:
+                    raise RpcError(Code.FAILED, "does not grade")
+                created = await connection.request("evaluate/create", request, EvaluateCreated, _CREATE_SECS)
+                session = Session(session_id=created.session_id)
+                try:
+                    with connection.listening(session.session_id, hear):
+                        await connection.request("evaluate/score", session, object, self._timeouts.grade_secs)
+                except RpcError:
+                    if capabilities.concurrent_sessions:
+                        await _destroy(connection, session, or_close=True)
+                    raise
+            result = results[0] if results else {"summary": "the provider sent no evaluate/result"}
+            quoted = created.cost_usd if capabilities.cost_telemetry else None
+            usage = _usage(_lenient(result.pop("usage", None), CallUsage), quoted)
+            await self._emit(events.Spent(usage))
+            try:
+                return self._masker.record(msgspec.convert(result, Grade)), usage
+            except msgspec.ValidationError as error:
+                return Grade(summary=f"the result is malformed: {error}"), usage
+
+        return await self._through_limits(name, attempt)
+
+    async def _through_limits(self, name: str, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Wait out rate and usage limits in plain sight, then take the same step again."""
+        waited, waits = 0.0, 0
+        while True:
+            try:
+                return await attempt()
+            except RpcError as error:
+                waits += 1
+                wait = 2.0**waits if error.retry_after is None else max(error.retry_after, 0.1)
+                waited += wait
+                most = _MAX_UNTIMED_WAITS if error.retry_after is None else _MAX_WAITS
+                if error.code != Code.RATE_LIMITED or waits > most or waited > self._timeouts.limit_wait_secs:
+                    raise
+                self._throttle.back_off()
+                until = timestamp(wait)
+                await self._emit(events.Waiting(name, until, one_line(self._masker.text(error.message))))
+                while timestamp() < until:  # by the wall clock, which goes on while a laptop sleeps
+                    await asyncio.sleep(min(wait / 10, 30))
+
+
+async def _destroy(connection: Connection, session: Session, *, or_close: bool) -> None:
+    try:
+        await connection.request("session/destroy", session, object, _DESTROY_SECS if or_close else 2)
+    except RpcError as error:
+        if or_close and error.code == Code.FAILED:
+            with contextlib.suppress(RpcError):
+                await connection.close(politely=False)

@@ -1,0 +1,1 @@
+"""Recognising credentials, and keeping them out of everything that leaves pice."""

@@ -1,0 +1,1 @@
+"""Bundled providers: one small program per agent, on one server loop."""
