@@ -1,0 +1,1 @@
+"""From a change and a contract to a verdict."""

@@ -1,0 +1,1 @@
+"""The contract's commands and the project's checks."""

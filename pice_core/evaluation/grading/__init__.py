@@ -1,0 +1,1 @@
+"""Isolated model graders, their votes, and when to stop asking."""

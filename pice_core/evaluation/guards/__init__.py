@@ -1,0 +1,1 @@
+"""Checks on a change that need no model."""

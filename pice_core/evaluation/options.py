@@ -1,0 +1,14 @@
+"""What a caller can ask of an evaluation."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Options(NamedTuple):
+    base: str | None = None
+    layers: Sequence[str] = ()
+    checks_only: bool = False
+    grade_anyway: bool = False  # even after a command, guard or seam check has failed
+    fresh: bool = False
+    prove: bool = False
+    approve: Sequence[str] = ()
