@@ -1,0 +1,238 @@
+"""The one door through which front ends reach the engine.
+
+Reading state must start fast, so what it does not need is imported where it is used.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from msgspec.structs import replace
+
+from pice_core import events
+from pice_core.errors import PiceError
+from pice_core.evaluation.options import Options
+from pice_core.gates import audit, decisions
+from pice_core.git.overview import Overview, overview
+from pice_core.plans.cards import PlanCard, plan_cards
+from pice_core.project import Project
+from pice_core.results import Decision, Evaluation, Gate
+from pice_core.state import INTERRUPTED, FeatureState, Observer, Summary, apply
+from pice_core.store.journal import Journal
+from pice_core.store.locks import is_locked
+from pice_core.store.logs import log_path
+from pice_core.store.manifests import write_manifest
+
+if TYPE_CHECKING:
+    from pice_core.evaluation.commands.preview import Step
+    from pice_core.git.diff import FileDiff
+    from pice_core.phases.launcher import Launcher
+    from pice_core.plans.plan import Plan
+    from pice_core.secrets.masking import Masker
+
+_DEFAULTS = Options()
+_CANCEL_WAIT_SECS = 15
+
+
+class WaitingGate(NamedTuple):
+    feature: str
+    gate: Gate  # without its detail, which the feature's state holds
+
+
+class Engine:
+    """`observer` hears each event of the runs that this engine starts. `changes` tells of all processes' work."""
+
+    def __init__(self, project: Project, observer: Observer | None = None):
+        self.project = project
+        self.observer = observer
+        self.journal = Journal(project.state_dir)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.journal.close()
+
+    # Starting work. Each returns at a verdict or a gate, and raises PiceError if it cannot get there.
+
+    async def plan(self, request: str, spec: Path | None = None) -> FeatureState:
+        return await self._launcher().plan(request, spec)
+
+    async def revise(self, plan: Path, comment: str) -> FeatureState:
+        return await self._launcher().revise(plan, comment)
+
+    async def execute(self, plan: Path) -> FeatureState:
+        return await self._launcher().execute(plan)
+
+    async def evaluate(self, plan: Path | None, options: Options = _DEFAULTS) -> FeatureState:
+        return await self._launcher().evaluate(plan, options)
+
+    async def evaluate_intent(self, intent: str, command: str | None, options: Options = _DEFAULTS) -> FeatureState:
+        return await self._launcher().evaluate_intent(intent, command, options)
+
+    async def run(
+        self, what: str | Path, spec: Path | None = None, options: Options = _DEFAULTS, *, yes: bool = False
+    ) -> FeatureState:
+        """From a request or a plan. Called again, as after a gate is decided, it goes on where it stopped."""
+        return await self._launcher().run(what, spec, options, yes=yes)
+
+    def _launcher(self) -> "Launcher":
+        from pice_core.phases.launcher import Launcher
+
+        def observe(event: events.Event, state: FeatureState) -> None:
+            if isinstance(event, events.PhaseStarted | events.RunEnded):
+                write_manifest(self.project, state)
+            if self.observer:
+                self.observer(event, state)
+
+        return Launcher(self.project, self.journal, observe)
+
+    async def cancel(self, feature: str) -> bool:
+        """Stop a run in any process, and wait for it to end. False if there was none."""
+        if not (await self.state(feature)).running:
+            return False
+        await self._append(feature, lambda state: [events.CancelRequested()] if state.running else [])
+        for _ in range(_CANCEL_WAIT_SECS * 20):
+            if not is_locked(self.project.state_dir, feature):
+                return True
+            await asyncio.sleep(0.05)
+        raise PiceError("cancel-timed-out", f"{feature} was asked to stop, and is still running.")
+
+    # People's decisions
+
+    async def decide(self, gate_id: str, decision: Decision, comment: str | None = None) -> FeatureState:
+        owners = [s.feature for s in await self.journal.summaries() if gate_id.startswith(f"{s.feature}:")]
+        if not owners:
+            raise decisions.conflict(f"There is no gate {gate_id}.")
+        who, said = decisions.user_name(self.project), self._masker().text(comment) if comment else None
+        return await self._append(
+            max(owners, key=len), lambda state: decisions.decide(state, gate_id, decision, who, said)
+        )
+
+    async def overrule(self, feature: str, layer: str | None, reason: str) -> FeatureState:
+        from pice_core.gates.overruling import overrule
+
+        await self.state(feature)
+        who, said = decisions.user_name(self.project), self._reason(reason)
+        return await self._append(feature, lambda state: overrule(state, layer, who, said))
+
+    async def dismiss(self, feature: str, finding_id: str, reason: str) -> str | None:
+        """It counts from the next evaluation on. Returns the policy file that was written, if any."""
+        from pice_core.evaluation.dismissals import write_dismissal
+
+        evaluation = (await self.state(feature)).evaluation
+        finding = next((f for f in (evaluation.findings if evaluation else []) if f.id == finding_id), None)
+        if finding is None:
+            message = f"The last evaluation of {feature} has no finding {finding_id}."
+            raise PiceError("finding-not-found", message, "`pice findings list` shows them.")
+        who, said = decisions.user_name(self.project), self._reason(reason)
+        file = write_dismissal(self.project, finding, said, who)
+        await self._append(feature, lambda _: [events.FindingDismissed(finding_id, said, who)])
+        return file
+
+    def _reason(self, reason: str) -> str:
+        from pice_core.text import printable
+
+        if not (said := printable(reason).strip()):
+            raise PiceError("missing-reason", "This needs a reason, which goes on record.", 'Add --reason "…".')
+        return self._masker().text(said)
+
+    def _masker(self) -> "Masker":
+        from pice_core.secrets.masking import Masker, known_secrets
+
+        return Masker(known_secrets(self.project.root, self.project.env))
+
+    async def _append(self, feature: str, make: Callable[[FeatureState], Sequence[events.Event]]) -> FeatureState:
+        state = await self.journal.append(feature, make)
+        write_manifest(self.project, state)
+        return state
+
+    # Reading
+
+    def changes(self) -> AsyncIterator[set[str]]:
+        return self.journal.changes()
+
+    def log_path(self, feature: str) -> Path:
+        return log_path(self.project.state_dir, feature)
+
+    async def state(self, feature: str) -> FeatureState:
+        state = await self.journal.state(feature)
+        if state and state.running and not is_locked(self.project.state_dir, feature):
+            # Read again, as it may have ended of itself just now.
+            state = await self.journal.state(feature)
+            if state and state.running:
+                state = apply(state, events.RunEnded(INTERRUPTED, at=state.updated_at))
+        if state is None:
+            hint = "`pice status` lists the features."
+            raise PiceError("feature-not-found", f"There is no feature {feature}.", hint, feature_id=feature)
+        return state
+
+    async def summaries(self) -> list[Summary]:
+        """The most recently changed first. Gates whose time is up are decided on the way."""
+        summaries = await self.journal.summaries()
+        if late := [s.feature for s in summaries if any(map(decisions.is_overdue, s.pending_gates))]:
+            for feature in late:
+                await self._append(feature, decisions.overdue)
+            summaries = await self.journal.summaries()
+        return [
+            replace(s, status=(await self.state(s.feature)).status) if s.status == "in-progress" else s
+            for s in summaries
+        ]
+
+    async def waiting_gates(self, feature: str | None = None) -> list[WaitingGate]:
+        """Of one feature or of all, the oldest first."""
+        summaries = [summary for summary in await self.summaries() if feature in (None, summary.feature)]
+        gates = [WaitingGate(summary.feature, gate) for summary in summaries for gate in summary.pending_gates]
+        return sorted(gates, key=lambda waiting: waiting.gate.requested_at)
+
+    async def gate_decisions(self, feature: str | None) -> list[audit.DecisionRow]:
+        return await audit.gate_decisions(self.journal, feature)
+
+    async def audited_actions(self, feature: str | None) -> list[audit.ActionRow]:
+        return await audit.audited_actions(self.journal, feature)
+
+    async def plan_cards(self, summaries: Sequence[Summary]) -> list[PlanCard]:
+        return await plan_cards(self.project, self.journal, filter(None, (summary.plan_path for summary in summaries)))
+
+    async def git_overview(self) -> Overview | None:
+        return await overview(self.project) if self.project.git_root else None
+
+    async def is_stale(self, evaluation: Evaluation) -> bool:
+        from pice_core.evaluation.staleness import is_stale
+        from pice_core.git.repo import Repo
+        from pice_core.git.snapshot import take_snapshot
+        from pice_core.store.by_products import by_products
+
+        repo = await Repo.open(self.project)
+        try:
+            return await is_stale(repo, evaluation, await take_snapshot(repo, await by_products(self.journal)))
+        except PiceError as error:
+            if error.status == "unresolved-conflicts":
+                return True
+            raise
+
+    async def diff(self, evaluation: Evaluation) -> "list[FileDiff]":
+        """The change that was judged, with secrets masked and the files that hold them left out."""
+        import dataclasses
+
+        from pice_core.evaluation.file_kinds import bears_secrets
+        from pice_core.git.diff import diff_trees
+        from pice_core.git.repo import Repo
+
+        files = await diff_trees(await Repo.open(self.project), evaluation.base.tree, evaluation.tree)
+        mask = self._masker().text
+        shown = (file for file in files if not bears_secrets(file.path) and not bears_secrets(file.old_path))
+        return [dataclasses.replace(file, patch=mask(file.patch)) for file in shown]
+
+    def read_plan(self, path: Path) -> "Plan":
+        from pice_core.plans.plan import load_plan
+
+        return load_plan(self.project, path)
+
+    def preview(self, plan: "Plan | None") -> "list[Step]":
+        """Exactly what evaluating this plan would run."""
+        from pice_core.config.policy import PolicyFiles, load_policy
+        from pice_core.evaluation.commands.preview import preview
+
+        return preview(load_policy(PolicyFiles(self.project)), plan.contract if plan else None)

@@ -1,0 +1,1 @@
+"""The steps that agents take, and the cycle that chains them."""

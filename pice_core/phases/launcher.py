@@ -1,0 +1,141 @@
+"""Each thing that a user can start, from its arguments to its last event."""
+
+from contextlib import AbstractAsyncContextManager
+from itertools import chain, count
+from pathlib import Path
+
+from pice_core import events
+from pice_core.errors import PiceError
+from pice_core.evaluation.options import Options
+from pice_core.evaluation.pipeline import Subject, evaluate
+from pice_core.git.repo import current_branch
+from pice_core.phases.cycle import cycle
+from pice_core.phases.implementing import implement
+from pice_core.phases.planning import write_plan
+from pice_core.phases.running import open_run
+from pice_core.plans.contract import general_contract, intent_contract
+from pice_core.plans.plan import Plan, load_plan, require_contract
+from pice_core.plans.spec import read_spec
+from pice_core.project import Project
+from pice_core.results import Base
+from pice_core.run import Run
+from pice_core.secrets.masking import Masker, known_secrets
+from pice_core.state import FeatureState, Observer
+from pice_core.store.journal import Journal
+from pice_core.text import printable, slug, some
+
+_DEFAULTS = Options()
+
+
+class Launcher:
+    def __init__(self, project: Project, journal: Journal, observer: Observer | None):
+        self._project = project
+        self._journal = journal
+        self._observer = observer
+
+    def _open(
+        self, feature: str, command: str, options: Options = _DEFAULTS
+    ) -> AbstractAsyncContextManager[tuple[Run, Base | None]]:
+        return open_run(self._project, self._journal, feature, command, options, self._observer)
+
+    async def plan(self, request: str, spec: Path | None) -> FeatureState:
+        requested = self._requested(request, spec)
+        async with self._open(await self._feature_for(requested, resume=False), "plan") as (run, _):
+            await run.emit(requested)
+            await write_plan(run)
+        return run.state
+
+    async def revise(self, path: Path, comment: str) -> FeatureState:
+        plan = await self._load(path)
+        async with self._open(plan.feature, "plan") as (run, _):
+            await run.emit(events.PlanRead(plan.name, plan.title))
+            await write_plan(run, comment)
+        return run.state
+
+    async def execute(self, path: Path) -> FeatureState:
+        plan = await self._load(path)
+        contract = require_contract(plan)
+        async with self._open(plan.feature, "execute") as (run, _):
+            await run.emit(events.PlanRead(plan.name, plan.title))
+            await implement(run, plan, contract)
+        return run.state
+
+    async def run(self, what: str | Path, spec: Path | None, options: Options, *, yes: bool) -> FeatureState:
+        opening: events.Event
+        if isinstance(what, Path):
+            plan = await self._load(what)
+            require_contract(plan)
+            feature, opening = plan.feature, events.PlanRead(plan.name, plan.title)
+        else:
+            opening = self._requested(what, spec)
+            feature = await self._feature_for(opening, resume=True)
+        async with self._open(feature, "run", options) as (run, base):
+            await run.emit(opening)
+            await cycle(run, options, base, yes=yes)
+        return run.state
+
+    async def evaluate(self, path: Path | None, options: Options) -> FeatureState:
+        if path is None:
+            branch = await current_branch(self._project)
+            if (path := await self._plan_of(branch)) is None:
+                return await self._evaluate_without_plan(branch, options)
+        plan = await self._load(path)
+        contract = require_contract(plan, "no-contract-section", exit_code=2)
+        async with self._open(plan.feature, "evaluate", options) as (run, base):
+            await run.emit(events.PlanRead(plan.name, plan.title))
+            await evaluate(run, Subject(contract.feature or plan.title, contract, plan), options, base)
+        return run.state
+
+    async def evaluate_intent(self, intent: str, command: str | None, options: Options) -> FeatureState:
+        intent = self._requested(intent, None).request
+        async with self._open(f"intent-{slug(intent)}", "evaluate", options) as (run, base):
+            await evaluate(run, Subject(intent, intent_contract(intent, command)), options, base)
+        return run.state
+
+    async def _evaluate_without_plan(self, branch: str | None, options: Options) -> FeatureState:
+        title = f"Changes on {branch or 'a detached HEAD'}"
+        async with self._open(f"changes-on-{slug(branch or 'head', words=12)}", "evaluate", options) as (
+            run,
+            base,
+        ):
+            contract = general_contract("A change with no plan", run.policy.workflow.defaults.tier)
+            await evaluate(run, Subject(title, contract), options, base)
+        return run.state
+
+    def _requested(self, request: str, spec: Path | None) -> events.Requested:
+        if not (request := printable(request).strip()):
+            raise PiceError("empty-request", "The request is empty.", "Say what should change.", exit_code=2)
+        if spec:
+            read_spec(spec)
+        masker = Masker(known_secrets(self._project.root, self._project.env))
+        return events.Requested(masker.text(request), self._project.name_of(spec) if spec else None)
+
+    async def _feature_for(self, requested: events.Requested, *, resume: bool) -> str:
+        """The feature that this same request began, if it is to be resumed; else a name that is free."""
+        summaries, root = await self._journal.summaries(), self._project.root
+        for same in (summary for summary in summaries if summary.request == requested.request):
+            if same.plan_path is None or (resume and (root / same.plan_path).is_file()):
+                return same.feature
+        taken = {summary.feature for summary in summaries} | {path.stem for path in self._project.plan_files()}
+        name = slug(requested.request)
+        return next(free for free in chain([name], (f"{name}-{n}" for n in count(2))) if free not in taken)
+
+    async def _load(self, path: Path) -> Plan:
+        plan = load_plan(self._project, path)
+        state = await self._journal.state(plan.feature)
+        other = state.plan_path if state and state.pin else None
+        if other and other != plan.name and (self._project.root / other).is_file():
+            message = f"{plan.name} has the same name as {other}, which has been executed."
+            raise PiceError("feature-id-taken", message, "A plan's file name is its feature's id: rename one.")
+        return plan
+
+    async def _plan_of(self, branch: str | None) -> Path | None:
+        """The plan executed on this branch. Passed ones count only while no other is open."""
+        root = self._project.root
+        summaries = await self._journal.summaries()
+        own = [s for s in summaries if s.branch == branch and s.executed and (root / (s.plan_path or "")).is_file()]
+        plans = [s.plan_path or "" for s in [s for s in own if s.status != "passed"] or own]
+        if len(plans) > 1:
+            message = f"This branch has more than one feature: {some(plans)}."
+            raise PiceError("ambiguous-feature", message, "Name the plan to evaluate, or give --intent.", plans=plans)
+        return root / plans[0] if plans else None

@@ -1,0 +1,106 @@
+"""The frame around every run: its lock, its policy, its start and its end."""
+
+import asyncio
+import contextlib
+import copy
+from collections.abc import AsyncIterator
+
+from pice_core import events
+from pice_core.config.policy import Policy, PolicyFiles, load_policy
+from pice_core.errors import PiceError
+from pice_core.evaluation.assignments import check_layer_names
+from pice_core.evaluation.guards.policy import policy_touched, review_policy
+from pice_core.evaluation.options import Options
+from pice_core.git.base import named_base
+from pice_core.git.repo import Repo, current_branch
+from pice_core.processes import end_marked, marked
+from pice_core.project import Project
+from pice_core.results import Base, Obstacle
+from pice_core.run import Run
+from pice_core.stamps import unique_stamp
+from pice_core.state import INTERRUPTED, FeatureState, Observer
+from pice_core.store.journal import Journal
+from pice_core.store.locks import feature_lock
+
+_CANCELLED = Obstacle(status="cancelled", message="The run was cancelled.", hint=INTERRUPTED.hint)
+
+
+@contextlib.asynccontextmanager
+async def open_run(
+    project: Project,
+    journal: Journal,
+    feature: str,
+    command: str,
+    options: Options,
+    observer: Observer | None,
+) -> AsyncIterator[tuple[Run, Base | None]]:
+    """Gives the run, and the base that --base named. A fault in the config is raised before anything is recorded."""
+    run_id = f"r-{unique_stamp()}"
+    project = copy.copy(project)
+    project.env = marked(project.env, run_id)
+    repo, branch = await asyncio.gather(Repo.open(project), current_branch(project))
+    base = await named_base(repo, options.base) if options.base else None
+    async with feature_lock(project.state_dir, feature):
+        state = await journal.append(feature, lambda _: [])
+        if state.running:  # its owner was killed, and may have left an agent or a command at work
+            await end_marked(state.run_id)
+            ended = events.RunEnded(INTERRUPTED)
+            state = await journal.append(feature, lambda state: [*policy_touched(repo, state), ended])
+        policy, state = await _trusted_policy(repo, journal, state, base, options)
+        run = Run(run_id, state, repo, journal, policy, options.approve, observer)
+        async with _recorded(run, events.RunStarted(run_id, command, branch)):
+            yield run, base
+
+
+async def _trusted_policy(
+    repo: Repo, journal: Journal, state: FeatureState, base: Base | None, options: Options
+) -> tuple[Policy, FeatureState]:
+    review = await review_policy(repo, journal, state, base, options.approve)
+    policy = load_policy(PolicyFiles(repo.project, review.overlay))
+    check_layer_names(policy, options.layers)
+    is_on_record = not any(concern.content in options.approve for concern in review.accepted)
+    if state.touched_policy and is_on_record and not review.overlay.keys() & state.touched_policy:
+        # The agent's edit was undone or approved, so from here on these files are the user's again.
+        state = await journal.append(state.feature, lambda _: [events.PolicyTouched({})])
+    return policy, state
+
+
+@contextlib.asynccontextmanager
+async def _recorded(run: Run, start: events.RunStarted) -> AsyncIterator[None]:
+    task = asyncio.current_task()
+    assert task is not None
+    watcher = asyncio.create_task(_cancel_on_request(run, start.run_id, task))
+    obstacle: Obstacle | None = None
+    try:
+        await run.emit(start)
+        yield
+    except PiceError as error:
+        obstacle = Obstacle(status=error.status, message=error.message, hint=error.hint)
+        raise
+    except asyncio.CancelledError:
+        obstacle = _CANCELLED
+        if watcher.done() and task.uncancel() == 0:
+            raise PiceError(obstacle.status, obstacle.message, obstacle.hint, exit_code=2) from None
+        raise
+    except BaseException as error:
+        obstacle = Obstacle(status="error", message=f"{type(error).__name__}: {error}")
+        raise
+    finally:
+        watcher.cancel()
+        try:
+            await run.providers.pool.close(politely=obstacle is None)
+        finally:
+            try:
+                await run.emit(events.RunEnded(obstacle))
+                run.say(f"{start.command} ended: {obstacle.message if obstacle else run.state.outcome}")
+            finally:
+                run.log.close()
+
+
+async def _cancel_on_request(run: Run, run_id: str, task: asyncio.Task[object]) -> None:
+    feature = run.state.feature
+    async for changed in run.journal.changes():
+        state = await run.journal.state(feature) if feature in changed else None
+        if state and state.run_id == run_id and state.cancel_requested:
+            task.cancel()
+            return
