@@ -1,0 +1,3 @@
+from pice_tui.cli.main import main
+
+main()

@@ -1,0 +1,12 @@
+"""`pice`, with no command."""
+
+import argparse
+
+from pice_core.engine import Engine
+from pice_tui.app import PiceApp
+
+
+async def main(args: argparse.Namespace, engine: Engine) -> int:
+    app = PiceApp(engine)
+    await app.run_async()
+    return app.return_code or 0

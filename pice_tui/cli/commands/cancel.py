@@ -1,0 +1,25 @@
+"""`pice cancel`."""
+
+import argparse
+
+from pice_core.engine import Engine
+from pice_core.errors import PiceError
+from pice_core.text import some
+from pice_tui.cli.arguments import feature_id
+from pice_tui.cli.output import print_json
+
+
+async def main(args: argparse.Namespace, engine: Engine) -> int:
+    running = [summary.feature for summary in await engine.summaries() if summary.status == "in-progress"]
+    if args.feature is None and len(running) > 1:
+        raise PiceError("ambiguous-feature", f"Several features are running: {some(running)}.", "Name one.")
+    feature = await feature_id(engine, args.feature) if args.feature else next(iter(running), None)
+    was_running = feature is not None and await engine.cancel(feature)
+    if args.json:
+        return print_json({"status": "cancelled" if was_running else "not-running", "feature_id": feature})
+    print(
+        f"Cancelled {feature}. Its edits are kept."
+        if was_running
+        else f"{feature or 'Nothing'} is {'not ' * bool(feature)}running."
+    )
+    return 0

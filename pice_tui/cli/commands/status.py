@@ -1,0 +1,38 @@
+"""`pice status`."""
+
+import argparse
+import asyncio
+
+from pice_core.engine import Engine
+from pice_core.manifest import manifest
+from pice_tui.cli.arguments import feature_id
+from pice_tui.cli.listing import listing_json
+from pice_tui.cli.output import print_json
+from pice_tui.cli.session import is_stale
+
+
+async def main(args: argparse.Namespace, engine: Engine) -> int:
+    if getattr(args, "feature", None):
+        return await _one_feature(args, engine)
+    git, summaries = await asyncio.gather(engine.git_overview(), engine.summaries())
+    plans = await engine.plan_cards(summaries)
+    if args.json:
+        return print_json(listing_json(plans, summaries, git))
+
+    from pice_tui.cli.views.status import show_status
+
+    show_status(plans, summaries, git)
+    return 0
+
+
+async def _one_feature(args: argparse.Namespace, engine: Engine) -> int:
+    state = await engine.state(await feature_id(engine, args.feature))
+    stale = await is_stale(engine, state)
+    if args.json:
+        return print_json(manifest(state, engine.project.root_hash) | {"stale": stale})
+
+    from pice_tui.cli.views.verdict import show_next_steps, show_verdict
+
+    show_verdict(engine, state, stale=stale, with_traceability=True)
+    show_next_steps(state)
+    return 0

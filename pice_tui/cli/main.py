@@ -1,0 +1,74 @@
+"""The entry point. It imports only what the chosen command needs."""
+
+import argparse
+import os
+import sys
+from typing import NoReturn
+
+from pice_tui.cli.parser import UsageError, build_parser
+
+_INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    try:
+        args = build_parser().parse_args()
+    except UsageError as error:
+        if "--json" in sys.argv:
+            from pice_tui.cli.output import print_json
+
+            print_json({"status": "usage-error", "error": str(error), "hint": f"See `{error.parser.prog} --help`."})
+        else:
+            print(f"{error.parser.format_usage()}{error.parser.prog}: error: {error}", file=sys.stderr)
+        sys.exit(2)
+    try:
+        code = _dispatch(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has what it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 1
+    sys.exit(code)
+
+
+def _dispatch(args: argparse.Namespace) -> int:
+    import asyncio
+
+    from pice_core.errors import PiceError
+    from pice_tui.cli.output import print_error
+
+    try:
+        return asyncio.run(_run(args))
+    except PiceError as error:
+        return print_error(error, as_json=args.json)
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        hint = "Run the same command again to resume."
+        return print_error(PiceError("interrupted", "Interrupted.", hint, exit_code=_INTERRUPTED), as_json=args.json)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+        hint = "Check the disk's free space and the permissions."
+        return print_error(PiceError("system-error", message, hint), as_json=args.json)
+    except Exception as error:
+        import traceback
+
+        traceback.print_exc()
+        hint = "This is a bug in pice. Please report it with the traceback on stderr."
+        return print_error(PiceError("internal-error", f"{type(error).__name__}: {error}", hint), as_json=args.json)
+
+
+async def _run(args: argparse.Namespace) -> int:
+    import importlib
+    from pathlib import Path
+
+    from pice_core.engine import Engine
+    from pice_core.processes import cancel_on_termination
+    from pice_core.project import Project
+    from pice_tui.cli.output import can_prompt
+
+    cancel_on_termination()
+
+    name = args.command or ("app" if can_prompt(args) else "status")
+    command = importlib.import_module(f"pice_tui.cli.commands.{name.replace('-', '_')}")
+    async with Engine(Project(Path.cwd(), os.environ)) as engine:
+        return int(await command.main(args, engine))

@@ -1,0 +1,164 @@
+"""Every command and flag. `--help` must be quick, so this imports nothing of the engine."""
+
+import argparse
+from typing import NoReturn
+
+from pice_core import __version__
+
+PRESETS = ("greenfield", "brownfield", "ci", "permissive", "strict")
+
+
+class UsageError(Exception):
+    def __init__(self, parser: argparse.ArgumentParser, message: str):
+        super().__init__(message)
+        self.parser = parser
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(self, message)
+
+
+class _Commands:
+    def __init__(self, parser: argparse.ArgumentParser, dest: str, *, required: bool = True):
+        self._choices = parser.add_subparsers(dest=dest, metavar="COMMAND", required=required, title="commands")
+
+    def add(self, name: str, summary: str) -> argparse.ArgumentParser:
+        parser = self._choices.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        # Suppressed defaults, so that the flags count on either side of the command's name.
+        _add_global_flags(parser, default=argparse.SUPPRESS)
+        return parser
+
+
+def _add_global_flags(parser: argparse.ArgumentParser, default: object) -> None:
+    parser.add_argument("--json", action="store_true", default=default, help="print one JSON object; never prompt")
+    parser.add_argument("--verbose", action="store_true", default=default, help="show the whole log on stderr")
+
+
+def _switch(parser: "argparse._ActionsContainer", flag: str, summary: str) -> None:
+    parser.add_argument(flag, action="store_true", help=summary)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="pice",
+        description="Plan, Implement, Contract-Evaluate. With no command, pice opens its full-screen app.",
+        epilog="Exit codes: 0 passed, 1 inconclusive or an error, 2 failed, 3 a person must decide.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("-V", "--version", action="version", version=f"pice {__version__}")
+    _add_global_flags(parser, default=False)
+    commands = _Commands(parser, "command", required=False)
+    _add_cycle(commands)
+    _add_following(commands)
+    _add_deciding(commands)
+    _add_inspection(commands)
+    _add_set_up(commands)
+    return parser
+
+
+def _add_judging_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--base", metavar="REF", help="judge the change since the merge base with REF, by its policy")
+    _switch(parser, "--all", "grade even if a command, guard or seam check has failed")
+    _switch(parser, "--fresh", "grade again, setting cached grades aside (this is audited)")
+    _switch(parser, "--prove", "show that the change's tests fail without it")
+    parser.add_argument(
+        "--approve", metavar="HASH", action="append", default=[], help="approve the gate that shows this hash"
+    )
+
+
+def _add_cycle(commands: _Commands) -> None:
+    spec = "a Markdown file, or a spec-kit or OpenSpec folder, to plan from"
+    run = commands.add("run", "plan, implement, evaluate and repair; resumes where it stopped")
+    run.add_argument("what", metavar="REQUEST|PLAN", help="what should change, or a plan's path or feature id")
+    run.add_argument("--spec", metavar="FILE", help=spec)
+    run.add_argument("-y", "--yes", action="store_true", help="approve the plan; other gates still wait")
+    _add_judging_flags(run)
+
+    plan = commands.add("plan", "have an agent write a plan with a contract")
+    plan.add_argument("request", help="what should change")
+    source = plan.add_mutually_exclusive_group()
+    source.add_argument("--spec", metavar="FILE", help=spec)
+    source.add_argument("--revise", metavar="PLAN", help="send this plan back, with the request as your comment")
+
+    execute = commands.add("execute", "have a fresh agent implement a plan")
+    execute.add_argument("plan", help="a plan's path or feature id")
+
+    evaluate = commands.add("evaluate", "judge the change against its contract")
+    subject = evaluate.add_mutually_exclusive_group()
+    subject.add_argument("plan", nargs="?", help="a plan's path or feature id (default: this branch's feature)")
+    subject.add_argument("--intent", metavar="TEXT", help="judge a small fix by one sentence, with no plan")
+    evaluate.add_argument("--run", metavar="CMD", help="with --intent: a command that must pass")
+    evaluate.add_argument("--layer", action="append", default=[], help="judge only this layer: a partial verdict")
+    _switch(evaluate, "--checks-only", "ask no grader: a partial verdict")
+    _add_judging_flags(evaluate)
+
+
+def _add_following(commands: _Commands) -> None:
+    status = commands.add("status", "list plans and features, or show one feature's last verdict")
+    status.add_argument("feature", nargs="?")
+
+    logs = commands.add("logs", "show what agents, graders and commands printed")
+    logs.add_argument("feature", nargs="?", help="default: the latest")
+    logs.add_argument("--layer", help="only this layer, or phase")
+    logs.add_argument("-f", "--follow", action="store_true", help="go on until the run ends")
+    logs.add_argument("--include-history", choices=("true", "false"), default="true", help="false: new lines only")
+
+    cancel = commands.add("cancel", "stop a run, in whichever process it is")
+    cancel.add_argument("feature", nargs="?", help="default: the one that is running")
+
+
+def _add_deciding(commands: _Commands) -> None:
+    gate = commands.add("review-gate", "list the gates that wait for a person, or decide one")
+    action = gate.add_mutually_exclusive_group()
+    _switch(action, "--list", "list the waiting gates, oldest first")
+    action.add_argument("--gate-id", metavar="ID", help="the gate to decide")
+    action.add_argument("--overrule", metavar="FEATURE", help="pass what the graders failed; needs --reason")
+    gate.add_argument("--decision", choices=("approve", "reject", "skip"))
+    gate.add_argument("--reason", metavar="TEXT", help="goes on record, and to the agent that repairs")
+    gate.add_argument("--feature-id", metavar="FEATURE", help="only this feature's gates")
+    gate.add_argument("--layer", help="with --overrule: only this layer")
+
+    findings = _Commands(commands.add("findings", "list the last verdict's findings, or dismiss one"), "action")
+    findings.add("list", "list the findings").add_argument("feature", nargs="?", help="default: the latest")
+    dismiss = findings.add("dismiss", "dismiss a finding until the code that it cites changes")
+    dismiss.add_argument("id")
+    dismiss.add_argument("--reason", metavar="TEXT", required=True, help="goes on record")
+    dismiss.add_argument("--feature", help="default: the latest that has this finding")
+
+    audit = _Commands(commands.add("audit", "show who decided what"), "action")
+    for name, summary in (("gates", "every gate decision"), ("actions", "every dismissal and --fresh")):
+        table = audit.add(name, summary)
+        table.add_argument("--feature")
+        table.add_argument("--since", metavar="RFC3339")
+        _switch(table, "--csv", "print CSV")
+
+
+def _add_inspection(commands: _Commands) -> None:
+    seams = commands.add("seams", "check the change for breaks between layers; needs no plan or model")
+    seams.add_argument("--base", metavar="REF", help="compare with the merge base with REF")
+
+    layers = _Commands(commands.add("layers", "detect and inspect the project's layers"), "action")
+    detect = layers.add("detect", "propose layers from the repository's files")
+    _switch(detect, "--write", "write .pice/layers.toml and the layers' contracts")
+    _switch(detect, "--force", "replace those files, keeping backups")
+    layers.add("list", "list the layers")
+    _switch(layers.add("check", "list the files that are in no layer"), "--strict", "exit 2 if there are any")
+    _switch(layers.add("graph", "draw the dependencies"), "--mermaid", "print a Mermaid flowchart")
+    layers.add("which", "name the layers of these files").add_argument("paths", nargs="+", metavar="PATH")
+
+
+def _add_set_up(commands: _Commands) -> None:
+    init = commands.add("init", "write .pice/ with config, layers and contracts; nothing needs it")
+    init.add_argument("--preset", choices=PRESETS, help="start workflow.yaml from this preset")
+    init.add_argument("--developer", choices=("claude-code", "codex"), help="the agent that plans and implements")
+    init.add_argument("--check", metavar="CMD", action="append", default=[], help="enable this project check")
+    _switch(init, "--upgrade", "only add layers.toml and the contracts to an existing .pice/")
+    _switch(init, "--force", "replace existing files, keeping backups")
+
+    validate = commands.add("validate", "check pice's files, and show what a plan will run")
+    validate.add_argument("plan", nargs="?", help="a plan's path or feature id")
+
+    commands.add("doctor", "check git, the agents, their logins and their sandboxes")
+    demo = commands.add("demo", "watch the whole cycle on a sample repository; needs no agent or key")
+    demo.add_argument("--dir", metavar="D", help="make the sample here and keep it (default: a temporary folder)")

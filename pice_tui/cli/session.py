@@ -1,0 +1,51 @@
+"""What the commands that start work have in common: progress, gates at the terminal, and the verdict."""
+
+import argparse
+from collections.abc import Awaitable, Callable
+
+from pice_core.engine import Engine
+from pice_core.manifest import manifest
+from pice_core.state import FeatureState
+from pice_tui.cli.output import EXIT_CODES, can_prompt, print_json
+
+
+async def with_progress(args: argparse.Namespace, engine: Engine, work: Awaitable[FeatureState]) -> FeatureState:
+    if args.json and not args.verbose:
+        return await work
+    from pice_tui.cli.views.progress import show_progress
+
+    async with show_progress(engine, verbose=args.verbose):
+        return await work
+
+
+async def is_stale(engine: Engine, state: FeatureState) -> bool:
+    evaluation = state.evaluation
+    return bool(evaluation and evaluation.finished_at and await engine.is_stale(evaluation))
+
+
+async def see_through(
+    args: argparse.Namespace,
+    engine: Engine,
+    work: Awaitable[FeatureState],
+    resume: Callable[[FeatureState], Awaitable[FeatureState]],
+) -> int:
+    """Do the work and report it. At a terminal, put each gate to the user and go on from their decision."""
+    while True:
+        state = await with_progress(args, engine, work)
+        stale = await is_stale(engine, state)
+        if args.json:
+            document = manifest(state, engine.project.root_hash, state.outcome) | {"stale": stale}
+            return print_json(document, EXIT_CODES.get(state.outcome, 1))
+
+        from pice_tui.cli.views.gates import put_gates
+        from pice_tui.cli.views.verdict import show_next_steps, show_verdict
+
+        show_verdict(engine, state, stale=stale)
+        decided = await put_gates(engine, state, state.pending_gates) if can_prompt(args) else []
+        if decided:
+            state = await engine.state(state.feature)
+        is_final_no = any(gate.status == "rejected" and not gate.comment for gate in decided)
+        if not decided or is_final_no or state.pending_gates or state.outcome == "passed":
+            show_next_steps(state, restate=bool(decided))
+            return EXIT_CODES.get(state.outcome, 1)
+        work = resume(state)

@@ -1,0 +1,1 @@
+"""Rich renderings, imported only when a person is reading."""

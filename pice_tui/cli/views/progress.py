@@ -1,0 +1,129 @@
+"""A run as it happens, on stderr."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+
+from pice_core import events
+from pice_core.engine import Engine
+from pice_core.state import FeatureState
+from pice_core.store.logs import LogLine, read_log
+from pice_core.text import count, one_line
+from pice_tui import wording
+from pice_tui.cli.views.console import err, glyph, plain
+
+_PHASES = {"plan": "Planning", "implement": "Implementing", "evaluate": "Evaluating", "repair": "Repairing"}
+_MAX_LINES_A_TICK = 40
+
+
+@contextlib.asynccontextmanager
+async def show_progress(engine: Engine, *, verbose: bool) -> AsyncIterator[None]:
+    progress = _Progress(engine, verbose)
+    engine.observer = progress.observe
+    ticking = asyncio.create_task(progress.tick())
+    try:
+        with progress.live if err.is_terminal else contextlib.nullcontext():
+            try:
+                yield
+            finally:
+                progress.show_log()
+    finally:
+        ticking.cancel()
+        engine.observer = None
+
+
+class _Progress:
+    def __init__(self, engine: Engine, verbose: bool):
+        self._engine = engine
+        self._verbose = verbose
+        self._log: Path | None = None
+        self._offset = 0
+        self._spinner = Spinner("dots", style="cyan")
+        self.live = Live(self._spinner, console=err, transient=True, auto_refresh=False, redirect_stdout=False)
+
+    async def tick(self) -> None:
+        while True:
+            await asyncio.sleep(0.1)
+            self.show_log()
+            if err.is_terminal:
+                self.live.refresh()
+
+    def observe(self, event: events.Event, state: FeatureState) -> None:
+        if isinstance(event, events.RunStarted):
+            self._log = self._engine.log_path(state.feature)
+            self._offset = self._log.stat().st_size
+        self.show_log()
+        if line := _describe(event, state):
+            err.print(line, soft_wrap=True)
+        self._spinner.update(text=plain(one_line(_activity(state), err.width - 4), "dim"))
+
+    def show_log(self) -> None:
+        shown: list[LogLine] = []
+        skipped = 0
+        for line, self._offset in read_log(self._log, self._offset) if self._log else ():  # noqa: B020
+            if self._verbose or _is_agents_work(line):
+                shown.append(line)
+                if len(shown) > _MAX_LINES_A_TICK:
+                    skipped += bool(shown.pop(0))
+        if skipped:
+            err.print(f"  … {count(skipped, 'more line')} in `pice logs`", style="dim")
+        for line in shown:
+            source = f"{line.source}: " if self._verbose else ""
+            err.print(plain(f"  {source}{line.text}", "dim"), no_wrap=not self._verbose, overflow="ellipsis")
+
+
+def _is_agents_work(line: LogLine) -> bool:
+    """A planner's text is the plan, which is shown whole afterwards."""
+    is_agent = line.source not in ("pice", "command")
+    return is_agent and (line.layer in ("implement", "repair") or (line.layer == "plan" and line.text[:1] == "▸"))
+
+
+def _activity(state: FeatureState) -> str:
+    if state.waiting:
+        return f"waiting until {wording.clock(state.waiting.until)}"
+    if state.running_command:
+        return state.running_command
+    judgements = state.evaluation.judgements if state.evaluation else []
+    if grading := [judgement.name for judgement in judgements if judgement.status == "in-progress"]:
+        return f"grading {', '.join(grading)}"
+    return _PHASES.get(state.phase or "", "starting").lower()
+
+
+def _describe(event: events.Event, state: FeatureState) -> Text | None:
+    match event:
+        case events.PhaseStarted():
+            attempt = f" (attempt {state.attempts_used + 1})" if event.phase == "repair" else ""
+            return plain(f"{_PHASES[event.phase]} {state.feature}{attempt}", "bold")
+        case events.ProviderStarted():
+            billed = f", billed to {event.billing}" if event.billing else ""
+            return plain(f"  {f'{event.provider} {event.version}'.strip()}{billed}", "dim")
+        case events.Waiting():
+            return plain(f"  {event.provider}: {event.reason}. Waiting until {wording.clock(event.until)}.", "yellow")
+        case events.Noted():
+            return plain(f"  {event.text}", "yellow")
+        case events.CommandFinished(result=result):
+            about = wording.duration(result.seconds) + (
+                ", before the agent starts" if state.phase != "evaluate" else ""
+            )
+            return Text.assemble(
+                "  ", glyph(wording.command_mark(result)), plain(f" {result.run} "), (f"({about})", "dim")
+            )
+        case events.AgentFinished(attempt=attempt):
+            return plain(f"  {attempt.provider} changed {count(attempt.changed, 'file')}")
+        case events.VoteCast(vote=vote):
+            note = " (cached)" if vote.usage.cached_grades and not vote.usage.model_calls else ""
+            note = f": {one_line(vote.summary)}" if vote.passed is None else note
+            return Text.assemble(
+                "  ",
+                glyph(wording.passed_mark(vote.passed)),
+                plain(f" {event.layer}: {vote.provider} as {vote.role}"),
+                plain(note, "dim"),
+            )
+        case events.GaveUp():
+            return plain("  That was the last attempt that retry.max_attempts allows.", "yellow")
+    return None

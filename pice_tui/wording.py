@@ -1,0 +1,135 @@
+"""The words and marks that both front ends use. No state is told by colour alone."""
+
+import shlex
+from datetime import datetime
+from typing import NamedTuple
+
+from pice_core import verdict
+from pice_core.results import CommandResult, Evaluation, Gate, Usage
+from pice_core.stamps import seconds_between, timestamp
+from pice_core.state import FeatureState
+from pice_core.text import count, one_line
+
+
+class Mark(NamedTuple):
+    glyph: str
+    word: str
+    tone: str  # "good", "bad", "attention", "busy" or "quiet"
+
+
+STATUS_MARKS = {
+    "passed": Mark("✓", "passed", "good"),
+    "failed": Mark("✗", "failed", "bad"),
+    "pending-review": Mark("‖", "waits for you", "attention"),
+    "inconclusive": Mark("?", "inconclusive", "attention"),
+    "in-progress": Mark("◐", "running", "busy"),
+    "pending": Mark("○", "not judged", "quiet"),
+    "skipped": Mark("–", "skipped", "quiet"),
+    "failed-interrupted": Mark("■", "interrupted", "attention"),
+}
+SEVERITY_MARKS = {
+    "fail": Mark("✗", "fails", "bad"),
+    "review": Mark("‖", "needs review", "attention"),
+    "warn": Mark("!", "warning", "quiet"),
+}
+_GATE_TITLES = {
+    "plan": "the plan",
+    "blocked": "a blocked agent",
+    "contract": "a changed contract",
+    "policy": "changed policy",
+}
+
+
+def passed_mark(passed: bool | None) -> Mark:
+    return STATUS_MARKS["pending" if passed is None else "passed" if passed else "failed"]
+
+
+def command_mark(result: CommandResult) -> Mark:
+    return STATUS_MARKS["inconclusive"] if result.broken else passed_mark(result.passed)
+
+
+def gate_title(gate: Gate) -> str:
+    return _GATE_TITLES.get(gate.kind, "the whole change" if gate.layer == "contract" else gate.layer)
+
+
+def gate_reason(gate: Gate) -> str:
+    if gate.kind != "trigger":
+        return gate.reason
+    return "It always needs a review." if gate.reason in ("true", "always") else f"The trigger `{gate.reason}` fired."
+
+
+def money(usage: Usage) -> str:
+    if usage.unpriced_calls and not usage.known_cost_usd:
+        return "cost unknown"
+    return f"{'at least ' if usage.unpriced_calls else ''}${usage.known_cost_usd:.2f}"
+
+
+def spending(usage: Usage) -> str:
+    cached = [f"{count(usage.cached_grades, 'grade')} from the cache"] if usage.cached_grades else []
+    return ", ".join([count(usage.model_calls, "model call"), *cached, *([money(usage)] if usage.model_calls else [])])
+
+
+def duration(seconds: float) -> str:
+    for size, unit, fewest in ((86400, "d", 2), (3600, "h", 2), (60, "min", 2)):
+        if seconds >= fewest * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{max(seconds, 0):.1f} s"
+
+
+def time_left(gate: Gate) -> str:
+    return f"{duration(seconds_between(timestamp(), gate.timeout_at))} left" if gate.timeout_at else ""
+
+
+def clock(at: str) -> str:
+    """The local time of day."""
+    try:
+        return datetime.fromisoformat(at).astimezone().strftime("%H:%M:%S")
+    except ValueError:
+        return " " * 8
+
+
+def span(evaluation: Evaluation) -> str:
+    base = evaluation.base
+    return f"{(base.commit or base.tree)[:7]}..{evaluation.tree[:7]}"
+
+
+def why(state: FeatureState) -> str:
+    """One sentence on why the feature stands as it does."""
+    evaluation, outcome = state.evaluation, state.outcome
+    if state.obstacle:
+        return state.obstacle.message
+    gates = [state.hold] if state.hold else state.evaluation_gates
+    if outcome == "failed":
+        if failure := next(filter(verdict.is_failure, evaluation.findings if evaluation else []), None):
+            return failure.message
+        if rejected := next((gate for gate in gates if verdict.gate_status(gate) == "failed"), None):
+            return f"{rejected.reviewer} rejected {gate_title(rejected)}" + (
+                f": {rejected.comment}" if rejected.comment else "."
+            )
+        low = (finding.message for finding in (evaluation.findings if evaluation else []) if finding.severity == "fail")
+        return one_line(next(low, "The graders' mean score is under the contract's pass_threshold."), 300)
+    if outcome == "pending-review":
+        return gate_reason(next(gate for gate in gates if gate.status == "pending"))
+    if outcome == "inconclusive" and evaluation and evaluation.obstacles:
+        return evaluation.obstacles[0].message
+    if outcome == "passed" and evaluation and evaluation.partial:
+        return "What was checked holds, but this verdict is partial and does not pass the feature."
+    return ""
+
+
+def next_commands(state: FeatureState) -> list[tuple[str, str]]:
+    """What the user would want to type now, each with what it does."""
+    feature, outcome = shlex.quote(state.feature), state.outcome
+    if state.running:
+        return [(f"pice logs {feature} --follow", "watch it"), (f"pice cancel {feature}", "stop it")]
+    steps = [
+        (f"pice review-gate --gate-id {shlex.quote(gate.id)} --decision approve", f"or reject: {gate_title(gate)}")
+        for gate in state.pending_gates
+    ]
+    if state.plan_path and outcome == "failed" and not state.hold:
+        steps.append((f"pice run {feature}", "have a fresh agent repair it"))
+    elif state.plan_path and outcome == "pending" and state.command in ("execute", "evaluate"):
+        steps.append((f"pice evaluate {feature}", "judge it"))
+    elif state.plan_path and (outcome in ("pending", "failed-interrupted") or (state.hold and steps)):
+        steps.append((f"pice run {feature}", "then go on" if steps else "implement and judge it"))
+    return steps
