@@ -1,0 +1,1 @@
+"""Setting a project up, and checking how it is set up."""
