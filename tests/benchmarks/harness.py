@@ -1,0 +1,59 @@
+"""What benchmarks share: sandboxes, a stopwatch, and the start-up unit that their targets are given in."""
+
+import itertools
+import statistics
+import subprocess
+import sys
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from tests.support.sandbox import Sandbox
+
+LAYERS = ("backend", "database", "api", "frontend", "infrastructure", "deployment")
+
+
+class Row(NamedTuple):
+    work: str
+    measured: float
+    most: float | None  # the target, or None for a figure that has none
+    unit: str
+
+
+class Bench:
+    def __init__(self, folder: Path):
+        self._folder = folder
+        self._numbers = itertools.count()
+
+    def sandbox(self) -> Sandbox:
+        return Sandbox(self._folder / str(next(self._numbers)))
+
+    @staticmethod
+    def seconds(work, repeat=5, warm=True):
+        """The median wall time, after one run that is not counted unless `warm` is off."""
+        times = []
+        for _ in range(repeat + warm):
+            started = time.perf_counter()
+            work()
+            times.append(time.perf_counter() - started)
+        return statistics.median(times[warm:])
+
+    @cached_property
+    def _box(self):
+        return self.sandbox()
+
+    def unit(self):
+        """Seconds for `python -c "import asyncio"`, taken anew each time as the machine's load moves."""
+        return self.seconds(lambda: subprocess.run([sys.executable, "-c", "import asyncio"], env=self._box.env), 7)
+
+    def units(self, work, repeat=5, warm=True):
+        return self.seconds(work, repeat, warm) / self.unit()
+
+
+def six_changed_layers(box):
+    """Commit a project of six layers, then change one file in each."""
+    tables = "".join(f'[layers.{name}]\npaths = ["{name}/**"]\n' for name in LAYERS)
+    box.commit({".pice/layers.toml": f"[layers]\norder = {list(LAYERS)}\n{tables}"})
+    box.commit({f"{name}/main.py": "VALUE = 1\n" for name in LAYERS})
+    box.write({f"{name}/main.py": "VALUE = 2\n" for name in LAYERS})
