@@ -1,0 +1,1 @@
+"""The checks on configuration, deployment and limits."""

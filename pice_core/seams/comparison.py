@@ -1,0 +1,90 @@
+"""From the facts of two trees to findings. Nothing here touches git or the disk."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from pice_core.results import Finding, Place, Record, SeamResult, finding_id
+from pice_core.seams.catalog import CATEGORIES, UNPARSED
+from pice_core.seams.facts import Facts, Unreadable, kind_of
+from pice_core.seams.problems import Check, Problem, introduced
+from pice_core.text import one_line
+
+_MOST_RELATED = 4
+
+
+class SeamReport(Record):
+    findings: list[Finding]
+    checks: list[SeamResult]
+
+
+def compare(checks: Sequence[Check], old: Facts, new: Facts, renames: Mapping[str, str]) -> SeamReport:
+    broken = _newly_unreadable(old, new, renames)
+    # What a broken file said before still stands, or all that it declared would seem removed.
+    kept = {fault.path: old.files[fault.path] for fault in broken if fault.wholly and fault.path in old.files}
+    new = Facts({**new.files, **kept}, new.external_specs) if kept else new
+    is_changed = new.files != old.files
+    report = SeamReport([_unparsed(fault) for fault in broken], [])
+    for check in checks:
+        try:
+            problems = introduced(check, old, new, renames) if is_changed else []
+            has_run = bool(problems or check.applies(new))
+        except Exception as error:
+            findings, has_run = [could_not_run(check.id, f"{type(error).__name__}: {error}")], True
+        else:
+            findings = [finding_of(check.id, problem) for problem in problems]
+        report.findings += findings
+        report.checks.append(result_of(check.id, findings, has_run=has_run))
+    return report
+
+
+def _newly_unreadable(old: Facts, new: Facts, renames: Mapping[str, str]) -> list[Unreadable]:
+    kind = kind_of(Unreadable)
+    known = {renames.get(path, path) for path, packed in old.files.items() if kind in packed}
+    return [fault for fault in new.of(Unreadable) if fault.path not in known]
+
+
+def _unparsed(fault: Unreadable) -> Finding:
+    return Finding(
+        id=finding_id(UNPARSED, fault.path, fault.reason),
+        source="seam",
+        rule=UNPARSED,
+        severity="warn",
+        message=f"Seam checks could not read {'' if fault.wholly else 'all of '}this file: {fault.reason}.",
+        path=fault.path,
+        line=fault.line,
+    )
+
+
+def could_not_run(check_id: str, reason: str) -> Finding:
+    """What could not be checked is no pass, and no fault of the change: a person decides."""
+    return Finding(
+        id=finding_id(check_id, None, reason),
+        source="seam",
+        rule=check_id,
+        severity="review",
+        message=f"The seam check {check_id} could not run: {one_line(reason, 400)}",
+        detail="Mend the check, or list it under `[seams] disabled` in .pice/config.toml.",
+    )
+
+
+def finding_of(check_id: str, problem: Problem) -> Finding:
+    here = (problem.here.path, problem.here.line)
+    others = [place for place in dict.fromkeys((side.path, side.line) for side in problem.there) if place != here]
+    return Finding(
+        id=finding_id(check_id, problem.here.path, " ".join(problem.key)),
+        source="seam",
+        rule=check_id,
+        severity="fail" if problem.understood else "warn",
+        message=f"{problem.message} {problem.mend}".strip(),
+        path=problem.here.path,
+        line=problem.here.line or None,
+        related=[Place(path, line or None) for path, line in others[:_MOST_RELATED]],
+    )
+
+
+def result_of(check_id: str, findings: Iterable[Finding], *, has_run: bool = True) -> SeamResult:
+    standing = [finding for finding in findings if finding.rule == check_id and finding.dismissed is None]
+    result = SeamResult(check_id, CATEGORIES.get(check_id, 0), "passed" if has_run else "skipped")
+    if standing:
+        result.status = "failed" if any(finding.severity == "fail" for finding in standing) else "warning"
+        result.details = "; ".join(finding.message for finding in standing)
+    return result

@@ -1,0 +1,75 @@
+"""What is known about one tree."""
+
+import posixpath
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from typing import Any, TypeVar
+
+import msgspec
+
+# One file's facts as they are stored: a list for each kind, decoded only when a check asks for that kind.
+Packed = dict[str, msgspec.Raw]
+
+
+class Fact(msgspec.Struct, frozen=True, array_like=True):
+    """Something that one file says. Subclass it with `frozen=True`."""
+
+    path: str
+    line: int
+
+
+class Unreadable(Fact, frozen=True):
+    reason: str
+    wholly: bool  # false where the parser went on past the fault
+
+
+class Package(Fact, frozen=True):
+    """A manifest, such as package.json: its folder is the root of one program or library."""
+
+
+F = TypeVar("F", bound=Fact)
+
+
+def kind_of(fact_type: type[Fact]) -> str:
+    return f"{fact_type.__module__.removeprefix('pice_core.seams.')}.{fact_type.__name__}"
+
+
+def pack(facts: Iterable[Fact]) -> Packed:
+    by_type: dict[type[Fact], list[Fact]] = {}
+    for fact in facts:
+        by_type.setdefault(type(fact), []).append(fact)
+    return {kind_of(fact_type): msgspec.Raw(msgspec.msgpack.encode(same)) for fact_type, same in by_type.items()}
+
+
+@cache
+def _decoder(fact_type: Any) -> msgspec.msgpack.Decoder[Any]:
+    return msgspec.msgpack.Decoder(list[fact_type])
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+class Facts:
+    def __init__(self, files: Mapping[str, Packed], external_specs: frozenset[str] = frozenset()):
+        self.files = files
+        self.external_specs = external_specs  # the paths that `[external_contracts]` names
+        self._decoded: dict[type[Fact], list[Any]] = {}
+
+    def of(self, fact_type: type[F]) -> list[F]:
+        """Those of exactly this type, in order of path. The list is shared: do not change it."""
+        if fact_type not in self._decoded:
+            kind, decode = kind_of(fact_type), _decoder(fact_type).decode
+            paths = sorted(path for path, packed in self.files.items() if kind in packed)
+            self._decoded[fact_type] = [fact for path in paths for fact in decode(self.files[path][kind])]
+        return self._decoded[fact_type]
+
+    @cached_property
+    def packages(self) -> frozenset[str]:
+        return frozenset(posixpath.dirname(package.path) for package in self.of(Package))
+
+    def package_of(self, path: str) -> str:
+        """The nearest folder above `path` that holds a manifest, else the root: an empty string."""
+        while (path := posixpath.dirname(path)) and path not in self.packages:
+            pass
+        return path

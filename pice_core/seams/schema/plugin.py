@@ -1,0 +1,1 @@
+"""The extractors and checks in this folder."""
