@@ -21,7 +21,7 @@ bench: $(READY)
 
 # Pins whatever is installed. To upgrade, empty constraints.txt and remove .venv first.
 constraints: $(READY)
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(BIN)/pip freeze --all --exclude-editable --exclude pip > constraints.txt
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

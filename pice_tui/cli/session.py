@@ -23,6 +23,18 @@ async def is_stale(engine: Engine, state: FeatureState) -> bool:
     return bool(evaluation and evaluation.finished_at and await engine.is_stale(evaluation))
 
 
+async def report(args: argparse.Namespace, engine: Engine, state: FeatureState, **more: object) -> int:
+    """Print how the run came out, and return its exit code. `more` adds to the JSON."""
+    stale = await is_stale(engine, state)
+    if args.json:
+        print_json(manifest(state, engine.project.root_hash, state.outcome) | {"stale": stale, **more})
+    else:
+        from pice_tui.cli.views.verdict import show_verdict
+
+        show_verdict(engine, state, stale=stale)
+    return EXIT_CODES.get(state.outcome, 1)
+
+
 async def see_through(
     args: argparse.Namespace,
     engine: Engine,
@@ -32,15 +44,13 @@ async def see_through(
     """Do the work and report it. At a terminal, put each gate to the user and go on from their decision."""
     while True:
         state = await with_progress(args, engine, work)
-        stale = await is_stale(engine, state)
+        exit_code = await report(args, engine, state)
         if args.json:
-            document = manifest(state, engine.project.root_hash, state.outcome) | {"stale": stale}
-            return print_json(document, EXIT_CODES.get(state.outcome, 1))
+            return exit_code
 
         from pice_tui.cli.views.gates import put_gates
-        from pice_tui.cli.views.verdict import show_next_steps, show_verdict
+        from pice_tui.cli.views.verdict import show_next_steps
 
-        show_verdict(engine, state, stale=stale)
         decided = await put_gates(engine, state, state.pending_gates) if can_prompt(args) else []
         if decided:
             state = await engine.state(state.feature)

@@ -1,0 +1,1 @@
+"""The sample project that `pice demo` works on."""
