@@ -213,5 +213,5 @@ def _requirement_json(row: RequirementTrace, evaluation: Evaluation) -> Json:
         "tasks": [msgspec.structs.asdict(task) for task in row.tasks],
         "files": sorted({path for task in row.tasks for path in task.files}),
         "criteria": [_criterion_json(result) for result in results if result.criterion.name in row.criteria],
-        "lacks_evidence": not row.criteria or any(task.lacks_evidence for task in row.tasks),
+        "lacks_evidence": bool(row.requirement and not row.criteria) or any(task.lacks_evidence for task in row.tasks),
     }

@@ -119,12 +119,16 @@ async def _pinned_base(repo: Repo, pin: Pin, head: str | None, branch: str | Non
     tree = pin.tree
     if pin.head and head != pin.head:
         own = await _own_commits(repo, {pin.branch, branch})
-        for fork in reversed(await _shared_forks(repo, branch)):
+        # With no record of which commits are ours, those on the branch's upstream may well be.
+        forks = await (
+            _forks(repo, await _parent_branches(repo, branch)) if own is None else _shared_forks(repo, branch)
+        )
+        for fork in reversed(forks):
             since = await repo.ask("merge-base", pin.head, fork.commit) or pin.fork
             if since is None or since == fork.commit:
                 continue
             # A file that both sides changed keeps its old version: better to grade too much than too little.
-            mine = await _paths_of(repo, own, f"{since}..{fork.commit}")
+            mine = await _paths_of(repo, own or set(), f"{since}..{fork.commit}")
             theirs = [entry for entry in await changed_entries(repo, since, fork.commit) if entry.path not in mine]
             tree = await repo.patched_tree(tree, theirs)
     if tree != pin.tree:
@@ -142,8 +146,8 @@ async def _own_commits(repo: Repo, branches: set[str | None]) -> set[str] | None
     return {row.partition("\0")[2] for row in rows if _MADE_HERE.match(row)} if rows else None
 
 
-async def _paths_of(repo: Repo, own: set[str] | None, span: str) -> set[str]:
+async def _paths_of(repo: Repo, own: set[str], span: str) -> set[str]:
     rows = (await repo.text("log", "--no-merges", f"--format=%H {_IDENTITY}", span)).splitlines()
-    commits = [commit for commit, _, identity in (row.partition(" ") for row in rows) if own is None or identity in own]
+    commits = [commit for commit, _, identity in (row.partition(" ") for row in rows) if identity in own]
     listing = ("diff-tree", "--stdin", "-r", "--root", "--no-commit-id", "--name-only", "-z")
     return set(split_z(await repo.run(*listing, stdin="\n".join([*commits, ""]).encode()))) if commits else set()

@@ -20,7 +20,9 @@ _CALLS = (
 )
 _RUNNER = re.compile(f"(?:{'|'.join(_CALLS)})(?= |$)")
 _TAKES_TARGETS = ("make", "mvn", "./mvnw", "gradle", "./gradlew")  # to these, a further word is more to do
-_PATH_OR_ID = re.compile(r"[\w@./*:\[\]=,-]*(?:[/_]|::|\w\.\w)[\w@./*:\[\]=,-]*(?<![,:])|\.|src|tests?|lib|app|spec")
+_PATH_OR_ID = re.compile(
+    r"[\w@./*:\[\]=,-]*(?:[/_]|::|\w\.\w)[\w@./*:\[\]=,-]*(?<![,:])(?<!\w\.)|\.|src|tests?|lib|app|spec"
+)
 _TAKES_A_VALUE = re.compile(
     r"-[kmnptcDWAr]|-run|-tags|-count|-timeout|--(?:package|test|bin|features|filter|grep|project|config|reporter"
     r"|tb|cov|cov-report|cov-fail-under|maxfail|max-warnings|ext|select|ignore|testNamePattern|workspace|timeout)"
