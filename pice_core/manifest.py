@@ -167,7 +167,9 @@ def _number(value: float | None) -> float | None:
 def _judgement_json(judgement: Judgement, evaluation: Evaluation, gates: list[Gate]) -> Json:
     rejections = [g for g in gates if g.layer == judgement.name and verdict.gate_status(g) == "failed"]
     halted_by = judgement.halted_by
-    if rejections:
+    if broken := [check.name for check in judgement.seam_checks if check.status == "failed"]:
+        halted_by = f"seam:{broken[0]}"
+    elif rejections:
         halted_by = "gate_timeout_reject" if rejections[0].decision == "timeout_reject" else "gate_rejected"
     return {
         "criteria": [_criterion_json(row) for row in verdict.criterion_results(judgement, evaluation)],

@@ -19,7 +19,7 @@ from pice_core.evaluation.grading.findings import grader_findings
 from pice_core.evaluation.grading.panel import Panel, Ruling
 from pice_core.evaluation.guards.contract import standing_contract
 from pice_core.evaluation.guards.policy import review_policy
-from pice_core.evaluation.inspection import inspect
+from pice_core.evaluation.inspection import checks_of_layer, inspect, standing_checks
 from pice_core.evaluation.options import Options
 from pice_core.gates.concerns import Concern, is_approved, raise_gate
 from pice_core.gates.decisions import user_name
@@ -149,7 +149,9 @@ class _Work:
         run, evaluation, subject = self._run, self.evaluation, self._subject
         inspection = await inspect(run, self.change, subject.contract)
         self.add(inspection.findings)
-        evaluation.seam_checks = inspection.seam_checks
+        evaluation.seam_checks = standing_checks(inspection.seam_checks, evaluation.findings)
+        for layer in evaluation.judgements[1:]:
+            layer.seam_checks = checks_of_layer(layer.name, evaluation.seam_checks, evaluation.findings, run.policy)
         evaluation.not_graded += inspection.unseen
         if subject.plan:
             changed = [file.path for file in self.change.files]

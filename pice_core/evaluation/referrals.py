@@ -22,8 +22,8 @@ def _described(finding: Finding) -> str:
 
 
 def guard_concerns(findings: Sequence[Finding]) -> Iterator[Concern]:
-    """One gate for what guards found, and one for checks that were already failing."""
-    for source, layer in (("guard", "guards"), ("command", "checks")):
+    """One gate each for what guards found, checks that were already failing, and seam checks that could not run."""
+    for source, layer in (("guard", "guards"), ("command", "checks"), ("seam", "seams")):
         own = [f for f in findings if f.source == source and _needs_review(f) and f.rule not in _HAVE_THEIR_OWN_GATE]
         if own:
             more = f" ({count(len(own) - 1, 'more finding')})" if own[1:] else ""

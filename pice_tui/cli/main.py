@@ -1,6 +1,7 @@
 """The entry point. It imports only what the chosen command needs."""
 
 import argparse
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -11,6 +12,7 @@ _INTERRUPTED = 130
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # the default has the collector walk every module many times while they load
     try:
         args = build_parser().parse_args()
     except UsageError as error:
@@ -27,6 +29,7 @@ def main() -> NoReturn:
     except BrokenPipeError:  # the reader, such as `head`, has what it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
+    gc.freeze()  # nothing is gained by collecting on the way out
     sys.exit(code)
 
 
@@ -70,5 +73,7 @@ async def _run(args: argparse.Namespace) -> int:
 
     name = args.command or ("app" if can_prompt(args) else "status")
     command = importlib.import_module(f"pice_tui.cli.commands.{name.replace('-', '_')}")
-    async with Engine(Project(Path.cwd(), os.environ)) as engine:
+    project = Project(Path.cwd(), dict(os.environ))
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # looking for them reads every installed package's metadata
+    async with Engine(project) as engine:
         return int(await command.main(args, engine))
