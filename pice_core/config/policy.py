@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from pice_core.config.boundaries import Boundary, wrong_checks
+from pice_core.config.levels import Levels, read_levels
 from pice_core.config.providers import unknown_providers
 from pice_core.config.settings import SETTINGS_FILE, Settings
-from pice_core.config.workflow import WORKFLOW_FILE, Workflow
-from pice_core.documents.formats import parse_toml, parse_yaml
-from pice_core.documents.problems import InvalidFile, read_text
+from pice_core.config.workflow import USER_WORKFLOW_FILE, WORKFLOW_FILE, Workflow
+from pice_core.documents.formats import parse_toml
+from pice_core.documents.problems import InvalidFile, Problem, read_text
 from pice_core.layers.definition import LAYERS_FILE, Layers, read_layers
 from pice_core.project import Project
+from pice_core.seams.catalog import CATEGORIES
 
 GUIDANCE_FILE = "AGENTS.md"
 _SUFFIXES = (".toml", ".yaml", ".yml", ".json", ".md", ".txt")
@@ -46,20 +49,37 @@ class Policy:
     settings: Settings
     workflow: Workflow
     layers: Layers | None
+    seams: Mapping[Boundary, list[str]] = field(default_factory=dict)  # the check ids declared for each boundary
 
     @property
     def guidance(self) -> str:
         return self.texts.get(GUIDANCE_FILE, "")
 
 
-def load_settings(files: PolicyFiles) -> Settings:
+def read_settings(files: PolicyFiles) -> tuple[Settings, list[Problem]]:
+    """The keys that are right, and every fault in the others. Broken syntax is raised."""
     if (text := files.read(SETTINGS_FILE)) is None:
-        return Settings()
+        return Settings(), []
     document = parse_toml(SETTINGS_FILE, text)
-    settings = document.read_as(Settings)
-    if problems := list(unknown_providers(document, settings, files.project.env)):
+    settings, problems = document.salvage(Settings)
+    broken = {problem.field.partition(".")[0] for problem in problems}
+    if "providers" not in broken:
+        problems += unknown_providers(document, settings, files.project.env)
+    if "seams" not in broken:
+        wrong = wrong_checks(settings.seams.disabled, seam_check_ids(settings))
+        problems += [document.problem(("seams", "disabled", index), why) for index, why in wrong]
+    return settings, problems
+
+
+def load_settings(files: PolicyFiles) -> Settings:
+    settings, problems = read_settings(files)
+    if problems:
         raise InvalidFile(problems)
     return settings
+
+
+def seam_check_ids(settings: Settings) -> list[str]:
+    return [*CATEGORIES, *settings.seams.commands]
 
 
 def load_layers(files: PolicyFiles) -> Layers | None:
@@ -67,12 +87,17 @@ def load_layers(files: PolicyFiles) -> Layers | None:
     return None if text is None else read_layers(parse_toml(LAYERS_FILE, text))
 
 
-def load_workflow(files: PolicyFiles, layers: Layers | None) -> Workflow:
-    text = files.read(WORKFLOW_FILE)
-    return Workflow() if text is None else parse_yaml(WORKFLOW_FILE, text).read_as(Workflow)
+def read_workflows(files: PolicyFiles, layers: Layers | None, settings: Settings) -> Levels:
+    def read(name: str) -> str | None:
+        is_users = name == USER_WORKFLOW_FILE
+        return read_text(files.project.home / WORKFLOW_FILE, name) if is_users else files.read(name)
+
+    return read_levels(read, layers, seam_check_ids(settings))
 
 
 def load_policy(files: PolicyFiles) -> Policy:
-    layers = load_layers(files)
+    settings, layers = load_settings(files), load_layers(files)
+    levels = read_workflows(files, layers, settings)
+    levels.require_valid()
     texts = {name: text for name in files.names(layers) if (text := files.read(name)) is not None}
-    return Policy(files.project, texts, load_settings(files), load_workflow(files, layers), layers)
+    return Policy(files.project, texts, settings, levels.workflow, layers, levels.seams)

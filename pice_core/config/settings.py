@@ -2,14 +2,22 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from pice_core.documents.document import Section
+from pice_core.documents.document import NUMBER, Section
 
 SETTINGS_FILE = ".pice/config.toml"
 
-Commands = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-Seconds = Annotated[float, Field(gt=0)]
+
+def _not_blank(command: str) -> str:
+    if not command.strip():
+        raise ValueError("the command is empty, and would always pass")
+    return command
+
+
+Command = Annotated[str, AfterValidator(_not_blank)]
+Commands = Annotated[list[Command], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Seconds = Annotated[float, Field(gt=0), NUMBER]
 
 
 class Agent(Section):

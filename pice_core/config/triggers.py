@@ -2,13 +2,16 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice, pairwise, product
 from typing import Any
 
 from pice_core.documents.document import nearest
 
 MAX_DEPTH = 128
+SCOPES = ("small", "medium", "large")
+_MAX_CASES = 5_000
 VARIABLES = {
     "tier": int,
     "passes": int,
@@ -72,6 +75,54 @@ def _truth(trigger: Trigger, values: Values) -> bool | None:
     return deciding if deciding in truths else None if None in truths else not deciding
 
 
+def comparisons(trigger: Trigger) -> Iterator[Comparison]:
+    if isinstance(trigger, Comparison):
+        yield trigger
+    elif isinstance(trigger, Combination):
+        for part in trigger.parts:
+            yield from comparisons(part)
+
+
+def missed_case(wider: Trigger, narrower: Trigger, layer: str | None = None) -> Values | None:
+    """Values on which `narrower` fires and `wider` does not, for one layer or for any. None if there are none.
+
+    Where there are too many cases to try, the answer is an empty case.
+    """
+    if _alternatives(narrower) <= _alternatives(wider):
+        return None
+    compared = [*comparisons(narrower), *comparisons(wider)]
+    samples = {name: _samples(name, compared) for name in dict.fromkeys(each.variable for each in compared)}
+    if layer is not None and "layer" in samples:
+        samples["layer"] = [layer]
+    cases = (dict(zip(samples, values, strict=True)) for values in product(*samples.values()))
+    for case in islice(cases, _MAX_CASES):
+        if fires(narrower, case) and not fires(wider, case):
+            return case
+    return None if next(cases, None) is None else {}
+
+
+def _alternatives(trigger: Trigger) -> set[Trigger]:
+    return set(trigger.parts) if isinstance(trigger, Combination) and trigger.word == "or" else {trigger}
+
+
+def _samples(variable: str, compared: list[Comparison]) -> list[float | str | None]:
+    """One value from each range that the comparisons can tell apart."""
+    named = [each.value for each in compared if each.variable == variable]
+    if variable == "tier":
+        return [1, 2, 3]
+    if variable == "change_scope":
+        return [*SCOPES]
+    if variable == "layer":
+        return [*dict.fromkeys(named), "any other"]
+    marks = sorted({0.0, *map(float, named)})
+    if variable == "passes":
+        return [*marks, *(mark + 1 for mark in marks)]
+    if variable == "confidence":
+        marks = [*(mark for mark in marks if mark < 1), 1.0]
+    between = [(low + high) / 2 for low, high in pairwise(marks)]
+    return [*marks, *between, *([marks[-1] + 1, None] if variable == "cost" else [])]
+
+
 def parse(text: str) -> Trigger:
     parser = _Parser(text)
     trigger = parser.chain("or", 0)
@@ -133,5 +184,9 @@ class _Parser:
         if is_text == bool(_NUMBER.fullmatch(self.token)):
             raise self.error(f"`{variable}` is compared with {'text, in quotes' if is_text else 'a number'}")
         word = self._advance()
-        value = (word[1:-1] if word[0] in "\"'" else word) if is_text else float(word)
-        return Comparison(variable, comparison, value)
+        if not is_text:
+            whole = word.partition(".")[0]
+            return Comparison(variable, comparison, float(whole if VARIABLES[variable] is int else word))
+        if self.token in ("-", ".", "/"):
+            raise self.error(f"text with `{self.token}` in it needs quotes")
+        return Comparison(variable, comparison, word[1:-1] if word[0] in "\"'" else word)

@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from pice_core.config import triggers
-from pice_core.documents.document import Section
+from pice_core.documents.document import NUMBER, Section
 from pice_core.results import Decision
 
 WORKFLOW_FILE = ".pice/workflow.yaml"
+USER_WORKFLOW_FILE = f"~/{WORKFLOW_FILE}"
 MAX_PARALLELISM = 16
 
 
@@ -19,11 +20,12 @@ def _checked_trigger(text: str) -> str:
 
 
 Algorithm = Literal["bayesian_sprt", "adts", "vec", "none"]
-Tier = Annotated[int, Field(ge=1, le=3)]
-Confidence = Annotated[float, Field(ge=0, le=1)]
-Positive = Annotated[int, Field(ge=1)]
-Count = Annotated[int, Field(ge=0)]
-Dollars = Annotated[float, Field(ge=0)]
+Tier = Annotated[int, Field(ge=1, le=3), NUMBER]
+Confidence = Annotated[float, Field(ge=0, le=1), NUMBER]
+Positive = Annotated[int, Field(ge=1), NUMBER]
+Count = Annotated[int, Field(ge=0), NUMBER]
+Dollars = Annotated[float, Field(ge=0), NUMBER]
+AboveZero = Annotated[float, Field(gt=0), NUMBER]
 Trigger = Annotated[
     str,
     BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value),
@@ -39,7 +41,7 @@ class Defaults(Section):
     budget_usd: Dollars = 0
     cost_cap_behavior: Literal["halt", "warn", "continue"] = "halt"
     max_parallelism: Positive = MAX_PARALLELISM
-    max_global_provider_concurrency: Annotated[int, Field(ge=1, le=32)] | None = None
+    max_global_provider_concurrency: Annotated[int, Field(ge=1, le=32), NUMBER] | None = None
 
 
 class PlanPhase(Section):
@@ -60,19 +62,19 @@ class ExecutePhase(Section):
 
 
 class Sprt(Section):
-    prior_alpha: float = Field(default=1, gt=0)
-    prior_beta: float = Field(default=1, gt=0)
-    accept_threshold: float = Field(default=19, gt=0)
-    reject_threshold: float = Field(default=0.053, gt=0)
+    prior_alpha: AboveZero = 1
+    prior_beta: AboveZero = 1
+    accept_threshold: AboveZero = 19
+    reject_threshold: AboveZero = 0.053
 
 
 class Adts(Section):
-    divergence_threshold: float = Field(default=2.0, ge=0, le=10)
+    divergence_threshold: Annotated[float, Field(ge=0, le=10), NUMBER] = 2.0
     max_divergence_escalations: Count = 2
 
 
 class Vec(Section):
-    entropy_floor: float = Field(default=0.01, gt=0)
+    entropy_floor: AboveZero = 0.01
 
 
 class EvaluatePhase(Section):
@@ -106,10 +108,14 @@ class LayerOverride(Section):
 class Review(Section):
     enabled: bool = False
     trigger: Trigger | None = None
-    timeout_hours: float = Field(default=24, gt=0, le=87_600)
+    timeout_hours: Annotated[float, Field(gt=0, le=87_600), NUMBER] = 24
     on_timeout: Decision = "reject"
     notification: str = "stdout"
     retry_on_reject: Count = 0
+
+    @property
+    def active_trigger(self) -> str | None:
+        return self.trigger if self.enabled else None
 
 
 @dataclass(frozen=True)
@@ -133,18 +139,19 @@ class Workflow(Section):
     review: Review = Field(default_factory=Review)
     seams: dict[str, list[str]] = Field(default_factory=dict)
 
+    def override(self, layer: str | None) -> LayerOverride:
+        return self.layer_overrides.get(layer or "") or LayerOverride()
+
     def rules(self, layer: str | None) -> Rules:
         """For a layer, or with None for the plan's contract."""
-        own = self.layer_overrides.get(layer or "") or LayerOverride()
-        defaults, review = self.defaults, self.review
-        trigger = own.trigger or (review.trigger if review.enabled else None)
+        own, defaults, review = self.override(layer), self.defaults, self.review
         return Rules(
             tier=own.tier or defaults.tier,
             min_confidence=defaults.min_confidence if own.min_confidence is None else own.min_confidence,
             max_passes=own.max_passes or defaults.max_passes,
             budget_usd=defaults.budget_usd if own.budget_usd is None else own.budget_usd,
             adaptive_algorithm=own.adaptive_algorithm or self.phases.evaluate.adaptive_algorithm,
-            trigger="true" if own.require_review else trigger,
+            trigger="true" if own.require_review else own.trigger or review.active_trigger,
             retry_on_reject=max(own.retry_on_reject or 0, review.retry_on_reject),
         )
 

@@ -1,17 +1,29 @@
 """Parsed data that still knows its lines, checked against a model."""
 
+import copy
 import difflib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from pice_core.documents.problems import InvalidFile, Problem
 
 KeyPath = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
+_MAX_PROBLEMS = 200
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):  # YAML reads `yes` and `off` so, and pydantic would make them 1 and 0
+        raise ValueError("should be a number, not true or false")
+    return value
+
+
+NUMBER = BeforeValidator(_not_a_switch)
 
 
 class Section(BaseModel):
@@ -26,18 +38,68 @@ class Document:
     data: Any
     key_lines: Callable[[], dict[KeyPath, int]]  # worked out only when there is something to report
 
-    def problem(self, path: KeyPath, message: str) -> Problem:
-        lines = self.key_lines()
-        line = next((lines[path[:n]] for n in range(len(path), -1, -1) if path[:n] in lines), None)
-        field = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
-        return Problem(self.name, line, field, message)
+    @cached_property
+    def _lines(self) -> dict[KeyPath, int]:
+        return self.key_lines()
+
+    def problem(self, path: KeyPath, message: str, column: int | None = None) -> Problem:
+        line = next((self._lines[path[:n]] for n in range(len(path), -1, -1) if path[:n] in self._lines), None)
+        return Problem(self.name, line, dotted(path), message, column)
 
     def read_as(self, model: type[Model]) -> Model:
         try:
             return model.model_validate(self.data)
         except ValidationError as error:
-            problems = [self.problem(detail["loc"], _explain(model, detail)) for detail in error.errors()[:50]]
-            raise InvalidFile(problems) from error
+            raise InvalidFile(self._problems(model, error)) from error
+
+    def salvage(self, model: type[Model]) -> tuple[Model, list[Problem]]:
+        """The model without the keys that are wrong, so that further checks can report on the rest.
+
+        For a model whose keys all have defaults.
+        """
+        try:
+            return model.model_validate(self.data), []
+        except ValidationError as error:
+            data = copy.deepcopy(self.data)
+            for detail in error.errors():
+                _remove(data, detail["loc"])
+            problems = self._problems(model, error)
+        try:
+            return model.model_validate(data), problems
+        except ValidationError:
+            return model(), problems
+
+    def _problems(self, model: type[BaseModel], error: ValidationError) -> list[Problem]:
+        details = error.errors()
+        problems = [
+            self.problem(d["loc"], _explain(model, d), getattr(d.get("ctx", {}).get("error"), "column", None))
+            for d in details[:_MAX_PROBLEMS]
+        ]
+        if unlisted := len(details) - len(problems):
+            problems.append(Problem(self.name, None, "", f"and {unlisted:,} more errors"))
+        return problems
+
+
+def dotted(path: KeyPath) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
+
+
+def leaves(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    """Every value that is not a table, with its path."""
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield from leaves(value, (*path, key))
+    else:
+        yield path, data
+
+
+def _remove(data: Any, path: KeyPath) -> None:
+    """Take out the deepest key on the path. A list goes whole."""
+    if path and isinstance(data, dict):
+        if len(path) > 1 and isinstance(data.get(path[0]), dict):
+            _remove(data[path[0]], path[1:])
+        else:
+            data.pop(path[0], None)
 
 
 def nearest(word: str, choices: list[str]) -> str:

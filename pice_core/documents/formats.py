@@ -47,7 +47,10 @@ def _toml_lines(text: str) -> dict[KeyPath, int]:
 
 
 def parse_yaml(name: str, text: str) -> Document:
-    """Keys stay text and may not repeat: PyYAML alone reads `on` as true and keeps the last of two."""
+    """Keys stay text and may not repeat: PyYAML alone reads `on` as true and keeps the last of two.
+
+    A key with no value counts as absent, as when everything under it is commented out.
+    """
     import yaml
 
     lines: dict[KeyPath, int] = {}
@@ -66,12 +69,14 @@ def parse_yaml(name: str, text: str) -> Document:
                 raise InvalidFile([Problem(name, line, key, "this key is given twice")])
         loader.flatten_mapping(node)
         lines.update({(*path, str(key.value)): key.start_mark.line + 1 for key, _ in node.value})
-        return {str(key.value): build(value, (*path, str(key.value))) for key, value in node.value}
+        table = {str(key.value): build(value, (*path, str(key.value))) for key, value in node.value}
+        return {key: value for key, value in table.items() if value is not None}
 
     try:
         loader = yaml.SafeLoader(text)
         root = loader.get_single_node()
-        return Document(name, build(root, ()) if root else {}, lambda: lines)
+        data = build(root, ()) if root else None
+        return Document(name, {} if data is None else data, lambda: lines)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise InvalidFile([Problem(name, line, "", f"not valid YAML: {error.problem}")]) from error

@@ -14,6 +14,10 @@ class Problem(NamedTuple):
     line: int | None
     field: str
     message: str
+    column: int | None = None  # within the value, for an error in a trigger
+
+    def as_json(self) -> dict[str, object]:
+        return {key: value for key, value in self._asdict().items() if value is not None}
 
     def __str__(self) -> str:
         where = f"{self.file}:{self.line}" if self.line else self.file
@@ -22,7 +26,7 @@ class Problem(NamedTuple):
 
 class InvalidFile(PiceError):
     def __init__(self, problems: Sequence[Problem], status: str = "invalid-config", **details: object):
-        errors = [problem._asdict() for problem in problems]
+        errors = [problem.as_json() for problem in problems]
         hint = "Mend the file and run the command again. `pice validate` checks all of pice's files."
         super().__init__(status, "\n".join(map(str, problems)), hint, exit_code=1, errors=errors, **details)
         self.problems = list(problems)
