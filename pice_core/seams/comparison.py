@@ -1,19 +1,14 @@
 """From the facts of two trees to findings. Nothing here touches git or the disk."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from pice_core.results import Finding, Place, Record, SeamResult, finding_id
-from pice_core.seams.catalog import CATEGORIES, UNPARSED
+from pice_core.results import Finding, Place, finding_id
+from pice_core.seams.catalog import UNPARSED
 from pice_core.seams.facts import Facts, Unreadable, kind_of
 from pice_core.seams.problems import Check, Problem, introduced
-from pice_core.text import one_line
+from pice_core.seams.report import SeamReport, could_not_run, result_of
 
 _MOST_RELATED = 4
-
-
-class SeamReport(Record):
-    findings: list[Finding]
-    checks: list[SeamResult]
 
 
 def compare(checks: Sequence[Check], old: Facts, new: Facts, renames: Mapping[str, str]) -> SeamReport:
@@ -54,18 +49,6 @@ def _unparsed(fault: Unreadable) -> Finding:
     )
 
 
-def could_not_run(check_id: str, reason: str) -> Finding:
-    """What could not be checked is no pass, and no fault of the change: a person decides."""
-    return Finding(
-        id=finding_id(check_id, None, reason),
-        source="seam",
-        rule=check_id,
-        severity="review",
-        message=f"The seam check {check_id} could not run: {one_line(reason, 400)}",
-        detail="Mend the check, or list it under `[seams] disabled` in .pice/config.toml.",
-    )
-
-
 def finding_of(check_id: str, problem: Problem) -> Finding:
     here = (problem.here.path, problem.here.line)
     others = [place for place in dict.fromkeys((side.path, side.line) for side in problem.there) if place != here]
@@ -79,12 +62,3 @@ def finding_of(check_id: str, problem: Problem) -> Finding:
         line=problem.here.line or None,
         related=[Place(path, line or None) for path, line in others[:_MOST_RELATED]],
     )
-
-
-def result_of(check_id: str, findings: Iterable[Finding], *, has_run: bool = True) -> SeamResult:
-    standing = [finding for finding in findings if finding.rule == check_id and finding.dismissed is None]
-    result = SeamResult(check_id, CATEGORIES.get(check_id, 0), "passed" if has_run else "skipped")
-    if standing:
-        result.status = "failed" if any(finding.severity == "fail" for finding in standing) else "warning"
-        result.details = "; ".join(finding.message for finding in standing)
-    return result

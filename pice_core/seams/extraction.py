@@ -33,9 +33,9 @@ def wanting(path: str, extractors: Sequence[Extractor]) -> list[Extractor]:
     return [extractor for extractor in found if extractor.in_tests] if is_test(path) else found
 
 
-def extract(path: str, content: bytes, extractors: Sequence[Extractor]) -> Packed:
-    """Never raises for what a file holds: it gives an `Unreadable` fact."""
-    if b"\0" in content[:8000]:  # binary, or the note that a snapshot keeps in place of a huge file
+def extract(path: str, content: bytes | None, extractors: Sequence[Extractor]) -> Packed:
+    """Never raises for what a file holds: it gives an `Unreadable` fact. `content` is None if it is too large."""
+    if content is None or b"\0" in content[:8000]:  # a snapshot's note in place of a huge file holds a NUL too
         return pack([Unreadable(path, 1, "it is binary, or too large", wholly=True)])
     file = File(path, content)
     if file.language and len(file.text) > _MAX_SOURCE_CHARS:

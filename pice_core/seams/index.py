@@ -1,0 +1,76 @@
+"""The facts of a git tree, reached from the nearest tree that is known already."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from pice_core.git.diff import changed_entries, diff_trees
+from pice_core.git.repo import Entry, GitError, Repo
+from pice_core.git.snapshot import MAX_FILE_BYTES
+from pice_core.seams.cache import Cache
+from pice_core.seams.extraction import Extractor, extract, wanting
+from pice_core.seams.facts import Packed
+
+Index = dict[str, Packed]  # by path from the project's root; only files that have facts
+_BATCH = 500  # files held in memory at once
+
+
+class Indexer:
+    def __init__(self, repo: Repo, cache: Cache, extractors: Sequence[Extractor]):
+        self._repo = repo
+        self._cache = cache
+        self._extractors = extractors
+
+    async def of_base(self, tree: str) -> Index:
+        if stored := self._cache.get("trees", tree):
+            return msgspec.msgpack.decode(stored, type=Index)
+        index = None
+        if (known := self._cache.latest_key("trees")) and (stored := self._cache.get("trees", known)):
+            with contextlib.suppress(GitError):  # `git gc` took that tree
+                index = await self.moved(msgspec.msgpack.decode(stored, type=Index), known, tree)
+        if index is None:
+            index = await self._with({}, await self._repo.list_tree(tree))
+        self._cache.put("trees", {tree: msgspec.msgpack.encode(index)})
+        return index
+
+    async def moved(self, index: Index, old_tree: str, new_tree: str) -> Index:
+        return await self._with(index, await changed_entries(self._repo, old_tree, new_tree))
+
+    async def _with(self, index: Index, entries: Iterable[Entry]) -> Index:
+        prefix, index = self._repo.project.prefix, dict(index)
+        missing = []
+        for mode, blob, full_path in entries:
+            if not full_path.startswith(prefix):
+                continue
+            path = os.fsencode(full_path.removeprefix(prefix)).decode(errors="backslashreplace")
+            index.pop(path, None)
+            if mode.startswith("100") and (extractors := wanting(path, self._extractors)):
+                if (stored := self._cache.get("blobs", f"{blob} {path}")) is None:
+                    missing.append((path, blob, extractors))
+                elif packed := msgspec.msgpack.decode(stored, type=Packed):
+                    index[path] = packed
+        sizes = await self._repo.blob_sizes([blob for _, blob, _ in missing])
+        for start in range(0, len(missing), _BATCH):
+            index |= await self._extract(missing[start : start + _BATCH], sizes)
+        return index
+
+    async def _extract(self, files: list[tuple[str, str, list[Extractor]]], sizes: dict[str, int]) -> Index:
+        if absent := next((path for path, blob, _ in files if blob not in sizes), None):
+            raise GitError(f"git does not have the content of {absent}.", "Run `git fetch`, or `git fsck`.")
+        small = [blob for _, blob, _ in files if sizes[blob] <= MAX_FILE_BYTES]
+        contents = dict(zip(small, await self._repo.read_blobs(small), strict=True))
+        found = await asyncio.to_thread(
+            lambda: {path: extract(path, contents.get(blob), extractors) for path, blob, extractors in files}
+        )
+        self._cache.put("blobs", {f"{blob} {path}": msgspec.msgpack.encode(found[path]) for path, blob, _ in files})
+        return {path: packed for path, packed in found.items() if packed}
+
+    async def renames(self, old: Index, new: Index, old_tree: str, new_tree: str) -> dict[str, str]:
+        gone, come = old.keys() - new.keys(), new.keys() - old.keys()
+        if not (gone and come):
+            return {}
+        files = await diff_trees(self._repo, old_tree, new_tree, "--diff-filter=R", "--unified=0")
+        return {file.old_path: file.path for file in files}
