@@ -40,7 +40,8 @@ def vendor_of(provider: str) -> str:
 def _is_installed(agent: str, policy: Policy) -> bool:
     env = policy.project.env
     program = (agent == "codex" and env.get("PICE_CODEX_CLI")) or _VENDORS[agent].program
-    return agent in policy.settings.providers or shutil.which(program, path=env.get("PATH")) is not None
+    table = policy.settings.providers.get(agent)
+    return bool(table and (table.command or table.use)) or shutil.which(program, path=env.get("PATH")) is not None
 
 
 def implementers(policy: Policy) -> list[str]:

@@ -18,12 +18,24 @@ class Capabilities(Message):
     evaluation: bool
     cost_telemetry: bool = False
     concurrent_sessions: bool = False
+    diagnostics: bool = False
 
 
 class Initialized(Message):
     capabilities: Capabilities
     version: str = ""
     billing: str = ""  # the login or key that pays, in words
+
+
+class Check(Message):
+    name: str
+    status: Literal["ok", "warn", "fail"]
+    detail: str
+    hint: str = ""
+
+
+class Diagnosis(Message):
+    checks: list[Check]
 
 
 class Session(Message):
@@ -73,6 +85,10 @@ class EvaluateCreate(Message):
     fresh_context: bool | None = None
     pass_index: int | None = None
     quote_only: bool = False  # only the price is wanted, and no `evaluate/score` follows
+
+    @property
+    def wanted_effort(self) -> str | None:
+        return self.effort_override or self.effort
 
 
 class Price(Message):

@@ -21,6 +21,11 @@ class Identity(NamedTuple):
     billing: str  # the login or key that pays, in words; never the key itself
 
 
+def at_host(url: str | None) -> str:
+    """For an identity or a message. The rest of an address can hold a password."""
+    return f" at {url.split('://')[-1].split('/')[0].split('?')[0].rpartition('@')[2]}" if url else ""
+
+
 def _send(**fields: object) -> None:
     with contextlib.suppress(BrokenPipeError):  # the host is gone, and the end of stdin will say so
         sys.stdout.buffer.write(framing.encode(**fields))
@@ -62,6 +67,10 @@ class Backend:
     async def start(self) -> Identity:
         """Raises NOT_INSTALLED or AUTHENTICATION if this provider cannot be used. No model is called."""
         raise NotImplementedError
+
+    async def diagnose(self) -> list[wire.Check]:
+        """For `pice doctor`: what else a user should know. A `fail` means that it cannot plan or implement."""
+        return []
 
     async def work(self, session: wire.SessionCreate, message: str, stream: Stream) -> wire.WorkResult:
         raise RpcError(Code.UNKNOWN_METHOD, "this provider only grades")
@@ -120,12 +129,18 @@ class _Server:
             identity = await backend.start()
             self._backend = backend
             capabilities = wire.Capabilities(
-                workflow=backend.can_work, evaluation=True, cost_telemetry=True, concurrent_sessions=True
+                workflow=backend.can_work,
+                evaluation=True,
+                cost_telemetry=True,
+                concurrent_sessions=True,
+                diagnostics=True,
             )
             return wire.Initialized(capabilities=capabilities, version=identity.version, billing=identity.billing)
         if self._backend is None:
             raise RpcError(Code.FAILED, "not initialized")
         match method:
+            case "diagnose":
+                return wire.Diagnosis(checks=await self._backend.diagnose())
             case "session/create":
                 return wire.Session(session_id=self._open(msgspec.convert(params, wire.SessionCreate)))
             case "evaluate/create":

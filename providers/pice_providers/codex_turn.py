@@ -1,0 +1,93 @@
+"""Reads what `codex exec --json` writes. Its errors are sentences, but they come as events of their own."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from pice_core.protocol.framing import RpcError
+from pice_providers.failures import vendor_failure
+from pice_providers.pricing import Tokens
+from pice_providers.programs import Turn
+from pice_providers.server import Stream
+
+LOG_FILTER = "error,codex_core::responses_retry=warn"  # only its log tells how long a server asked it to wait
+_LOGGED_WAIT = re.compile(r"responses_retry: .* retries=(\d+) .* delay=([\d.]+)(ms|s) .* http_status_code=429")
+_LOGGED_DENIAL = re.compile(r"codex_core::tools::router: error=(patch rejected: [^;]*)")
+_RETRY = re.compile(r"Reconnecting\.\.\. (\d+)\S* \((.*)\)$", re.S)
+_STATUS = re.compile(r"(?:unexpected status|exceeded retry limit, last status:) (\d{3})")
+_USAGE_LIMIT = re.compile(r"You.ve hit your usage limit|Selected model is at capacity|(?:stream .*?: )?[Rr]ate limit")
+_LOST_LOGIN = re.compile(r"Your access token could not be refreshed|Missing environment variable")
+_RESET = re.compile(r"again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)")
+_RECHECK_SECS = 10.0  # a reset is given to the minute
+_NOISE = ("WARNING: proceeding, even though we could not create PATH aliases",)
+
+
+class CodexTurn(Turn):
+    def __init__(self, stream: Stream | None, login_hint: str):
+        super().__init__(stream)
+        self._login_hint = login_hint
+
+    def hear(self, event: object) -> None:
+        match event:
+            case {"type": "item.started", "item": item}:
+                self._hear_tool(item)
+            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
+                self.answer = text
+                self.say(f"{text}\n")
+            case {"type": "item.completed", "item": {"status": "declined", "command": str(command)}}:
+                self.denied.append(command)
+            case {"type": "item.completed", "item": {"type": "error", "message": str(warning)}}:
+                self.overhear(warning)
+            case {"type": "error", "message": str(message)} if retry := _RETRY.match(message):
+                failure, attempt = self._failure(retry[2]), int(retry[1])
+                if attempt > 1 or "last status: 429" not in message:  # the log brings that one, with its wait
+                    self.retrying(failure, attempt)
+            case {"type": "turn.completed", "usage": dict(usage)}:
+                self.tokens = _tokens(usage)
+                self.end()
+            case {"type": "turn.failed", "error": {"message": str(message)}}:
+                self.end(self._failure(message))
+
+    def overhear(self, line: str) -> None:
+        if wait := _LOGGED_WAIT.search(line):
+            seconds = float(wait[2]) / (1000 if wait[3] == "ms" else 1)
+            self.retrying(vendor_failure(429, "the model's server answered 429", "", seconds), int(wait[1]))
+        elif not line.startswith(_NOISE):
+            super().overhear(line)
+        if denial := _LOGGED_DENIAL.search(line):
+            self.denied.append(denial[1])
+
+    def _hear_tool(self, item: object) -> None:
+        match item:
+            case {"type": "command_execution", "command": command}:
+                self.use("shell", {"command": command})
+            case {"type": "file_change", "changes": list(changes)}:
+                for change in changes:
+                    self.use("edit", change)
+            case {"type": "mcp_tool_call", "tool": str(tool), **call}:
+                self.use(tool, call.get("arguments"))
+            case {"type": "web_search", "query": query}:
+                self.use("search", {"query": query})
+
+    def _failure(self, message: str) -> RpcError:
+        if _USAGE_LIMIT.match(message):
+            return vendor_failure(429, message, "", _seconds_to_reset(message))
+        if _LOST_LOGIN.match(message):
+            return vendor_failure(401, message, self._login_hint)
+        status = _STATUS.match(message)
+        return vendor_failure(int(status[1]) if status else None, message, self._login_hint)
+
+
+def _tokens(usage: dict[str, Any]) -> Tokens:
+    keys = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
+    return Tokens(*(usage.get(key, 0) for key in keys))
+
+
+def _seconds_to_reset(message: str) -> float | None:
+    """From `… again at 2:27 PM.` or `… again at Jan 6th, 2027 5:27 PM.`, in local time."""
+    if not (found := _RESET.search(message)):
+        return None
+    now = datetime.now()
+    day = found[1] + found[2] if found[1] else f"{now:%b %d, %Y}"
+    reset = datetime.strptime(f"{day} {found[3]}", "%b %d, %Y %I:%M %p")
+    return max(reset.timestamp() - now.timestamp(), _RECHECK_SECS)
