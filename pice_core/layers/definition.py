@@ -2,22 +2,32 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from pice_core.documents.document import Document, Section, nearest
 from pice_core.documents.problems import InvalidFile, Problem
+from pice_core.layers.globs import mistake
 from pice_core.layers.graph import cohorts, find_cycle
 from pice_core.results import WHOLE_CHANGE
 
 LAYERS_FILE = ".pice/layers.toml"
 
 
+def _sound(glob: str) -> str:
+    if why := mistake(glob):
+        raise ValueError(why)
+    return glob
+
+
+Glob = Annotated[str, AfterValidator(_sound)]
+
+
 class Layer(Section):
-    paths: list[str]
-    exclude: list[str] = Field(default_factory=list)
+    paths: list[Glob]
+    exclude: list[Glob] = Field(default_factory=list)
     always_run: bool = False
     depends_on: list[str] = Field(default_factory=list)
     contract: str | None = None
@@ -37,8 +47,13 @@ class _LayersTable(Section):
     order: list[str] = Field(min_length=1)
 
 
+class _Check(Section):
+    ignore: list[Glob] = Field(default_factory=list)
+
+
 class _LayersFile(Section):
     layers: _LayersTable
+    check: _Check = Field(default_factory=_Check)
     seams: dict[str, list[str]] = Field(default_factory=dict)
     external_contracts: dict[str, ExternalContract] = Field(default_factory=dict)
     stacks: dict[str, Any] = Field(default_factory=dict)
@@ -49,6 +64,7 @@ class Layers:
     by_name: dict[str, Layer]  # those in `order`, in that order
     seams: dict[str, list[str]]
     external_contracts: dict[str, ExternalContract]
+    need_no_layer: list[str] = field(default_factory=list)  # globs that `layers check` passes over
 
     @property
     def dependencies(self) -> dict[str, list[str]]:
@@ -67,7 +83,7 @@ def read_layers(document: Document) -> Layers:
     defined, order = file.layers.__pydantic_extra__, file.layers.order
     if problems := list(_problems(document, defined, order)):
         raise InvalidFile(problems)
-    layers = Layers({name: defined[name] for name in order}, file.seams, file.external_contracts)
+    layers = Layers({name: defined[name] for name in order}, file.seams, file.external_contracts, file.check.ignore)
     if cycle := find_cycle(layers.dependencies):
         message = f"these layers depend on each other: {' -> '.join([*cycle, cycle[0]])}"
         raise InvalidFile([document.problem(("layers", cycle[0], "depends_on"), message)])

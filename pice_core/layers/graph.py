@@ -32,3 +32,12 @@ def cohorts(dependencies: Dependencies) -> list[list[str]]:
 
     graph = _graph(dependencies)
     return [sorted(graph[node] for node in nodes) for nodes in rustworkx.topological_generations(graph)]
+
+
+def mermaid(dependencies: Dependencies) -> str:
+    """A flowchart whose arrows run from a dependency to its dependent. Names are labels, so none can be syntax."""
+    ids = {name: f"n{number}" for number, name in enumerate(dependencies)}
+    labels = {name: "".join(c if c.isalnum() or c in " -_." else f"#{ord(c)};" for c in name) for name in ids}
+    nodes = [f'    {ids[name]}["{labels[name]}"]' for name in ids]
+    edges = [f"    {ids[on]} --> {ids[name]}" for name in ids for on in dependencies[name]]
+    return "\n".join(["flowchart LR", *nodes, *edges])

@@ -10,9 +10,14 @@ from pice_core.plans.contract import DEFAULT_THRESHOLD, Contract, Criterion, gen
 SHIPPED = Path(__file__).with_name("contracts")
 
 
+def shipped_contract(layer: str) -> str | None:
+    files = {path.stem: path for path in SHIPPED.glob("*.toml")}
+    return files[layer].read_text(encoding="utf-8") if layer in files else None
+
+
 def layer_contract(layer: str, file_name: str, text: str | None) -> Contract:
-    if text is None and (shipped := SHIPPED / f"{layer}.toml").is_file():
-        text = shipped.read_text(encoding="utf-8")
+    if text is None:
+        text = shipped_contract(layer)
     if text is None or not text.strip():
         return general_contract(layer, tier=2)
     if not re.search(r"^\s*\[\[(?:contract\.)?criteria\]\]", text, re.M):

@@ -1,0 +1,75 @@
+"""Reads a sample of the files whose path left their layer unsure."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pice_core.layers.detection.packages import head
+from pice_core.layers.detection.placement import Placed
+from pice_core.layers.detection.rulebook import Sign, rulebook
+
+_BYTES_READ = 12_000
+_MOST_FILES_READ = 1_500
+_FIRST_SAMPLE = 8  # of a folder's files; if none of them shows a sign, the rest are not read
+_MOST_IN_A_FOLDER = 40
+_MOST_JOINING = 10  # for each layer: more would make layers.toml a list of files
+_IS_TEST = re.compile(r"(?:^|/)(?:_*tests?_*/|spec/|test_)|[._](?:test|spec)\.|Tests?[./]|__init__")
+
+
+def read_signs(root: Path, placed: Iterable[Placed]) -> list[Placed]:
+    """A file that joins a second layer is in the result twice."""
+    signs: defaultdict[str, list[Sign]] = defaultdict(list)
+    for sign in rulebook().signs:
+        for kind in sign.kinds.split():
+            signs[kind].append(sign)
+    result, joining = [], []
+    unsure: defaultdict[tuple[str, str], list[Placed]] = defaultdict(list)
+    for group in placed:
+        if group.unsure and group.kind in signs:
+            unsure[group.folder, group.kind].append(group)
+        else:
+            result.append(group)
+    reader = _Reader(root)
+    for (folder, kind), groups in sorted(unsure.items(), key=lambda item: item[0][0].count("/")):
+        shown = reader.signs_in([folder + name for group in groups for name in group.names], signs[kind])
+        votes = Counter(sign.layer for sign in shown.values() if sign)
+        layer, number = votes.most_common(1)[0] if votes else ("", 0)
+        if folder and number > 1 and 2 * number > len(shown):
+            result += [group._replace(layer=layer, convention="") for group in groups]
+            continue
+        for group in groups:
+            moved = set()
+            for single, sign in _singles(group, shown) if votes else ():
+                if sign.alone == "moves":
+                    result.append(single)
+                    moved.update(single.names)
+                elif sign.alone == "joins":
+                    joining.append(single)
+            result.append(group._replace(names=[n for n in group.names if n not in moved]) if moved else group)
+    joined = Counter(single.layer for single in joining)
+    return result + [single for single in joining if joined[single.layer] <= _MOST_JOINING]
+
+
+def _singles(group: Placed, shown: dict[str, Sign | None]) -> Iterator[tuple[Placed, Sign]]:
+    for name in group.names:
+        if (sign := shown.get(group.folder + name)) and sign.layer != group.layer:
+            yield group._replace(names=[name], layer=sign.layer, convention=""), sign
+
+
+class _Reader:
+    def __init__(self, root: Path):
+        self._root = root
+        self._left = _MOST_FILES_READ
+
+    def signs_in(self, paths: list[str], signs: list[Sign]) -> dict[str, Sign | None]:
+        """The first sign that each file shows, for as many of them as are worth reading."""
+        shown: dict[str, Sign | None] = {}
+        for path in paths if self._left else ():
+            if not self._left or len(shown) == (_MOST_IN_A_FOLDER if any(shown.values()) else _FIRST_SAMPLE):
+                break
+            if not _IS_TEST.search(path):
+                self._left -= 1
+                text = head(self._root / path, _BYTES_READ)
+                shown[path] = next((sign for sign in signs if re.search(sign.pattern, text)), None)
+        return shown

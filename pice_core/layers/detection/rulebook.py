@@ -1,0 +1,69 @@
+"""The shapes of the data in `rules/`, where each file explains its keys."""
+
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import tomli
+
+NO_LAYER = "none"
+ANY_LAYER = "any"
+
+
+class _Table(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+    pass
+
+
+class LayerKind(_Table):
+    about: str
+    builds_on: list[str] = []
+    always_run: bool = False
+
+
+class Language(_Table):
+    extensions: str
+    manifests: str
+    entries: str = ""
+    serves: str = "(?!)"
+    library: str = "(?!)"
+    needs_entry: bool = False
+    traits: dict[str, str] = {}
+
+
+class Rule(_Table):
+    layer: str
+    kinds: str = ""
+    names: str = ""
+    stems: str = ""
+    top: str = ""
+    anywhere: str = ""
+    folders: str = ""
+    package: str = ""
+    when: str = ""
+    unless: str = ""
+    unsure: bool = False
+
+
+class Sign(_Table):
+    layer: str
+    kinds: str
+    pattern: str
+    alone: Literal["moves", "joins", "stays"]
+
+
+class Rulebook(_Table):
+    layers: dict[str, LayerKind]
+    kinds: dict[str, str]
+    languages: dict[str, Language]
+    markers: dict[str, str]
+    application_parts: list[str]
+    rules: list[Rule]
+    signs: list[Sign]
+
+
+@cache
+def rulebook() -> Rulebook:
+    files = sorted(Path(__file__).with_name("rules").glob("*.toml"))
+    tables = {key: value for file in files for key, value in tomli.loads(file.read_text(encoding="utf-8")).items()}
+    return msgspec.convert(tables, Rulebook)
