@@ -41,6 +41,11 @@ def read_seams(
 
 
 def wrong_checks(ids: Sequence[str], checks: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """`checks` are the known ids, apart from those of installed packages."""
+    if not set(ids) <= set(checks):
+        from importlib.metadata import entry_points  # slow, and seldom needed
+
+        checks = [*checks, *entry_points(group="pice.seams").names]
     for index, check in enumerate(ids):
         if check not in checks:
             yield index, f"`{check}` is not a seam check. {nearest(check, list(checks))}"

@@ -1,6 +1,6 @@
 """The workflow in force: pice's defaults, then the project's file, then the user's. Every fault is collected."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from pice_core.config.boundaries import Boundary, Declarations, no_such_layer, read_seams
@@ -72,7 +72,9 @@ class _Reader:
         overrides = {name: own for name, own in user.layer_overrides.items() if name in self._layers}
         tightened = tighten(self.levels.workflow, user.model_copy(update={"layer_overrides": overrides}))
         self.levels.workflow = tightened.workflow
-        self.levels.warnings += [document.problem(at, f"has no effect: {why}") for at, why in tightened.ignored.items()]
+        for path, why in tightened.ignored.items():
+            if path not in self._stray_keys(user):
+                self.levels.warnings.append(document.problem(path, f"has no effect: {why}"))
         for violation in tightened.violations:
             self._violate(document, violation, WORKFLOW_INVALID)
 
@@ -93,7 +95,7 @@ class _Reader:
         declared = read_seams(document, workflow.seams, self._layers, self._checks)
         self._fail(declared.errors)
         self._add_seams(document, declared, is_users=is_users)
-        unknown = [path for path in _layer_keys(workflow) if path[-1] not in self._layers]
+        unknown = self._stray_keys(workflow)
         strays = [document.problem(path, no_such_layer(str(path[-1]), self._layers)) for path in unknown]
         # One user's file serves all of their projects, and a project without layers has none to misname.
         if is_users or not self._layers:
@@ -121,7 +123,8 @@ class _Reader:
     def _fail(self, problems: Sequence[Problem], status: str = WORKFLOW_INVALID) -> None:
         self.levels.errors |= dict.fromkeys(problems, status)
 
-
-def _layer_keys(workflow: Workflow) -> Iterator[KeyPath]:
-    yield from (("layer_overrides", name) for name in workflow.layer_overrides)
-    yield from (("phases", "evaluate", "model_override", name) for name in workflow.phases.evaluate.model_override)
+    def _stray_keys(self, workflow: Workflow) -> list[KeyPath]:
+        """Those that name a layer which the project lacks."""
+        paths: list[KeyPath] = [("layer_overrides", name) for name in workflow.layer_overrides]
+        paths += [("phases", "evaluate", "model_override", name) for name in workflow.phases.evaluate.model_override]
+        return [path for path in paths if path[-1] not in self._layers]

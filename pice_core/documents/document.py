@@ -131,6 +131,8 @@ def _keys_at(annotation: Any, path: list[str | int]) -> Iterator[str]:
             yield from annotation.model_fields
         elif field := annotation.model_fields.get(str(path[0])):
             yield from _keys_at(field.annotation, path[1:])
+        else:
+            yield from _keys_at(annotation.__annotations__.get("__pydantic_extra__"), path)
     else:
         for member in get_args(annotation):
             yield from _keys_at(member, path)
