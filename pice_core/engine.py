@@ -18,7 +18,7 @@ from pice_core.git.overview import Overview, overview
 from pice_core.plans.cards import PlanCard, plan_cards
 from pice_core.project import Project
 from pice_core.results import Decision, Evaluation, Gate
-from pice_core.state import INTERRUPTED, FeatureState, Observer, Summary, apply
+from pice_core.state import ERRAND, INTERRUPTED, FeatureState, Observer, Summary, apply
 from pice_core.store.journal import Journal
 from pice_core.store.locks import is_locked
 from pice_core.store.logs import log_path
@@ -150,8 +150,10 @@ class Engine:
 
     # Reading
 
-    def changes(self) -> AsyncIterator[set[str]]:
-        return self.journal.changes()
+    async def changes(self) -> AsyncIterator[set[str]]:
+        async for changed in self.journal.changes():
+            if features := {feature for feature in changed if not feature.startswith(ERRAND)}:
+                yield features
 
     def log_path(self, feature: str) -> Path:
         return log_path(self.project.state_dir, feature)

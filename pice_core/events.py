@@ -26,6 +26,7 @@ class RunStarted(_Event):
     run_id: str
     command: str
     branch: str | None
+    head: str | None = None
 
 
 class CancelRequested(_Event):

@@ -2,9 +2,12 @@
 
 import asyncio
 import contextlib
+import errno
 import fcntl
 import os
 import signal
+import socket
+import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -161,3 +164,39 @@ def cancel_on_termination() -> None:
     assert task is not None
     for number in (signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+
+
+def start_detached(argv: Sequence[str], env: Mapping[str, str], log: Path) -> None:
+    """Start a program that outlives this one and its terminal."""
+    with log.open("ab") as file:
+        subprocess.Popen(
+            argv, cwd="/", env=env, stdin=subprocess.DEVNULL, stdout=file, stderr=file, start_new_session=True
+        )
+
+
+def terminate(pid: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGTERM)
+
+
+def is_own_file(path: Path) -> bool:
+    return path.lstat().st_uid == os.getuid()
+
+
+def private_temp_dir() -> Path:
+    """A short path that only this user can enter, for a socket whose proper path is too long."""
+    folder = Path(f"/tmp/pice-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if not is_own_file(folder):
+        raise PermissionError(errno.EACCES, "It belongs to another user", str(folder))
+    return folder
+
+
+def private_listener(path: Path) -> socket.socket:
+    """A socket that only its owner can connect to. Nobody can before `listen`, which follows the change of mode."""
+    path.unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(str(path))
+    path.chmod(0o600)
+    listener.listen()
+    return listener

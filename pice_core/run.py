@@ -10,6 +10,7 @@ from pice_core.host.sessions import Providers
 from pice_core.secrets.masking import Masker, known_secrets
 from pice_core.state import FeatureState, Observer
 from pice_core.store.by_products import by_products
+from pice_core.store.grades import GradeCache
 from pice_core.store.journal import Journal
 from pice_core.store.logs import Log, log_path
 
@@ -23,6 +24,7 @@ class Run:
         journal: Journal,
         policy: Policy,
         approved: Collection[str],
+        grades: GradeCache,
         observer: Observer | None,
     ):
         self.state = state
@@ -30,6 +32,7 @@ class Run:
         self.repo = repo
         self.journal = journal
         self.policy = policy
+        self.grades = grades
         self.approved = approved  # the hashes given with --approve
         self.masker = Masker(known_secrets(project.root, project.env, policy.settings.checks.env))
         self.log = Log(log_path(project.state_dir, state.feature), run_id, self.masker.text)

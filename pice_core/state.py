@@ -18,6 +18,9 @@ from pice_core.results import (
     Usage,
 )
 
+# Starts the id under which `review`, `commit` and their like are journaled. No listing shows those.
+ERRAND = "@"
+
 INTERRUPTED = Obstacle(
     status="failed-interrupted",
     message="The run was interrupted.",
@@ -37,7 +40,9 @@ class FeatureState(Record):
     run_id: str = ""
     command: str = ""
     started_at: str = ""
+    ended_at: str = ""
     updated_at: str = ""
+    head: str | None = None  # the commit that it started on
     running: bool = False
     cancel_requested: bool = False
     phase: Phase | None = None
@@ -114,6 +119,7 @@ def apply(state: FeatureState, event: events.Event) -> FeatureState:
                 run_id=event.run_id,
                 command=event.command,
                 branch=event.branch,
+                head=event.head,
                 started_at=event.at,
                 running=True,
                 cancel_requested=False,
@@ -126,7 +132,8 @@ def apply(state: FeatureState, event: events.Event) -> FeatureState:
         case events.CancelRequested():
             return replace(state, cancel_requested=True)
         case events.RunEnded():
-            state = replace(state, running=False, running_command=None, waiting=None, obstacle=event.obstacle)
+            state = replace(state, running=False, running_command=None, waiting=None)
+            state = replace(state, ended_at=event.at, obstacle=event.obstacle)
             return replace(state, attempts_used=0) if state.outcome == "passed" else state
         case events.Requested():
             return replace(state, request=event.request, spec=event.spec, title=state.title or event.request)

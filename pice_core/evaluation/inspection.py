@@ -1,5 +1,6 @@
 """The checks on a change that run no command and ask no model."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from pice_core.layers.activation import files_by_layer
 from pice_core.plans.contract import Contract
 from pice_core.results import Finding, NotGraded, SeamResult
 from pice_core.run import Run
-from pice_core.seams.comparison import result_of
+from pice_core.seams.report import result_of
 from pice_core.seams.run import check_seams
 
 
@@ -24,14 +25,20 @@ class Inspection(NamedTuple):
     unseen: list[NotGraded]
 
 
-async def inspect(run: Run, change: Change, contract: Contract) -> Inspection:
+async def inspect(run: Run, change: Change, contract: Contract, *, may_run_code: bool) -> Inspection:
     unseen, findings = await unseen_files(run, change)
     findings += new_secrets(change) + await weakened_tests(run.repo, change, contract.may_change)
     seam_checks: list[SeamResult] = []
     if run.policy.workflow.phases.evaluate.seam_checks:
-        report = await check_seams(run.repo, run.policy, change.base.tree, change.snapshot.tree)
+        policy = run.policy if may_run_code else _without_seam_commands(run.policy)
+        report = await check_seams(run.repo, policy, change.base.tree, change.snapshot.tree)
         findings, seam_checks = findings + report.findings, report.checks
     return Inspection(_with_layers(findings, run.policy), seam_checks, unseen)
+
+
+def _without_seam_commands(policy: Policy) -> Policy:
+    seams = policy.settings.seams.model_copy(update={"commands": {}})
+    return dataclasses.replace(policy, settings=policy.settings.model_copy(update={"seams": seams}))
 
 
 def _with_layers(findings: list[Finding], policy: Policy) -> list[Finding]:

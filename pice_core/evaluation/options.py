@@ -8,7 +8,9 @@ class Options(NamedTuple):
     base: str | None = None
     layers: Sequence[str] = ()
     checks_only: bool = False
+    graders_only: bool = False  # run none of the project's code
     grade_anyway: bool = False  # even after a command, guard or seam check has failed
     fresh: bool = False
     prove: bool = False
     approve: Sequence[str] = ()
+    cache_dir: str | None = None  # absolute

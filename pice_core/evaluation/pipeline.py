@@ -63,7 +63,8 @@ async def evaluate(run: Run, subject: Subject, options: Options, named_base: Bas
     if not work.change.files:
         work.evaluation.obstacles.append(_nothing_changed(run, work.change))
     else:
-        await work.run_commands()
+        if not options.graders_only:
+            await work.run_commands()
         await work.inspect()
         if not work.evaluation.obstacles and (options.grade_anyway or not work.has_failed):
             await work.grade()
@@ -100,7 +101,7 @@ class _Work:
             started_at=timestamp(),
             contract_digest=subject.contract.digest,
             plan_trace=subject.plan.trace(subject.contract) if subject.plan else None,
-            partial=options.checks_only or bool(options.layers),
+            partial=options.checks_only or options.graders_only or bool(options.layers),
             before=run.state.pin.before if run.state.pin else [],
         )
 
@@ -147,7 +148,7 @@ class _Work:
 
     async def inspect(self) -> None:
         run, evaluation, subject = self._run, self.evaluation, self._subject
-        inspection = await inspect(run, self.change, subject.contract)
+        inspection = await inspect(run, self.change, subject.contract, may_run_code=not self._options.graders_only)
         self.add(inspection.findings)
         evaluation.seam_checks = standing_checks(inspection.seam_checks, evaluation.findings)
         for layer in evaluation.judgements[1:]:
@@ -166,7 +167,7 @@ class _Work:
         async def rule(assignment: Assignment, opening: Judgement) -> Ruling:
             if opening.status != "pending":
                 return Ruling(opening)
-            return await Panel(run, assignment, evaluation.commands, fresh=self._options.fresh).rule(opening)
+            return await Panel(run, assignment, evaluation.commands).rule(opening)
 
         pairs = list(zip(self.assignments, evaluation.judgements, strict=True))
         if run.policy.workflow.phases.evaluate.parallel:

@@ -2,20 +2,22 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from pice_core import events
 from pice_core.config.policy import Policy
+from pice_core.config.workflow import MAX_PARALLELISM
 from pice_core.host.connection import Connection
 from pice_core.host.pool import Emit, Pool
-from pice_core.host.throttle import Throttle
+from pice_core.host.throttle import Throttle, shared_throttle
 from pice_core.project import Project
 from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.wire import (
     CallUsage,
+    Capabilities,
     EvaluateCreate,
     EvaluateCreated,
     Grade,
@@ -96,10 +98,21 @@ class Providers:
     def __init__(self, project: Project, policy: Policy, log: Log, masker: Masker, emit: Emit):
         self.pool = Pool(project, policy.settings, log, emit)
         self._timeouts = policy.settings.timeouts
-        self._throttle = Throttle(policy.workflow.parallelism)
+        self._throttle = Throttle()
+        self._most = policy.workflow.parallelism
+        self._most_shared = policy.workflow.defaults.max_global_provider_concurrency or MAX_PARALLELISM
         self._log = log
         self._masker = masker
         self._emit = emit
+
+    @contextlib.asynccontextmanager
+    async def _call_to(self, name: str) -> AsyncIterator[tuple[Connection, Capabilities]]:
+        async with (
+            self._throttle.slot(self._most),
+            shared_throttle().slot(self._most_shared),
+            self.pool.connection(name) as connected,
+        ):
+            yield connected
 
     async def work(
         self, name: str, phase: str, session: SessionCreate, message: str, on_text: Callable[[str], None]
@@ -108,7 +121,7 @@ class Providers:
         message = self._masker.text(message)
 
         async def attempt() -> Reply:
-            async with self.pool.connection(name) as (connection, capabilities):
+            async with self._call_to(name) as (connection, capabilities):
                 if not capabilities.workflow:
                     hint = "Set provider.name in .pice/config.toml to an agent, such as claude-code or codex."
                     raise RpcError(Code.FAILED, "only grades, and cannot plan or implement", hint=hint)
@@ -153,7 +166,7 @@ class Providers:
 
     async def quote(self, name: str, request: EvaluateCreate) -> float | None:
         """The most that grading this could cost, or None if the provider cannot say. No model is called."""
-        async with self._throttle, self.pool.connection(name) as (connection, capabilities):
+        async with self._call_to(name) as (connection, capabilities):
             params = msgspec.structs.replace(self._masker.record(request), quote_only=True)
             price = await connection.request("evaluate/create", params, EvaluateCreated, _CREATE_SECS)
         most = price.max_cost_usd if price.cost_usd is None else price.cost_usd
@@ -170,7 +183,7 @@ class Providers:
                 if method == "evaluate/result" and not results:
                     results.append(params)
 
-            async with self._throttle, self.pool.connection(name) as (connection, capabilities):
+            async with self._call_to(name) as (connection, capabilities):
                 if not capabilities.evaluation:
                     raise RpcError(Code.FAILED, "does not grade")
                 created = await connection.request("evaluate/create", request, EvaluateCreated, _CREATE_SECS)
@@ -206,7 +219,7 @@ class Providers:
                 most = _MAX_UNTIMED_WAITS if error.retry_after is None else _MAX_WAITS
                 if error.code != Code.RATE_LIMITED or waits > most or waited > self._timeouts.limit_wait_secs:
                     raise
-                self._throttle.back_off()
+                self._throttle.back_off(self._most)
                 until = timestamp(wait)
                 await self._emit(events.Waiting(name, until, one_line(self._masker.text(error.message))))
                 while timestamp() < until:  # by the wall clock, which goes on while a laptop sleeps

@@ -1,25 +1,39 @@
-"""A limit on calls at once, which gives way when a vendor pushes back."""
+"""Limits on calls at once, which give way when a vendor pushes back."""
 
 import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from weakref import WeakKeyDictionary
 
 
 class Throttle:
-    def __init__(self, most: int):
-        self._most = self._limit = most
+    def __init__(self) -> None:
         self._running = 0
+        self._reduced_to: int | None = None
         self._freed = asyncio.Event()
 
-    async def __aenter__(self) -> None:
-        while self._running >= self._limit:
+    @contextlib.asynccontextmanager
+    async def slot(self, most: int) -> AsyncIterator[None]:
+        """Waits until fewer than `most` calls are under way."""
+        while self._running >= min(most, self._reduced_to or most):
             self._freed.clear()
             await self._freed.wait()
         self._running += 1
+        try:
+            yield
+            if self._reduced_to:
+                self._reduced_to += 1
+        finally:
+            self._running -= 1
+            self._freed.set()
 
-    async def __aexit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        self._running -= 1
-        if error_type is None:
-            self._limit = min(self._limit + 1, self._most)
-        self._freed.set()
+    def back_off(self, most: int) -> None:
+        self._reduced_to = max(min(most, self._reduced_to or most) // 2, 1)
 
-    def back_off(self) -> None:
-        self._limit = max(self._limit // 2, 1)
+
+_SHARED: WeakKeyDictionary[asyncio.AbstractEventLoop, Throttle] = WeakKeyDictionary()
+
+
+def shared_throttle() -> Throttle:
+    """The one for all the runs that this process hosts, as the daemon and the app host several."""
+    return _SHARED.setdefault(asyncio.get_running_loop(), Throttle())

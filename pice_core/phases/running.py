@@ -19,6 +19,7 @@ from pice_core.results import Base, Obstacle
 from pice_core.run import Run
 from pice_core.stamps import unique_stamp
 from pice_core.state import INTERRUPTED, FeatureState, Observer
+from pice_core.store.grades import GradeCache
 from pice_core.store.journal import Journal
 from pice_core.store.locks import feature_lock
 
@@ -39,16 +40,17 @@ async def open_run(
     project = copy.copy(project)
     project.env = marked(project.env, run_id)
     repo, branch = await asyncio.gather(Repo.open(project), current_branch(project))
-    base = await named_base(repo, options.base) if options.base else None
-    async with feature_lock(project.state_dir, feature):
+    head, base = await repo.resolve("HEAD"), await named_base(repo, options.base) if options.base else None
+    grades = GradeCache(project, journal, options.cache_dir, fresh=options.fresh)
+    async with feature_lock(project.state_dir, feature, run_id):
         state = await journal.append(feature, lambda _: [])
         if state.running:  # its owner was killed, and may have left an agent or a command at work
             await end_marked(state.run_id)
             ended = events.RunEnded(INTERRUPTED)
             state = await journal.append(feature, lambda state: [*policy_touched(repo, state), ended])
         policy, state = await _trusted_policy(repo, journal, state, base, options)
-        run = Run(run_id, state, repo, journal, policy, options.approve, observer)
-        async with _recorded(run, events.RunStarted(run_id, command, branch)):
+        run = Run(run_id, state, repo, journal, policy, options.approve, grades, observer)
+        async with _recorded(run, events.RunStarted(run_id, command, branch, head)):
             yield run, base
 
 

@@ -12,7 +12,7 @@ import msgspec
 
 from pice_core.errors import PiceError
 from pice_core.events import Event
-from pice_core.state import FeatureState, Summary, apply, summarize
+from pice_core.state import ERRAND, FeatureState, Summary, apply, summarize
 
 FORMAT_VERSION = 1
 _SCHEMA = f"""
@@ -119,16 +119,22 @@ class Journal:
     async def summaries(self) -> list[Summary]:
         """The most recently changed first."""
         decode = msgspec.json.Decoder(Summary).decode
-        return [decode(body) for (body,) in await self._read("SELECT summary FROM features ORDER BY seq DESC")]
+        query = f"SELECT summary FROM features WHERE feature NOT LIKE '{ERRAND}%' ORDER BY seq DESC"
+        return [decode(body) for (body,) in await self._read(query)]
 
-    async def events(self, feature: str | None, *kinds: type[Event]) -> list[tuple[int, str, Event]]:
+    async def events(self, feature: str | None, *kinds: type[Event], after: int = 0) -> list[tuple[int, str, Event]]:
         """(sequence number, feature, event), oldest first; of every feature or kind where none is given."""
         names = [kind.__name__ for kind in kinds or get_args(Event)]
         where = f"kind IN ({', '.join('?' * len(names))})" + (" AND feature = ?" if feature else "")
-        query = f"SELECT seq, feature, body FROM events WHERE {where} ORDER BY seq"
-        rows = await self._read(query, *names, *filter(None, [feature]))
+        query = f"SELECT seq, feature, body FROM events WHERE seq > ? AND {where} ORDER BY seq"
+        rows = await self._read(query, after, *names, *filter(None, [feature]))
         decode = msgspec.json.Decoder(Event).decode
         return [(seq, name, decode(body)) for seq, name, body in rows]
+
+    async def position(self) -> int:
+        """The sequence number of the latest event."""
+        rows = await self._read("SELECT max(seq) FROM events")
+        return int(rows[0][0] or 0) if rows else 0
 
     async def changes(self) -> AsyncIterator[set[str]]:
         """The features that any process has changed since the last step. The first step names them all."""

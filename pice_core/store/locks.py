@@ -22,11 +22,13 @@ def is_locked(state_dir: Path, feature: str) -> bool:
 
 
 @contextlib.asynccontextmanager
-async def feature_lock(state_dir: Path, feature: str) -> AsyncIterator[None]:
+async def feature_lock(state_dir: Path, feature: str, run_id: str) -> AsyncIterator[None]:
     state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with _lock_file(state_dir, feature).open("ab") as file:
+    with _lock_file(state_dir, feature).open("ab", buffering=0) as file:
         for _ in range(10):  # `is_locked` elsewhere holds it for an instant
             if try_lock(file):
+                file.truncate(0)
+                file.write(run_id.encode())
                 yield
                 return
             await asyncio.sleep(0.02)
@@ -35,4 +37,5 @@ async def feature_lock(state_dir: Path, feature: str) -> AsyncIterator[None]:
         f"{feature} is already running.",
         f"Follow it with `pice logs {feature} --follow`, or stop it with `pice cancel {feature}`.",
         feature_id=feature,
+        run_id=_lock_file(state_dir, feature).read_text(),
     )

@@ -36,13 +36,15 @@ def spec_path(engine: Engine, args: argparse.Namespace) -> Path | None:
     return (engine.project.start / args.spec).resolve() if args.spec else None
 
 
-def options_of(args: argparse.Namespace) -> Options:
+def options_of(engine: Engine, args: argparse.Namespace) -> Options:
     return Options(
         base=args.base,
         layers=getattr(args, "layer", ()),
         checks_only=getattr(args, "checks_only", False),
+        graders_only=getattr(args, "graders_only", False),
         grade_anyway=args.all,
         fresh=args.fresh,
         prove=args.prove,
         approve=args.approve,
+        cache_dir=str(engine.project.start / args.cache_dir) if args.cache_dir else None,
     )

@@ -6,7 +6,7 @@ import os
 import sys
 from typing import NoReturn
 
-from pice_tui.cli.parser import UsageError, build_parser
+from pice_tui.cli.parser import UsageError, parse_arguments
 
 _INTERRUPTED = 130
 
@@ -14,7 +14,7 @@ _INTERRUPTED = 130
 def main() -> NoReturn:
     gc.set_threshold(50_000)  # the default has the collector walk every module many times while they load
     try:
-        args = build_parser().parse_args()
+        args = parse_arguments()
     except UsageError as error:
         if "--json" in sys.argv:
             from pice_tui.cli.output import print_json
@@ -42,22 +42,22 @@ def _dispatch(args: argparse.Namespace) -> int:
     try:
         return asyncio.run(_run(args))
     except PiceError as error:
-        return print_error(error, as_json=args.json)
+        return print_error(error, args)
     except (KeyboardInterrupt, asyncio.CancelledError):
         hint = "Run the same command again to resume."
-        return print_error(PiceError("interrupted", "Interrupted.", hint, exit_code=_INTERRUPTED), as_json=args.json)
+        return print_error(PiceError("interrupted", "Interrupted.", hint, exit_code=_INTERRUPTED), args)
     except BrokenPipeError:
         raise
     except OSError as error:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
         hint = "Check the disk's free space and the permissions."
-        return print_error(PiceError("system-error", message, hint), as_json=args.json)
+        return print_error(PiceError("system-error", message, hint), args)
     except Exception as error:
         import traceback
 
         traceback.print_exc()
         hint = "This is a bug in pice. Please report it with the traceback on stderr."
-        return print_error(PiceError("internal-error", f"{type(error).__name__}: {error}", hint), as_json=args.json)
+        return print_error(PiceError("internal-error", f"{type(error).__name__}: {error}", hint), args)
 
 
 async def _run(args: argparse.Namespace) -> int:

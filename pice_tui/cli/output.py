@@ -6,9 +6,19 @@ import sys
 import msgspec
 
 from pice_core.errors import PiceError
+from pice_core.state import FeatureState
 from pice_core.text import printable
 
 EXIT_CODES = {"passed": 0, "failed": 2, "pending-review": 3}  # anything else is no verdict, and exits with 1
+
+
+def ending(state: FeatureState) -> tuple[str, int]:
+    """How a run ended, for whoever waited on it: a status, and the exit code."""
+    if state.outcome == "failed-interrupted":
+        return "cancelled" if state.cancel_requested else state.outcome, 2
+    if state.outcome == "pending" and state.command in ("plan", "execute"):
+        return "complete", 0
+    return state.outcome, EXIT_CODES.get(state.outcome, 1)
 
 
 def print_json(document: object, exit_code: int = 0) -> int:
@@ -16,9 +26,18 @@ def print_json(document: object, exit_code: int = 0) -> int:
     return exit_code
 
 
-def print_error(error: PiceError, *, as_json: bool) -> int:
+def print_frame(kind: str, **body: object) -> None:
+    """One line of --stream-json."""
+    sys.stdout.buffer.write(msgspec.json.encode({"kind": kind, **body}) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def print_error(error: PiceError, args: argparse.Namespace) -> int:
     message, hint = printable(error.message), printable(error.hint)
-    if as_json:
+    if getattr(args, "stream_json", False):
+        is_named = error.status not in ("daemon-disconnected", "interrupted")
+        print_frame("terminal", exit_code=error.exit_code, **({"status": error.status} if is_named else {}))
+    if args.json:
         return print_json({"status": error.status, "error": message, "hint": hint, **error.details}, error.exit_code)
     print(f"pice: {message}" + (f"\n{hint}" if hint else ""), file=sys.stderr)
     return error.exit_code

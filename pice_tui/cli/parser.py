@@ -6,6 +6,14 @@ from typing import NoReturn
 from pice_core import __version__
 
 PRESETS = ("greenfield", "brownfield", "ci", "permissive", "strict")
+_NEEDS = (
+    ("--run", "--intent"),
+    ("--wait", "--background"),
+    ("--wait", "feature"),
+    ("--timeout-secs", "--wait"),
+    ("--stream-json", "--follow"),
+)
+_EXCLUDES = (("--follow", "--json"), ("--follow", "--wait"), ("--prove", "--graders-only"))
 
 
 class UsageError(Exception):
@@ -39,6 +47,23 @@ def _switch(parser: "argparse._ActionsContainer", flag: str, summary: str) -> No
     parser.add_argument(flag, action="store_true", help=summary)
 
 
+def parse_arguments() -> argparse.Namespace:
+    parser = build_parser()
+    args = parser.parse_args()
+
+    def has(flag: str) -> bool:
+        value = getattr(args, flag.removeprefix("--").replace("-", "_"), None)
+        return value is not None and value is not False
+
+    for flag, other in _NEEDS:
+        if has(flag) and not has(other) and hasattr(args, other.removeprefix("--")):
+            parser.error(f"{flag} goes with {other}")
+    for flag, other in _EXCLUDES:
+        if has(flag) and has(other):
+            parser.error(f"{flag} cannot be used with {other}")
+    return args
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="pice",
@@ -65,6 +90,23 @@ def _add_judging_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--approve", metavar="HASH", action="append", default=[], help="approve the gate that shows this hash"
     )
+    parser.add_argument("--cache-dir", metavar="DIR", help="keep grades here, as CI does between pushes")
+    _add_background_flags(parser)
+
+
+def _add_waiting_flags(parser: argparse.ArgumentParser) -> None:
+    _switch(parser, "--wait", "wait for the run to end, and exit as it did")
+    parser.add_argument("--timeout-secs", metavar="N", type=int, help="with --wait: give up after N s, with exit 4")
+
+
+def _add_background_flags(parser: argparse.ArgumentParser) -> None:
+    _switch(parser, "--background", "hand the run to the daemon, and return")
+    _add_waiting_flags(parser)
+
+
+def _add_follow_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-f", "--follow", action="store_true", help="go on until the run ends")
+    _switch(parser, "--stream-json", "with --follow: print one JSON object a line")
 
 
 def _add_cycle(commands: _Commands) -> None:
@@ -83,6 +125,7 @@ def _add_cycle(commands: _Commands) -> None:
 
     execute = commands.add("execute", "have a fresh agent implement a plan")
     execute.add_argument("plan", help="a plan's path or feature id")
+    _add_background_flags(execute)
 
     evaluate = commands.add("evaluate", "judge the change against its contract")
     subject = evaluate.add_mutually_exclusive_group()
@@ -90,22 +133,33 @@ def _add_cycle(commands: _Commands) -> None:
     subject.add_argument("--intent", metavar="TEXT", help="judge a small fix by one sentence, with no plan")
     evaluate.add_argument("--run", metavar="CMD", help="with --intent: a command that must pass")
     evaluate.add_argument("--layer", action="append", default=[], help="judge only this layer: a partial verdict")
-    _switch(evaluate, "--checks-only", "ask no grader: a partial verdict")
+    half = evaluate.add_mutually_exclusive_group()
+    _switch(half, "--checks-only", "ask no grader: a partial verdict")
+    _switch(half, "--graders-only", "run none of the project's code: a partial verdict")
     _add_judging_flags(evaluate)
 
 
 def _add_following(commands: _Commands) -> None:
     status = commands.add("status", "list plans and features, or show one feature's last verdict")
     status.add_argument("feature", nargs="?")
+    _add_waiting_flags(status)
+    _add_follow_flags(status)
 
     logs = commands.add("logs", "show what agents, graders and commands printed")
     logs.add_argument("feature", nargs="?", help="default: the latest")
     logs.add_argument("--layer", help="only this layer, or phase")
-    logs.add_argument("-f", "--follow", action="store_true", help="go on until the run ends")
+    _add_follow_flags(logs)
     logs.add_argument("--include-history", choices=("true", "false"), default="true", help="false: new lines only")
 
     cancel = commands.add("cancel", "stop a run, in whichever process it is")
     cancel.add_argument("feature", nargs="?", help="default: the one that is running")
+
+    daemon = _Commands(commands.add("daemon", "manage the host of background runs, which starts on demand"), "action")
+    daemon.add("start", "start it, and resume its interrupted jobs")
+    daemon.add("stop", "stop it; its jobs resume when it next starts")
+    daemon.add("restart", "stop it and start it")
+    daemon.add("status", "show its jobs")
+    daemon.add("logs", "show its own log").add_argument("-f", "--follow", action="store_true", help="keep printing")
 
 
 def _add_deciding(commands: _Commands) -> None:

@@ -1,12 +1,13 @@
 """What the commands that start work have in common: progress, gates at the terminal, and the verdict."""
 
 import argparse
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 
 from pice_core.engine import Engine
+from pice_core.jobs import Job, can_go_on
 from pice_core.manifest import manifest
 from pice_core.state import FeatureState
-from pice_tui.cli.output import EXIT_CODES, can_prompt, print_json
+from pice_tui.cli.output import EXIT_CODES, can_prompt, ending, print_json
 
 
 async def with_progress(args: argparse.Namespace, engine: Engine, work: Awaitable[FeatureState]) -> FeatureState:
@@ -35,15 +36,12 @@ async def report(args: argparse.Namespace, engine: Engine, state: FeatureState, 
     return EXIT_CODES.get(state.outcome, 1)
 
 
-async def see_through(
-    args: argparse.Namespace,
-    engine: Engine,
-    work: Awaitable[FeatureState],
-    resume: Callable[[FeatureState], Awaitable[FeatureState]],
-) -> int:
+async def see_through(args: argparse.Namespace, engine: Engine, job: Job) -> int:
     """Do the work and report it. At a terminal, put each gate to the user and go on from their decision."""
+    if args.background:
+        return await dispatch(args, engine, job)
     while True:
-        state = await with_progress(args, engine, work)
+        state = await with_progress(args, engine, job.perform(engine))
         exit_code = await report(args, engine, state)
         if args.json:
             return exit_code
@@ -52,10 +50,29 @@ async def see_through(
         from pice_tui.cli.views.verdict import show_next_steps
 
         decided = await put_gates(engine, state, state.pending_gates) if can_prompt(args) else []
-        if decided:
-            state = await engine.state(state.feature)
-        is_final_no = any(gate.status == "rejected" and not gate.comment for gate in decided)
-        if not decided or is_final_no or state.pending_gates or state.outcome == "passed":
+        state = await engine.state(state.feature)
+        if not can_go_on(state):
             show_next_steps(state, restate=bool(decided))
             return EXIT_CODES.get(state.outcome, 1)
-        work = resume(state)
+        job = job.resumed(engine.project.root, state)
+
+
+async def dispatch(args: argparse.Namespace, engine: Engine, job: Job) -> int:
+    from pice_core.daemon.client import submit
+
+    run = await submit(engine.project, job)
+    if args.wait:
+        return await wait_for(args, engine, run.feature)
+    if args.json:
+        return print_json({"status": "background-dispatched", "feature_id": run.feature, "run_id": run.run_id})
+    print(f"{run.feature} is running in the background. Watch it with `pice`, or `pice logs {run.feature} --follow`.")
+    return 0
+
+
+async def wait_for(args: argparse.Namespace, engine: Engine, feature: str) -> int:
+    from pice_core.daemon.waiting import wait_for_rest
+
+    state = await wait_for_rest(engine, feature, args.timeout_secs)
+    status, exit_code = ending(state)
+    await report(args, engine, state, status=status)
+    return exit_code

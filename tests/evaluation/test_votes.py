@@ -238,3 +238,19 @@ def test_a_change_past_the_limit_is_refused_before_anything_runs(shop):
     assert shop.pice("evaluate", PLAN)["status"] == "change-too-large"
     assert not (shop.root / "ran").exists()
     assert not shop.calls()
+
+
+def test_a_cache_folder_carries_grades_to_another_runner(changed):
+    def evaluate(runner, cache="../grades"):
+        return changed.pice("evaluate", PLAN, "--cache-dir", cache, env={"PICE_STATE_DIR": f"../{runner}"})
+
+    assert [evaluate(runner)["usage"]["model_calls"] for runner in ("one", "two")] == [2, 0]
+    assert evaluate("three", cache=".grades")["status"] == "unsafe-cache-dir"
+
+
+def test_graders_only_runs_none_of_the_projects_code(changed):
+    changed.configure(checks={"run": "touch ran"}, seams={"commands": {"own": ["touch", "ran"]}})
+    changed.write({PLAN: plan_text(criterion("touch ran"))})
+    result = changed.pice("evaluate", PLAN, "--graders-only")
+    assert (result.code, result["partial"], len(changed.calls())) == (0, True, 2)
+    assert not (changed.root / "ran").exists()

@@ -38,10 +38,9 @@ class Ballot:
 
 
 class Examiner:
-    def __init__(self, run: Run, assignment: Assignment, commands: Sequence[CommandResult], *, fresh: bool):
+    def __init__(self, run: Run, assignment: Assignment, commands: Sequence[CommandResult]):
         self._run = run
         self._assignment = assignment
-        self._fresh = fresh
         self._contract = assignment.as_sent(commands)
         # Masked before it is split, or a secret could be cut in two.
         files = assignment.masked_diffs(run.masker)
@@ -78,16 +77,12 @@ class Examiner:
         given = msgspec.json.encode(request).decode()
         return digest(provider, table.model_dump_json() if table else "", prompt_version(), given)
 
-    async def _cached(self, key: str) -> Grade | None:
-        stored = None if self._fresh else await self._run.journal.recall("grade", key)
-        return msgspec.json.decode(stored, type=Grade) if stored else None
-
     async def _choose_provider(self, ballot: Ballot) -> None:
         """No provider is started for a vote that the cache holds."""
         request = self._requests(ballot)[0]
         for ballot.provider in ballot.seat.providers:  # noqa: B020
             try:
-                if not await self._cached(self._key(ballot.provider, request)):
+                if not await self._run.grades.get(self._key(ballot.provider, request)):
                     await self._run.providers.pool.introduce(ballot.provider)
             except RpcError as error:
                 ballot.error = error
@@ -99,7 +94,7 @@ class Examiner:
 
     async def _reserve(self, calls: Sequence[tuple[Ballot, EvaluateCreate]]) -> None:
         async def price(ballot: Ballot, request: EvaluateCreate) -> list[float | None]:
-            if await self._cached(key := self._key(ballot.provider, request)):
+            if await self._run.grades.get(key := self._key(ballot.provider, request)):
                 return []
             try:
                 ballot.reserved[key] = await self._run.providers.quote(ballot.provider, request)
@@ -184,7 +179,7 @@ class Examiner:
 
     async def _ask(self, ballot: Ballot, request: EvaluateCreate) -> Grade:
         run, key = self._run, self._key(ballot.provider, request)
-        if grade := await self._cached(key):
+        if grade := await run.grades.get(key):
             ballot.usage += Usage(cached_grades=1)
             await run.emit(events.Spent(Usage(cached_grades=1)))
         else:
@@ -193,7 +188,7 @@ class Examiner:
             except votes.Unusable as error:
                 run.say(f"asking {ballot.provider} once more: {error}", self._assignment.name)
                 grade = await self._call(ballot, request, key)
-            await run.journal.remember("grade", key, grade)
+            await run.grades.put(key, grade)
         ballot.costs.append(grade.usage.cost_usd if grade.usage else None)
         return grade
 

@@ -33,11 +33,11 @@ class Ruling:
 
 
 class Panel:
-    def __init__(self, run: Run, assignment: Assignment, commands: Sequence[CommandResult], *, fresh: bool):
+    def __init__(self, run: Run, assignment: Assignment, commands: Sequence[CommandResult]):
         rules, phase = assignment.rules, run.policy.workflow.phases.evaluate
         self._run = run
         self._assignment = assignment
-        self._examiner = Examiner(run, assignment, commands, fresh=fresh)
+        self._examiner = Examiner(run, assignment, commands)
         self._seats = seats(run.policy, assignment.tier, assignment.name if assignment.is_layer else None)
         self._jury = Jury(
             rules.adaptive_algorithm,

@@ -4,15 +4,19 @@ import argparse
 
 from pice_core.engine import Engine
 from pice_core.errors import PiceError
+from pice_core.jobs import Job
 from pice_core.manifest import gate_json, usage_json
 from pice_core.text import count, some
 from pice_tui.cli.arguments import plan_path
 from pice_tui.cli.output import EXIT_CODES, print_json
-from pice_tui.cli.session import with_progress
+from pice_tui.cli.session import dispatch, with_progress
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
-    state = await with_progress(args, engine, engine.execute(await plan_path(engine, args.plan)))
+    job = Job("execute", str(await plan_path(engine, args.plan)))
+    if args.background:
+        return await dispatch(args, engine, job)
+    state = await with_progress(args, engine, job.perform(engine))
     attempt = state.attempts[-1]
     if attempt.denied and not attempt.changed and not attempt.blocked:
         message = f"{attempt.provider} made no edit: it was denied {some(attempt.denied, 3)}."

@@ -8,15 +8,14 @@ from collections.abc import Iterator
 import msgspec
 
 from pice_core.engine import Engine
-from pice_core.errors import PiceError
+from pice_core.manifest import Json
 from pice_core.store.logs import LogLine, read_log
 from pice_tui.cli.arguments import feature_id
+from pice_tui.cli.output import ending, print_frame
 from pice_tui.wording import clock
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
-    if args.follow and args.json:
-        raise PiceError("usage-error", "--follow cannot print one JSON object.", "Leave out --json.", exit_code=2)
     feature = await feature_id(engine, args.feature)
     path = engine.log_path(feature)
     offset = path.stat().st_size if args.include_history == "false" and path.exists() else 0
@@ -29,18 +28,33 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
                 yield line
 
     if args.json:
-        state = await engine.journal.state(feature)
-        _print_history(feature, new_lines(), state.run_id if state else None)
+        stored = await engine.journal.state(feature)
+        _print_history(feature, new_lines(), stored.run_id if stored else None)
         return 0
+
+    from pice_core.daemon.waiting import is_at_rest
+
     while True:
-        is_running = (await engine.state(feature)).running  # asked first, so that the last lines are not missed
-        sys.stdout.writelines(
-            f"{clock(line.at)} {line.layer:<10} {line.source:<11} {line.text}\n" for line in new_lines()
-        )
+        state = await engine.state(feature)  # before the lines, so that the last of them are not missed
+        for line in new_lines():
+            if args.stream_json:
+                print_frame("log-chunk", chunk=_chunk(feature, line))
+            else:
+                sys.stdout.write(f"{clock(line.at)} {line.layer:<10} {line.source:<11} {line.text}\n")
         sys.stdout.flush()
-        if not (args.follow and is_running):
-            return 0
+        if not args.follow or is_at_rest(engine, state):
+            break
         await asyncio.sleep(0.1)
+    if args.stream_json:
+        last = _chunk(feature, LogLine(state.updated_at, state.run_id, "", "pice", ""))
+        print_frame("log-chunk", chunk=last | {"terminal": True, "reason": ending(state)[0]})
+        print_frame("terminal", exit_code=0, status="logs-stream-ended")
+    return 0
+
+
+def _chunk(feature: str, line: LogLine) -> Json:
+    about = {"feature_id": feature, "run_id": line.run_id, "layer": line.layer, "source": line.source}
+    return about | {"text": line.text, "timestamp": line.at, "terminal": False}
 
 
 def _print_history(feature: str, lines: Iterator[LogLine], run_id: str | None) -> None:
@@ -48,7 +62,5 @@ def _print_history(feature: str, lines: Iterator[LogLine], run_id: str | None) -
     write, encode = sys.stdout.buffer.write, msgspec.json.encode
     write(b'{\n  "run_id": %s,\n  "history": [' % encode(run_id))
     for number, line in enumerate(lines):
-        chunk = {"feature_id": feature, "run_id": line.run_id, "layer": line.layer, "source": line.source}
-        chunk |= {"text": line.text, "timestamp": line.at}
-        write(b"%s\n    %s" % (b"," if number else b"", encode({**chunk, "terminal": False})))
+        write(b"%s\n    %s" % (b"," if number else b"", encode(_chunk(feature, line))))
     write(b"\n  ]\n}\n")

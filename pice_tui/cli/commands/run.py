@@ -1,21 +1,23 @@
 """`pice run`."""
 
 import argparse
-from pathlib import Path
 
 from pice_core.engine import Engine
-from pice_core.state import FeatureState
+from pice_core.jobs import Job
 from pice_tui.cli.arguments import find_plan, options_of, spec_path
 from pice_tui.cli.session import see_through
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
-    options = options_of(args)
-    what: str | Path = await find_plan(engine, args.what) or args.what
-    if isinstance(what, str) and what.endswith(".md") and " " not in what:
-        what = engine.project.start / what  # a mistyped path is no request to plan
-
-    async def resume(state: FeatureState) -> FeatureState:
-        return await engine.run(engine.project.root / (state.plan_path or ""), options=options._replace(fresh=False))
-
-    return await see_through(args, engine, engine.run(what, spec_path(engine, args), options, yes=args.yes), resume)
+    plan, spec = await find_plan(engine, args.what), spec_path(engine, args)
+    if plan is None and args.what.endswith(".md") and " " not in args.what:
+        plan = engine.project.start / args.what  # a mistyped path is no request to plan
+    job = Job(
+        "run",
+        plan=str(plan) if plan else None,
+        request=None if plan else args.what,
+        spec=str(spec) if spec else None,
+        options=options_of(engine, args),
+        yes=args.yes,
+    )
+    return await see_through(args, engine, job)

@@ -8,10 +8,16 @@ from pice_core.manifest import manifest
 from pice_tui.cli.arguments import feature_id
 from pice_tui.cli.listing import listing_json
 from pice_tui.cli.output import print_json
-from pice_tui.cli.session import is_stale
+from pice_tui.cli.session import is_stale, wait_for
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
+    if getattr(args, "follow", False):
+        from pice_tui.cli.following import follow_status
+
+        return await follow_status(engine, args.feature and await feature_id(engine, args.feature), args.stream_json)
+    if getattr(args, "wait", False):
+        return await wait_for(args, engine, await feature_id(engine, args.feature))
     if getattr(args, "feature", None):
         return await _one_feature(args, engine)
     git, summaries = await asyncio.gather(engine.git_overview(), engine.summaries())

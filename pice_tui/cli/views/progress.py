@@ -58,7 +58,7 @@ class _Progress:
             self._log = self._engine.log_path(state.feature)
             self._offset = self._log.stat().st_size
         self.show_log()
-        if line := _describe(event, state):
+        if line := describe(event, state):
             err.print(line, soft_wrap=True)
         self._spinner.update(text=plain(one_line(_activity(state), err.width - 4), "dim"))
 
@@ -94,7 +94,7 @@ def _activity(state: FeatureState) -> str:
     return _PHASES.get(state.phase or "", "starting").lower()
 
 
-def _describe(event: events.Event, state: FeatureState) -> Text | None:
+def describe(event: events.Event, state: FeatureState) -> Text | None:
     match event:
         case events.PhaseStarted():
             attempt = f" (attempt {state.attempts_used + 1})" if event.phase == "repair" else ""

@@ -1,0 +1,1 @@
+"""Hosts the engine for runs that must outlive the terminal."""

@@ -1,0 +1,51 @@
+"""Waiting for a feature's run to end, in whichever process it is."""
+
+import asyncio
+
+from pice_core.daemon import tickets
+from pice_core.daemon.home import DaemonHome
+from pice_core.engine import Engine
+from pice_core.errors import PiceError
+from pice_core.jobs import can_go_on
+from pice_core.state import FeatureState
+
+
+def is_at_rest(engine: Engine, state: FeatureState) -> bool:
+    """Not running, and not about to be resumed. Raises if the daemon that should resume it is gone."""
+    if state.running:
+        return False
+    home = DaemonHome(engine.project.env)
+    ticket = tickets.find(home, engine.project, state.feature)
+    is_due = not state.cancel_requested and (state.outcome == "failed-interrupted" or can_go_on(state))
+    if ticket is None or ticket.run_id != state.run_id or not is_due:
+        return True
+    if home.running() is None:
+        message, hint = f"The daemon stopped while it had {state.feature}.", "`pice daemon start` resumes it."
+        raise PiceError(
+            "daemon-disconnected", message, hint, exit_code=5, feature_id=state.feature, run_id=state.run_id
+        )
+    return False
+
+
+async def wait_for_rest(engine: Engine, feature: str, seconds: float | None) -> FeatureState:
+    from pice_core.daemon.client import start
+
+    state = await engine.state(feature)
+    try:
+        async with asyncio.timeout(seconds):
+            if not state.running and not is_at_rest(engine, state):
+                await start(engine.project.env)  # it may be waiting for this environment's keys
+            while not is_at_rest(engine, state):
+                await asyncio.sleep(0.1)
+                state = await engine.state(feature)
+    except TimeoutError as error:
+        raise PiceError(
+            "wait-timeout",
+            f"{feature} has not ended after {seconds:g} s, and goes on.",
+            f"Wait again with `pice status {feature} --wait`.",
+            exit_code=4,
+            feature_id=feature,
+            run_id=state.run_id,
+            timeout_secs=seconds,
+        ) from error
+    return state

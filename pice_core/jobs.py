@@ -1,0 +1,50 @@
+"""A piece of work as data, so that any front end, or the daemon, can start it and take it past a gate."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from pice_core.engine import Engine
+from pice_core.evaluation.options import Options
+from pice_core.state import FeatureState
+
+
+class Job(msgspec.Struct, frozen=True):
+    """Paths are absolute."""
+
+    command: Literal["run", "execute", "evaluate"]
+    plan: str | None = None
+    request: str | None = None  # for `run`; for `evaluate`, the intent
+    spec: str | None = None
+    intent_command: str | None = None
+    options: Options = msgspec.field(default_factory=Options)
+    yes: bool = False
+
+    async def perform(self, engine: Engine) -> FeatureState:
+        plan = Path(self.plan) if self.plan else None
+        if self.command == "run":
+            spec = Path(self.spec) if self.spec else None
+            return await engine.run(plan or self.request or "", spec, self.options, yes=self.yes)
+        if self.command == "execute":
+            return await engine.execute(plan or Path())
+        if self.request is not None:
+            return await engine.evaluate_intent(self.request, self.intent_command, self.options)
+        return await engine.evaluate(plan, self.options)
+
+    def resumed(self, root: Path, state: FeatureState) -> "Job":
+        """The same job, held to the feature that it began. What was graded afresh once is not so again."""
+        job = replace(self, options=self.options._replace(fresh=False))
+        return replace(job, plan=str(root / state.plan_path), request=None, spec=None) if state.plan_path else job
+
+
+def can_go_on(state: FeatureState) -> bool:
+    """Whether people's decisions have left a run that stopped at its gates with more to do."""
+    gates = [state.hold] if state.hold else state.evaluation_gates
+    if state.running or state.obstacle or state.pending_gates or state.outcome == "passed":
+        return False
+    decided = [gate for gate in gates if gate.decided_at and gate.decided_at >= state.ended_at]
+    # Only a reason gives a repair agent something to work with, and only `run` starts one.
+    is_final_no = any(gate.status == "rejected" and not (gate.comment and state.command == "run") for gate in decided)
+    return bool(decided) and not is_final_no

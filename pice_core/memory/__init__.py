@@ -1,0 +1,1 @@
+"""Short summaries that planners and implementers may recall, and graders never."""

@@ -1,0 +1,39 @@
+"""The grade cache: in the journal, or in a folder that CI keeps between runners."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from pice_core.errors import PiceError
+from pice_core.project import Project
+from pice_core.protocol.wire import Grade
+from pice_core.store.journal import Journal
+
+
+class GradeCache:
+    def __init__(self, project: Project, journal: Journal, folder: str | None, *, fresh: bool):
+        self._journal = journal
+        self._folder = Path(folder).resolve() if folder else None
+        self._fresh = fresh
+        if self._folder and self._folder.is_relative_to(project.repository()):
+            message = "--cache-dir is inside the repository, where the change under review could put grades of its own."
+            raise PiceError("unsafe-cache-dir", message, "Choose a folder outside it.")
+
+    async def get(self, key: str) -> Grade | None:
+        if self._fresh:
+            return None
+        if self._folder is None:
+            stored = await self._journal.recall("grade", key)
+        else:
+            stored = file.read_text(encoding="utf-8") if (file := self._folder / f"{key}.json").is_file() else None
+        return msgspec.json.decode(stored, type=Grade) if stored else None
+
+    async def put(self, key: str, grade: Grade) -> None:
+        if self._folder is None:
+            await self._journal.remember("grade", key, grade)
+            return
+        self._folder.mkdir(parents=True, exist_ok=True)
+        draft = self._folder / f"{key}.{os.getpid()}.tmp"
+        draft.write_bytes(msgspec.json.encode(grade))
+        draft.replace(self._folder / f"{key}.json")
