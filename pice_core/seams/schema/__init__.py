@@ -1,1 +1,1 @@
-"""The check on schema."""
+"""Drift between models and migrations."""

@@ -1,0 +1,68 @@
+"""The two sides of a schema: what migrations do to a database, and what models expect of it."""
+
+import msgspec
+
+from pice_core.seams.facts import Fact
+
+UNKNOWN = "?"  # a name that is computed when the program runs
+
+
+class Step(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True):
+    """One thing that a migration does. `replay.Schema` has a method for each action."""
+
+    action: str
+    line: int
+    table: str = UNKNOWN
+    column: str = ""
+    to: str = ""
+
+
+class Migration(Fact, frozen=True):
+    tool: str
+    steps: list[Step]
+    revision: str = ""  # where the tool does not go by file names
+    after: list[str] = []
+    replaces: list[str] = []
+
+
+class Field(msgspec.Struct, frozen=True, array_like=True):
+    """`kind` is one of:
+
+    - column: it needs its column
+    - likely: it seems to, but its type or its column's name is out of sight
+    - maybe: it explains such a column, and does not need one
+    - annotated: a column only in a model with the trait `annotations`
+    - virtual: no column, whatever a base class says
+    - computed: methods stand behind this name, so no other field of the name needs a column
+    - reference: a foreign key, whose column starts like `column` and ends with the name of the key that it refers to
+    - typed: a column, a relation or an embedded class, according to what `type` is
+    - embedded: the fields of `type` are stored here, behind the prefix in `column`
+    - renamed: gives an inherited or embedded field another column
+    - join: `column` names a table that the framework keeps for this field
+    - side: as join, if the other side of the relation says the same
+    - foreign: `column` is in another model's table
+    """
+
+    kind: str
+    line: int
+    name: str
+    column: str = ""  # spelled as `names.find` reads it
+    type: str = ""
+
+
+class Model(Fact, frozen=True):
+    """A class or declaration that may be a table, or lend fields to one."""
+
+    framework: str
+    name: str
+    table: str = ""
+    bases: list[str] = []
+    traits: list[str] = []
+    fields: list[Field] = []
+
+
+class AutoSchema(Fact, frozen=True):
+    """The program makes missing tables by itself when it starts, and perhaps missing columns."""
+
+    framework: str
+    columns: bool

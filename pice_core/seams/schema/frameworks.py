@@ -1,0 +1,101 @@
+"""What each framework means by its models, beyond the syntax that its rules describe."""
+
+from typing import NamedTuple
+
+
+class Base(NamedTuple):
+    """A class that a library provides."""
+
+    traits: str = ""  # `heritable` makes a table of every class below it that is not abstract
+    columns: str = ""  # it may bring these
+    needs: str = ""  # it does bring these
+
+
+class Framework(NamedTuple):
+    tools: tuple[str, ...]  # whose migrations it can be used with
+    table: str  # how a table is named after its class, as `names.find` reads it
+    mend: str
+    # Whether models list every column and table: `exactly`, as a generator keeps them; `mostly`; or `partly`.
+    lists: str = "exactly"
+    inheritance: str = "copied"  # of a table's subclass: `single` table, `joined` tables, or columns `copied`
+    implied: str = r"(?!)"  # columns that no field declares
+    is_dump: bool = False  # written from a database, so that old migrations may be deleted
+    bases: dict[str, Base] = {}
+
+
+def _plain(names: str) -> dict[str, Base]:
+    return dict.fromkeys(names.split(), Base())
+
+
+_DJANGO_USER = "password last_login"
+_PERMISSIONS = "is_superuser groups user_permissions"
+_PROFILE = "username first_name last_name email is_staff is_active date_joined"
+_FASTAPI_USER = Base("entity", "id email hashed_password is_active is_superuser is_verified")
+
+FRAMEWORKS = {
+    "prisma": Framework(("sql",), "{}", "Run `prisma migrate dev`"),
+    "drizzle": Framework(("sql",), "", "Run `drizzle-kit generate`"),
+    "diesel": Framework(("sql",), "", "Add a migration and run `diesel print-schema`", is_dump=True),
+    "rails": Framework(("rails",), "", "Add a migration and run `rails db:migrate`", is_dump=True),
+    "typeorm": Framework(("sql",), "~{}", "Run `typeorm migration:generate`", bases=_plain("BaseEntity")),
+    "sqlalchemy": Framework(
+        ("alembic", "sql"),
+        "~{}",
+        "Add a migration",
+        inheritance="single",
+        bases={
+            **_plain("""object SQLModel Base DeclarativeBase DeclarativeBaseNoMeta MappedAsDataclass AsyncAttrs
+                Generic ABC BaseModel UserMixin RoleMixin"""),
+            "db.Model": Base("heritable"),
+            "SQLAlchemyBaseUserTable": _FASTAPI_USER,
+            "SQLAlchemyBaseUserTableUUID": _FASTAPI_USER,
+        },
+    ),
+    "django": Framework(
+        ("django",),
+        "{}",
+        "Run `manage.py makemigrations`",
+        inheritance="joined",
+        implied=r"id|_order|\w+_ptr",
+        bases={
+            **_plain("object Generic ABC DirtyFieldsMixin ExportModelOperationsMixin"),
+            **dict.fromkeys(("models.Model", "Model", "ClusterableModel"), Base("heritable")),
+            "AbstractBaseUser": Base("heritable", _DJANGO_USER),
+            "PermissionsMixin": Base("heritable", _PERMISSIONS),
+            "AbstractUser": Base("heritable", f"{_DJANGO_USER} {_PERMISSIONS} {_PROFILE}"),
+            "TimeStampedModel": Base("heritable", "created modified"),
+            "MPTTModel": Base("heritable", "lft rght tree_id level"),
+            "MP_Node": Base("heritable", "path depth numchild"),
+            "PolymorphicModel": Base("heritable", "polymorphic_ctype"),
+        },
+    ),
+    "laravel": Framework(
+        ("laravel",),
+        "~{}+",
+        "Run `artisan make:migration`",
+        lists="partly",
+        bases={
+            **dict.fromkeys(("Model", "Eloquent", "EloquentModel", "Authenticatable"), Base("heritable")),
+            "SoftDeletes": Base(needs="deleted_at"),
+        },
+    ),
+    "jpa": Framework(
+        ("sql",),
+        "~{}",
+        "Add a migration",
+        lists="mostly",
+        inheritance="single",
+        implied="dtype",
+        bases={
+            **_plain("PanacheEntityBase Object"),
+            **dict.fromkeys(("PanacheEntity", "AbstractPersistable"), Base(columns="id")),
+        },
+    ),
+    "gorm": Framework(
+        ("sql",),
+        "~{}+",
+        "Add a migration",
+        lists="mostly",
+        bases={"gorm.Model": Base("keyed", needs="id created_at updated_at deleted_at")},
+    ),
+}

@@ -1,0 +1,43 @@
+"""Matches the name that a model implies with the names that migrations wrote. Case never matters.
+
+A name may carry marks: `~userName` is spelled by a naming strategy, so underscores may differ; `~User+` may also be
+plural; `*users` follows a prefix that is set elsewhere.
+"""
+
+import re
+from collections.abc import Collection
+
+_IRREGULAR = {"person": "people", "child": "children", "man": "men", "ium": "ia", "tum": "ta", "ion": "ia"}
+_IRREGULAR |= {"is": "es", "ex": "ices", "ix": "ices", "f": "ves", "fe": "ves", "y": "ies", "us": "i", "z": "zzes"}
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+def squeezed(name: str) -> str:
+    return name.strip("~*+").replace("_", "").lower()
+
+
+def find(name: str, among: Collection[str]) -> str | None:
+    """`among` holds lower-case names."""
+    bare = name.strip("~*+").lower()
+    if name.startswith("*"):
+        return min((other for other in among if other == bare or other.endswith(f"_{bare}")), key=len, default=None)
+    if not name.startswith("~"):
+        return bare if bare in among else None
+    if (usual := shown(name).lower()) in among:
+        return usual
+    word = squeezed(name)
+    spellings = {word}
+    if name.endswith("+"):
+        spellings |= {f"{word}s", f"{word}es"}
+        spellings |= {word.removesuffix(one) + many for one, many in _IRREGULAR.items() if word.endswith(one)}
+    return next((other for other in among if other.replace("_", "") in spellings), None)
+
+
+def shown(name: str) -> str:
+    """As the usual naming strategy would spell it."""
+    bare = name.strip("~*+")
+    if name.startswith("~"):
+        bare = _WORD_START.sub("_", bare).lower()
+    if not name.endswith("+"):
+        return bare
+    return re.sub(r"(?<![aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", bare)) + "s"

@@ -1,0 +1,60 @@
+- fact: jpa
+  keywords: &jpa [jakarta.persistence, javax.persistence]
+  rule:
+    any: [{kind: class_declaration}, {kind: record_declaration}, {kind: enum_declaration}]
+    has: {field: name, pattern: $NAME}
+  data:
+    "@Subselect/Immutable": model $NAME; trait unmanaged
+    "@Entity @Table.name": model $NAME; table ~$@Table.name
+    "@Entity": model $@Entity.name|$NAME; trait entity
+    "@MappedSuperclass/Embeddable": model $NAME; trait abstract
+    otherwise: model $NAME; trait plain
+- fact: jpa
+  keywords: [extends]
+  rule: {kind: superclass, pattern: $BASE}
+  data: {'BASE=extends\s+([\w.]*\.)?(?P<CLASS>\w+).*': base $CLASS}
+- fact: jpa
+  keywords: *jpa
+  rule:
+    any: [{kind: annotation}, {kind: marker_annotation}]
+    has: {field: name, regex: ^(Inheritance|DiscriminatorColumn|SecondaryTable|AttributeOverride|AssociationOverride|PrimaryKeyJoinColumn|Id|EmbeddedId)$}
+    pattern: $TEXT
+  data:
+    callee=Inheritance TEXT=.*JOINED.*: trait joined
+    callee=Inheritance TEXT=.*TABLE_PER_CLASS.*: trait copied
+    callee=DiscriminatorColumn|PrimaryKeyJoinColumn: maybe ~$name
+    callee=SecondaryTable: join $name
+    callee=AttributeOverride name=(\w+\.)*(?P<FIELD>\w+): renamed $FIELD ~$column.name
+    callee=AssociationOverride: trait vague
+- fact: jpa
+  keywords: *jpa
+  rule:
+    kind: method_declaration
+    all: [{has: {field: name, pattern: $NAME}}, {has: {kind: modifiers, regex: "@(Id|EmbeddedId|Column|JoinColumn|Access)\\b"}}]
+  data:
+    "@Id/EmbeddedId": trait vague; maybe ~$@Column.name
+    otherwise: maybe ~$@Column/JoinColumn.name; trait vague
+- fact: jpa
+  keywords: *jpa
+  rule:
+    kind: field_declaration
+    all:
+      - has: {field: declarator, has: {field: name, pattern: $NAME}}
+      - has: {field: type, pattern: $TYPE}
+    not: {has: {kind: modifiers, has: {regex: ^(static|transient)$}}}
+  data:
+    "@Transient/Formula/JoinFormula/Any": virtual $NAME
+    "@JoinTable/CollectionTable/ManyToMany/ElementCollection": join $NAME ~$@JoinTable/CollectionTable.name|*$NAME
+    "@OneToMany": foreign ~$@JoinColumn.name; foreign ~$@OrderColumn.name; join $NAME *$NAME
+    "@OneToOne.mappedBy": virtual $NAME
+    "@Column/JoinColumn.table": virtual $NAME
+    "@JoinColumns": column ~$@JoinColumns.0.*.name|~$@JoinColumns.value.*.name
+    "@MapsId/PrimaryKeyJoinColumn": maybe $NAME ~$@JoinColumn.name|~${NAME}_id; trait shared_key
+    "@ManyToOne/OneToOne @JoinColumn.name": column $NAME ~$@JoinColumn.name
+    "@ManyToOne/OneToOne": reference $NAME ~${NAME}_id
+    "@Embedded/EmbeddedId": embedded $NAME _ $TYPE
+    "@Column.name": column $NAME ~$@Column.name
+    "@Column/Enumerated/Convert/Id": column $NAME ~$NAME
+    ? TYPE=[a-z]+(\[\])?|([\w.]+\.)?(String|Long|Integer|Short|Double|Float|Boolean|Big\w+|UUID|Instant|Date|Timestamp|Duration|(Local|Zoned|Offset)\w+)
+    : column $NAME ~$NAME
+    otherwise: typed $NAME ~$NAME $TYPE

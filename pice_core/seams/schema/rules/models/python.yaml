@@ -1,0 +1,115 @@
+# SQLAlchemy, Flask-SQLAlchemy and SQLModel
+- fact: sqlalchemy
+  keywords: &sqlalchemy
+    [Column(, "Mapped[", mapped_column, SQLModel, table=True, __tablename__, DeclarativeBase, declarative, create_all]
+  rule:
+    any:
+      - {kind: class_definition, has: {field: name, pattern: $NAME}}
+      - kind: assignment
+        all: [{has: {field: left, pattern: $NAME}}, {has: {field: right, pattern: $VALUE, regex: '^[\w.]*declarative_base\('}}]
+      - {kind: call, has: {field: function, regex: (^|\.)Table$}}
+      - {kind: attribute, regex: (db|metadata)\.create_all$, pattern: $CREATES}
+  data:
+    CREATES: creates tables
+    callee=Table autoload_with:
+    callee=Table 1 0!=\?: model $0; table $0; trait core
+    NAME=Config|Meta: skip
+    NAME: model $NAME; base $cls.word
+- fact: sqlalchemy
+  keywords: *sqlalchemy
+  rule: &bases
+    any: [{kind: identifier}, {kind: attribute}, {kind: subscript}, {kind: call}, {kind: keyword_argument}]
+    pattern: $BASE
+    inside: {kind: argument_list, inside: {kind: class_definition}}
+  data:
+    BASE=table\s*=\s*True: trait entity annotations
+    BASE=\w+\s*=.*:
+    BASE=db\.Model: base db.Model
+    BASE=([\w.]*\.)?(?P<CLASS>\w+).*: base $CLASS
+- fact: sqlalchemy
+  keywords: *sqlalchemy
+  rule:
+    kind: assignment
+    inside: &class-body {kind: expression_statement, inside: {kind: block, inside: {kind: class_definition}}}
+    all:
+      - has: {field: left, kind: identifier, pattern: $NAME}
+      - any: [{has: {field: type, pattern: $TYPE}}, {not: {has: {field: type, kind: type}}}]
+      - any: [{has: {field: right, pattern: $VALUE}}, {kind: assignment}]
+  data:
+    NAME=__tablename__ VALUE=None:
+    NAME=__tablename__: table $VALUE
+    NAME=__abstract__ VALUE=True: trait abstract
+    NAME=__table__|__bind_key__: trait unmanaged; skip
+    NAME=__table_args__ VALUE.text=.*is_view.*: trait unmanaged
+    NAME=__\w+|model_config|metadata:
+    TYPE=(\w+\.)?ClassVar.*:
+    callee=[rR]elationship|\w*_proxy|synonym|query_expression|PrivateAttr|\w*_relationship: virtual $NAME
+    "@Column/mapped_column.name": column $NAME $@Column/mapped_column.name
+    "@Column/mapped_column.0.text=[\"'].*": column $NAME $@Column/mapped_column.0
+    "@Column/mapped_column.0.text=[A-Z_]{4,} @Column/mapped_column.0!=\\?": column $NAME $@Column/mapped_column.0
+    "@Column/mapped_column": column $NAME
+    callee=column_property|composite|deferred: virtual $NAME
+    TYPE=["']?(\w+\.)?Mapped\b.* VALUE: likely $NAME
+    TYPE=["']?(\w+\.)?Mapped\b.*: column $NAME
+    TYPE NAME!=_.*: annotated $NAME $sa_column_kwargs.name|$NAME
+    callee=\w*[cC]ol(umn)?\w*: likely $NAME
+    VALUE=None: virtual $NAME
+    callee: maybe $NAME
+- fact: sqlalchemy
+  keywords: [declared_attr]
+  rule:
+    kind: function_definition
+    follows: {kind: decorator, regex: declared_attr, stopBy: end}
+    all:
+      - has: {field: name, pattern: $NAME}
+      - has: {field: body, has: {stopBy: end, kind: return_statement, has: {pattern: $VALUE, nthChild: 1}}}
+  data:
+    NAME=__tablename__: trait named
+    callee=Column|mapped_column 0.text=["'].*: column $NAME $0
+    callee=Column|mapped_column: column $NAME
+    NAME!=__\w+: maybe $NAME
+- fact: sqlalchemy
+  keywords: [Table(]
+  rule:
+    any: [{kind: call}, {kind: list_splat}]
+    inside: {kind: argument_list, inside: {kind: call, has: {field: function, regex: (^|\.)Table$}}}
+  data:
+    callee=Column: column $name|$0
+    callee!=\w*(Constraint|Index|MetaData): trait open
+
+# Django
+- fact: django
+  keywords: &django [django.db, models.Model, contrib.gis.db, auth.models, "class Meta:"]
+  rule: {kind: class_definition, has: {field: name, pattern: $NAME}, not: {inside: {kind: function_definition, stopBy: end}}}
+  data: {NAME!=Meta: model $NAME}
+- fact: django
+  keywords: *django
+  rule: *bases
+  data:
+    BASE=\w+\s*=.*:
+    BASE=(\w*models\.)Model: base models.Model
+    BASE=([\w.]*\.)?(?P<CLASS>\w+).*: base $CLASS
+- fact: django
+  keywords: *django
+  rule:
+    kind: assignment
+    inside:
+      kind: expression_statement
+      inside: {kind: block, inside: {kind: class_definition, has: {field: name, pattern: $OWNER}}}
+    all: [{has: {field: left, kind: identifier, pattern: $NAME}}, {has: {field: right, pattern: $VALUE}}]
+  data:
+    OWNER=Meta NAME=abstract VALUE=True: trait abstract
+    OWNER=Meta NAME=proxy VALUE=True: trait unmanaged
+    OWNER=Meta NAME=managed VALUE!=True: trait unmanaged
+    OWNER=Meta NAME=app_label: trait app=$VALUE
+    OWNER=Meta NAME=db_table: table $VALUE
+    OWNER=Meta:
+    callee=Generic\w+|ImageSpecField|ImageRatioField|CompositePrimaryKey|ForeignObject|\w*Manager|as_manager: maybe $NAME
+    callee=HistoricalRecords: join $NAME *Historical$OWNER
+    callee=MoneyField: column $NAME; maybe ${NAME}_currency
+    callee=\w*(Field|ForeignKey) VALUE.text=models\..*: column $NAME $db_column|$NAME; trait fields
+    ? callee=\w*(ForeignKey|(OneToOne|ManyToMany|Char|Text|Integer|Boolean|Date|Time|Decimal|Float|JSON|Array|UUID|Email|URL|Slug|File|Image)Field)
+    : column $NAME $db_column|$NAME
+    callee=\w*Field: likely $NAME $db_column|$NAME
+    VALUE=None: virtual $NAME
+    callee: maybe $NAME

@@ -1,0 +1,125 @@
+"""Migrations and models in source code, as the rules under rules/ describe them.
+
+A rule's `fact` is the name of its framework, and its `data` is in the language of `cases`. A framework's first rule
+must match for the others to be tried.
+"""
+
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import File, ParseError
+from pice_core.seams.patterns import Rule, Rules
+from pice_core.seams.schema.cases import Effect, Reading
+from pice_core.seams.schema.facts import UNKNOWN, AutoSchema, Field, Migration, Model, Step
+from pice_core.seams.schema.snapshots import as_models
+from pice_core.seams.schema.sql import HOLE, read_sql
+from pice_core.seams.schema.values import Values
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_MIGRATIONS = Rules(Path(__file__).with_name("rules") / "migrations")
+_MODELS = Rules(Path(__file__).with_name("rules") / "models")
+Matches = list[tuple[int, int, "SgNode", Rule]]
+
+
+def read_source(file: File) -> Iterator[Fact]:
+    for tool, matches in _matches(_MIGRATIONS, file):
+        yield from _migration(file, tool, matches)
+        return  # the models that a migration declares are those of its own day
+    for framework, matches in _matches(_MODELS, file):
+        yield from _models(file, framework, matches)
+
+
+def _matches(rules: Rules, file: File) -> Iterator[tuple[str, Matches]]:
+    """Each framework's, with an outer match before those within it."""
+    for framework, own in itertools.groupby(rules.of(file.language), lambda rule: rule.fact):
+        found: Matches = []
+        for rule in own:
+            if any(keyword in file.text for keyword in rule.keywords):
+                config: Any = {"rule": rule.rule, "constraints": rule.constraints, "utils": rule.utils}
+                spans = ((node, node.range()) for node in file.tree.find_all(config))
+                found += ((span.start.index, span.end.index, node, rule) for node, span in spans)
+            if not found:
+                break
+        if found:
+            yield framework, sorted(found, key=lambda match: (match[0], -match[1]))
+
+
+def _effects(file: File, matches: Matches) -> Iterator[tuple[Effect, int, int]]:
+    """With the span of each one's match. `skip` drops all within it, and `within` names the TABLE there."""
+    values, skipped_until = Values(file.tree, file.language), 0
+    tables: list[tuple[int, list[str]]] = []
+    for start, end, node, rule in matches:
+        if start < skipped_until:
+            continue
+        while tables and tables[-1][0] <= start:
+            tables.pop()
+        effects = list(Reading(node, values, {"TABLE": tables[-1][1] if tables else []}).effects(rule.data))
+        if within := [effect.words[0] for effect in effects if effect.action == "within"]:
+            tables.append((end, within))
+        for effect in effects:
+            if effect.action == "skip":
+                skipped_until = end
+            elif effect.action != "within":
+                yield effect, start, end
+
+
+def _sql_steps(sql: str, line: int) -> list[Step]:
+    try:
+        return [Step("doubt", line)] if sql.strip().startswith(HOLE) else read_sql(sql, line)
+    except ParseError:  # most often a piece of a statement
+        return [Step("doubt", line)]
+
+
+def _migration(file: File, tool: str, matches: Matches) -> Iterator[Fact]:
+    steps: list[Step] = []
+    said: dict[str, list[str]] = {"revision": [], "after": [], "replaces": [], "snapshot": []}
+    for (action, line, words), _, _ in _effects(file, matches):
+        if action in said:
+            said[action].append("".join(words))
+        elif action == "run":
+            steps += _sql_steps(words[0], line)
+        elif action == "hint":  # SQL that the tool's own record of the schema does not follow
+            named = (step for step in _sql_steps(words[0], line) if step.column)
+            steps += (Step("perhaps", step.line, UNKNOWN, name) for step in named for name in (step.column, step.to))
+        elif action in ("rename", "store"):
+            steps.append(Step(action, line, words[0], to=words[1]))
+        else:
+            steps.append(Step(action, line, *(word.rpartition(".")[2] for word in words)))
+    if said["snapshot"]:
+        yield from as_models(file.path, tool, steps)
+    else:
+        line = steps[0].line if steps else 1
+        yield Migration(file.path, line, tool, steps, "".join(said["revision"][:1]), said["after"], said["replaces"])
+
+
+def _models(file: File, framework: str, matches: Matches) -> Iterator[Fact]:
+    models: list[Model] = []
+    around: list[tuple[int, int]] = []  # where each open model ends, and its place in `models`
+    tables: dict[str, str] = {}
+    for (action, line, words), start, end in _effects(file, matches):
+        while around and around[-1][0] <= start:
+            around.pop()
+        if action == "model":
+            around.append((end, len(models)))
+            models.append(Model(file.path, line, framework, words[0]))
+        elif action == "creates":
+            yield AutoSchema(file.path, line, framework, columns=words == ("columns",))
+        elif action == "table" and len(words) == 2:  # said outside the model
+            tables[words[1]] = words[0]
+        elif around:
+            model = models[index := around[-1][1]]
+            if action == "table":
+                models[index] = msgspec.structs.replace(model, table=words[0])
+            elif action in ("base", "trait"):
+                (model.bases if action == "base" else model.traits).extend(words)
+            else:
+                model.fields.append(Field(action, line, words[0], *(words[1:] or words)))
+    for model in models:
+        yield msgspec.structs.replace(model, table=tables.get(model.name, model.table))
