@@ -22,6 +22,7 @@ _VENDORS = {
     "claude-code": _Vendor("claude", "anthropic", "ANTHROPIC_API_KEY"),
     "codex": _Vendor("codex", "openai", "OPENAI_API_KEY"),
 }
+AGENTS = tuple(_VENDORS)
 
 
 class Seat(NamedTuple):

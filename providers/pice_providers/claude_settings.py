@@ -13,6 +13,7 @@ _CONNECTION = (
     "apiKeyHelper awsAuthRefresh awsCredentialExport gcpAuthRefresh forceLoginMethod forceLoginOrgUUID "
     "env model modelOverrides effortLevel"
 )
+_SIMPLE_COMMAND = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|>&|[^&|;\n])+""")
 _FROM_ROOT = re.compile(r"^(Read|Edit|Write)\(/(?!/)")
 _SANDBOX = {
     "enabled": True,
@@ -37,7 +38,9 @@ def connection() -> dict[str, Any]:
 
 
 def for_agent(root: Path, commands: Sequence[str], *, sandboxed: bool) -> dict[str, Any]:
-    exact = [re.sub(r"[\\()*]", r"\\\g<0>", command) for command in commands]
+    """Claude Code wants a rule for each part of a compound command. A `*` in a rule cannot be escaped."""
+    parts = [part.strip() for command in commands for part in (command, *_SIMPLE_COMMAND.findall(command))]
+    exact = [re.sub(r"[\\()]", r"\\\g<0>", part) for part in dict.fromkeys(parts) if part[:1] not in ("", "*")]
     permissions = {"allow": [f"Bash({command})" for command in exact], "deny": list(_forbidden(root))}
     return {"permissions": permissions, "sandbox": _SANDBOX if sandboxed else {"enabled": False}}
 

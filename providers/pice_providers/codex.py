@@ -37,7 +37,7 @@ _USAGE_ERROR = 2
 class Codex(Backend):
     async def start(self) -> Identity:
         self._table = msgspec.convert(self.config, Table)
-        self._home = CodexHome()
+        self._home = CodexHome(os.environ)
         self._url = (self._home.endpoint or {}).get("base_url") or self._home.config.get("openai_base_url")
         self._prices = Prices(self._table, "openai", self._url)
         self._env = {"RUST_LOG": LOG_FILTER, **os.environ}

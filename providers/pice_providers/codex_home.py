@@ -4,8 +4,8 @@ No flag keeps Codex from reading AGENTS.md and skills from the home folder, so a
 """
 
 import json
-import os
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -56,8 +56,9 @@ def toml_value(value: object) -> str:
 
 
 class CodexHome:
-    def __init__(self) -> None:
-        self.folder = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").absolute()
+    def __init__(self, env: Mapping[str, str]):
+        self._users_home = Path(env.get("HOME") or Path.home())
+        self.folder = Path(env.get("CODEX_HOME") or self._users_home / ".codex").absolute()
         file = self.folder / "config.toml"
         try:
             self.config: dict[str, Any] = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
@@ -75,7 +76,7 @@ class CodexHome:
         home, codex_home = folder / "home", folder / "home" / ".codex"
         codex_home.mkdir(parents=True)
         # Version managers and cloud logins look in the home folder, so all the rest of it stays in reach.
-        for entry in Path.home().glob(".*"):
+        for entry in self._users_home.glob(".*"):
             if entry.name not in _AGENT_FOLDERS:
                 (home / entry.name).symlink_to(entry)
         for name in _LOGIN_FILES:  # linked, so that a token which Codex renews is renewed for the user too

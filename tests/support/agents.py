@@ -18,6 +18,7 @@ import re
 import shutil
 import socket
 import struct
+import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
@@ -114,6 +115,13 @@ class Agents:
         """The model calls since the script was last set: of `plan`, `implement` or `grade`, by `claude` or `codex`."""
         path = {"claude": "/messages", "codex": "/responses", None: ""}[agent]
         return [r for r in self.model.requests if path in r["path"] and kind in (None, _kind(text_of(r)))]
+
+    def run_bare(self, *command, prompt, env=None, cwd=None):
+        """An agent's program by itself, with no pice."""
+        how = {"cwd": cwd or self.box.root, "env": self.box.env | (env or {}), "timeout": 120}
+        done = subprocess.run(command, input=prompt, text=True, capture_output=True, **how)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
     def _answer(self, body):
         text = "\n".join(texts(body))
