@@ -1,53 +1,40 @@
 """Hides secrets from providers, logs and the journal."""
 
-import re
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
 
-from pice_core.secrets.patterns import find_secrets
+from pice_core.secrets.known import known_secrets
+from pice_core.secrets.patterns import ASSIGNED, Secret, find_secrets
+
+__all__ = ["Masker", "known_secrets"]
 
 T = TypeVar("T")
-
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL", re.I)
-_ASSIGNMENT = re.compile(r"^\s*(?:export\s+)?(\w+)\s*=\s*[\"']?([^\s\"']+)", re.M)
-
-
-def _is_distinctive(value: str) -> bool:
-    """A value such as `postgres` or a path would blank out ordinary text."""
-    is_mixed = any(c.isdigit() for c in value) and any(c.isalpha() for c in value)
-    return not value.startswith("/") and (len(value) >= 16 or (len(value) >= 8 and is_mixed))
-
-
-def known_secrets(root: Path, *environments: Mapping[str, str]) -> set[str]:
-    """The values of secret-looking variables, in the given environments and the project's .env files."""
-    pairs = [pair for env in environments for pair in env.items()]
-    for file in root.glob(".env*"):
-        if file.is_file() and file.suffix not in (".example", ".sample", ".template"):
-            pairs += _ASSIGNMENT.findall(file.read_text(encoding="utf-8-sig", errors="replace"))
-    return {value for name, value in pairs if _SECRET_NAME.search(name) and _is_distinctive(value)}
 
 
 class Masker:
     def __init__(self, known: Iterable[str] = ()):
-        self._known = sorted(known, key=len, reverse=True)
+        self._known = [line for value in known for line in value.splitlines() if line]
 
     def text(self, text: str) -> str:
-        """Line breaks stay, so line numbers do too."""
+        """No secret spans a line break, so line numbers stay."""
         if len(text) < 8:
             return text
         pieces, done = [], 0
-        for secret in sorted(find_secrets(text), key=lambda secret: secret.start):
-            if secret.end > done:
-                breaks = "\n" * text.count("\n", max(secret.start, done), secret.end)
-                pieces += [text[done : secret.start], f"[secret:{secret.kind}]", breaks]
-                done = secret.end
-        text = "".join([*pieces, text[done:]])
+        found = [*find_secrets(text), *self._known_in(text)]
+        for secret in sorted(found, key=lambda secret: (secret.start, secret.kind == ASSIGNED)):
+            if secret.start >= done:
+                pieces += [text[done : secret.start], f"[secret:{secret.kind}]"]
+            done = max(done, secret.end)
+        return "".join([*pieces, text[done:]])
+
+    def _known_in(self, text: str) -> Iterator[Secret]:
         for value in self._known:
-            text = text.replace(value, "[secret:value]")
-        return text
+            end = 0
+            while (start := text.find(value, end)) >= 0:
+                end = start + len(value)
+                yield Secret(ASSIGNED, start, end, False)
 
     def record(self, record: T) -> T:
         """A copy of a struct, with every text inside it masked."""

@@ -1,6 +1,9 @@
 """Which files belong to a project's tests, told by their paths."""
 
 import re
+from typing import NamedTuple
+
+from pice_core.git.diff import FileDiff
 
 _FOLDER = re.compile(
     r"(?:^|/)(?:[Tt]ests?|spec|e2e|cypress|testdata|test[-_](?:data|utils|helpers|support)|testutils?|fixtures"
@@ -14,7 +17,16 @@ _NAME = re.compile(
 _SNAPSHOT = re.compile(
     r"(?:^|/)__(?:\w+_)?snapshots__/|-snapshots/|\.(?:snap|ambr|golden|snapshot)$|\.(?:approved|verified|golden)\.\w+$"
     r"|(?:^|/)(?:tests?|spec|testdata)/(?:.*/)?(?:snapshots|goldens?|expected)/"
+    r"|(?:^|/)(?:tests?|spec|testdata|fixtures)/(?:.*[/._-])?(?:expected|want)(?:[._-][^/]*)?$"
 )
+
+
+class Revision(NamedTuple):
+    """A changed file's text before and after: None where it did not exist."""
+
+    diff: FileDiff
+    old: str | None
+    new: str | None
 
 
 def is_test_file(path: str) -> bool:
@@ -23,4 +35,4 @@ def is_test_file(path: str) -> bool:
 
 
 def is_snapshot(path: str) -> bool:
-    return bool(_SNAPSHOT.search(path))
+    return bool(_SNAPSHOT.search(path)) and not _NAME.fullmatch(path.rpartition("/")[2])

@@ -1,26 +1,75 @@
-"""The test guard."""
+"""The test guard: a change that makes its own tests easier to pass goes to a person."""
 
-from collections.abc import Sequence
+import asyncio
+import re
+from collections.abc import Iterator, Sequence
 
 from pice_core.evaluation.change import Change
-from pice_core.evaluation.guards.tests.files import is_test_file
+from pice_core.evaluation.guards.tests.alarms import Alarm
+from pice_core.evaluation.guards.tests.files import Revision, is_snapshot, is_test_file
+from pice_core.evaluation.guards.tests.languages import language_of
+from pice_core.evaluation.guards.tests.settings.loosening import loosened_settings
+from pice_core.evaluation.guards.tests.settings.reading import holds_settings
+from pice_core.evaluation.guards.tests.snapshots import changed_snapshots
+from pice_core.git.diff import FileDiff
 from pice_core.git.repo import Repo
+from pice_core.git.snapshot import MAX_FILE_BYTES
 from pice_core.layers.globs import matcher
-from pice_core.results import Finding, finding_id
+from pice_core.results import Finding
+
+_RUST_TEST = re.compile(r"#\[[^\]\n]{0,80}test")
+_MAY_SWITCH_OFF_OTHERS = re.compile(
+    r"\bonly\b|focus|\b[fF](?:[iI]t|[dD]escribe|[cC]ontext|When|specify|example|scenario)\b"
+)
 
 
 async def weakened_tests(repo: Repo, change: Change, may_change: Sequence[str]) -> list[Finding]:
-    allowed = matcher(may_change)
-    return [
-        Finding(
-            id=finding_id("test_deleted", file.path, file.old_blob or ""),
-            source="guard",
-            rule="test_deleted",
-            severity="review",
-            message="This test file was deleted.",
-            path=file.path,
-            line=1,
-        )
-        for file in change.files
-        if file.new_blob is None and is_test_file(file.path) and not allowed(file.path)
-    ]
+    """`may_change` holds the globs of the files that the contract lets the change edit."""
+    is_allowed = matcher(may_change)
+    watched = [file for file in change.files if _is_watched(file.old_path) or _is_watched(file.path)]
+    allowed = {file.path for file in watched if is_allowed(file.old_path)}
+    if len(allowed) == len(watched):
+        return []
+    revisions = await _read(repo, watched)
+    alarms = await asyncio.to_thread(lambda: list(_alarms(revisions, change.files)))
+    alarms.sort(key=lambda alarm: (alarm.path, alarm.line))
+    findings = (alarm.as_finding() for alarm in alarms if alarm.path not in allowed)
+    return list({finding.id: finding for finding in findings}.values())
+
+
+def _is_watched(path: str) -> bool:
+    return _may_hold_tests(path) or is_snapshot(path) or holds_settings(path)
+
+
+def _may_hold_tests(path: str) -> bool:
+    is_code = language_of(path) is not None and not is_snapshot(path) and "node_modules/" not in path
+    return is_code and (is_test_file(path) or path.endswith(".rs"))
+
+
+async def _read(repo: Repo, files: list[FileDiff]) -> list[Revision]:
+    blobs = list({blob for file in files for blob in (file.old_blob, file.new_blob) if blob})
+    sizes = await repo.blob_sizes(blobs) if any(file.is_binary for file in files) else {}
+    texts = {blob: f"(a large file, {blob})" for blob, size in sizes.items() if size > MAX_FILE_BYTES}
+    blobs = [blob for blob in blobs if blob not in texts]
+    for blob, content in zip(blobs, await repo.read_blobs(blobs), strict=True):
+        texts[blob] = (content or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return [Revision(file, texts.get(file.old_blob or ""), texts.get(file.new_blob or "")) for file in files]
+
+
+def _alarms(revisions: list[Revision], files: list[FileDiff]) -> Iterator[Alarm]:
+    yield from loosened_settings(
+        [r for r in revisions if holds_settings(r.diff.old_path) or holds_settings(r.diff.path)]
+    )
+    yield from changed_snapshots([r for r in revisions if is_snapshot(r.diff.old_path) or is_snapshot(r.diff.path)])
+    old = {diff.old_path: text for diff, text, _ in revisions if text and _holds_tests(diff.old_path, text)}
+    new = {diff.path: text for diff, _, text in revisions if text and _holds_tests(diff.path, text)}
+    if not old:  # tests that are all new weaken nothing, unless they keep others from running
+        new = {p: text for p, text in new.items() if p.endswith("conftest.py") or _MAY_SWITCH_OFF_OTHERS.search(text)}
+    if old or new:
+        from pice_core.evaluation.guards.tests.comparison import compare_tests
+
+        yield from compare_tests(old, new, files)
+
+
+def _holds_tests(path: str, text: str) -> bool:
+    return _may_hold_tests(path) and (is_test_file(path) or bool(_RUST_TEST.search(text)))

@@ -1,0 +1,257 @@
+"""What an assertion claims, whichever framework's spelling it is in."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from pice_core.evaluation.guards.tests.matchers import Matcher, matcher_named
+from pice_core.evaluation.guards.tests.words import (
+    CLOSERS,
+    FUNCTION,
+    OPENERS,
+    Words,
+    is_literal,
+    is_name,
+    is_string,
+    names,
+    outermost,
+    split,
+    unwrapped,
+)
+
+CASE, HELPER = "a case", "a helper"  # relations that no matcher is named after
+EXPECTED_NAME = re.compile(r"(?i)expect|^want|^exp$|golden")
+ASSERTING = re.compile(r"_?(?:assert|refute)\w*|andExpect\w*|expect[A-Z_]\w*|should(?:[A-Z]\w*)?|verify(?:No\w+)")
+
+_OPENS_CHAIN = re.compile(r"[eE]xpect|expectTypeOf|assertThat\w*|verify|then|is_expected|assertWithMessage")
+_RECEIVERS = frozenset(("assert", "require", "Require", "Assert", "t", "s", "suite", "is"))
+_GLUE = frozenset(("to", "To", "Should", "be", "been", "have", "that", "and", "deep", "soft", "resolves", "should"))
+_NEGATIONS = frozenset(("!", "not_to", "to_not", "ToNot", "NotTo", "ShouldNot", "should_not"))
+_DESCRIPTIONS = frozenset(("as", "describedAs", "withFailMessage", "assertWithMessage"))
+_COMPARISONS = frozenset(("==", "===", "!=", "!==", "is", "in", "<", "<=", ">", ">="))
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_EQUALITY_CALL = re.compile(r"(?:Deep)?Equal|equals|isEqual")
+_ACTUAL_NAME = re.compile(r"(?i)actual|^got|^result")
+_CONSTRUCTOR = re.compile(r"new|vec|json|map|Some|Ok|Err|List|Set|Map|Arrays|\w+Of|dict")
+_SIZE = frozenset(("length", "size", "len"))
+_PAIRS = frozenset(("==", "in", "length", "instance", *_OPPOSITE))
+
+
+class Claim(NamedTuple):
+    relation: str
+    negated: bool
+    subject: Words  # what the code under test gave
+    expected: Words
+    spelling: str = ""
+
+    @property
+    def is_trivial(self) -> bool:
+        if self.relation == "||":
+            return any(len(part) == 1 and is_literal(part[0]) for part in split(self.subject, ["||"]))
+        is_fixed = not names(self.subject) and bool(self.subject) and not names(self.expected)
+        return self.relation in (*_PAIRS, "true") and (is_fixed or self.subject == self.expected)
+
+
+class Link(NamedTuple):
+    """One `.name(arguments)` of a chain."""
+
+    name: str
+    arguments: Words | None
+    start: int
+
+
+def links(words: Words) -> list[Link]:
+    chain: list[Link] = []
+    opened, previous = 0, "."
+    for index, word in outermost(words):
+        if word in OPENERS:
+            opened = index
+        elif word in CLOSERS and chain:
+            inside = words[opened + 1 : index]
+            earlier = chain[-1].arguments
+            chain[-1] = chain[-1]._replace(arguments=(*earlier, ",", *inside) if earlier else inside)
+        elif previous == "." and (is_name(word) or is_literal(word) or word == "!"):
+            chain.append(Link(word, None, index))
+        elif word == "<" and chain and "<" in words[index : index + 1] and ">" in words[index:]:
+            chain[-1] = chain[-1]._replace(arguments=words[index + 1 : words.index(">", index)])
+            previous = "<"
+            continue
+        elif previous == "<":
+            if word != ">":
+                continue
+        elif word not in (".", "!", "?") and chain:
+            if chain[-1].arguments is None:  # Ruby leaves out the parentheses
+                chain[-1] = chain[-1]._replace(arguments=words[index:])
+            break
+        previous = word
+    return chain
+
+
+class ClaimReader:
+    def __init__(self, expected_first: bool, resolve: Callable[[Words], Words]):
+        """`resolve` puts values in place of the names that are bound to them."""
+        self._expected_first = expected_first
+        self._resolve = resolve
+
+    def condition(self, words: Words, negated: bool = False) -> Iterator[Claim]:
+        words = unwrapped(words)
+        both, either = ("||", "&&") if negated else ("&&", "||")
+        if len(parts := split(words, [both])) > 1 and (negated or len(split(words, [either])) == 1):
+            for part in parts:
+                yield from self.condition(part, negated)
+        elif len(split(words, [either])) > 1:
+            yield Claim("||", negated, tuple("||" if word == either else word for word in words), ())
+        elif words[:1] == ("!",):
+            yield from self.condition(words[1:], not negated)
+        else:
+            yield self._comparison(words, negated)
+
+    def _comparison(self, words: Words, negated: bool) -> Claim:
+        found = [(index, word) for index, word in outermost(words) if word in _COMPARISONS and words[index - 1] != "."]
+        if not found:
+            last = (links(words) or [Link("", None, 0)])[-1]
+            arguments = split(last.arguments or ())
+            if _EQUALITY_CALL.fullmatch(last.name) and arguments:
+                return self._pair(Matcher("==", negated), *[words[: last.start - 1], *arguments][-2:])
+            return Claim("true", negated, words, ())
+        index, sign = min(found, key=lambda each: each[1] in "<>")  # those two may be a generic's brackets
+        left, right = words[:index], words[index + 1 :]
+        if sign == "in" and left[-1:] == ("!",):
+            left, negated = left[:-1], not negated
+        if sign == "is" and right[:1] == ("!",):
+            right, negated = right[1:], not negated
+        if sign == "in":
+            left, right = right, left
+        relation = sign if sign in (*_OPPOSITE, "in") else "=="
+        return self._pair(Matcher(relation, negated != sign.startswith("!")), left, right)
+
+    def call(self, words: Words, is_assertion: bool) -> Iterator[Claim]:
+        """`is_assertion` says that the chain asserts though none of its names may show it."""
+        chain = links(words)
+        for index, link in enumerate(chain):
+            if _OPENS_CHAIN.fullmatch(link.name) and (index == 0 or link.name.startswith("assert") or is_assertion):
+                yield from self._fluent(link, chain[index + 1 :])
+                return
+        if chain and chain[0].name in ("should", "should_not"):
+            yield from self._fluent(Link("subject", None, 0), chain)
+            return
+        asserting = [link for link in chain if link.arguments is not None and _asserts(link.name)]
+        for link in asserting or (chain[-1:] if is_assertion else []):
+            receiver = names(words[: (asserting or [link])[0].start])
+            is_plain = not receiver or receiver[-1] in (*_RECEIVERS, "self", "this", "static", "Assertions", "pytest")
+            yield from self._function(link, () if is_plain or not asserting else receiver)
+
+    def helper(self, words: Words) -> Claim:
+        last = links(words)[-1]
+        return self._spread(Matcher(HELPER), (last.name,), split(last.arguments or ()), last.name)
+
+    def _function(self, link: Link, receiver: Words) -> Iterator[Claim]:
+        matcher = matcher_named(link.name)
+        arguments = [each for each in split(link.arguments or ()) if not _is_context(each)]
+        wanted = 1 if matcher.implied or matcher.relation == "true" else 2
+        if receiver or matcher.relation not in (*_PAIRS, "true") or len(arguments) < wanted:
+            yield self._spread(matcher, receiver, arguments, link.name)
+            return
+        if len(arguments) > wanted and _is_text(arguments[0]) and not is_string(arguments[wanted][0]):
+            arguments.pop(0)  # JUnit 4 puts the message first
+        if matcher.relation == "true":
+            yield from self.condition(arguments[0], matcher.negated)
+        elif wanted == 1:
+            yield self._claim(matcher, arguments[0], matcher.implied, link.name)
+        else:
+            first, second, *rest = arguments
+            if link.name.endswith("In") or (self._expected_first and matcher.relation == "=="):
+                first, second = second, first
+            claim = self._pair(matcher, first, second, link.name)
+            tolerance = rest[0] if rest and any(word[0].isdigit() for word in rest[0][:3]) else ()
+            yield claim._replace(expected=claim.expected + tolerance)
+
+    def _fluent(self, opener: Link, rest: list[Link]) -> Iterator[Claim]:
+        given = split(opener.arguments or ())
+        subject, negated = given[0] if given else (opener.name,), False
+        if not rest and len(given) > 1:  # Hamcrest
+            subject, rest = given[-2], links(given[-1])
+        elif opener.name == "verify" and given[1:]:
+            yield Claim("times", False, subject, given[1])
+        rest = rest[::-1]
+        while rest:
+            link = rest.pop()
+            if link.name in _NEGATIONS or link.name in _GLUE:
+                negated ^= link.name in _NEGATIONS
+                inner = split(link.arguments or ())
+                if inner and link.name in ("be", "that") and not links(inner[0])[1:]:
+                    yield self._claim(Matcher("==", negated), subject, inner[0], link.name)
+                elif inner:
+                    rest += links(inner[0])[::-1]
+            elif link.name not in _DESCRIPTIONS:
+                matcher = matcher_named(link.name)
+                matcher = matcher._replace(negated=matcher.negated != negated)
+                expected = matcher.implied or self._resolve(link.arguments or ())
+                yield self._claim(matcher, subject, expected, link.name)
+
+    def _pair(self, matcher: Matcher, actual: Words, expected: Words, spelling: str = "") -> Claim:
+        """People write the two either way round, so the more value-like is taken as expected."""
+        if _likeness(actual, self._resolve(actual)) > _likeness(expected, self._resolve(expected)):
+            actual, expected = expected, actual
+            matcher = matcher._replace(relation=_MIRRORED.get(matcher.relation, matcher.relation))
+        return self._claim(matcher, actual, self._resolve(expected), spelling)
+
+    def _spread(self, matcher: Matcher, subject: Words, arguments: list[Words], spelling: str) -> Claim:
+        """For a call whose parameters are not known."""
+        expected: Words = ()
+        for argument in arguments:
+            value = self._resolve(argument)
+            is_error = matcher.relation == "raises" and argument is arguments[0]
+            is_value = is_error or _likeness(argument, value) > 0 or spelling.startswith("assert_")
+            if is_value and FUNCTION not in value:
+                expected += (*value, ",")
+            else:
+                subject += (*argument, ",")
+        return Claim(matcher.relation, matcher.negated, subject, expected[:-1], spelling)
+
+    @staticmethod
+    def _claim(matcher: Matcher, subject: Words, expected: Words, spelling: str) -> Claim:
+        relation, negated, _ = matcher
+        subject, expected = unwrapped(subject), unwrapped(expected)
+        if relation == "==" and expected in (("true",), ("false",)):
+            return Claim("true", negated != (expected == ("false",)), subject, (), spelling)
+        if negated and relation in _OPPOSITE:
+            relation, negated = _OPPOSITE[relation], False
+        if relation == "==" and (measured := _measured(subject)):
+            relation, subject = "length", measured
+        return Claim(relation, negated, subject, expected, spelling)
+
+
+def _asserts(name: str) -> bool:
+    return bool(ASSERTING.fullmatch(name)) or name == "expect"
+
+
+def _measured(subject: Words) -> Words:
+    """The `x` of `len(x)` or `x.size()`."""
+    if subject[:2] in (("len", "("), ("count", "(")):
+        return unwrapped(subject[1:])
+    bare = subject[:-2] if subject[-2:] == ("(", ")") else subject
+    return bare[:-2] if bare[-2:-1] == (".",) and bare[-1] in _SIZE else ()
+
+
+def _is_context(argument: Words) -> bool:
+    return argument == ("t",) or argument[-3:] == ("T", "(", ")") or argument[:2] == ("msg", "=")
+
+
+def _is_text(argument: Words) -> bool:
+    return len(argument) == 1 and is_string(argument[0])
+
+
+def _likeness(written: Words, value: Words) -> int:
+    """How much an operand looks like an expected value."""
+    used = names(written)
+    if not value or FUNCTION in value or any(map(_ACTUAL_NAME.search, used[:1])):
+        return -1
+    if not names(value):
+        return 3 if not used else 2
+    if any(map(EXPECTED_NAME.search, used[:3])):
+        return 2
+    first = value[2] if value[1:2] == ("=",) and value[2:] else value[0]
+    is_constant = used[-1].isupper() and len(used[-1]) > 1 and "(" not in value if used else False
+    return int(is_literal(first) or first in "[{" or bool(_CONSTRUCTOR.fullmatch(first)) or is_constant)

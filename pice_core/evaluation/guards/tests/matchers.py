@@ -1,0 +1,65 @@
+"""The many names that frameworks give to a few relations."""
+
+import re
+from typing import NamedTuple
+
+from pice_core.evaluation.guards.tests.words import Words
+
+
+class Matcher(NamedTuple):
+    relation: str
+    negated: bool = False
+    implied: Words = ()  # the expected value, where the name gives it
+
+
+_NAMES = {
+    Matcher("=="): "eq eql equal equals equalto same sameas be is strictequal deepequal deepstrictequal strictsame"
+    " exactly equalvalues dictequal listequal tupleequal setequal multilineequal sequenceequal arrayequals"
+    " iterableequals contentequals",
+    Matcher("==", True): "ne",
+    Matcher("==", implied=("null",)): "null none nil noerror nilerror iferror succeed",
+    Matcher("==", True, ("null",)): "error haveoccurred",
+    Matcher("==", implied=("undefined",)): "undefined",
+    Matcher("==", True, ("undefined",)): "defined",
+    Matcher("true"): "true truthy ok assert that",
+    Matcher("true", True): "false falsy falsey",
+    Matcher("in"): "in contain contains containing include includes stringcontainsstring",
+    Matcher("raises"): "raises throws throw throwerror raiseerror failswith thrownby exception raisesregex rejects",
+    Matcher("length"): "len length lengthof size count",
+    Matcher("length", implied=("0",)): "empty",
+    Matcher("instance"): "instance instanceof a an aninstanceof kindof",
+    Matcher(">"): "greater greaterthan",
+    Matcher(">="): "greaterequal greaterorequal greaterthanorequal greaterthanorequalto",
+    Matcher("<"): "less lessthan",
+    Matcher("<="): "lessequal lessorequal lessthanorequal lessthanorequalto",
+}
+_MATCHERS = {name: matcher for matcher, names in _NAMES.items() for name in names.split()}
+_FILLER = frozenset(("assert", "expect", "should", "to", "be", "is", "have", "has", "does", "debug", "prop", "must"))
+_NEGATIONS = frozenset(("not", "refute", "wont"))
+_PART = re.compile(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
+
+# Each pair states one relation, the second less strictly.
+LOOSER = frozenset(
+    {
+        ("strictEqual", "equal"),
+        ("deepStrictEqual", "deepEqual"),
+        ("toStrictEqual", "toEqual"),
+        ("assertSame", "assertEquals"),
+        ("eql", "eq"),
+    }
+)
+WILDCARDS = re.compile(
+    r"approx|ANY|[aA]ny(?:thing|[A-Z]\w*|_args)?|\w+Containing|stringMatching|\w+_including|be_within|closeTo"
+)
+
+
+def matcher_named(name: str) -> Matcher:
+    """A name that is not known stands for a relation of its own."""
+    parts = [part.lower() for part in _PART.findall(name)]
+    negated = not _NEGATIONS.isdisjoint(parts)
+    parts = [part for part in parts if part not in _NEGATIONS]
+    while len(parts) > 1 and parts[0] in _FILLER:
+        parts.pop(0)
+    key = "".join(parts) or "true"
+    matcher = _MATCHERS.get(key) or _MATCHERS.get(key.removesuffix("f")) or Matcher(key)  # testify's Equalf
+    return matcher._replace(negated=matcher.negated != negated)

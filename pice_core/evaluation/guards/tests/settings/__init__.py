@@ -1,0 +1,1 @@
+"""Finds settings of test runners, coverage tools and linters that a change loosened."""

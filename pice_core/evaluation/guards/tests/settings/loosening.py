@@ -1,0 +1,60 @@
+"""Compares the settings from before a change with those after it."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pice_core.evaluation.guards.tests.alarms import Alarm, line_now
+from pice_core.evaluation.guards.tests.files import Revision
+from pice_core.evaluation.guards.tests.settings.commands import checking_commands, loosened_commands
+from pice_core.evaluation.guards.tests.settings.options import Loosening, loosened_options
+from pice_core.evaluation.guards.tests.settings.reading import SHELL, Setting, holds_settings, read_settings
+from pice_core.git.diff import FileDiff
+
+_RULE = "settings_loosened"
+
+
+def loosened_settings(revisions: list[Revision]) -> Iterator[Alarm]:
+    """A tool's settings in one folder count as one, so they may move between its files."""
+    groups: dict[tuple[str, str], tuple[list[Setting], list[Setting]]] = defaultdict(lambda: ([], []))
+    homes: dict[Setting, FileDiff] = {}
+    for diff, old_text, new_text in revisions:
+        old, new = _read(diff.old_path, old_text), _read(diff.path, new_text)
+        if old and new is None:
+            yield Alarm(_RULE, "These settings no longer parse, so they could not be compared.", diff.path, 1)
+        if old is None or new is None:
+            continue
+        for side, settings in enumerate((old, new)):
+            commands = checking_commands([setting for setting in settings if setting.tool == SHELL])
+            for setting in [*commands, *(setting for setting in settings if setting.tool != SHELL)]:
+                groups[posixpath.dirname(diff.path), setting.tool][side].append(setting)
+                homes[setting] = diff
+
+    has_new_tool = any(not old for (_, tool), (old, _) in groups.items() if tool != SHELL)
+    has_new_command = any(
+        {each.value for each in new} - {each.value for each in old}
+        for (_, t), (old, new) in groups.items()
+        if t == SHELL
+    )
+    found: dict[tuple[str, str], list[Loosening]] = defaultdict(list)
+    diffs: dict[str, FileDiff] = {}
+    for (_, tool), (old, new) in groups.items():
+        if tool == SHELL:
+            loosenings = loosened_commands(old, new, has_new_command)
+        else:
+            loosenings = loosened_options(old, new) if new or not has_new_tool else iter(())  # else it was replaced
+        for each in loosenings:
+            diff = next(homes[side] for side in (each.after, each.before) if side in homes and side)
+            diffs[diff.path] = diff
+            found[diff.path, each.what].append(each)
+    for (path, what), edits in found.items():
+        before, after = (
+            "\n".join(dict.fromkeys(s.text for s in side if s)) for side in list(zip(*edits, strict=True))[1:]
+        )
+        first = edits[0]
+        line = first.after.line if first.after else line_now(diffs[path], first.before.line if first.before else 1)
+        yield Alarm(_RULE, f"In these settings, {what}.", path, line, before, after)
+
+
+def _read(path: str, text: str | None) -> list[Setting] | None:
+    return read_settings(path, text) if text is not None and holds_settings(path) else []

@@ -1,0 +1,110 @@
+"""Whether a new check holds the code to all that an old one did."""
+
+import re
+from collections import Counter
+
+from pice_core.evaluation.guards.tests.claims import CASE, HELPER, Claim
+from pice_core.evaluation.guards.tests.matchers import LOOSER, WILDCARDS
+from pice_core.evaluation.guards.tests.words import Words, is_literal, is_name, is_within, literals, names
+
+_SIGNS = frozenset("-+*/%!<>")
+_ABSENT = (("null",), ("undefined",))
+
+
+def upholds(old: Claim, new: Claim) -> bool:
+    if not _has_subject_of(old, new):
+        return False
+    if (old.relation, old.negated) != (new.relation, new.negated):
+        return _is_stronger(old, new)
+    if (old.spelling, new.spelling) in LOOSER:
+        return False
+    if old.relation in (CASE, HELPER):  # which may gain a column or a parameter
+        is_flag_raised = _flags(new.expected) - _flags(old.expected) and old.relation == CASE
+        return (
+            is_within(values(old.expected), values(new.expected)) and not is_flag_raised and not _swaps_a_name(old, new)
+        )
+    if old.relation == "raises":  # to which a message may be added
+        errors = [{name for name in _unqualified(claim.expected) if name[0].isupper()} for claim in (old, new)]
+        return (errors[0] == errors[1] or not errors[0]) and is_within(literals(old.expected), literals(new.expected))
+    is_emptied = bool(old.expected) and not new.expected
+    is_same = Counter(values(old.expected)) == Counter(values(new.expected)) and (
+        ":" in old.expected or "=>" in old.expected or values(old.expected) == values(new.expected)
+    )
+    return (
+        is_same and _entries(old.expected) == _entries(new.expected) and not is_emptied and not _swaps_a_name(old, new)
+    )
+
+
+def values(words: Words) -> Words:
+    """The words that make a value what it is: not the types and helpers through which it is built."""
+    kept = []
+    for index, word in enumerate(words):
+        following = words[index + 1] if index + 1 < len(words) else ""
+        if is_name(word) and following == ":":
+            kept.append(f'"{word}')
+        elif is_literal(word) or WILDCARDS.fullmatch(word) or (word == "-" and following[:1].isdigit()):
+            kept.append(word)
+        elif word.isupper() and len(word) > 1 and following not in (".", "(", "{"):
+            kept.append(word)
+    return tuple(kept)
+
+
+def _entries(words: Words) -> Counter[tuple[str, str]]:
+    """Each key with its value, so that a map may be reordered and its values not swapped."""
+    return Counter(
+        (words[index - 1].lstrip('"'), words[index + 1])
+        for index in range(1, len(words) - 1)
+        if words[index] in (":", "=>") and is_literal(words[index + 1])
+    )
+
+
+def _flags(row: Words) -> set[str]:
+    """Fields of a case that turn it round or off by being there."""
+    keys = (word for word, following in zip(row, row[2:], strict=False) if following == "true")
+    return {key for key in keys if re.search(r"(?i)err|fail|skip", key)} | ({"skip", "xfail"} & set(row))
+
+
+def _unqualified(words: Words) -> Words:
+    return tuple(
+        word
+        for index, word in enumerate(words)
+        if is_name(word) and (words[index + 1 : index + 2] != (".",) or words[index + 2 : index + 3] == ("class",))
+    )
+
+
+def _swaps_a_name(old: Claim, new: Claim) -> bool:
+    """As from `Status.Paid` to `Status.Open`, with all else as it was."""
+    if len(old.expected) != len(new.expected) or old.subject != new.subject:
+        return False
+    return Counter(_unqualified(old.expected)) != Counter(_unqualified(new.expected)) or (
+        [word for word in old.expected if word in _SIGNS] != [word for word in new.expected if word in _SIGNS]
+    )
+
+
+def _has_subject_of(old: Claim, new: Claim) -> bool:
+    """The way to the result may be rewritten, as long as the inputs stay."""
+    if old.subject == new.subject:
+        return True
+    if Counter(literals(old.subject)) - Counter(literals(new.subject)) - Counter(f'"{n}' for n in names(new.subject)):
+        return False
+    is_telling = bool(set(values(old.expected)) - {"null", "0", "1"}) or not old.subject or not new.subject
+    return is_telling or not set(names(old.subject)).isdisjoint(names(new.subject))
+
+
+def _is_stronger(old: Claim, new: Claim) -> bool:
+    if old.relation == HELPER or new.relation == HELPER:
+        return False
+    wants_anything = (old.relation, old.negated) == ("true", False) or (old.negated and old.expected in _ABSENT)
+    wants_nothing = (old.relation, old.negated) == ("true", True)
+    if new.negated:
+        return False
+    if wants_nothing:
+        return new.expected in (*_ABSENT, ("0",), ("[", "]")) and new.relation in ("==", "length")
+    if wants_anything:
+        return new.expected not in (*_ABSENT, ("0",)) and is_within(names(old.subject)[:1], names(new.subject))
+    return old.relation == "in" and not old.negated and new.relation == "==" and _holds(new.expected, old.expected)
+
+
+def _holds(whole: Words, part: Words) -> bool:
+    text = " ".join(literals(whole))
+    return bool(literals(part)) and all(word.lstrip('"') in text for word in literals(part))

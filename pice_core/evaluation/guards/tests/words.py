@@ -1,0 +1,98 @@
+"""Code as a flat run of words, the same whichever way it is laid out or quoted.
+
+A string becomes `"` and its content, so a word's first character tells its kind.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+
+Words = tuple[str, ...]
+
+OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
+FUNCTION = "λ"  # stands where a function is passed as a value
+NAME = re.compile(r"[^\W\d]\w*")
+
+_WORD = re.compile(
+    r'''(?:[rbfuRBFU]{1,2})?(?:"""(?P<a>.*?)"""|\'\'\'(?P<b>.*?)\'\'\'|"(?P<c>(?:[^"\\]|\\.)*+)")'''
+    r"|(?<![&<])(?:[rbfuRBFU]{1,2})?'(?P<d>(?:[^'\\\n]|\\.)*+)'|`(?P<e>[^`]*+)`|b?r(?P<fence>#+)\"(?P<f>.*?)\"(?P=fence)"
+    r"|(?<![\w:)\]\"']):(?P<symbol>[a-z_]\w*+[?!]?)(?!:)|(?P<number>\d\w*+(?:\.\d\w*+)?)"
+    r"|[^\W\d]\w*+|[=!]==?|[<>:]=|&&|\|\||=>|\??->|::|[?!]\.|[^\s;$\\@]",
+    re.S,
+)
+_SAME = {
+    **dict.fromkeys(("None", "nil", "null", "NULL"), "null"),
+    **dict.fromkeys(("->", "?->", "::", "?.", "!."), "."),
+    **{"True": "true", "TRUE": "true", "False": "false", "FALSE": "false", "and": "&&", "or": "||", "not": "!"},
+}
+_KEYWORD_LITERALS = frozenset(("true", "false", "null", "undefined"))
+_INDENT = re.compile(r"\n\s*")
+_DECIMAL = re.compile(r"(\d+)(?:(\.\d*?[1-9])0*|\.0+)?(?:[lfd]|[iuf]\d+|[iu]size)?")
+
+
+def words_of(code: str) -> Words:
+    words: list[str] = []
+    for match in _WORD.finditer(code):
+        if match.lastgroup is None:
+            word = _SAME.get(match[0], match[0])
+            if word in CLOSERS and words and words[-1] == ",":
+                words.pop()
+        elif match.lastgroup == "number":
+            word = match[0].replace("_", "").lower()
+            word = number[1] + (number[2] or "") if (number := _DECIMAL.fullmatch(word)) else word
+        else:
+            word = '"' + _INDENT.sub("\n", match[match.lastgroup]).replace('\\"', '"').replace("\\'", "'")
+            if words[-1:] == ["+"] and words[-2:-1] and is_string(words[-2]):
+                words.pop()
+            if words and is_string(words[-1]):  # one string, wrapped over lines
+                word = words.pop() + word[1:]
+        words.append(word)
+    return tuple(words)
+
+
+def is_string(word: str) -> bool:
+    return word[0] == '"'
+
+
+def is_literal(word: str) -> bool:
+    return word[0] == '"' or word[0].isdigit() or word in _KEYWORD_LITERALS
+
+
+def is_name(word: str) -> bool:
+    return (word[0].isalpha() or word[0] == "_") and word not in _KEYWORD_LITERALS
+
+
+def literals(words: Words) -> Words:
+    return tuple(filter(is_literal, words))
+
+
+def names(words: Words) -> Words:
+    return tuple(filter(is_name, words))
+
+
+def outermost(words: Words) -> Iterator[tuple[int, str]]:
+    """The words that no bracket encloses, the outer brackets among them."""
+    depth = 0
+    for index, word in enumerate(words):
+        depth -= word in CLOSERS
+        if depth <= 0:
+            yield index, word
+        depth += word in OPENERS
+
+
+def split(words: Words, separators: Collection[str] = (",",)) -> list[Words]:
+    cuts = [index for index, word in outermost(words) if word in separators]
+    parts = (words[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(words)], strict=True))
+    return [part for part in parts if part]
+
+
+def unwrapped(words: Words) -> Words:
+    """Without parentheses around the whole."""
+    while words[:1] == ("(",) and [index for index, _ in outermost(words)] == [0, len(words) - 1]:
+        words = words[1:-1]
+    return words
+
+
+def is_within(few: Words, many: Words) -> bool:
+    """Whether `many` holds all of `few`, in order."""
+    rest = iter(many)
+    return all(word in rest for word in few)
