@@ -55,4 +55,11 @@ def _lines(proposal: Proposal) -> Iterator[str]:
 def _array(key: str, items: Sequence[str]) -> str:
     quoted = [json.dumps(item, ensure_ascii=False) for item in items]
     line = f"{key} = [{', '.join(quoted)}]"
-    return line if len(line) <= _WIDTH else "\n".join([f"{key} = [", *(f"    {item}," for item in quoted), "]"])
+    if len(line) <= _WIDTH:
+        return line
+    rows = ["   "]
+    for item in quoted:
+        if len(rows[-1]) + len(item) + 2 > _WIDTH and rows[-1].strip():
+            rows.append("   ")
+        rows[-1] += f" {item},"
+    return "\n".join([f"{key} = [", *rows, "]"])

@@ -13,7 +13,8 @@ _BYTES_READ = 12_000
 _MOST_FILES_READ = 1_500
 _FIRST_SAMPLE = 8  # of a folder's files; if none of them shows a sign, the rest are not read
 _MOST_IN_A_FOLDER = 40
-_MOST_JOINING = 10  # for each layer: more would make layers.toml a list of files
+_MOST_OF_A_FOLDER = 0.6
+_MOST_JOINING = 8  # for each layer: more would make layers.toml a list of files
 _IS_TEST = re.compile(r"(?:^|/)(?:_*tests?_*/|spec/|test_)|[._](?:test|spec)\.|Tests?[./]|__init__")
 
 
@@ -35,7 +36,7 @@ def read_signs(root: Path, placed: Iterable[Placed]) -> list[Placed]:
         shown = reader.signs_in([folder + name for group in groups for name in group.names], signs[kind])
         votes = Counter(sign.layer for sign in shown.values() if sign)
         layer, number = votes.most_common(1)[0] if votes else ("", 0)
-        if folder and number > 1 and 2 * number > len(shown):
+        if folder and number > 1 and number >= _MOST_OF_A_FOLDER * len(shown):
             result += [group._replace(layer=layer, convention="") for group in groups]
             continue
         for group in groups:

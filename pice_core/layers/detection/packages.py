@@ -65,7 +65,7 @@ def find_packages(root: Path, listing: Listing) -> dict[str, dict[str, Package]]
     for name, language in languages.items():
         own: dict[str, Package] = {}
         for folder, file in telling:
-            if name_test(language.manifests)(file):
+            if name_test(language.manifests)(file) and not (folder and language.not_beside in listing[folder]):
                 package = own.setdefault(folder, Package(folder, name))
                 _read_manifest(package, language, file, head(root / folder / file, _MANIFEST_BYTES))
         entries: defaultdict[str, list[str]] = defaultdict(list)
@@ -78,7 +78,10 @@ def find_packages(root: Path, listing: Listing) -> dict[str, dict[str, Package]]
                 own.setdefault(folder, Package(folder, name)).traits.add("server")
         for folder, package in own.items():
             package.is_library |= language.needs_entry and folder not in entries
-            package.is_library &= _SHIPPED_WITH.isdisjoint(listing.get(folder, ()))
+            is_shipped = not _SHIPPED_WITH.isdisjoint(listing.get(folder, ()))
+            package.is_library &= not is_shipped
+            if is_shipped or folder in entries:
+                package.traits.add("program")
             packages[folder][name] = package
     return dict(packages)
 
@@ -92,6 +95,8 @@ def _telling_files(listing: Listing, globs: Iterable[str]) -> list[tuple[str, st
 
 def _read_manifest(package: Package, language: Language, name: str, text: str) -> None:
     package.is_library |= bool(re.search(language.library, text))
+    if re.search(language.starts, text):
+        package.traits.add("program")
     if name == "package.json":
         needed = _keys(text, "dependencies", "peerDependencies")
         named = needed | _keys(text, "devDependencies")

@@ -1,189 +1,172 @@
 """Gives each file a layer by the rules on paths.
 
-Each rule is one bit. A file's name, its folder and its package each allow some rules, and are worked out once however
-many files share them; the lowest bit that all three allow is the rule that decides.
+A file's name, its folder and its package each allow some rules, and are worked out once however many files share them.
+The first rule that all three allow decides.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from pice_core.layers.detection.packages import Listing, Package, ancestry, name_test, parent_of
-from pice_core.layers.detection.rulebook import Rule, rulebook
+from pice_core.layers.detection.names import Key, Name, Names, last_word
+from pice_core.layers.detection.packages import Listing, Package, ancestry, parent_of
+from pice_core.layers.detection.rulebook import rulebook
 from pice_core.layers.globs import literal
 
-_TEST_MARK = re.compile(r"(?:[._-](?:tests?|spec|e2e-spec)|Tests?|IT|Spec)$")
-_LAST_WORD_BACKWARDS = re.compile(r"[a-z0-9]*[A-Z]?")
-_JVM_SOURCES = re.compile(r"/(?:java|kotlin|scala)/(?:[^/]+/){0,2}$")
-_CLIENT_TRAITS = {"ui", "fullstack"}
+_HABIT = 3  # files named in one way
+_CLIENT_SHARE_OF_VIEWS = 0.25
+_JVM_BASE_PACKAGE = re.compile(r"/(?:java|kotlin|scala)/(?!db/)(?:[^/]+/){1,3}$")
 
 
 class Placed(NamedTuple):
-    """Files of one folder and kind that one rule placed for one reason."""
+    """Files of one folder and extension that one rule placed for one reason."""
 
     folder: str
     names: list[str]
     kind: str
+    extension: str
     layer: str
     unsure: bool
     convention: str  # the end of a glob for others like them, such as `migrations/**` or `*Controller.java`; or empty
 
 
-class _Name(NamedTuple):
-    allowed: int
-    kind: str
-    convention: str
-
-
 class _Folder(NamedTuple):
-    top: int
-    anywhere: int
-    folders: int
-    packages: dict[str, Package]  # the nearest of each language
-    markers: frozenset[str]
+    """The first four are the rules that the path down to here meets, by key."""
+
+    first: int = 0
+    top: int = 0
+    anywhere: int = 0
+    folders: int = 0
+    packages: dict[str, Package] = {}  # the nearest of each language
+    markers: frozenset[str] = frozenset()
+    side: str = ""
+    last_named: str = ""  # the nearest folder whose name a rule knows
 
 
-class _Key:
-    """One key of the rules: which of them each word satisfies."""
-
-    def __init__(self, key: str):
-        self.silent = 0  # the rules without this key
-        self.by_word: dict[str, int] = {}
-        for number, rule in enumerate(rulebook().rules):
-            words = getattr(rule, key).split()
-            self.silent |= (not words) << number
-            for word in words:
-                self.by_word[word] = self.by_word.get(word, 0) | 1 << number
-
-    def met_by(self, *words: str) -> int:
-        met = 0
-        for word in words:
-            met |= self.by_word.get(word, 0)
-        return met
+def _name_of(folder: str) -> str:
+    return folder[len(parent_of(folder)) : -1]
 
 
-def _last_word(name: str) -> str:
-    found = _LAST_WORD_BACKWARDS.match(name[::-1])
-    return name[len(name) - found.end() :] if found else ""
-
-
-def _folder_words(folder: str) -> tuple[str, str, str]:
-    *above, name = folder[:-1].rsplit("/", 2)
-    return name.lower(), f"*{_last_word(name).lower()}", "/".join([*above[-1:], name]).lower()
+def _rules_with(switch: str) -> int:
+    return sum(getattr(rule, switch) << number for number, rule in enumerate(rulebook().rules))
 
 
 class Placer:
     def __init__(self, listing: Listing, packages: dict[str, dict[str, Package]]):
         self._book = book = rulebook()
         self._listing, self._packages = listing, packages
-        self._keys = {key: _Key(key) for key in Rule.__struct_fields__ if key not in ("layer", "unsure")}
-        extensions = book.kinds | {name: language.extensions for name, language in book.languages.items()}
-        self._kind_of = {extension: kind for kind, own in extensions.items() for extension in own.split()}
-        self._name, self._folder = cache(self._read_name), cache(self._read_folder)
-        self._for_kind, self._for_traits = cache(self._allowed_by_kind), cache(self._allowed_by_traits)
-        self._groups = {folder: self._grouped(names) for folder, names in listing.items()}
-        self._with_code = {
-            above
-            for folder, groups in self._groups.items()
-            if any(name.kind in book.languages for name in groups)
-            for above in ancestry(folder)
-        }
-        self._subfolders: defaultdict[str, set[str]] = defaultdict(set)
-        for folder in {above for folder in listing for above in ancestry(folder)} - {""}:
-            self._subfolders[parent_of(folder)].add(folder[len(parent_of(folder)) : -1].lower())
+        self._first, self._top, self._anywhere, self._folders = map(Key, ("first", "top", "anywhere", "folders"))
+        self._when, self._unless, self._package = map(Key, ("when", "unless", "package"))
+        self._settling, self._habits = _rules_with("settles"), _rules_with("habit")
         self._parts = [set(group.split()) for group in book.application_parts]
-        self._serving = {p.language for own in packages.values() for p in own.values() if "server" in p.traits}
+        self._sides = {word: side for side, words in book.sides.items() for word in words.split()}
+        self._markers = {name: trait for trait, names in book.markers.items() for name in names.split()}
+        self._for_traits = cache(self._allowed_by_traits)
+
+        everywhere = [package for own in packages.values() for package in own.values()]
+        self._serving = {package.language for package in everywhere if "server" in package.traits}
+        self._has_client = any(package.traits & {"ui", "fullstack"} for package in everywhere)
+        self._groups: dict[str, dict[Name, list[str]]] = {}
+        self._named_alike: Counter[Name] = Counter()
+        self._kinds_below: defaultdict[str, Counter[str]] = defaultdict(Counter)  # for the first three levels
+        self._subfolders: defaultdict[str, set[str]] = defaultdict(set)
+        self._survey()
+
+    def _survey(self) -> None:
+        read = Names().read
+        for folder, names in self._listing.items():
+            groups = self._groups[folder] = {}
+            for name in names:
+                groups.setdefault(read(name), []).append(name)
+            lineage = list(ancestry(folder))[:-1]
+            for each, alike in groups.items():
+                self._named_alike[each] += len(alike)
+                for above in lineage[-3:]:
+                    self._kinds_below[above][each.kind] += len(alike)
+            for above in lineage:
+                if above in (siblings := self._subfolders[parent_of(above)]):
+                    break
+                siblings.add(above)
 
     def place(self) -> Iterator[Placed]:
-        rules, keys = self._book.rules, self._keys
-        for folder, groups in self._groups.items():
-            at = self._folder(folder)
-            allowed = (at.top | keys["top"].silent) & (at.anywhere | keys["anywhere"].silent)
-            allowed &= at.folders | keys["folders"].silent
-            surroundings = at.markers | self._surroundings(folder)
-            for name, names in groups.items():
-                package = self._package_of(at, name.kind)
-                met = allowed & name.allowed & self._for_traits(package, name.kind, surroundings)
-                first = met & -met
-                rule = rules[first.bit_length() - 1]
-                convention = name.convention if rule.names or rule.stems else self._deciding_folder(folder, first)
-                yield Placed(folder, names, name.kind, rule.layer, rule.unsure, convention)
+        pending = [("", _Folder(packages=self._packages.get("", {}), markers=self._markers_in("")))]
+        while pending:
+            folder, at = pending.pop()
+            yield from self._place_in(folder, at) if folder in self._groups else ()
+            pending += [(inner, self._enter(inner, at)) for inner in sorted(self._subfolders.get(folder, ()))]
 
-    # Names
-
-    def _grouped(self, names: list[str]) -> dict[_Name, list[str]]:
-        groups: dict[_Name, list[str]] = {}
-        for name in names:
-            groups.setdefault(self._name(name), []).append(name)
-        return groups
-
-    def _allowed_by_kind(self, extension: str) -> tuple[_Name, list[str], str]:
-        """What any name with this extension allows, and the globs among `names` that it could still match."""
-        kinds, kind = self._keys["kinds"], self._kind_of.get(extension, "")
-        allowed = kinds.silent | kinds.met_by(kind, "code" if kind in self._book.languages else "")
-        endings = {glob: glob.rpartition(".")[2] for glob in self._keys["names"].by_word}
-        globs = [glob for glob, end in endings.items() if "*" in end or not extension or name_test(end)(extension)]
-        return _Name(allowed, kind, ""), globs, " ".join(globs)
-
-    def _read_name(self, name: str) -> _Name:
-        names, stems = self._keys["names"], self._keys["stems"]
-        stem, _, extension = name.rpartition(".")
-        plain, globs, any_glob = self._for_kind(extension if stem else "")
-        by_name, convention = 0, ""
-        if name_test(any_glob)(name):
-            matching = [glob for glob in globs if name_test(glob)(name)]
-            by_name, convention = names.met_by(*matching), _plainest(matching[0], name)
-        subject = _TEST_MARK.sub("", stem)
-        word = _last_word(subject)
-        by_word = stems.by_word.get(f"*{word.lower()}", 0)
-        by_stem = by_word | stems.by_word.get(subject.lower().removeprefix("test_"), 0)
-        if by_stem and not convention:
-            start = len(subject) - len(word)
-            start -= name[start - 1 : start] in (".", "_", "-")
-            convention = f"*{literal(name[start:])}" if by_word and start > 0 else literal(name)
-        return _Name(plain.allowed & (by_name | names.silent) & (by_stem | stems.silent), plain.kind, convention)
+    def _place_in(self, folder: str, at: _Folder) -> Iterator[Placed]:
+        allowed = (at.first | self._first.silent) & (at.top | self._top.silent)
+        allowed &= (at.anywhere | self._anywhere.silent) & (at.folders | self._folders.silent)
+        surroundings = at.markers | self._surroundings(folder)
+        for name, names in self._groups[folder].items():
+            met = (
+                allowed
+                & name.allowed
+                & self._for_traits(self._package_of(at, name.kind), name.kind, at.side, surroundings)
+            )
+            if self._named_alike[name] < _HABIT:
+                met &= ~self._habits
+            rule = self._book.rules[(met & -met).bit_length() - 1]
+            by_folder = f"{literal(at.last_named)}/**" if rule.folders or rule.anywhere else ""
+            convention = name.convention if rule.names or rule.stems else by_folder
+            yield Placed(folder, names, name.kind, name.extension, rule.layer, rule.unsure, convention)
 
     # Folders
 
-    def _read_folder(self, folder: str) -> _Folder:
-        own = self._packages.get(folder, {})
-        if not folder:
-            return _Folder(0, 0, 0, own, frozenset() if own else self._markers(folder))
-        parent, words = parent_of(folder), _folder_words(folder)
-        above, keys = self._folder(parent), self._keys
-        is_root = own or _JVM_SOURCES.search(folder) or self._is_application(folder)
+    def _enter(self, folder: str, above: _Folder) -> _Folder:
+        parent, name, own = parent_of(folder), _name_of(folder), self._packages.get(folder, {})
+        words = [name.lower(), f"*{last_word(name)}", f"{_name_of(parent)}/{name}".lower(), ".*" * name.startswith(".")]
+        anywhere = self._anywhere.met_by(*words)
+        folders = 0 if above.folders & self._settling else self._folders.met_by(*words)
         return _Folder(
-            top=above.top | (keys["top"].met_by(*words) if not parent or parent in self._packages else 0),
-            anywhere=above.anywhere | keys["anywhere"].met_by(*words),
-            folders=0 if is_root else above.folders | keys["folders"].met_by(*words),
+            first=above.first if parent else self._first.met_by(*words),
+            top=above.top | (self._top.met_by(*words) if not parent or parent in self._packages else 0),
+            anywhere=above.anywhere | anywhere,
+            folders=0 if own or self._is_source_root(folder) else above.folders | folders,
             packages=above.packages | own if own else above.packages,
-            markers=above.markers | self._markers(folder),
+            markers=above.markers | self._markers_in(folder),
+            side="" if own and "javascript" in own and own["javascript"].traits else self._side(folder, words, above),
+            last_named=name if anywhere | folders else above.last_named,
         )
 
-    def _is_application(self, folder: str) -> bool:
-        inside = self._subfolders.get(folder)
-        return bool(inside and sum(not part.isdisjoint(inside) for part in self._parts) >= 2)
+    def _inside(self, folder: str) -> set[str]:
+        return {inner[len(folder) : -1].lower() for inner in self._subfolders.get(folder, ())}
 
-    def _markers(self, folder: str) -> frozenset[str]:
-        names = set(self._listing.get(folder, ()))
-        return frozenset(trait for trait, files in self._book.markers.items() if not names.isdisjoint(files.split()))
+    def _is_source_root(self, folder: str) -> bool:
+        """Its name, and those above it, belong to the whole application."""
+        if _JVM_BASE_PACKAGE.search(folder) and len(self._subfolders[parent_of(folder)]) == 1:
+            return parent_of(folder) not in self._listing
+        inside = self._inside(folder)
+        return bool(inside) and sum(not part.isdisjoint(inside) for part in self._parts) > 1
+
+    def _side(self, folder: str, words: list[str], above: _Folder) -> str:
+        if above.side != "server-only" and (side := self._sides.get(words[0]) or self._sides.get(words[1])):
+            return side
+        kinds, package = self._kinds_below.get(folder), above.packages.get("javascript")
+        if above.side or not kinds or (package and "fullstack" in package.traits):
+            return above.side
+        is_mostly_views = kinds["view"] > max(_CLIENT_SHARE_OF_VIEWS * (kinds["view"] + kinds["javascript"]), 4)
+        has_server = not self._inside(folder).isdisjoint({"server", "backend", "controllers", "middleware", "db"})
+        is_beside_server = not self._inside(parent_of(folder)).isdisjoint({"server", "backend"})
+        return "browser" if is_mostly_views and is_beside_server and not has_server else ""
+
+    def _markers_in(self, folder: str) -> frozenset[str]:
+        """A marker beside the repository's own manifest speaks for itself alone."""
+        if not folder and folder in self._packages:
+            return frozenset()
+        return frozenset(map(self._markers.__getitem__, self._markers.keys() & self._listing.get(folder, ())))
 
     def _surroundings(self, folder: str) -> set[str]:
+        in_top_folder = self._kinds_below.get(folder[: folder.find("/") + 1], ())
         traits = {
             "at-root": not folder,
-            "near-code": folder and folder[: folder.find("/") + 1] in self._with_code,
+            "near-code": not self._book.languages.keys().isdisjoint(in_top_folder),
             "beside-views": any(name.kind in ("view", "style") for name in self._groups[folder]),
         }
         return {trait for trait, holds in traits.items() if holds}
-
-    def _deciding_folder(self, folder: str, rule: int) -> str:
-        keys = [key for key in (self._keys["folders"], self._keys["anywhere"]) if not key.silent & rule]
-        for above in ancestry(folder) if keys else ():
-            if above and keys[0].met_by(*_folder_words(above)) & rule:
-                return f"{literal(above[len(parent_of(above)) :])}**"
-        return ""
 
     # Packages
 
@@ -193,31 +176,30 @@ class Placer:
             return at.packages.get(kind)
         return max(at.packages.values(), key=lambda p: (len(p.folder), "server" in p.traits), default=None)
 
-    def _allowed_by_traits(self, package: Package | None, kind: str, surroundings: frozenset[str]) -> int:
-        traits = {*surroundings, *self._traits(package, kind)}
-        words = re.findall(r"[a-z0-9]+", package.folder[len(parent_of(package.folder)) :].lower()) if package else []
-        when, unless, named = self._keys["when"], self._keys["unless"], self._keys["package"]
-        return (when.silent | when.met_by(*traits)) & ~unless.met_by(*traits) & (named.silent | named.met_by(*words))
+    def _allowed_by_traits(self, package: Package | None, kind: str, side: str, surroundings: frozenset[str]) -> int:
+        package = package or Package("", kind)
+        traits = {package.language, *package.traits, *surroundings, self._side_of(package, kind, side)}
+        traits |= {"has-client"} if self._has_client else set()
+        traits |= set() if package.folder else {"in-root-package"}
+        traits -= {"fullstack"} if side == "server-only" else set()
+        words = re.findall(r"[a-z0-9]+", package.folder.lower())
+        allowed = (self._when.silent | self._when.met_by(*traits)) & ~self._unless.met_by(*traits)
+        return allowed & (self._package.silent | self._package.met_by(*words))
 
-    def _traits(self, package: Package | None, kind: str) -> set[str]:
-        own = package.traits if package else set()
-        language = package.language if package else kind
-        is_script = language == "javascript"
-        is_client, is_server = bool(own & _CLIENT_TRAITS), bool(own & {"server", "fullstack"})
-        if is_script and not is_client:
-            is_server |= bool(own & {"database", "worker"})
-        others_serve = bool(self._serving) and "javascript" not in self._serving
-        derived = {
-            "in-root-package": not package or not package.folder,
-            "browser": not is_server and (is_client or (is_script and others_serve)),
-            "mixed": is_client and is_server,
-            "server-only": is_server and not is_client,
-            "server-language": kind in self._book.languages and kind != "javascript",
-        }
-        return {language, *own, *(trait for trait, holds in derived.items() if holds)}
-
-
-def _plainest(glob: str, name: str) -> str:
-    """The rule's glob with this name's own extension: `openapi*.y*ml` is written `openapi*.yaml`."""
-    start, _, end = glob.rpartition(".")
-    return f"{start}.{literal(name.rpartition('.')[2])}" if start and end in ("y*ml", "*ml", "?s", "?sx") else glob
+    def _side_of(self, package: Package, kind: str, side: str) -> str:
+        """`browser`, `server-only`, `mixed` or nothing. `side` is what the file's folders say."""
+        own = package.traits
+        if package.language != "javascript":
+            return "server-only" if "server" in own else "browser" if "ui" in own else ""
+        is_client, is_server = own & {"ui", "fullstack"}, own & {"server", "database", "worker"}
+        if "ui" in own and not own & {"fullstack", "server", "database"}:
+            is_server = set()  # a client may name a worker's library for its types
+        if is_client and (is_server or ("fullstack" in own and (side or not self._serving))):
+            return side or "mixed"
+        if is_server:
+            return "server-only"
+        if not package.folder and kind != "javascript" and self._serving:
+            return side if side == "browser" else ""  # the root's package.json may be there only for tools
+        if is_client:
+            return "browser"
+        return side or ("browser" if self._serving and "javascript" not in self._serving else "")

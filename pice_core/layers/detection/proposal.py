@@ -2,16 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
 from pice_core.layers.coverage import is_passed_over
 from pice_core.layers.detection.content import read_signs
+from pice_core.layers.detection.names import OTHER_KIND
 from pice_core.layers.detection.packages import Package, find_packages
 from pice_core.layers.detection.placement import Placed, Placer
 from pice_core.layers.detection.rulebook import ANY_LAYER, NO_LAYER, rulebook
 from pice_core.layers.detection.summary import Summariser
-from pice_core.layers.globs import literal, matcher
 
 
 class ProposedLayer(NamedTuple):
@@ -56,48 +58,48 @@ def _is_application(packages: list[Package], placed: list[Placed]) -> bool:
         return False
     found = {group.layer for group in placed}
     is_orchestrated = any(
-        (group.layer == "deployment" and "Chart.yaml" in group.names) or "kustomization.yaml" in group.names
-        for group in placed
+        {"Chart.yaml", "kustomization.yaml"}.intersection(g.names) for g in placed if g.layer == "deployment"
     )
     return len(found & {"api", "database", "frontend"}) > 1 or "infrastructure" in found or is_orchestrated
 
 
 def _summarise(paths: list[str], placed: list[Placed]) -> Proposal:
     summariser = Summariser(paths)
-    number_of = {path: number for number, path in enumerate(paths)}
     groups: defaultdict[str, list[Placed]] = defaultdict(list)
     for group in placed:
         groups[group.layer].append(group)
-    files = {
-        layer: summariser.as_set(number_of[group.folder + name] for group in own for name in group.names)
-        for layer, own in groups.items()
-    }
-    endings = {layer: _endings(own) for layer, own in groups.items()}
-    decided = (1 << len(paths)) - 1 & ~files.get(ANY_LAYER, 0)
-    kinds = {name: kind for name, kind in rulebook().layers.items() if files.get(name)}
-    layers = {}
+    kinds = {name: kind for name, kind in rulebook().layers.items() if any(group.names for group in groups[name])}
+    files = {name: summariser.as_set(_paths(groups[name])) for name in [*kinds, NO_LAYER]}
+    endings = {name: _endings(groups[name]) for name in files}
+    decided = reduce(or_, files.values())
+    layers, covered = {}, 0
     for name, kind in kinds.items():
-        others = sum((endings[other] for other in endings if other not in (name, ANY_LAYER)), Counter[str]())
-        globs = summariser.globs(files[name], decided & ~files[name], endings[name], others)
+        others = sum((own for other, own in endings.items() if other != name), Counter[str]())
+        globs = summariser.globs(files[name], decided & ~files[name], endings[name], others, greedy=kind.takes_the_rest)
         depends_on = [other for other in kind.builds_on if other in kinds][:1]
         layers[name] = ProposedLayer(kind.about, globs.paths, globs.exclude, depends_on, kind.always_run)
-    spare = [group.folder + name for group in groups[ANY_LAYER] + groups[NO_LAYER] for name in group.names]
-    left = summariser.as_set(number_of[path] for path in _left_out(spare, layers.values()))
-    layered = decided & ~files.get(NO_LAYER, 0)
-    extensions = _endings(groups[ANY_LAYER] + groups[NO_LAYER])
-    return Proposal(layers, summariser.exact_globs(left, layered, extensions) if left else [])
+        covered |= summariser.matched_by(globs.paths) & ~summariser.matched_by(globs.exclude)
+    return Proposal(layers, _needing_no_layer(summariser, placed, covered))
 
 
-def _endings(groups: Iterable[Placed]) -> Counter[str]:
+def _needing_no_layer(summariser: Summariser, placed: list[Placed], covered: int) -> list[str]:
+    """Globs for what is left over. They are kept off code, so that `layers check` notices code that is added."""
+    spare = [group for group in placed if group.layer in (ANY_LAYER, NO_LAYER)]
+    left = [
+        path for path in summariser.paths_in(summariser.as_set(_paths(spare)) & ~covered) if not is_passed_over(path)
+    ]
+    telling = {*rulebook().languages, "view", "style", "sql", "provisioning"}
+    code = covered & summariser.as_set(_paths(group for group in placed if group.kind in telling))
+    harmless = [group for group in spare if group.kind in ("prose", "asset")]
+    endings = _endings(harmless) + Counter(group.convention for group in spare if group.convention.startswith("*."))
+    return summariser.exact_globs(summariser.as_set(left), code, endings) if left else []
+
+
+def _paths(groups: Iterable[Placed]) -> list[str]:
+    return [group.folder + name for group in groups for name in group.names]
+
+
+def _endings(groups: list[Placed]) -> Counter[str]:
     """The conventions that placed these files, and their extensions, by the number of folders that have each."""
-    endings = Counter(group.convention for group in groups if group.convention)
-    extensions = Counter(group.names[0][1:].rpartition(".")[1:] for group in groups if group.names)
-    return endings + Counter({f"*.{literal(extension)}": n for (dot, extension), n in extensions.items() if dot})
-
-
-def _left_out(paths: list[str], layers: Iterable[ProposedLayer]) -> list[str]:
-    paths = [path for path in paths if not is_passed_over(path)]
-    for layer in layers:
-        is_in, is_excluded = matcher(layer.paths), matcher(layer.exclude)
-        paths = [path for path in paths if not is_in(path) or is_excluded(path)]
-    return paths
+    extensions = Counter(f"*.{group.extension}" for group in groups if group.kind != OTHER_KIND)
+    return Counter(group.convention for group in groups if group.convention) + extensions

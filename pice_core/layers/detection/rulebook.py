@@ -19,11 +19,14 @@ class LayerKind(_Table):
     about: str
     builds_on: list[str] = []
     always_run: bool = False
+    takes_the_rest: bool = False
 
 
 class Language(_Table):
     extensions: str
     manifests: str
+    not_beside: str = ""
+    starts: str = "(?!)"
     entries: str = ""
     serves: str = "(?!)"
     library: str = "(?!)"
@@ -36,6 +39,7 @@ class Rule(_Table):
     kinds: str = ""
     names: str = ""
     stems: str = ""
+    first: str = ""
     top: str = ""
     anywhere: str = ""
     folders: str = ""
@@ -43,6 +47,8 @@ class Rule(_Table):
     when: str = ""
     unless: str = ""
     unsure: bool = False
+    habit: bool = False
+    settles: bool = False
 
 
 class Sign(_Table):
@@ -56,6 +62,7 @@ class Rulebook(_Table):
     layers: dict[str, LayerKind]
     kinds: dict[str, str]
     languages: dict[str, Language]
+    sides: dict[str, str]
     markers: dict[str, str]
     application_parts: list[str]
     rules: list[Rule]

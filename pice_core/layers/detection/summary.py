@@ -11,9 +11,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from pice_core.layers.globs import literal
+from pice_core.layers.globs import literal, matcher
 
 _MOST_ENDINGS_TRIED = 150
+_ONE = ord("1")
+_JVM_PACKAGES = re.compile(
+    r"(?:(?<=src/main/)|(?<=src/test/))(?:java|kotlin|scala)/(?:\w+/){2,}(?=[^/]+/\*\*$|\*[^*]|\*\*/|\w+\.)"
+)
 _DEEPEST = 40  # below this, folders are not told apart
 
 
@@ -47,28 +51,59 @@ class _Task(NamedTuple):
     unwanted: int
     endings: _Endings
     their_endings: _Endings
+    greedy: bool
 
 
 class Summariser:
     def __init__(self, paths: Sequence[str]):
         """`paths` are sorted."""
         self._paths = paths
+        self._numbers = {path: number for number, path in enumerate(paths)}
         self._text = "".join(f"/{path}\0" for path in paths)
         self._offsets = list(itertools.accumulate((len(path) + 2 for path in paths), initial=0))
         self._matching = cache(self._files_ending)
         self._inside = cache(self._entries)
         self._root = _Span("", 0, len(paths))
 
-    def as_set(self, numbers: Iterable[int]) -> int:
-        digits = bytearray(b"0" * (len(self._paths) + 1))
-        for number in numbers:
-            digits[~number] = ord("1")
-        return int(digits, 2)
+    def as_set(self, paths: Iterable[str]) -> int:
+        return self._numbered(map(self._numbers.__getitem__, paths))
 
-    def globs(self, wanted: int, unwanted: int, own: Counter[str], others: Counter[str]) -> Globs:
-        """`own` and `others` count the endings, such as `migrations/**`, that placed the two sets of files."""
-        found = self._widely(self._root, _Task(wanted, wanted, unwanted, self._tried(own), self._tried(others)))
-        return Globs(sorted(found.paths), sorted(set(found.exclude)))
+    def paths_in(self, files: int) -> list[str]:
+        return [path for path, digit in zip(self._paths, f"{files:b}"[::-1], strict=False) if digit == "1"]
+
+    def matched_by(self, globs: Iterable[str]) -> int:
+        """Each glob is tried only on the paths that start as it does."""
+        files = 0
+        for glob in globs:
+            start = re.split(r"[*?\[]", glob)[0]
+            first, end = (bisect.bisect_left(self._paths, start + after) for after in ("", "\U0010ffff"))
+            if glob == f"{start}**":
+                files |= (1 << end) - (1 << first)
+            else:
+                is_matched = matcher([glob])
+                files |= self._numbered(n for n, path in enumerate(self._paths[first:end]) if is_matched(path)) << first
+        return files
+
+    def globs(self, wanted: int, unwanted: int, own: Counter[str], others: Counter[str], *, greedy: bool) -> Globs:
+        """`own` and `others` count the endings, such as `migrations/**`, that placed the two sets of files.
+
+        A `greedy` layer takes whole folders and lists its exceptions, even where that is somewhat longer.
+        """
+        found = self._widely(self._root, _Task(wanted, wanted, unwanted, self._tried(own), self._tried(others), greedy))
+        paths, exclude = (sorted(set(map(self._shortened, globs))) for globs in found)
+        return Globs(paths, exclude)
+
+    def _shortened(self, glob: str) -> str:
+        """`src/main/java/com/example/shop/domain/**` as `src/main/**/domain/**`, where that means the same."""
+        short = _JVM_PACKAGES.sub("**/", glob).replace("**/*", "*")
+        return short if short != glob and self.matched_by([short]) == self.matched_by([glob]) else glob
+
+    def _numbered(self, numbers: Iterable[int]) -> int:
+        numbers = list(numbers)
+        digits = bytearray(b"0" * (max(numbers, default=0) + 1))
+        for number in numbers:
+            digits[~number] = _ONE
+        return int(digits, 2)
 
     def exact_globs(self, wanted: int, unwanted: int, endings: Counter[str]) -> list[str]:
         return sorted(self._exactly(self._root, wanted, unwanted, self._tried(endings)))
@@ -82,7 +117,7 @@ class Summariser:
         wild = {"*": "[^\0]*", "**": "[^\0]*", "?": "[^\0]"}
         pattern = "".join(wild.get(token) or re.escape(token[len(token) // 2]) for token in tokens)
         hits = re.finditer(pattern.removeprefix(wild["*"]) + "\0", self._text)
-        return self.as_set(bisect.bisect(self._offsets, hit.start()) - 1 for hit in hits)
+        return self._numbered(bisect.bisect(self._offsets, hit.start()) - 1 for hit in hits)
 
     def _entries(self, span: _Span) -> list[_Span]:
         """A folder's subfolders and files. A file is a span of one, with its path as the folder."""
@@ -113,7 +148,7 @@ class Summariser:
     def _by_ending(self, span: _Span, wanted: int, unwanted: int, endings: _Endings) -> tuple[list[str], int]:
         """Globs for the endings that are safe here and serve several entries, and the files that they leave."""
         globs = []
-        safe = [(ending, files) for ending, files in endings if not files & unwanted]
+        safe = [(ending, files) for ending, files in endings if not files & unwanted and _fits(span, ending)]
         for ending, files in sorted(safe, key=lambda each: (_is_extension(each[0]), -(each[1] & wanted).bit_count())):
             if self._is_spread(span, files & wanted) and self._saves_globs(span, ending, files, wanted, unwanted):
                 globs.append(_under(span, ending))
@@ -149,15 +184,14 @@ class Summariser:
     def _widely(self, span: _Span, task: _Task) -> Globs:
         """The cheapest of: the parts one by one; all of the folder, with exceptions; one ending, with exceptions."""
         best = self._part_by_part(span, task)
-        # A layer that has most of a folder should also get the files that are added to it later.
-        has_most = task.own.bit_count() >= task.unwanted.bit_count()
-        if span.folder and len(best.paths) > 1:
+        if span.folder and (len(best.paths) > 1 or len(self._inside(span)) == 1):
             exceptions = self._exactly(span, task.unwanted, task.own, task.their_endings) if task.unwanted else []
-            if 1 + len(exceptions) * (0.6 if has_most else 1.2) <= best.size:
+            weight = 0.4 if task.greedy else 1 if task.own.bit_count() >= task.unwanted.bit_count() else 1.5
+            if 1 + weight * len(exceptions) <= len(best.paths) + weight * len(best.exclude):
                 best = Globs([_whole(span)], exceptions)
         if best.size > 6 and task.endings:
             ending, files = max(task.endings, key=lambda each: (each[1] & task.wanted).bit_count())
-            if files & task.unwanted and self._is_spread(span, files & task.wanted):
+            if files & task.unwanted and _fits(span, ending) and self._is_spread(span, files & task.wanted):
                 rest = self._exactly(span, task.wanted & ~files, task.unwanted, task.endings)
                 exceptions = self._exactly(span, task.unwanted & files, task.own, task.their_endings)
                 wide = Globs([_under(span, ending), *rest], exceptions)
@@ -173,7 +207,7 @@ class Summariser:
                 paths.append(_whole(part))
                 continue
             endings = _cut(task.endings, shift, mask, wanted), _cut(task.their_endings, shift, mask, unwanted)
-            found = self._widely(part, _Task(wanted, own, unwanted, *endings))
+            found = self._widely(part, _Task(wanted, own, unwanted, *endings, task.greedy))
             paths += found.paths
             exclude += found.exclude
         return Globs(paths, exclude)
@@ -181,6 +215,11 @@ class Summariser:
 
 def _cut(endings: _Endings, shift: int, mask: int, useful_for: int) -> _Endings:
     return [(ending, inner) for ending, files in endings if (inner := files >> shift & mask) & useful_for]
+
+
+def _fits(span: _Span, ending: str) -> bool:
+    """Inside `db/`, every path matches `**/db/**`, though none need match `db/**/db/**`."""
+    return ending.startswith("*") or f"/{ending.partition('*')[0]}" not in f"/{span.folder}"
 
 
 def _under(span: _Span, ending: str) -> str:
