@@ -15,6 +15,7 @@ from pice_core.errors import PiceError
 from pice_core.evaluation.options import Options
 from pice_core.gates import audit, decisions
 from pice_core.git.overview import Overview, overview
+from pice_core.metrics.refresh import refresh_metrics
 from pice_core.plans.cards import PlanCard, plan_cards
 from pice_core.project import Project
 from pice_core.results import Decision, Evaluation, Gate
@@ -26,7 +27,9 @@ from pice_core.store.manifests import write_manifest
 
 if TYPE_CHECKING:
     from pice_core.evaluation.commands.preview import Step
+    from pice_core.evaluation.seams_alone import Checked
     from pice_core.git.diff import FileDiff
+    from pice_core.phases.errands.desk import Errands
     from pice_core.phases.launcher import Launcher
     from pice_core.plans.plan import Plan
     from pice_core.secrets.masking import Masker
@@ -77,16 +80,26 @@ class Engine:
         """From a request or a plan. Called again, as after a gate is decided, it goes on where it stopped."""
         return await self._launcher().run(what, spec, options, yes=yes)
 
+    async def check_seams(self, base: str | None) -> "Checked":
+        from pice_core.evaluation.seams_alone import check_working_tree
+
+        return await check_working_tree(self.project, self.journal, base)
+
+    def errands(self) -> "Errands":
+        from pice_core.phases.errands.desk import Errands
+
+        return Errands(self.project, self.journal, self._observe)
+
     def _launcher(self) -> "Launcher":
         from pice_core.phases.launcher import Launcher
 
-        def observe(event: events.Event, state: FeatureState) -> None:
-            if isinstance(event, events.PhaseStarted | events.RunEnded):
-                write_manifest(self.project, state)
-            if self.observer:
-                self.observer(event, state)
+        return Launcher(self.project, self.journal, self._observe)
 
-        return Launcher(self.project, self.journal, observe)
+    def _observe(self, event: events.Event, state: FeatureState) -> None:
+        if isinstance(event, events.PhaseStarted | events.RunEnded):
+            write_manifest(self.project, state)
+        if self.observer:
+            self.observer(event, state)
 
     async def cancel(self, feature: str) -> bool:
         """Stop a run in any process, and wait for it to end. False if there was none."""
@@ -117,18 +130,21 @@ class Engine:
         who, said = decisions.user_name(self.project), self._reason(reason)
         return await self._append(feature, lambda state: overrule(state, layer, who, said))
 
-    async def dismiss(self, feature: str, finding_id: str, reason: str) -> str | None:
-        """It counts from the next evaluation on. Returns the policy file that was written, if any."""
+    async def dismiss(self, feature: str | None, finding_id: str, reason: str, base: str | None = None) -> str | None:
+        """It counts from the next evaluation on. Returns the policy file that was written, if any.
+
+        With no feature, the finding is one that `check_seams` gives.
+        """
         from pice_core.evaluation.dismissals import write_dismissal
 
-        evaluation = (await self.state(feature)).evaluation
-        finding = next((f for f in (evaluation.findings if evaluation else []) if f.id == finding_id), None)
+        source = (await self.state(feature)).evaluation if feature else (await self.check_seams(base)).report
+        finding = next((each for each in (source.findings if source else []) if each.id == finding_id), None)
         if finding is None:
-            message = f"The last evaluation of {feature} has no finding {finding_id}."
-            raise PiceError("finding-not-found", message, "`pice findings list` shows them.")
+            hint = "`pice findings list` and `pice seams` show the findings that stand."
+            raise PiceError("finding-not-found", f"There is no finding {finding_id}.", hint)
         who, said = decisions.user_name(self.project), self._reason(reason)
         file = write_dismissal(self.project, finding, said, who)
-        await self._append(feature, lambda _: [events.FindingDismissed(finding_id, said, who)])
+        await self._append(feature or f"{ERRAND}seams", lambda _: [events.FindingDismissed(finding_id, said, who)])
         return file
 
     def _reason(self, reason: str) -> str:
@@ -146,7 +162,13 @@ class Engine:
     async def _append(self, feature: str, make: Callable[[FeatureState], Sequence[events.Event]]) -> FeatureState:
         state = await self.journal.append(feature, make)
         write_manifest(self.project, state)
+        await refresh_metrics(self.project, self.journal)
         return state
+
+    async def record(self, errand: str, news: Sequence[events.Event]) -> None:
+        """Journal something that was done outside any feature."""
+        if news:
+            await self._append(ERRAND + errand, lambda _: news)
 
     # Reading
 

@@ -1,5 +1,7 @@
 """Everything that can happen to a feature. The journal stores these, and every view is made from them."""
 
+from typing import Literal
+
 import msgspec
 
 from pice_core.results import (
@@ -75,6 +77,13 @@ class Audited(_Event):
     action: str
     who: str
     detail: str = ""
+
+
+class MemoryUsed(_Event):
+    action: Literal["read", "write", "write_rejected", "prune", "delete"]
+    record_id: str | None
+    party: str | None = None  # who read it, or what wrote it
+    tokens: int | None = None
 
 
 class Spent(_Event):
@@ -161,6 +170,7 @@ Event = (
     | Waiting
     | Noted
     | Audited
+    | MemoryUsed
     | Spent
     | Pinned
     | AgentStarted

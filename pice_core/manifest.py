@@ -112,7 +112,7 @@ def _evaluation_json(evaluation: Evaluation, gates: list[Gate]) -> Json:
         "degraded": evaluation.degraded,
         "files": msgspec.to_builtins(evaluation.files),
         "not_graded": msgspec.to_builtins(evaluation.not_graded),
-        "commands": [_command_json(result, _before(result, evaluation)) for result in evaluation.commands],
+        "commands": [command_json(result, _before(result, evaluation)) for result in evaluation.commands],
         "seam_checks": msgspec.to_builtins(evaluation.seam_checks),
         "findings": [finding_json(finding) for finding in evaluation.findings],
         "traceability": [_requirement_json(row, evaluation) for row in evaluation.traceability],
@@ -140,7 +140,7 @@ def _before(result: CommandResult, evaluation: Evaluation) -> CommandResult | No
     return next((old for old in evaluation.before if (old.run, old.cwd) == (result.run, result.cwd)), None)
 
 
-def _command_json(result: CommandResult, before: CommandResult | None) -> Json:
+def command_json(result: CommandResult, before: CommandResult | None) -> Json:
     return {"run": result.run, "exit_code": result.exit_code, "seconds": result.seconds} | _present(
         before=before.exit_code if before else None,
         timed_out=result.timed_out or None,
@@ -156,7 +156,7 @@ def _criterion_json(row: verdict.CriterionResult) -> Json:
         "score": _number(row.score),
         "passed": bool(row.passed),
         "findings": row.findings,
-    } | _present(command=_command_json(row.command, row.before) if row.command else None, proven=row.proven or None)
+    } | _present(command=command_json(row.command, row.before) if row.command else None, proven=row.proven or None)
 
 
 def _number(value: float | None) -> float | None:
@@ -183,7 +183,6 @@ def _judgement_json(judgement: Judgement, evaluation: Evaluation, gates: list[Ga
 
 
 def _vote_json(vote: Vote) -> Json:
-    marks = [score.score for score in vote.scores if score.score is not None]
     return {
         "index": vote.pass_index + 1,
         "model": vote.provider,  # as in PICE 0.9; the model proper is `model_name`
@@ -194,7 +193,7 @@ def _vote_json(vote: Vote) -> Json:
         "timestamp": vote.at,
         "findings": [vote.summary] if vote.summary else [],
         "scores": [{"name": s.name, "score": _number(s.score), "findings": s.findings} for s in vote.scores],
-    } | _present(score=round(sum(marks) / len(marks), 2) if marks else None, cost_usd=vote.usage.cost_usd)
+    } | _present(score=vote.mean_score, cost_usd=vote.usage.cost_usd)
 
 
 def _adversary_json(judgement: Judgement) -> Json | None:

@@ -1,5 +1,6 @@
 """The records that a run produces. They are stored, so a new field needs a default."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -102,6 +103,11 @@ class Criterion(Record):
     run: str | None = None
 
 
+def mean_score(scores: Sequence[Score]) -> float | None:
+    marks = [score.score for score in scores if score.score is not None]
+    return round(sum(marks) / len(marks), 6) if marks else None
+
+
 class Vote(Record):
     """One grader's answer on one contract."""
 
@@ -116,6 +122,10 @@ class Vote(Record):
     summary: str = ""
     usage: Usage = msgspec.field(default_factory=Usage)  # in this run
     first_cost_usd: float | None = None  # when it was cast, even if it now comes from the cache
+
+    @property
+    def mean_score(self) -> float | None:
+        return mean_score(self.scores)
 
 
 class Escalation(Record):
@@ -144,6 +154,7 @@ class Judgement(Record):
     content: str = ""  # the hash of what is judged, to which gates are bound
     votes: list[Vote] = []
     confidence: float | None = None
+    algorithm: str | None = None
     halted_by: str | None = None
     escalations: list[Escalation] = []
     seam_checks: list[SeamResult] = []

@@ -1,14 +1,16 @@
 """The words and marks that both front ends use. No state is told by colour alone."""
 
 import shlex
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
 from pice_core import verdict
-from pice_core.results import CommandResult, Evaluation, Gate, Usage
+from pice_core.results import CommandResult, Evaluation, Finding, Gate, Judgement, Usage, Vote
 from pice_core.stamps import seconds_between, timestamp
 from pice_core.state import FeatureState
-from pice_core.text import count, one_line
+from pice_core.text import count, one_line, some
 
 
 class Mark(NamedTuple):
@@ -48,8 +50,47 @@ def command_mark(result: CommandResult) -> Mark:
     return STATUS_MARKS["inconclusive"] if result.broken else passed_mark(result.passed)
 
 
+def finding_mark(finding: Finding) -> Mark:
+    return STATUS_MARKS["skipped"] if finding.dismissed else SEVERITY_MARKS[finding.severity]
+
+
+def weightiest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda f: (f.dismissed is not None, list(SEVERITY_MARKS).index(f.severity)))
+
+
+def graders(judgement: Judgement) -> dict[str, list[Vote]]:
+    """The votes that carry scores, under the heading of each grader's column."""
+    seats: dict[tuple[bool, str], list[Vote]] = defaultdict(list)
+    for vote in judgement.votes:
+        if vote.scores:
+            seats[vote.role == "adversarial", vote.provider].append(vote)
+    return {
+        "adversary" if is_adversary and (False, provider) in seats else provider: seats[is_adversary, provider]
+        for is_adversary, provider in sorted(seats)
+    }
+
+
+def small_print(evaluation: Evaluation) -> list[str]:
+    """What was judged, what was not, and what was proved."""
+    files = evaluation.files
+    size = f"{count(len(files), 'file')}, +{sum(f.added for f in files)} −{sum(f.removed for f in files)}"
+    lines = [f"Judged tree {evaluation.tree[:7]} ({size}) against {evaluation.base.label}."]
+    by_reason = defaultdict(list)
+    for file in evaluation.not_graded:
+        by_reason[file.reason].append(file.path)
+    lines += [f"Not graded ({reason}): {some(paths, 3)}" for reason, paths in by_reason.items()]
+    for proof in evaluation.proofs:
+        lines.append(f"`{proof.run}` is {proof.status}. {proof.reason}")
+        lines += [f"  No test notices {some(list(map(str, proof.unnoticed)), 10)}."] if proof.unnoticed else []
+    return lines
+
+
+def contract_title(name: str) -> str:
+    return "the whole change" if name == "contract" else name
+
+
 def gate_title(gate: Gate) -> str:
-    return _GATE_TITLES.get(gate.kind, "the whole change" if gate.layer == "contract" else gate.layer)
+    return _GATE_TITLES.get(gate.kind, contract_title(gate.layer))
 
 
 def gate_reason(gate: Gate) -> str:

@@ -15,7 +15,6 @@ from pice_core.layers.activation import activate, files_by_layer
 from pice_core.plans.contract import Contract
 from pice_core.plans.layer_contracts import layer_contract
 from pice_core.results import WHOLE_CHANGE, CommandResult, Criterion, Judgement
-from pice_core.secrets.masking import Masker
 from pice_core.stamps import digest
 
 
@@ -53,9 +52,6 @@ class Assignment:
         mean = {} if contract.pass_threshold is None else {"pass_threshold": _whole(contract.pass_threshold)}
         return {**about, "tier": self.tier, **mean, "criteria": criteria}
 
-    def masked_diffs(self, masker: Masker) -> list[FileDiff]:
-        return [replace(file, patch=masker.text(file.patch)) for file in self.diffs]
-
     def opening(self, *, checks_only: bool) -> Judgement:
         """The judgement before any grader has spoken."""
         judgement = Judgement(
@@ -84,6 +80,12 @@ def check_layer_names(policy: Policy, chosen: Sequence[str]) -> None:
         raise PiceError("layer-not-found", f"There is no layer `{unknown[0]}`.", nearest(unknown[0], known))
 
 
+def contract_of_layer(policy: Policy, layer: str) -> Contract:
+    assert policy.layers is not None
+    file_name = policy.layers.contract_file(layer)
+    return layer_contract(layer, file_name, policy.texts.get(file_name))
+
+
 def assign(policy: Policy, contract: Contract, change: Change, chosen: Sequence[str]) -> list[Assignment]:
     """The plan's contract on the whole change, then each layer in dependency order."""
     workflow, layers = policy.workflow, policy.layers
@@ -95,11 +97,11 @@ def assign(policy: Policy, contract: Contract, change: Change, chosen: Sequence[
         files = {name: _within(change.files, set(own)) for name, own in paths.items()}
         dependencies = layers.dependencies
         for name, activation in activate(layers, {name: [f.path for f in own] for name, own in files.items()}).items():
-            file_name, rules = layers.contract_file(name), workflow.rules(name)
+            rules = workflow.rules(name)
             assignments.append(
                 Assignment(
                     name=name,
-                    contract=layer_contract(name, file_name, policy.texts.get(file_name)) if files[name] else contract,
+                    contract=contract_of_layer(policy, name) if files[name] else contract,
                     tier=rules.tier,
                     rules=rules,
                     files=files[name],

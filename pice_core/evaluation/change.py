@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pice_core.concurrency import together
@@ -11,6 +12,7 @@ from pice_core.git.diff import FileDiff, changed_entries, diff_trees
 from pice_core.git.repo import Repo
 from pice_core.git.snapshot import MAX_FILE_BYTES, TOO_LARGE, Snapshot
 from pice_core.results import Base, FileStat, NotGraded
+from pice_core.secrets.masking import Masker
 
 MAX_CHANGE_CHARS = 8_000_000
 _CONTEXT_CHARS = 8_000  # the most that whole functions may add to one file's hunks
@@ -65,6 +67,11 @@ async def measure(repo: Repo, base: Base, snapshot: Snapshot, plan_name: str | N
         not_graded += [NotGraded(path=shown(from_root(repo, e.path)), reason="outside this project") for e in elsewhere]
     files = [replace(f, path=shown(f.path)) for f in plain if reasons[f.path] not in (_PLAN, _PICES_OWN)]
     return Change(base, snapshot, files, graded, not_graded)
+
+
+def masked(files: Sequence[FileDiff], masker: Masker) -> list[FileDiff]:
+    """For diffs that are about to be split or shortened, which could cut a secret in two."""
+    return [replace(file, patch=masker.text(file.patch)) for file in files]
 
 
 def refuse_if_too_large(change: Change) -> None:

@@ -13,7 +13,7 @@ from pice_core.results import Finding
 from pice_core.state import FeatureState
 
 # One file each, so that branches never conflict and a pull request's additions show as added policy.
-_FOLDER = ".pice/dismissed"
+DISMISSALS_FOLDER = ".pice/dismissed"
 _OTHER_WAYS = {
     "command_failed": "Mend the code, or the command.",
     "command_timed_out": "Mend the code, or raise checks.timeout_secs.",
@@ -24,7 +24,7 @@ _OTHER_WAYS = {
 }
 
 
-class _Dismissal(Section):
+class Dismissal(Section):
     reason: str
     rule: str = ""
     path: str = ""
@@ -37,8 +37,8 @@ def with_dismissals(findings: list[Finding], policy: Policy, state: FeatureState
             return None
         if finding.source == "grader":
             return state.dismissed.get(finding.id)
-        name = f"{_FOLDER}/{finding.id}.toml"
-        return parse_toml(name, policy.texts[name]).read_as(_Dismissal).reason if name in policy.texts else None
+        name = f"{DISMISSALS_FOLDER}/{finding.id}.toml"
+        return parse_toml(name, policy.texts[name]).read_as(Dismissal).reason if name in policy.texts else None
 
     return [replace(finding, dismissed=reason(finding)) for finding in findings]
 
@@ -50,7 +50,7 @@ def write_dismissal(project: Project, finding: Finding, reason: str, who: str) -
     if finding.source == "grader":
         return None
     fields = {"rule": finding.rule, "path": finding.path or "", "reason": reason, "by": who}
-    path = project.root / _FOLDER / f"{finding.id}.toml"
+    path = project.root / DISMISSALS_FOLDER / f"{finding.id}.toml"
     path.parent.mkdir(parents=True, exist_ok=True)
     lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items()]
     path.write_text("".join(lines), encoding="utf-8")

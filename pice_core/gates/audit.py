@@ -15,7 +15,7 @@ class DecisionRow(NamedTuple):
     layer: str
     trigger_expression: str
     decision: str
-    reviewer: str
+    reviewer: str | None
     reason: str | None
     requested_at: str
     decided_at: str
@@ -31,6 +31,22 @@ class ActionRow(NamedTuple):
     at: str
 
 
+def decision_row(number: int, feature: str, gate: Gate, decided: events.GateDecided) -> DecisionRow:
+    return DecisionRow(
+        id=number,
+        gate_id=gate.id,
+        feature_id=feature,
+        layer=gate.layer,
+        trigger_expression=gate.reason,
+        decision=decided.recorded_as,
+        reviewer=decided.reviewer,
+        reason=decided.comment,
+        requested_at=gate.requested_at,
+        decided_at=decided.at,
+        elapsed_seconds=max(round(seconds_between(gate.requested_at, decided.at)), 0),
+    )
+
+
 async def gate_decisions(journal: Journal, feature: str | None) -> list[DecisionRow]:
     gates: dict[str, Gate] = {}
     rows = []
@@ -38,23 +54,8 @@ async def gate_decisions(journal: Journal, feature: str | None) -> list[Decision
         if isinstance(event, events.GateRaised):
             gates[event.gate.id] = event.gate
         elif isinstance(event, events.GateDecided):
-            gate = gates[event.gate_id]
-            rows.append(
-                DecisionRow(
-                    id=number,
-                    gate_id=gate.id,
-                    feature_id=name,
-                    layer=gate.layer,
-                    trigger_expression=gate.reason,
-                    decision=event.recorded_as,
-                    reviewer=event.reviewer,
-                    reason=event.comment,
-                    requested_at=gate.requested_at,
-                    decided_at=event.at,
-                    elapsed_seconds=max(round(seconds_between(gate.requested_at, event.at)), 0),
-                )
-            )
-    return sorted(rows, key=lambda row: row.requested_at)
+            rows.append(decision_row(number, name, gates[event.gate_id], event))
+    return rows
 
 
 async def audited_actions(journal: Journal, feature: str | None) -> list[ActionRow]:

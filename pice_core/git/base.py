@@ -52,7 +52,7 @@ async def implicit_base(repo: Repo, pin: Pin | None) -> Base:
         return await _pinned_base(repo, pin, head, branch)
     if head is None:
         return Base(tree=await repo.text("mktree"), commit=None, label="nothing, as there is no commit yet")
-    parents = await _parent_branches(repo, branch)
+    parents = await parent_branches(repo, branch)
     if forks := await _forks(repo, parents):
         return await _base_at(repo, forks[0].commit, f"the merge base with {forks[0].name}")
     if branch not in _TRUNKS and parents and await _is_shallow(repo):
@@ -68,7 +68,7 @@ async def _pin_applies(repo: Repo, pin: Pin, head: str | None, branch: str | Non
     return await repo.resolve(f"{pin.tree}^{{tree}}") is not None
 
 
-async def _parent_branches(repo: Repo, branch: str | None) -> list[str]:
+async def parent_branches(repo: Repo, branch: str | None) -> list[str]:
     """The branches that this one may have left. A trunk has left none."""
     rows = await repo.text("for-each-ref", "--format=%(refname) %(symref:lstrip=3)", "refs/heads", "refs/remotes")
     refs = {ref: target for ref, _, target in (row.partition(" ") for row in rows.splitlines())}
@@ -98,7 +98,7 @@ async def _forks(repo: Repo, names: list[str]) -> list[_Fork]:
 async def _shared_forks(repo: Repo, branch: str | None) -> list[_Fork]:
     """As `_forks`, for each branch through which other people's commits can arrive."""
     upstream = await repo.ask("rev-parse", "--abbrev-ref", "@{upstream}")
-    return await _forks(repo, [*await _parent_branches(repo, branch), *filter(None, [upstream])])
+    return await _forks(repo, [*await parent_branches(repo, branch), *filter(None, [upstream])])
 
 
 async def pin_tree(repo: Repo, tree: str, contract: str) -> Pin:
@@ -121,7 +121,7 @@ async def _pinned_base(repo: Repo, pin: Pin, head: str | None, branch: str | Non
         own = await _own_commits(repo, {pin.branch, branch})
         # With no record of which commits are ours, those on the branch's upstream may well be.
         forks = await (
-            _forks(repo, await _parent_branches(repo, branch)) if own is None else _shared_forks(repo, branch)
+            _forks(repo, await parent_branches(repo, branch)) if own is None else _shared_forks(repo, branch)
         )
         for fork in reversed(forks):
             since = await repo.ask("merge-base", pin.head, fork.commit) or pin.fork

@@ -45,22 +45,19 @@ def join_z(items: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{item}\0" for item in items))
 
 
-async def run_git(project: Project, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-    """Runs at the top of the repository, so every path is relative to that."""
-    inherited = {k: v for k, v in project.env.items() if not k.startswith("GIT_") or k.startswith(_KEPT)}
+async def run_git(
+    project: Project, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, as_user: bool = False
+) -> bytes:
+    """Runs at the top of the repository. With `as_user`, their hooks and settings apply as they would in a shell."""
+    inherited = {k: v for k, v in project.env.items() if as_user or not k.startswith("GIT_") or k.startswith(_KEPT)}
+    quiet = {} if as_user else {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
     try:
         process = await asyncio.create_subprocess_exec(
             "git",
-            *(word for setting in _SETTINGS for word in ("-c", setting)),
+            *(word for setting in _SETTINGS for word in ("-c", setting) if not as_user),
             *args,
             cwd=project.repository(),
-            env={
-                **inherited,
-                "GIT_OPTIONAL_LOCKS": "0",
-                "GIT_TERMINAL_PROMPT": "0",
-                "LC_ALL": "C",
-                **(env or {}),
-            },
+            env={**inherited, **quiet, **(env or {})},
             stdin=asyncio.subprocess.PIPE if stdin else asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
@@ -76,7 +73,7 @@ async def run_git(project: Project, *args: str, stdin: bytes = b"", env: Mapping
         raise
     if process.returncode:
         verb = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
-        raise GitError(f"git {verb} failed: {errors.decode(errors='replace').strip()[-2000:]}")
+        raise GitError(f"git {verb} failed: {(errors or output).decode(errors='replace').strip()[-2000:]}")
     return output
 
 

@@ -9,6 +9,7 @@ from pice_core.host.sessions import Reply
 from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.wire import SessionCreate
 from pice_core.run import Run
+from pice_core.state import ERRAND
 from pice_core.text import one_line
 
 _STATUSES: dict[int, str] = {
@@ -53,9 +54,10 @@ async def ask_agent(
         read_only=read_only,
         commands=list(commands),
     )
-    await note_policy(run)
+    if not run.state.feature.startswith(ERRAND):  # an errand is judged by nobody, so no gate could clear an edit
+        await note_policy(run)
     try:
-        return await run.providers.work(name, run.state.phase or "run", session, message, on_text)
+        return await run.providers.work(name, run.state.phase or run.state.command, session, message, on_text)
     except RpcError as error:
         raise _failure(run, name, error) from error
     finally:

@@ -25,6 +25,10 @@ def guidance(run: Run) -> str:
     return section("The project's guidance", "\n\n".join(dict.fromkeys(texts)))
 
 
+def memories(recalled: str) -> str:
+    return section("Notes from earlier work, which may be out of date", recalled)
+
+
 def evidence(state: FeatureState) -> str:
     """Why the last attempt did not pass, for the fresh agent that makes the next."""
     items = []

@@ -16,6 +16,7 @@ from pice_core.gates.concerns import Concern, raise_gate
 from pice_core.git.base import pin_tree
 from pice_core.git.diff import changed_entries
 from pice_core.git.snapshot import hidden_paths
+from pice_core.memory.recall import recall, remember
 from pice_core.phases import briefs
 from pice_core.phases.agent import ask_agent, choose_agent
 from pice_core.plans.contract import Contract
@@ -23,7 +24,7 @@ from pice_core.plans.plan import Plan, tick
 from pice_core.results import Attempt
 from pice_core.run import Run
 from pice_core.stamps import unique_stamp
-from pice_core.text import printable
+from pice_core.text import printable, some
 
 _DONE = re.compile(r"^[\W_]*DONE:? ((?:T[\d.]*\d[, ]*)+)", re.M)
 _BLOCKED = re.compile(r"^[*_`#> ]*BLOCKED[*_]*:[*_ ]*(\S.*)", re.M)
@@ -38,25 +39,27 @@ async def implement(run: Run, plan: Plan, contract: Contract) -> None:
         await _pin(run, contract)
     assert run.state.pin is not None
     steps = preview(run.policy, Contract.model_validate_json(run.state.pin.contract))
-    message = briefs.prompt(
-        "implement", context=briefs.guidance(run), commands=as_text(steps), plan=plan.text, evidence=evidence
-    )
+    context = briefs.guidance(run) + briefs.memories(await recall(run, "execute"))
+    message = briefs.prompt("implement", context=context, commands=as_text(steps), plan=plan.text, evidence=evidence)
     before = await run.snapshot()
     ticker = _Ticker(run.project.root / plan.name)
     reply = await ask_agent(run, agent, message, read_only=False, commands=[s.run for s in steps], on_text=ticker.hear)
     said = printable(reply.text[-_MAX_SUMMARY_CHARS * 8 :]).strip()
     ticker.hear(f"\n{said}\n")
     entries = await changed_entries(run.repo, before.tree, (await run.snapshot()).tree)
-    paths = [from_root(run.repo, entry.path) for entry in entries]
+    paths = [shown(from_root(run.repo, entry.path)) for entry in entries]
+    paths = [path for path in paths if path != plan.name and not file_kinds.is_tool_output(path)]
     blocked = _BLOCKED.search("\n".join(said.splitlines()[-3:]))
     attempt = Attempt(
         provider=agent,
         summary=run.masker.text(said)[-_MAX_SUMMARY_CHARS:],
-        changed=sum(path != plan.name and not file_kinds.is_tool_output(path) for path in paths),
+        changed=len(paths),
         denied=reply.denied[:20],
         blocked=blocked[1].strip("`*_ ") if blocked else None,
     )
     await run.emit(events.AgentFinished(attempt))
+    if paths and not evidence:
+        await remember(run, "execute", f"Implemented: {plan.title}", f"{plan.name} changed {some(paths, 12)}.")
     if attempt.blocked:
         concern = Concern("blocked", "agent", f"{agent} is blocked: {attempt.blocked}", unique_stamp(), attempt.summary)
         await run.emit(events.Held((await raise_gate(run, concern)).id))

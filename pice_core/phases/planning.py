@@ -7,6 +7,7 @@ from pice_core import events
 from pice_core.documents.problems import InvalidFile, Problem, read_text
 from pice_core.errors import PiceError
 from pice_core.evaluation.commands.preview import as_text, preview
+from pice_core.memory.recall import recall
 from pice_core.phases import briefs
 from pice_core.phases.agent import ask_agent, choose_agent
 from pice_core.plans.plan import Plan, parse_plan
@@ -26,6 +27,7 @@ async def write_plan(run: Run, comment: str | None = None) -> None:
     context = briefs.guidance(run) + briefs.section("The spec", read_spec(root / state.spec) if state.spec else None)
     if checks := preview(run.policy, None):
         context += briefs.section("The project's checks, which run whatever the contract says", as_text(checks))
+    context += briefs.memories(await recall(run, "plan"))
     await run.emit(events.PhaseStarted("plan"))
     agent = await choose_agent(run)
     path = root / state.plan_path if state.plan_path else _folder(run, agent) / f"{state.feature}.md"

@@ -13,6 +13,7 @@ from pice_core.evaluation.guards.policy import policy_touched, review_policy
 from pice_core.evaluation.options import Options
 from pice_core.git.base import named_base
 from pice_core.git.repo import Repo, current_branch
+from pice_core.metrics.refresh import refresh_metrics
 from pice_core.processes import end_marked, marked
 from pice_core.project import Project
 from pice_core.results import Base, Obstacle
@@ -95,8 +96,20 @@ async def _recorded(run: Run, start: events.RunStarted) -> AsyncIterator[None]:
             try:
                 await run.emit(events.RunEnded(obstacle))
                 run.say(f"{start.command} ended: {obstacle.message if obstacle else run.state.outcome}")
+                await _keep_records(run)
             finally:
                 run.log.close()
+
+
+async def _keep_records(run: Run) -> None:
+    settings = run.policy.settings
+    trouble = await refresh_metrics(run.project, run.journal, settings.metrics.db_path)
+    if trouble is None and settings.telemetry.enabled:
+        from pice_core.metrics.telemetry import report_run
+
+        trouble = await report_run(run.project, settings, run.state)
+    if trouble:
+        await run.emit(events.Noted(trouble))
 
 
 async def _cancel_on_request(run: Run, run_id: str, task: asyncio.Task[object]) -> None:

@@ -13,8 +13,8 @@ from pice_core.documents.document import Document
 from pice_core.documents.formats import parse_toml
 from pice_core.documents.problems import InvalidFile, Problem
 from pice_core.evaluation.commands.preview import Step, preview
-from pice_core.evaluation.dismissals import _FOLDER as DISMISSALS
-from pice_core.evaluation.dismissals import _Dismissal
+from pice_core.evaluation.dismissals import DISMISSALS_FOLDER as DISMISSALS
+from pice_core.evaluation.dismissals import Dismissal
 from pice_core.layers.definition import LAYERS_FILE, Layer, Layers, read_layers
 from pice_core.plans.contract import Contract, Criterion
 from pice_core.plans.layer_contracts import layer_contract
@@ -166,7 +166,7 @@ class _Validator:
         for name in policy.texts:
             if name.startswith(f"{DISMISSALS}/") and name.endswith(".toml") and (document := self._toml(name)):
                 with self._collecting():
-                    document.read_as(_Dismissal)
+                    document.read_as(Dismissal)
 
     def plan(self, path: Path, *, is_named: bool) -> list[Criterion]:
         with self._collecting():

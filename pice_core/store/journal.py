@@ -12,6 +12,7 @@ import msgspec
 
 from pice_core.errors import PiceError
 from pice_core.events import Event
+from pice_core.stamps import digest
 from pice_core.state import ERRAND, FeatureState, Summary, apply, summarize
 
 FORMAT_VERSION = 1
@@ -130,6 +131,11 @@ class Journal:
         rows = await self._read(query, after, *names, *filter(None, [feature]))
         decode = msgspec.json.Decoder(Event).decode
         return [(seq, name, decode(body)) for seq, name, body in rows]
+
+    async def identity(self) -> str | None:
+        """Tells this journal from another, and from an earlier one at the same path. None while it is empty."""
+        rows = await self._read("SELECT body FROM events WHERE seq = 1")
+        return digest(str(self.path), rows[0][0])[:16] if rows else None
 
     async def position(self) -> int:
         """The sequence number of the latest event."""

@@ -6,10 +6,12 @@ import msgspec
 
 from pice_core.manifest import manifest
 from pice_core.project import Project
-from pice_core.state import FeatureState
+from pice_core.state import ERRAND, FeatureState
 
 
 def write_manifest(project: Project, state: FeatureState) -> None:
+    if state.feature.startswith(ERRAND):
+        return
     path = project.state_dir / f"{state.feature}.manifest.json"
     draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest(state, project.root_hash))) + b"\n")

@@ -26,6 +26,13 @@ def print_json(document: object, exit_code: int = 0) -> int:
     return exit_code
 
 
+def csv_text(text: str | None) -> str:
+    """A quoted cell. A spreadsheet would run text that starts like a formula, so that gets a leading quote mark."""
+    text = printable(text or "")
+    inert = f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return '"' + inert.replace('"', '""') + '"'
+
+
 def print_frame(kind: str, **body: object) -> None:
     """One line of --stream-json."""
     sys.stdout.buffer.write(msgspec.json.encode({"kind": kind, **body}) + b"\n")

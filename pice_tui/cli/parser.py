@@ -78,6 +78,8 @@ def build_parser() -> argparse.ArgumentParser:
     _add_following(commands)
     _add_deciding(commands)
     _add_inspection(commands)
+    _add_daily(commands)
+    _add_records(commands)
     _add_set_up(commands)
     return parser
 
@@ -178,10 +180,11 @@ def _add_deciding(commands: _Commands) -> None:
     dismiss = findings.add("dismiss", "dismiss a finding until the code that it cites changes")
     dismiss.add_argument("id")
     dismiss.add_argument("--reason", metavar="TEXT", required=True, help="goes on record")
+    dismiss.add_argument("--base", metavar="REF", help="for a finding of `pice seams --base REF`")
     dismiss.add_argument("--feature", help="default: the latest that has this finding")
 
     audit = _Commands(commands.add("audit", "show who decided what"), "action")
-    for name, summary in (("gates", "every gate decision"), ("actions", "every dismissal and --fresh")):
+    for name, summary in (("gates", "every gate decision"), ("actions", "every dismissal, --fresh and forced commit")):
         table = audit.add(name, summary)
         table.add_argument("--feature")
         table.add_argument("--since", metavar="RFC3339")
@@ -202,17 +205,68 @@ def _add_inspection(commands: _Commands) -> None:
     layers.add("which", "name the layers of these files").add_argument("paths", nargs="+", metavar="PATH")
 
 
+def _add_daily(commands: _Commands) -> None:
+    commands.add("prime", "have an agent sum up the repository and what is in progress")
+    review = commands.add("review", "have an agent read the change, and run the project's checks; advice only")
+    review.add_argument("--base", metavar="REF", help="review the change since the merge base with REF")
+
+    commit = commands.add("commit", "commit a change that passed, with a trailer that says so")
+    commit.add_argument("-m", "--message", metavar="TEXT", help="default: an agent writes it")
+    _switch(commit, "--dry-run", "show the message, and commit nothing")
+    _switch(commit, "--force", "commit a feature that has not passed (this is audited)")
+
+    handoff = commands.add("handoff", "have an agent write HANDOFF.md; the last one is kept")
+    handoff.add_argument("-o", "--output", metavar="PATH")
+    commands.add("self-heal", "propose rules for AGENTS.md from a merged feature's failures").add_argument("feature")
+
+
+def _add_records(commands: _Commands) -> None:
+    report = commands.add("report", "print the last verdict for people or CI")
+    report.add_argument("feature", nargs="?", help="default: the latest")
+    report.add_argument("--format", choices=("markdown", "junit", "sarif"), default="markdown")
+
+    _switch(commands.add("metrics", "show pass rates, cost and what fails most"), "--csv", "print each evaluation")
+    commands.add("benchmark", "compare commits made through pice with the rest, by reverts and follow-up fixes")
+
+    memory = _Commands(commands.add("memory", "inspect and prune what pice remembers"), "action")
+    memory.add("status", "show whether memory is on, and its size")
+    listing = memory.add("list", "list the records, newest first")
+    listing.add_argument("--limit", metavar="N", type=int)
+    listing.add_argument("--feature")
+    memory.add("show", "print one record").add_argument("id")
+    memory.add("delete", "remove one record").add_argument("id")
+    memory.add("prune", "remove old records").add_argument(
+        "--before", metavar="YYYY-MM-DD", help="default: memory.retention_days ago"
+    )
+
+
 def _add_set_up(commands: _Commands) -> None:
     init = commands.add("init", "write .pice/ with config, layers and contracts; nothing needs it")
     init.add_argument("--preset", choices=PRESETS, help="start workflow.yaml from this preset")
     init.add_argument("--developer", choices=("claude-code", "codex"), help="the agent that plans and implements")
     init.add_argument("--check", metavar="CMD", action="append", default=[], help="enable this project check")
+    _switch(init, "--hooks", "have your own agent's window run pice's checks before it stops")
+    init.add_argument("--ci", choices=("github",), help="write a workflow that is fit to be a required check")
     _switch(init, "--upgrade", "only add layers.toml and the contracts to an existing .pice/")
     _switch(init, "--force", "replace existing files, keeping backups")
 
     validate = commands.add("validate", "check pice's files, and show what a plan will run")
     validate.add_argument("plan", nargs="?", help="a plan's path or feature id")
 
-    commands.add("doctor", "check git, the agents, their logins and their sandboxes")
+    _switch(validate, "--check-models", "also ask the providers whether they know the models named")
+
+    doctor = commands.add("doctor", "check git, the agents, their logins and their sandboxes")
+    doctor.add_argument("--provider", metavar="NAME", help="check that this provider keeps to the protocol")
+
+    hook = commands.add("hook", "what the hooks of `init --hooks` call")
+    hook.add_argument("event", choices=("stop",))
+    completions = commands.add("completions", "print a shell's completion script")
+    completions.add_argument("shell", choices=("bash", "zsh", "fish", "powershell", "elvish"))
+
+    chat = commands.add("chat", "hand the terminal to the agent's own interface")
+    which = chat.add_mutually_exclusive_group()
+    which.add_argument("-c", "--continue", dest="last", action="store_true", help="go on with the last conversation")
+    which.add_argument("-r", "--resume", action="store_true", help="choose a conversation")
+
     demo = commands.add("demo", "watch the whole cycle on a sample repository; needs no agent or key")
     demo.add_argument("--dir", metavar="D", help="make the sample here and keep it (default: a temporary folder)")

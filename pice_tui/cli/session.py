@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Awaitable
+from typing import TypeVar
 
 from pice_core.engine import Engine
 from pice_core.jobs import Job, can_go_on
@@ -9,8 +10,10 @@ from pice_core.manifest import manifest
 from pice_core.state import FeatureState
 from pice_tui.cli.output import EXIT_CODES, can_prompt, ending, print_json
 
+T = TypeVar("T")
 
-async def with_progress(args: argparse.Namespace, engine: Engine, work: Awaitable[FeatureState]) -> FeatureState:
+
+async def with_progress(args: argparse.Namespace, engine: Engine, work: Awaitable[T]) -> T:
     if args.json and not args.verbose:
         return await work
     from pice_tui.cli.views.progress import show_progress
@@ -27,6 +30,10 @@ async def is_stale(engine: Engine, state: FeatureState) -> bool:
 async def report(args: argparse.Namespace, engine: Engine, state: FeatureState, **more: object) -> int:
     """Print how the run came out, and return its exit code. `more` adds to the JSON."""
     stale = await is_stale(engine, state)
+    if engine.project.env.get("GITHUB_ACTIONS") == "true":
+        from pice_tui.cli.reports.github import tell_github
+
+        tell_github(engine.project, state, stale=stale)
     if args.json:
         print_json(manifest(state, engine.project.root_hash, state.outcome) | {"stale": stale, **more})
     else:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pice_core.config.policy import Policy
+from pice_core.evaluation.assignments import contract_of_layer
 from pice_core.plans.contract import Contract
 
 _PACKAGE_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun|composer)(?: run(?:-script)?)? ([\w:.-]+)")
@@ -27,6 +28,9 @@ def preview(policy: Policy, contract: Contract | None) -> list[Step]:
 
     criteria = contract.resolved_criteria() if contract else []
     main = [step for c in criteria if c.run for step in steps(c.name, [c.run], root)] + steps("check", checks.run)
+    for layer in policy.layers.by_name if contract and policy.layers else ():
+        own = [criterion.run for criterion in contract_of_layer(policy, layer).resolved_criteria() if criterion.run]
+        main += steps(f"if {layer} changes", [run for run in own if run not in {step.run for step in main}], root)
     if not main:
         return []
     return [

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pice_core import events
 from pice_core.concurrency import together
 from pice_core.evaluation.assignments import Assignment
+from pice_core.evaluation.change import masked
 from pice_core.evaluation.grading import parts, votes
 from pice_core.evaluation.grading.budget import Budget
 from pice_core.evaluation.grading.findings import CITATION
@@ -42,8 +43,7 @@ class Examiner:
         self._run = run
         self._assignment = assignment
         self._contract = assignment.as_sent(commands)
-        # Masked before it is split, or a secret could be cut in two.
-        files = assignment.masked_diffs(run.masker)
+        files = masked(assignment.diffs, run.masker)
         self._parts = parts.split(files, run.policy.settings.evaluation.max_part_chars)
         self.budget = Budget(assignment.rules.budget_usd, run.policy.workflow.defaults.cost_cap_behavior)
 

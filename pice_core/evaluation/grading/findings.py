@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pice_core.evaluation.grading.votes import falls_short
 from pice_core.git.diff import FileDiff
+from pice_core.protocol.wire import Challenge
 from pice_core.results import Finding, Judgement, Severity, finding_id
 
 CITATION = re.compile(r"((?:[\w.@\[\]-]{1,100}/){0,20}[\w.\[\]-]{0,100}[A-Za-z]\w{0,20}):(\d{1,7})\b")
@@ -68,5 +69,9 @@ def _objections(judgement: Judgement, diffs: Sequence[FileDiff]) -> Iterator[Fin
             yield _finding(judgement, diffs, "criterion", weights.get(judgement.status, "warn"), message.strip(), place)
     for challenge in (challenge for vote in judgement.votes for challenge in vote.challenges):
         if challenge.severity != "acknowledged":
-            severity: Severity = "review" if challenge.severity == "critical" else "warn"
-            yield _finding(judgement, diffs, "challenge", severity, challenge.message, (challenge.path, challenge.line))
+            yield challenge_finding(judgement, diffs, challenge)
+
+
+def challenge_finding(judgement: Judgement, diffs: Sequence[FileDiff], challenge: Challenge) -> Finding:
+    severity: Severity = "review" if challenge.severity == "critical" else "warn"
+    return _finding(judgement, diffs, "challenge", severity, challenge.message, (challenge.path, challenge.line))

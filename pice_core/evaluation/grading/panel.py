@@ -11,7 +11,6 @@ from pice_core.evaluation.assignments import Assignment
 from pice_core.evaluation.grading.budget import OverBudget
 from pice_core.evaluation.grading.examiner import Ballot, Examiner
 from pice_core.evaluation.grading.jury import Jury, Tally, confidence
-from pice_core.evaluation.grading.votes import mean_score
 from pice_core.host.roster import GET_AN_AGENT, Seat, seats, vendor_of
 from pice_core.results import CommandResult, Escalation, Judgement, Obstacle, Status, Vote
 from pice_core.run import Run
@@ -79,6 +78,7 @@ class Panel:
             status=status,
             votes=self._votes,
             confidence=self._tally.confidence if self._tally.votes else None,
+            algorithm=jury.algorithm,
             halted_by=halted_by,
             escalations=self._escalations,
         )
@@ -108,7 +108,7 @@ class Panel:
     def _escalate(self, batch: Sequence[Vote], at_pass: int) -> bool:
         """Raise the effort if the graders diverged. False once that has been tried as often as is allowed."""
         adts = self._run.policy.workflow.phases.evaluate.adts
-        means = [mean for vote in batch if (mean := mean_score(vote.scores)) is not None]
+        means = [mean for vote in batch if (mean := vote.mean_score) is not None]
         if not means or max(means) - min(means) <= adts.divergence_threshold:
             return True
         may_go_on = len(self._escalations) < adts.max_divergence_escalations

@@ -1,13 +1,12 @@
 """From a grader's answer to a vote, by the contract's thresholds and never by the grader's own word."""
 
-import math
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from pice_core.plans.contract import name_key
 from pice_core.protocol.wire import Challenge, Grade, Score
-from pice_core.results import Criterion
+from pice_core.results import Criterion, mean_score
 from pice_core.text import one_line, printable
 
 _DESIGN = "Design: "  # how PICE 0.9's adversaries report a finding
@@ -55,11 +54,6 @@ def _score_of(criterion: Criterion, scores: Sequence[Score], may_not_apply: bool
     return Score(name=criterion.name, score=lowest.score, findings=_clean(lowest.findings))
 
 
-def mean_score(scores: Sequence[Score]) -> float | None:
-    marks = [score.score for score in scores if score.score is not None]
-    return math.fsum(marks) / len(marks) if marks else None
-
-
 def falls_short(score: Score, criterion: Criterion) -> bool:
     return score.score is not None and score.score < criterion.threshold
 
@@ -69,4 +63,4 @@ def passes(scores: Sequence[Score], criteria: Sequence[Criterion], pass_threshol
         return False
     mean = mean_score(scores)
     # Above 10 it is a percentage or a count, as some plans have it, and cannot be meant for the mean.
-    return mean is None or pass_threshold is None or pass_threshold > 10 or round(mean, 9) >= pass_threshold
+    return mean is None or pass_threshold is None or pass_threshold > 10 or mean >= pass_threshold

@@ -1,15 +1,13 @@
 """`pice audit`."""
 
 import argparse
-import csv
-import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from pice_core.engine import Engine
 from pice_core.errors import PiceError
 from pice_core.gates.audit import ActionRow, DecisionRow
-from pice_tui.cli.output import print_json
+from pice_tui.cli.output import csv_text, print_json
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
@@ -17,14 +15,14 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
     rows: Sequence[DecisionRow | ActionRow]
     if args.action == "gates":
         key, columns = "decisions", list(DecisionRow._fields)
-        rows = [row for row in await engine.gate_decisions(args.feature) if row.requested_at >= since]
+        rows = [row for row in await _decisions(engine, args.feature) if row.requested_at >= since]
     else:
         key, columns = "actions", list(ActionRow._fields)
         rows = [row for row in await engine.audited_actions(args.feature) if row.at >= since]
     if args.csv:
         print(",".join(columns))
-        writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-        writer.writerows(map(_inert, row) for row in rows)
+        for row in rows:
+            print(",".join(str(cell) if isinstance(cell, int) else csv_text(cell) for cell in row))
     elif args.json:
         print_json({key: [row._asdict() for row in rows]})
     else:
@@ -34,9 +32,14 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
     return 0
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+async def _decisions(engine: Engine, feature: str | None) -> list[DecisionRow]:
+    """The journal's, and those that only metrics.db holds, as PICE 0.9's are."""
+    from pice_core.metrics.summary import current_database, decision_rows
+
+    async with current_database(engine.project, engine.journal) as db:
+        recorded = [row for row in await decision_rows(db) if feature in (None, row.feature_id)]
+    by_gate = {row.gate_id: row for row in [*recorded, *await engine.gate_decisions(feature)]}
+    return sorted(by_gate.values(), key=lambda row: row.requested_at)
 
 
 def _moment(text: str) -> str:

@@ -24,8 +24,8 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
 
 
 async def _dismiss(args: argparse.Namespace, engine: Engine) -> int:
-    feature = await feature_id(engine, args.feature or await _holder(engine, args.id))
-    file = await engine.dismiss(feature, args.id, args.reason)
+    feature = await feature_id(engine, args.feature) if args.feature else await _holder(engine, args.id)
+    file = await engine.dismiss(feature, args.id, args.reason, args.base)
     if args.json:
         return print_json({"status": "dismissed", "id": args.id, "feature_id": feature, "file": file})
     print(f"Dismissed {args.id}, from the next evaluation on." + (f" Commit {file} with the change." if file else ""))

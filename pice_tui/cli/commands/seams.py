@@ -1,33 +1,14 @@
 """`pice seams`."""
 
 import argparse
-from typing import NamedTuple
 
-from pice_core.config.policy import PolicyFiles, load_policy
 from pice_core.engine import Engine
-from pice_core.evaluation.dismissals import with_dismissals
-from pice_core.git.base import implicit_base, named_base
-from pice_core.git.repo import Repo
-from pice_core.git.snapshot import take_snapshot
 from pice_core.manifest import finding_json
-from pice_core.results import Base
-from pice_core.seams.report import SeamReport, result_of
-from pice_core.seams.run import check_seams
-from pice_core.secrets.masking import Masker, known_secrets
-from pice_core.state import FeatureState
-from pice_core.store.by_products import by_products
 from pice_tui.cli.output import EXIT_CODES, print_json
 
 
-class Checked(NamedTuple):
-    base: Base
-    tree: str
-    report: SeamReport
-    held_back: list[str]  # policy files that the commits under review changed, and that did not count
-
-
 async def main(args: argparse.Namespace, engine: Engine) -> int:
-    base, tree, report, held_back = await check_working_tree(engine, args.base)
+    base, tree, report, held_back = await engine.check_seams(args.base)
     if args.json:
         document = {
             "status": report.status,
@@ -44,22 +25,3 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
 
         print_seams(report, base, held_back, is_empty=tree == base.tree)
     return 0 if report.status == "skipped" else EXIT_CODES.get(report.status, 1)
-
-
-async def check_working_tree(engine: Engine, ref: str | None) -> Checked:
-    project, no_feature = engine.project, FeatureState("")
-    repo = await Repo.open(project)
-    base = await named_base(repo, ref) if ref else await implicit_base(repo, None)
-    overlay = {}
-    if ref:
-        from pice_core.evaluation.guards.policy import review_policy
-
-        overlay = (await review_policy(repo, engine.journal, no_feature, base, ())).overlay
-    policy = load_policy(PolicyFiles(project, overlay))
-    snapshot = await take_snapshot(repo, await by_products(engine.journal))
-    report = await check_seams(repo, policy, base.tree, snapshot.tree)
-    if report.findings:
-        report = Masker(known_secrets(project.root, project.env)).record(report)
-        report.findings = with_dismissals(report.findings, policy, no_feature)
-        report.checks = [result_of(c.name, report.findings, has_run=c.status != "skipped") for c in report.checks]
-    return Checked(base, snapshot.tree, report, sorted(overlay))

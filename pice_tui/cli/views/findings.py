@@ -8,13 +8,13 @@ from rich.text import Text
 from pice_core.results import Finding
 from pice_core.text import count
 from pice_tui.cli.views.console import glyph, plain, table
-from pice_tui.wording import SEVERITY_MARKS, STATUS_MARKS
+from pice_tui.wording import SEVERITY_MARKS, STATUS_MARKS, weightiest_first
 
 _DETAIL_LINES = 25
 
 
 def findings_view(findings: Sequence[Finding], most: int = 20) -> RenderableType:
-    ordered = sorted(findings, key=lambda f: (f.dismissed is not None, list(SEVERITY_MARKS).index(f.severity)))
+    ordered = weightiest_first(findings)
     rows = table("", "")
     rows.columns[0].width = 1
     for finding in ordered[:most]:

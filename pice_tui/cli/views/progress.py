@@ -78,9 +78,9 @@ class _Progress:
 
 
 def _is_agents_work(line: LogLine) -> bool:
-    """A planner's text is the plan, which is shown whole afterwards."""
+    """Of an agent that only reads, just the tool calls: its reply is shown whole afterwards."""
     is_agent = line.source not in ("pice", "command")
-    return is_agent and (line.layer in ("implement", "repair") or (line.layer == "plan" and line.text[:1] == "▸"))
+    return is_agent and (line.layer in ("implement", "repair") or line.text.startswith("▸"))
 
 
 def _activity(state: FeatureState) -> str:
@@ -91,7 +91,7 @@ def _activity(state: FeatureState) -> str:
     judgements = state.evaluation.judgements if state.evaluation else []
     if grading := [judgement.name for judgement in judgements if judgement.status == "in-progress"]:
         return f"grading {', '.join(grading)}"
-    return _PHASES.get(state.phase or "", "starting").lower()
+    return _PHASES.get(state.phase or "", state.command).lower()
 
 
 def describe(event: events.Event, state: FeatureState) -> Text | None:
@@ -108,7 +108,7 @@ def describe(event: events.Event, state: FeatureState) -> Text | None:
             return plain(f"  {event.text}", "yellow")
         case events.CommandFinished(result=result):
             about = wording.duration(result.seconds) + (
-                ", before the agent starts" if state.phase != "evaluate" else ""
+                ", before the agent starts" if state.phase == "implement" else ""
             )
             return Text.assemble(
                 "  ", glyph(wording.command_mark(result)), plain(f" {result.run} "), (f"({about})", "dim")

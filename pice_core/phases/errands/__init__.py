@@ -1,0 +1,1 @@
+"""The daily commands around a feature: each asks one read-only agent one question."""
