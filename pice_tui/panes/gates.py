@@ -1,0 +1,41 @@
+"""The Gates pane: every feature's waiting gates. Choosing one brings its feature on screen."""
+
+from rich.text import Text
+
+from pice_tui import wording
+from pice_tui.panes.pane import Pane
+from pice_tui.views.gates import queue_rows
+from pice_tui.views.rows import Row, line
+
+
+class GatesPane(Pane):
+    NAME = "gates"
+    EMPTY = "Nothing waits for you."
+
+    def content_rows(self, width: int) -> list[Row]:
+        return queue_rows(self.board, width)
+
+    def rebuild(self, width: int | None = None) -> None:
+        super().rebuild(width)
+        if (gate := self.board.gate) and (self.target is None or self.target.key != gate.id):
+            self.select(lambda target: target.key == gate.id)
+
+    @property
+    def shows_cursor(self) -> bool:
+        """Only on the gate that a decision would go to."""
+        return super().shows_cursor and self.board.gate is not None
+
+    def gist(self) -> Text:
+        queue, gate = self.board.queue, self.board.gate
+        if not queue:
+            return line("none", "quiet")
+        chosen = f": {wording.gate_title(gate)}" if gate and self.has_class("-folded") else ""
+        return line(f"‖ {len(queue)} waiting{chosen}", "attention.strong")
+
+    def moved(self) -> None:
+        self.call_later(self.follow_cursor)
+
+    async def follow_cursor(self) -> None:
+        for feature, gate in self.board.queue:
+            if self.target and gate.id == self.target.key:
+                await self.board.select(feature, gate.id)

@@ -1,0 +1,114 @@
+"""Asking for a yes, or for a choice from a list."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+
+from pice_tui.panes.bars import Bar
+from pice_tui.panes.row_list import RowList
+from pice_tui.screens.base import Dialog, first_come
+from pice_tui.steering.keys import Offer, Offers
+from pice_tui.views.rows import Row, Target, note, plain, spread
+
+Deed = Callable[[], Awaitable[object] | None]
+_MOST_CHOICES = 300
+
+
+def box(title: str) -> Vertical:
+    frame = Vertical(id="dialog")
+    frame.border_title = Content(plain(title).plain)
+    return frame
+
+
+class Question(Dialog):
+    def __init__(self, title: str, text: str, deed: Deed):
+        super().__init__()
+        self._title, self._text, self._deed = title, text, deed
+
+    def compose(self) -> ComposeResult:
+        with box(self._title):
+            yield Bar(lambda width: note(self._text, width, ""))
+        yield self.key_bar
+
+    def offers(self) -> Offers:
+        return {
+            "confirm": Offer(self._agree, is_next=True),
+            "back": Offer(self.close, "no"),
+            "new": Offer(self.close, ""),
+        }
+
+    def _agree(self) -> Awaitable[object] | None:
+        self.close()
+        return self._deed()
+
+
+class Choice(NamedTuple):
+    text: Text
+    aside: Text
+    deed: Deed
+
+
+class Picker(Dialog):
+    """Typing narrows the list to the choices that hold every word."""
+
+    takes_text = True
+
+    def __init__(self, title: str, choices: Sequence[Choice], start: int = 0):
+        super().__init__()
+        self._title, self._choices, self._start = title, choices, start
+        self._query = ""
+        self._field = Bar(self._field_rows)
+        self._list = RowList(self._choice_rows)
+        self._list.add_class("-current")
+        self._list.on_open = lambda: self.pice.take_later("open")
+
+    def compose(self) -> ComposeResult:
+        with box(self._title):
+            yield self._field
+            yield self._list
+        yield self.key_bar
+
+    def on_mount(self) -> None:
+        self._list.styles.height = max(min(len(self._choices), self.app.size.height - 8), 1)
+        self._list.rebuild(self.app.size.width)
+        self._list.select(lambda target: target.key == str(self._start))
+
+    def _field_rows(self, width: int) -> list[Row]:
+        hint = plain("" if self._query else " type to narrow the list", "quiet")
+        return [Row(Text.assemble(("> ", "accent.strong"), plain(self._query), (" ", "reverse"), hint)), Row(Text())]
+
+    def _choice_rows(self, width: int) -> list[Row]:
+        words = self._query.lower().split()
+        kept = [
+            (number, choice)
+            for number, choice in enumerate(self._choices)
+            if all(word in f"{choice.text} {choice.aside}".lower() for word in words)
+        ]
+        rows = [Row(spread(each.text, each.aside, width), Target(str(n))) for n, each in kept[:_MOST_CHOICES]]
+        rest = f"{len(kept) - len(rows):,} more: type to narrow the list." if kept[_MOST_CHOICES:] else ""
+        return rows + note(rest if rows else "Nothing matches.", width)
+
+    def typed(self, key: str, character: str | None) -> bool:
+        if key == "backspace":
+            self._query = self._query[:-1]
+        elif character:
+            self._query += character
+        else:
+            return False
+        self._field.rebuild(self._field.size.width)
+        self._list.rebuild()
+        self._list.select(lambda _: True)
+        return True
+
+    def offers(self) -> Offers:
+        return first_come({"open": Offer(self._choose, "choose")}, self._list.offers(), super().offers())
+
+    def _choose(self) -> Awaitable[object] | None:
+        if (target := self._list.target) is None:
+            return None
+        self.close()
+        return self._choices[int(target.key)].deed()

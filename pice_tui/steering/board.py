@@ -1,0 +1,194 @@
+"""What the screen shows: one selection, kept current with every process's work and with the files."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from pice_core.engine import Engine, WaitingGate
+from pice_core.errors import PiceError
+from pice_core.results import WHOLE_CHANGE, Evaluation, Gate, Judgement, Obstacle
+from pice_core.stamps import timestamp
+from pice_core.state import FeatureState, Summary
+from pice_tui.steering.sheet import Sheet, off_loop, read_sheet, signature
+from pice_tui.steering.tree import tree_changes
+
+SETTLE_SECS = 0.7
+_LOOK_SECS = 0.5
+_NO_FEATURE = FeatureState(feature="")
+
+
+class _Judged(NamedTuple):
+    feature: str
+    finished_at: str
+
+
+class Board:
+    def __init__(self, engine: Engine, changed: Callable[[], None], gate_arrived: Callable[[WaitingGate], None]):
+        self.engine = engine
+        self.summaries: list[Summary] = []
+        self.queue: list[WaitingGate] = []
+        self.state = _NO_FEATURE
+        self.sheet: Sheet | None = None  # None until the files are read
+        self.layer = WHOLE_CHANGE
+        self.trouble: Obstacle | None = None  # what went wrong last, outside any feature's record
+        self.changed = changed
+        self._gate_arrived = gate_arrived
+        self._gate_id = ""
+        self._known_gates: set[str] | None = None
+        self._settles_at = 0.0
+        self._stale: _Judged | None = None
+        self._reading = asyncio.Lock()
+        self._journal_moved = asyncio.Event()
+        self._selection_moved = asyncio.Event()
+        self._verdict_moved = asyncio.Event()
+
+    # The selection
+
+    @property
+    def evaluation(self) -> Evaluation | None:
+        """While an agent repairs, the round that it repairs."""
+        return self.state.evaluation or self.state.previous
+
+    @property
+    def judgement(self) -> Judgement | None:
+        evaluation = self.evaluation
+        return (evaluation.judgement(self.layer) or evaluation.judgement(WHOLE_CHANGE)) if evaluation else None
+
+    @property
+    def gate(self) -> Gate | None:
+        """The one that a decision would go to: always of the feature on screen."""
+        waiting = self.state.pending_gates
+        return next((gate for gate in waiting if gate.id == self._gate_id), waiting[0] if waiting else None)
+
+    @property
+    def plan_file(self) -> Path | None:
+        return self.engine.project.root / self.state.plan_path if self.state.plan_path else None
+
+    @property
+    def _judged(self) -> _Judged | None:
+        finished_at = self.state.evaluation and not self.state.running and self.state.evaluation.finished_at
+        return _Judged(self.state.feature, finished_at) if finished_at else None
+
+    @property
+    def is_stale(self) -> bool:
+        return self._stale is not None and self._stale == self._judged
+
+    def show(self, state: FeatureState) -> None:
+        if state.feature != self.state.feature:
+            self.layer = WHOLE_CHANGE
+        if state.plan_path != self.state.plan_path:
+            self.sheet = None
+            self._selection_moved.set()
+        judged, self.state = self._judged, state
+        if judged != self._judged:
+            self._verdict_moved.set()
+        self.changed()
+
+    async def select(self, feature: str, gate_id: str = "") -> None:
+        async with self._reading:
+            state = await self.engine.state(feature)
+            self._gate_id = gate_id
+            self.show(state)
+
+    def select_plan(self, path: str, title: str) -> None:
+        """One that has never been run."""
+        self.show(FeatureState(feature=Path(path).stem, title=title, plan_path=path))
+
+    def select_layer(self, layer: str) -> None:
+        self.layer = layer
+        self.changed()
+
+    def report(self, trouble: Obstacle | None) -> None:
+        if trouble != self.trouble:
+            self.trouble = trouble
+            self.changed()
+
+    def has_settled(self) -> bool:
+        """Whether the queue has stood still for long enough to be read. Asking too early starts the wait again."""
+        if time.monotonic() < self._settles_at:
+            self._unsettle()
+            return False
+        return True
+
+    def note_key(self) -> None:
+        """Someone who was typing when a gate arrived has not seen it until they pause."""
+        self.has_settled()
+
+    def _unsettle(self) -> None:
+        self._settles_at = time.monotonic() + SETTLE_SECS
+
+    # Keeping current
+
+    def wake(self) -> None:
+        self._journal_moved.set()
+
+    async def refresh(self) -> None:
+        async with self._reading:
+            summaries, shown = await self.engine.summaries(), self.state
+            names = [summary.feature for summary in summaries]
+            feature = shown.feature or next(iter(names), "")
+            state = await self.engine.state(feature) if feature in names else shown
+            if self.state.feature != shown.feature:  # the selection moved meanwhile
+                state = self.state
+            before, self.summaries = self.gate, summaries
+            self._queue_up()
+            self.show(state)
+            if self.gate and self.gate != before:
+                self._unsettle()
+
+    def _queue_up(self) -> None:
+        gates = (WaitingGate(summary.feature, gate) for summary in self.summaries for gate in summary.pending_gates)
+        self.queue = sorted(gates, key=lambda waiting: waiting.gate.requested_at)
+        known, self._known_gates = self._known_gates, {gate.id for _, gate in self.queue}
+        if arrivals := [waiting for waiting in self.queue if known is not None and waiting.gate.id not in known]:
+            self._unsettle()
+            self._gate_arrived(arrivals[0])
+
+    async def hear_other_processes(self) -> None:
+        async for _ in self.engine.changes():
+            self.wake()
+
+    async def follow_journal(self) -> None:
+        while True:
+            await _wait(self._journal_moved, 2)
+            # A process that is killed and a gate that runs out of time both write nothing.
+            now = timestamp()
+            is_due = any(gate.timeout_at and gate.timeout_at <= now for _, gate in self.queue)
+            if self._journal_moved.is_set() or is_due or any(s.status == "in-progress" for s in self.summaries):
+                self._journal_moved.clear()
+                await self.refresh()
+
+    async def follow_files(self) -> None:
+        project, seen = self.engine.project, None
+        while True:
+            self._selection_moved.clear()
+            plan = self.plan_file
+            if (now := signature(project, plan)) != seen or self.sheet is None:
+                sheet = await off_loop(read_sheet, self.engine, plan)
+                if plan == self.plan_file:
+                    self.sheet, seen = sheet, now
+                    self.changed()
+                if not self.state.feature and (cards := await self.engine.plan_cards([])) and not self.state.feature:
+                    self.select_plan(cards[-1].path, cards[-1].title)
+            await _wait(self._selection_moved, _LOOK_SECS)
+
+    async def follow_tree(self) -> None:
+        """The working tree is watched only while a verdict is on screen."""
+        while True:
+            self._verdict_moved.clear()
+            if (judged := self._judged) and (evaluation := self.state.evaluation):
+                async with contextlib.aclosing(tree_changes(self.engine.project, self._verdict_moved)) as changes:
+                    async for _ in changes:
+                        with contextlib.suppress(PiceError):  # as in the middle of a checkout; another change follows
+                            self._stale = judged if await self.engine.is_stale(evaluation) else None
+                            self.changed()
+            await self._verdict_moved.wait()
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

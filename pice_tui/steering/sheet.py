@@ -1,0 +1,79 @@
+"""What the project's files say: the plan, what it will run, the layers. Reading them needs slow imports."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from pice_core.engine import Engine
+from pice_core.errors import PiceError
+from pice_core.project import PLAN_FOLDERS, Project
+from pice_core.results import Obstacle, RequirementTrace
+
+if TYPE_CHECKING:
+    from pice_core.evaluation.commands.preview import Step
+    from pice_core.plans.plan import Plan
+
+T = TypeVar("T")
+_SOURCES = (".pice/config.toml", ".pice/layers.toml", ".pice/workflow.yaml", "package.json", "Makefile", *PLAN_FOLDERS)
+# One thread, so that two imports never run into each other.
+_HELPER = ThreadPoolExecutor(1, "pice-reader")
+
+
+async def off_loop(work: Callable[..., T], *args: object) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_HELPER, work, *args)
+
+
+def as_obstacle(error: PiceError) -> Obstacle:
+    return Obstacle(status=error.status, message=error.message, hint=error.hint)
+
+
+@dataclass
+class Sheet:
+    plan: "Plan | None" = None
+    steps: "list[Step] | None" = None  # None where the config cannot be read
+    requirements: list[RequirementTrace] = field(default_factory=list)
+    layers: dict[str, list[str]] = field(default_factory=dict)  # each with those that it depends on
+    agents: list[str] = field(default_factory=list)
+    problems: list[Obstacle] = field(default_factory=list)
+
+
+def signature(project: Project, plan: Path | None) -> list[object]:
+    """It differs once the sheet may."""
+    stamps: list[object] = [plan]
+    for name in (*_SOURCES, str(plan)) if plan else _SOURCES:
+        try:
+            stamps.append((project.root / name).stat().st_mtime_ns)
+        except OSError:
+            stamps.append(None)
+    return stamps
+
+
+def read_sheet(engine: Engine, plan_file: Path | None) -> Sheet:
+    from pice_core.config.policy import PolicyFiles, load_policy
+    from pice_core.evaluation.commands.preview import preview
+    from pice_core.host.roster import GET_AN_AGENT, implementers
+    from pice_core.plans.plan import require_contract
+    from pice_core.plans.traceability import trace
+
+    sheet = Sheet()
+    try:
+        if plan_file:
+            sheet.plan = engine.read_plan(plan_file)
+            sheet.requirements = trace(sheet.plan, require_contract(sheet.plan), [], lambda _: True)
+    except PiceError as error:
+        sheet.problems.append(as_obstacle(error))
+    try:
+        engine.project.repository()
+        policy = load_policy(PolicyFiles(engine.project))
+    except PiceError as error:
+        sheet.problems.append(as_obstacle(error))
+        return sheet
+    sheet.steps = preview(policy, sheet.plan.contract if sheet.plan else None)
+    sheet.layers = policy.layers.dependencies if policy.layers else {}
+    sheet.agents = implementers(policy)
+    if not sheet.agents and not plan_file:
+        sheet.problems.append(Obstacle(status="no-agent", message="No coding agent is installed.", hint=GET_AN_AGENT))
+    return sheet

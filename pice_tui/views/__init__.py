@@ -1,0 +1,1 @@
+"""From records to rows of text. Nothing here knows a widget."""

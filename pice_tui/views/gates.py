@@ -1,0 +1,60 @@
+"""The queue of gates, and what one of them is about."""
+
+from rich.text import Text
+
+from pice_core.results import Gate
+from pice_core.state import FeatureState
+from pice_core.text import count, some
+from pice_tui import wording
+from pice_tui.steering.board import Board
+from pice_tui.views.findings import current_findings, finding_rows
+from pice_tui.views.rows import BLANK, Row, Target, joined, line, note, plain, spread, wrap
+
+_MOST_FINDINGS = 4
+
+
+def queue_rows(board: Board, width: int) -> list[Row]:
+    rows = []
+    for feature, gate in board.queue:
+        is_own = feature == board.state.feature
+        target = Target(gate.id, f"{gate.id}\n{wording.gate_reason(gate)}")
+        is_chosen = board.gate is not None and board.gate.id == gate.id
+        title = [
+            line(f"‖ {wording.gate_title(gate)}", "attention.strong" if is_chosen else "attention"),
+            line("" if is_own else feature, "quiet"),
+        ]
+        own = [Row(spread(joined(title), line(wording.time_left(gate), "quiet"), width))]
+        own += wrap(line(wording.gate_reason(gate)), width, "  ", most=3 if is_chosen else 1)
+        if is_chosen:
+            own += wrap(size, width, "  ", most=2) if (size := _size(board.state, gate)) else []
+            own += _findings(board.state, gate, width, _MOST_FINDINGS, lines=2)
+        rows += [row._replace(target=target) for row in own]
+    return rows
+
+
+def _size(state: FeatureState, gate: Gate) -> Text:
+    files = [f for f in state.evaluation.files if f.path in gate.files or not gate.files] if state.evaluation else []
+    if not files:
+        return Text()
+    added, removed = sum(file.added for file in files), sum(file.removed for file in files)
+    where = line(f"in {some([file.path for file in files], 3)}", "quiet")
+    return joined([plain(f"+{added}", "good"), plain(f"−{removed}", "bad"), where], " ")
+
+
+def _findings(state: FeatureState, gate: Gate, width: int, most: int | None, lines: int | None) -> list[Row]:
+    own = [f for f in current_findings(state, state.evaluation) if f.id in gate.finding_ids] if state.evaluation else []
+    rest = len(own[most:]) if most else 0
+    return finding_rows(own[:most], width, lines, "  ") + note(f"  {count(rest, 'more finding')}" * bool(rest), width)
+
+
+def gate_rows(state: FeatureState, gate: Gate, width: int) -> list[Row]:
+    """In full, to stand above its diff or its plan."""
+    if gate.status == "pending":
+        left = f"{wording.time_left(gate)}, then {gate.on_timeout}" if gate.timeout_at else ""
+    else:
+        left = f"{gate.status} by {gate.reviewer}" if gate.reviewer else gate.status
+    reason = joined([line(wording.gate_reason(gate), "attention.strong"), line(left, "quiet")])
+    rows = wrap(reason, width, plain("‖ ", "attention"), Target("gate", f"{gate.reason}\n{gate.detail}"))
+    if gate.kind not in ("plan", "trigger"):  # whose detail is what follows anyway
+        rows += note(gate.detail, width, "", "  ")
+    return [*rows, *_findings(state, gate, width, None, lines=2), BLANK]

@@ -1,0 +1,105 @@
+"""The graph of layers with each one's state, and a few lines on the selected one."""
+
+from typing import NamedTuple
+
+from rich.text import Text
+
+from pice_core import verdict
+from pice_core.results import WHOLE_CHANGE, Evaluation, Place
+from pice_core.text import count
+from pice_tui import dag, wording
+from pice_tui.steering.board import Board
+from pice_tui.views.findings import current_findings
+from pice_tui.views.rows import BLANK, Row, Target, fit, glyph, joined, line, note, plain, spread, wrap
+from pice_tui.wording import STATUS_MARKS, Mark
+
+_MOST_FILES = 300
+
+
+class Drawing(NamedTuple):
+    rows: list[Row]
+    row_of: dict[str, int]  # each contract's row, in reading order
+    nodes: list[tuple[int, range, str]]  # row, columns and name, for the mouse
+
+
+def layer_marks(board: Board) -> dict[str, Mark]:
+    """Of the plan's contract, then of each layer."""
+    if (evaluation := board.evaluation) is None:
+        return dict.fromkeys([WHOLE_CHANGE, *(board.sheet.layers if board.sheet else ())], STATUS_MARKS["pending"])
+    gates = [gate for gate in board.state.gates if gate.id in evaluation.gate_ids]
+    return {j.name: STATUS_MARKS[verdict.layer_status(j, evaluation, gates)] for j in evaluation.judgements}
+
+
+def draw_layers(board: Board, width: int) -> Drawing:
+    evaluation, marks = board.evaluation, layer_marks(board)
+    dependencies = board.sheet.layers if board.sheet else {}
+    if evaluation:
+        dependencies = {layer.name: layer.depends_on for layer in evaluation.judgements[1:]}
+    if not dependencies:
+        return Drawing(_files(evaluation, width) if evaluation else [], {}, [])
+    findings = current_findings(board.state, evaluation) if evaluation else []
+    seams = [f for f in findings if f.source == "seam" and verdict.is_failure(f)]
+    broken = {(a, b) for f in seams for a in f.layers for b in f.layers if a != b}
+
+    def node(name: str, label: str) -> Text:
+        words = plain(label[2:], "reverse" if name == board.layer else "quiet" if marks[name].glyph == "–" else "")
+        return Text.assemble((label[:2], marks[name].tone), words)
+
+    whole = node(WHOLE_CHANGE, f"{marks[WHOLE_CHANGE].glyph} the whole change")
+    drawing = Drawing([Row(whole)], {WHOLE_CHANGE: 0}, [(0, range(whole.cell_len), WHOLE_CHANGE)])
+    labels = {name: f"{marks[name].glyph} {line(name).plain}" for name in dependencies}
+    for y, segments in enumerate(dag.draw(dependencies, labels, width, broken), 1):
+        text = Text()
+        for segment in segments:
+            if segment.node:
+                start = text.cell_len
+                text.append_text(node(segment.node, segment.text))
+                drawing.row_of[segment.node] = y
+                drawing.nodes.append((y, range(start, text.cell_len), segment.node))
+            else:
+                is_own = any(board.layer in edge for edge in segment.edges)
+                text.append_text(
+                    plain(segment.text, "bad" if segment.edges & broken else "accent" if is_own else "quiet")
+                )
+        drawing.rows.append(Row(text))
+    if evaluation:
+        _add_reasons(drawing, evaluation, width)
+    for pair in dict.fromkeys(" ↔ ".join(f.layers) + f": {f.rule.replace('_', ' ')}" for f in seams if f.layers):
+        drawing.rows.extend(wrap(line(f"broken seam {pair}", "bad"), width, plain("━ ", "bad"), most=2))
+    return drawing
+
+
+def _add_reasons(drawing: Drawing, evaluation: Evaluation, width: int) -> None:
+    """Beside the graph where each layer has a row to itself, and under it where they do not."""
+    reasons = {j.name: j.reason for j in evaluation.judgements[1:]}
+    if len(set(drawing.row_of.values())) == len(drawing.row_of):
+        reasons[WHOLE_CHANGE] = f"{count(len(evaluation.files), 'file')} changed"
+        edge = max(row.text.cell_len for row in drawing.rows) + 2
+        for name, y in drawing.row_of.items() if width - edge >= 8 else ():
+            reason = fit(line(reasons[name], "quiet"), width - edge)
+            drawing.rows[y] = Row(Text.assemble(fit(drawing.rows[y].text, edge), reason))
+    else:
+        active = {name: line(name) for name, reason in reasons.items() if reason != "not touched"}
+        edge = min(max((name.cell_len for name in active.values()), default=0), width // 2)
+        lines = [
+            Row(fit(joined([fit(text, edge), line(reasons[name], "quiet")]), width)) for name, text in active.items()
+        ]
+        drawing.rows.extend([BLANK, *lines] if lines else [])
+
+
+def _files(evaluation: Evaluation, width: int) -> list[Row]:
+    """With no layers, the change itself."""
+    left_out = {file.path: file.reason for file in evaluation.not_graded}
+    worst = {f.path: f for f in reversed(wording.weightiest_first(evaluation.findings))}
+    rows = []
+    for file in evaluation.files[:_MOST_FILES]:
+        mark = glyph(wording.finding_mark(worst[file.path])) if file.path in worst else plain("·", "quiet")
+        size = joined([plain(f"+{file.added}", "good"), plain(f"−{file.removed}", "bad")], " ")
+        right = line(f"not graded: {left_out[file.path]}", "quiet") if file.path in left_out else size
+        place = worst[file.path].places[0] if file.path in worst else Place(file.path)
+        rows.append(
+            Row(spread(joined([mark, line(file.path)], " "), right, width), Target(file.path, file.path, place))
+        )
+    if rest := len(evaluation.files[_MOST_FILES:]):
+        rows += note(f"{count(rest, 'more file')} in the diff.", width)
+    return rows + note("`pice layers detect` proposes layers, each judged by itself.", width) if rows else rows
