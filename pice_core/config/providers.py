@@ -4,9 +4,12 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping
 
+import msgspec
+
 from pice_core.config.settings import Settings
 from pice_core.documents.document import Document, KeyPath, nearest
 from pice_core.documents.problems import Problem
+from pice_core.protocol.tables import TABLES, Table
 
 BUNDLED = ("claude-code", "codex", "anthropic", "openai", "stub", "demo")
 
@@ -35,12 +38,27 @@ def unknown_providers(document: Document, settings: Settings, env: Mapping[str, 
     for name, table in settings.providers.items():
         if table.command is None and command_of(name, settings, env) is None:
             yield document.problem(("providers", name), _unstartable(name, table.use, list(table.model_extra or ())))
+        elif table.command is None and (shape := TABLES.get(table.use or name)):
+            yield from _wrong_keys(document, name, table.model_extra or {}, shape)
     for path, chosen in named.items():
         if chosen is not None and chosen not in settings.providers and not command_of(chosen, settings, env):
             advice = nearest(chosen, [*BUNDLED, *settings.providers])
             yield document.problem(
                 path, f"there is no provider `{chosen}`, nor pice-provider-{chosen} on PATH. {advice}"
             )
+
+
+def _wrong_keys(document: Document, name: str, own: dict[str, object], shape: type[Table]) -> Iterator[Problem]:
+    """A `base_url` that is mistyped, and so ignored, would send the code to the vendor."""
+    keys = list(shape.__struct_fields__)
+    for key in own:
+        if key not in keys:
+            yield document.problem(("providers", name, key), f"unknown key. {nearest(key, keys)}")
+    try:
+        msgspec.convert({key: value for key, value in own.items() if key in keys}, shape)
+    except msgspec.ValidationError as error:
+        reason, _, key = str(error).partition(" - at `$.")
+        yield document.problem(("providers", name, key.strip("`")) if key else ("providers", name), reason)
 
 
 def _unstartable(name: str, use: str | None, own_keys: list[str]) -> str:

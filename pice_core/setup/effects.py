@@ -26,10 +26,7 @@ _WORKFLOW_KEYS = {
 }
 NO_EFFECT = {
     SETTINGS_FILE: {
-        "memory.*": _NOT_YET,
-        "metrics.*": _NOT_YET,
         "notifications.*": _NOT_YET,
-        "telemetry.*": "pice sends no telemetry",
         "init.*": "`pice init` reads the repository itself",
     },
     WORKFLOW_FILE: _WORKFLOW_KEYS,

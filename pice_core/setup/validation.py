@@ -13,8 +13,7 @@ from pice_core.documents.document import Document
 from pice_core.documents.formats import parse_toml
 from pice_core.documents.problems import InvalidFile, Problem
 from pice_core.evaluation.commands.preview import Step, preview
-from pice_core.evaluation.dismissals import DISMISSALS_FOLDER as DISMISSALS
-from pice_core.evaluation.dismissals import Dismissal
+from pice_core.evaluation.dismissals import DISMISSALS_FOLDER, Dismissal
 from pice_core.layers.definition import LAYERS_FILE, Layer, Layers, read_layers
 from pice_core.plans.contract import Contract, Criterion
 from pice_core.plans.layer_contracts import layer_contract
@@ -50,22 +49,19 @@ def validate(project: Project, plan: Path | None) -> Validation:
     """With no plan named, all those in the plan folders."""
     validator = _Validator(project)
     policy = validator.policy()
-    layers_criteria = validator.layer_contracts(policy)
+    if policy.layers:
+        validator.layer_contracts(policy, policy.layers)
     validator.dismissals(policy)
     plans = [plan] if plan else project.plan_files()
     criteria = [criterion for path in plans for criterion in validator.plan(path, is_named=plan is not None)]
 
     result = validator.result
     if not result.errors:
-        result.steps = preview(policy, Contract.model_construct(criteria=criteria + layers_criteria))
+        result.steps = preview(policy, Contract.model_construct(criteria=criteria))
     places = {name: index for index, name in enumerate(result.files)}
     for problems in (result.errors, result.warnings):
         problems[:] = sorted(dict.fromkeys(problems), key=lambda p: (places.get(p.file, -1), p.line or 0))
     return result
-
-
-def _labelled(contract: Contract, label: str) -> list[Criterion]:
-    return [criterion.model_copy(update={"name": f"{label}{criterion.name}"}) for criterion in contract.criteria]
 
 
 class _Validator:
@@ -143,28 +139,22 @@ class _Validator:
         names = [name for name, value in table.items() if isinstance(value, dict)] if isinstance(table, dict) else []
         return Layers({name: Layer(paths=[]) for name in names}, {}, {}) if names else None
 
-    def layer_contracts(self, policy: Policy) -> list[Criterion]:
-        criteria = []
-        for name in policy.layers.by_name if policy.layers else ():
-            assert policy.layers is not None
-            file = policy.layers.contract_file(name)
-            if file in policy.texts:
-                self._saw(file)
+    def layer_contracts(self, policy: Policy, layers: Layers) -> None:
+        for name in layers.by_name:
+            if (file := layers.contract_file(name)) not in policy.texts:
+                continue
+            self._saw(file)
             with self._collecting():
-                contract = layer_contract(name, file, policy.texts.get(file))
-                criteria += _labelled(contract, f"when {name} changes: ")
-                tier = policy.workflow.rules(name).tier
-                if file in policy.texts and "tier" in contract.model_fields_set and contract.tier != tier:
+                contract, tier = layer_contract(name, file, policy.texts[file]), policy.workflow.rules(name).tier
+                if "tier" in contract.model_fields_set and contract.tier != tier:
+                    document = parse_toml(file, policy.texts[file])
+                    path = ("tier",) if "criteria" in document.data else ("contract", "tier")
                     message = f"has no effect: a layer's tier comes from workflow.yaml, which gives {tier}"
-                    line = parse_toml(file, policy.texts[file]).key_lines()
-                    self.result.warnings.append(
-                        Problem(file, line.get(("contract", "tier")) or line.get(("tier",)), "tier", message)
-                    )
-        return criteria
+                    self.result.warnings.append(document.problem(path, message))
 
     def dismissals(self, policy: Policy) -> None:
         for name in policy.texts:
-            if name.startswith(f"{DISMISSALS}/") and name.endswith(".toml") and (document := self._toml(name)):
+            if name.startswith(f"{DISMISSALS_FOLDER}/") and name.endswith(".toml") and (document := self._toml(name)):
                 with self._collecting():
                     document.read_as(Dismissal)
 
@@ -183,7 +173,8 @@ class _Validator:
                 for criterion in plan.contract.resolved_criteria()
                 if criterion.validation.strip() and criterion.run != criterion.validation.strip().strip("`").strip()
             ]
-            return _labelled(plan.contract, "" if is_named else f"{plan.feature}: ")
+            label = "" if is_named else f"{plan.feature}: "
+            return [each.model_copy(update={"name": label + each.name}) for each in plan.contract.criteria]
         return []
 
 

@@ -1,0 +1,68 @@
+"""What `pice init` asks, and what it did."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from pice_core.config.workflow import WORKFLOW_FILE
+from pice_core.layers.definition import LAYERS_FILE
+from pice_core.project import Project
+from pice_core.setup.checks import Proposal
+from pice_core.setup.scaffold import Initialised
+from pice_core.text import one_line
+from pice_tui.cli.prompts import ask
+from pice_tui.cli.views.console import out, plain, print_command
+
+_KINDS = {"test": "tests", "lint": "lint", "types": "type check"}
+
+
+async def confirm_checks(proposals: Sequence[Proposal]) -> list[str]:
+    out.print("A check runs on this machine at every evaluation, and a failure fails the change.", style="bold")
+    confirmed = []
+    for proposal in proposals:
+        out.print()
+        _show_proposal(proposal)
+        if (answer := await ask("  Enable it? [y/N] ")) is None:
+            out.print()
+            break
+        if answer.lower() in ("y", "yes"):
+            confirmed.append(proposal.run)
+    out.print()
+    return confirmed
+
+
+def _show_proposal(proposal: Proposal) -> None:
+    print_command(proposal.run, _KINDS[proposal.kind])
+    for script in proposal.behind:
+        out.print(plain(f"      {script}"), soft_wrap=True)
+    if proposal.caution:
+        out.print(f"      ! {proposal.caution}", style="yellow")
+
+
+def show_files(project: Project, result: Initialised, *, preset: str | None) -> None:
+    out.print(plain(f"In {one_line(str(project.root), 500)}:", "bold"), soft_wrap=True)
+    for word, style, names in (
+        ("wrote", "green", result.created),
+        ("edited", "green", result.updated),
+        ("kept", "dim", result.skipped),
+        ("backup", "yellow", result.backups),
+    ):
+        for name in names:
+            out.print(Text.assemble((f"  {word:<7}", style), plain(name)), soft_wrap=True)
+    if preset and WORKFLOW_FILE in result.skipped:
+        out.print(f"The preset was not applied: delete {WORKFLOW_FILE} first, or add --force.", style="yellow")
+    if project.git_root is None:
+        out.print("This is not a git repository yet. After `git init`, `pice layers detect --write` adds layers.")
+    elif LAYERS_FILE not in (*result.created, *result.skipped) and not (project.root / LAYERS_FILE).exists():
+        out.print("No layers were found, so a change is judged as a whole.", style="dim")
+
+
+def show_checks(enabled: Sequence[str], proposals: Sequence[Proposal]) -> None:
+    out.print("\nChecks that run at every evaluation:" if enabled else "\nNo project check is enabled.")
+    for check in enabled:
+        print_command(check)
+    if proposals:
+        out.print('\nProposed and not enabled. `pice init --check "CMD"` enables one:')
+        for proposal in proposals:
+            _show_proposal(proposal)
+    out.print('\nCommit .pice/, then start with `pice run "<request>"`.', style="dim")
