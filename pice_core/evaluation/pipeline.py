@@ -12,8 +12,8 @@ from pice_core.evaluation import referrals
 from pice_core.evaluation.assignments import Assignment, assign
 from pice_core.evaluation.change import Change, measure, refuse_if_too_large
 from pice_core.evaluation.commands.findings import command_findings
-from pice_core.evaluation.commands.rounds import commands_for, run_commands
-from pice_core.evaluation.commands.shell import Command
+from pice_core.evaluation.commands.rounds import Tested, commands_for, run_commands
+from pice_core.evaluation.commands.shell import Command, Shell
 from pice_core.evaluation.dismissals import with_dismissals
 from pice_core.evaluation.grading.findings import grader_findings
 from pice_core.evaluation.grading.panel import Panel, Ruling
@@ -135,7 +135,9 @@ class _Work:
         ran: set[Command] = set()
         # A command that rewrites source can wake a layer, whose own commands must then run too.
         while not ran.issuperset(commands := self._commands()) and not evaluation.obstacles:
-            evaluation.commands, snapshot, obstacles = await run_commands(self._run, commands, self.change.snapshot)
+            then = self._prove if self._options.prove else None
+            tested = await run_commands(self._run, commands, self.change.snapshot, then=then)
+            evaluation.commands, snapshot, obstacles = tested
             evaluation.obstacles += obstacles
             ran.update(commands)
             if snapshot.tree != evaluation.tree:
@@ -145,6 +147,14 @@ class _Work:
             for command in {criterion.run for criterion in assignment.criteria if criterion.run}:
                 holders[command].append(assignment.name)
         self.add(command_findings(evaluation.commands, evaluation.before, holders))
+
+    async def _prove(self, shell: Shell, tested: Tested) -> None:
+        from pice_core.evaluation.proof import prove
+
+        if tested.snapshot.tree != self.evaluation.tree:
+            await self.measure(tested.snapshot)
+        passed = [Command(result.run, result.cwd) for result in tested.results if result.passed]
+        self.evaluation.proofs = await prove(self._run, shell, self.change, passed)
 
     async def inspect(self) -> None:
         run, evaluation, subject = self._run, self.evaluation, self._subject

@@ -1,6 +1,6 @@
 """Runs commands until the tree that they tested is the tree that is there."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from pice_core import events
@@ -34,8 +34,18 @@ def commands_for(run: Run, criteria: Sequence[Criterion]) -> list[Command]:
     return list(dict.fromkeys([*(Command(c.run) for c in criteria if c.run), *project_checks(run)]))
 
 
-async def run_commands(run: Run, commands: Sequence[Command], snapshot: Snapshot, *, rounds: int = 2) -> Tested:
-    """`snapshot` is the working tree as it stands. A round that changes source is followed by another."""
+async def run_commands(
+    run: Run,
+    commands: Sequence[Command],
+    snapshot: Snapshot,
+    *,
+    rounds: int = 2,
+    then: Callable[[Shell, Tested], Awaitable[None]] | None = None,
+) -> Tested:
+    """`snapshot` is the working tree as it stands. A round that changes source is followed by another.
+
+    `then` is called once the tree has settled, while whatever `setup` started is still up.
+    """
     if not commands:
         return Tested([], snapshot, [])
     tree = _Tree(run, snapshot)
@@ -55,6 +65,8 @@ async def run_commands(run: Run, commands: Sequence[Command], snapshot: Snapshot
                     message = f"The tree does not settle: {rewrites[0]}, a second time."
                     hint = "Use a command that checks without rewriting, or add what it writes to .gitignore."
                     obstacles.append(Obstacle(status="tree-unsettled", message=message, hint=hint))
+            if then and not obstacles:
+                await then(shell, Tested(results, tree.snapshot, obstacles))
     except BrokenEnvironment as error:
         obstacles.append(Obstacle(status="broken-environment", message=str(error), hint=_MEND_IT))
     obstacles += [
