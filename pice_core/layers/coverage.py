@@ -1,15 +1,12 @@
 """How well the layers cover a project's files."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from pice_core.layers.activation import files_by_layer
 from pice_core.layers.definition import Layers
-from pice_core.layers.globs import matcher
-
-_SETTINGS_OR_OUTPUT = re.compile(r"(?:^|/)(?:\.|(?:node_modules|target|dist|build|__pycache__)/)")
+from pice_core.layers.globs import is_passed_over, matcher
 
 
 class Coverage(NamedTuple):
@@ -19,11 +16,6 @@ class Coverage(NamedTuple):
     unmatched: list[str]
     ignored: int  # in no layer, and needing none
     idle_globs: dict[str, list[str]]  # by layer: those of its `paths` that match no file
-
-
-def is_passed_over(path: str) -> bool:
-    """Tools' settings and output need no layer, in any project."""
-    return bool(_SETTINGS_OR_OUTPUT.search(path))
 
 
 def coverage(layers: Layers, paths: Sequence[str]) -> Coverage:

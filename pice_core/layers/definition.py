@@ -9,11 +9,10 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from pice_core.documents.document import Document, Section, nearest
 from pice_core.documents.problems import InvalidFile, Problem
+from pice_core.layers import LAYERS_FILE as LAYERS_FILE
 from pice_core.layers.globs import mistake
 from pice_core.layers.graph import cohorts, find_cycle
 from pice_core.results import WHOLE_CHANGE
-
-LAYERS_FILE = ".pice/layers.toml"
 
 
 def _sound(glob: str) -> str:

@@ -18,6 +18,8 @@ _MISTAKES = {
     r"\[": "has a `[` that is never closed; write a literal one as `[[]`",
     r"[^/]\*\*|\*\*[^/]": "has `**` inside a name; `*` alone already crosses folders",
 }
+_SETTINGS_OR_OUTPUT = re.compile(r"(?:^|/)(?:\.|(?:node_modules|target|dist|build|__pycache__)/)")
+_ORDINARY = re.compile(r"[\w./-]*")
 _ROUTE_FOLDER = re.compile(r"(?<![^/])(?:\[[A-Za-z_]\w+\]|\[\[?\.\.\.\w+\]\]?|\[\[\w+\]\])(?![^/])")
 
 
@@ -44,6 +46,8 @@ def matcher(globs: Iterable[str]) -> Callable[[str], object]:
 
 def literal(path: str) -> str:
     """A glob for this very path. `?` stands in for a character that a glob cannot hold."""
+    if _ORDINARY.fullmatch(path):
+        return path
     escaped = re.sub(r"[\[*?{]", r"[\g<0>]", path)
     return "".join(c if c.isprintable() and c != "\\" else "?" for c in re.sub(r"^[! ]", "?", escaped))
 
@@ -58,3 +62,8 @@ def mistake(glob: str) -> str | None:
         )
     bare = re.sub(_CLASS, "?", glob)
     return next((f"`{glob}` {why}" for sign, why in _MISTAKES.items() if re.search(sign, bare)), None)
+
+
+def is_passed_over(path: str) -> bool:
+    """Tools' settings and output need no glob to cover them, in any project."""
+    return bool(_SETTINGS_OR_OUTPUT.search(path))

@@ -5,9 +5,9 @@ import json
 from collections.abc import Iterator, Sequence
 
 from pice_core.git.overview import project_files
-from pice_core.layers.definition import LAYERS_FILE
+from pice_core.layers import LAYERS_FILE
 from pice_core.layers.detection.proposal import Proposal, propose
-from pice_core.plans.layer_contracts import shipped_contract
+from pice_core.plans.contracts import shipped_contract
 from pice_core.project import Project
 
 _WIDTH = 100

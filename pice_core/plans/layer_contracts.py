@@ -2,17 +2,10 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 from pice_core.documents.formats import parse_toml
 from pice_core.plans.contract import DEFAULT_THRESHOLD, Contract, Criterion, general_contract, read_contract
-
-SHIPPED = Path(__file__).with_name("contracts")
-
-
-def shipped_contract(layer: str) -> str | None:
-    files = {path.stem: path for path in SHIPPED.glob("*.toml")}
-    return files[layer].read_text(encoding="utf-8") if layer in files else None
+from pice_core.plans.contracts import shipped_contract
 
 
 def layer_contract(layer: str, file_name: str, text: str | None) -> Contract:

@@ -9,8 +9,9 @@ from pice_core.layers.detection.packages import head
 from pice_core.layers.detection.placement import Placed
 from pice_core.layers.detection.rulebook import Sign, rulebook
 
-_BYTES_READ = 12_000
-_MOST_FILES_READ = 1_500
+_BYTES_READ = 8_000
+_MOST_BYTES_READ = 3_000_000  # in all, shallow folders first
+_COST_OF_OPENING = 1_000
 _FIRST_SAMPLE = 8  # of a folder's files; if none of them shows a sign, the rest are not read
 _MOST_IN_A_FOLDER = 40
 _MOST_OF_A_FOLDER = 0.6
@@ -61,16 +62,16 @@ def _singles(group: Placed, shown: dict[str, Sign | None]) -> Iterator[tuple[Pla
 class _Reader:
     def __init__(self, root: Path):
         self._root = root
-        self._left = _MOST_FILES_READ
+        self._left = _MOST_BYTES_READ
 
     def signs_in(self, paths: list[str], signs: list[Sign]) -> dict[str, Sign | None]:
         """The first sign that each file shows, for as many of them as are worth reading."""
         shown: dict[str, Sign | None] = {}
-        for path in paths if self._left else ():
-            if not self._left or len(shown) == (_MOST_IN_A_FOLDER if any(shown.values()) else _FIRST_SAMPLE):
+        for path in paths if self._left > 0 else ():
+            if len(shown) == (_MOST_IN_A_FOLDER if any(shown.values()) else _FIRST_SAMPLE):
                 break
             if not _IS_TEST.search(path):
-                self._left -= 1
                 text = head(self._root / path, _BYTES_READ)
+                self._left -= len(text) + _COST_OF_OPENING
                 shown[path] = next((sign for sign in signs if re.search(sign.pattern, text)), None)
         return shown

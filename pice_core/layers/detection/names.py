@@ -1,6 +1,7 @@
 """Which rules a file's name allows. A set of rules is an integer, with the first rule as its lowest bit."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -42,6 +43,13 @@ class Name(NamedTuple):
     convention: str  # a glob for names like it, such as `*Controller.java`, if a rule knows the name
 
 
+class _Extension(NamedTuple):
+    ordinary: Name  # for a name that no rule knows
+    allowed: int
+    globs: list[str]  # those in the rules that such a name could match
+    is_named: Callable[[str], object]
+
+
 def last_word(name: str) -> str:
     found = re.match(_LAST_WORD, name[::-1])
     return found[0][::-1].lower() if found else ""
@@ -54,27 +62,29 @@ class Names:
         extensions = book.kinds | {name: language.extensions for name, language in book.languages.items()}
         self._kind_of = {extension: kind for kind, own in extensions.items() for extension in own.split()}
         self._by_extension = cache(self._read_extension)
-        self.read = cache(self._read)
+        self._by_last_word = cache(lambda backwards: self._stems.met_by(f"*{backwards[::-1].lower()}"))
 
-    def _read_extension(self, extension: str) -> tuple[Name, int, list[str], str]:
-        """An ordinary name with this extension, what its kind allows, and the globs that it could still match."""
+    def _read_extension(self, extension: str, has_more_dots: bool) -> _Extension:
         kind = self._kind_of.get(extension, OTHER_KIND)
         allowed = self._kinds.silent | self._kinds.met_by(kind, "code" if kind in rulebook().languages else "")
-        endings = {glob: glob.rpartition(".")[2] for glob in self._names.by_word}
         globs = [
-            glob for glob, end in endings.items() if end.endswith("*") or not extension or name_test(end)(extension)
+            glob
+            for glob in self._names.by_word
+            if (has_more_dots or glob.count(".") < 2)
+            and (glob.endswith("*") or not extension or name_test(glob.rpartition(".")[2])(extension))
         ]
         ordinary = Name(allowed & self._names.silent & self._stems.silent, kind, extension, "")
-        return ordinary, allowed, globs, " ".join(globs)
+        return _Extension(ordinary, allowed, globs, name_test(" ".join(globs)))
 
-    def _read(self, name: str) -> Name:
+    def read(self, name: str) -> Name:
         stem, _, extension = name.rpartition(".")
-        ordinary, allowed, globs, any_glob = self._by_extension(extension if stem else "")
+        ordinary, allowed, globs, is_named = self._by_extension(extension if stem else "", "." in stem)
         found = _MARK_AND_WORD.match(stem[::-1])
         assert found  # every part of the pattern is optional
-        by_word = self._stems.by_word.get(f"*{found[2][::-1].lower()}", 0)
-        by_stem = by_word | self._stems.by_word.get(stem[: len(stem) - found.end(1)].lower().removeprefix("test_"), 0)
-        if name_test(any_glob)(name):
+        by_word = self._by_last_word(found[2])
+        subject = stem[: -found.end(1)] if found[1] else stem
+        by_stem = by_word | self._stems.by_word.get(subject.lower().removeprefix("test_"), 0)
+        if is_named(name):
             matching = [glob for glob in globs if name_test(glob)(name)]
             by_name, convention = self._names.met_by(*matching), _plainest(matching[0], extension)
         elif by_stem:

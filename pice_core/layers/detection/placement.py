@@ -16,6 +16,8 @@ from pice_core.layers.detection.rulebook import rulebook
 from pice_core.layers.globs import literal
 
 _HABIT = 3  # files named in one way
+_NEARLY_ALL = 0.85
+_SERVER_LAYERS = ("backend", "api", "database")
 _CLIENT_SHARE_OF_VIEWS = 0.25
 _JVM_BASE_PACKAGE = re.compile(r"/(?:java|kotlin|scala)/(?!db/)(?:[^/]+/){1,3}$")
 
@@ -53,6 +55,24 @@ def _rules_with(switch: str) -> int:
     return sum(getattr(rule, switch) << number for number, rule in enumerate(rulebook().rules))
 
 
+def _following_habits(placed: list[tuple[Name, Placed]]) -> list[Placed]:
+    """Where nearly every `views.py` is in one layer, the odd one goes there too, and one glob serves for them all."""
+    layers: defaultdict[Name, Counter[str]] = defaultdict(Counter)
+    for name, group in placed:
+        if name.convention and group.layer in _SERVER_LAYERS:
+            layers[name][group.layer] += len(group.names)
+    usual = {
+        name: layer
+        for name, counts in layers.items()
+        for layer, number in counts.items()
+        if number >= _NEARLY_ALL * counts.total()
+    }
+    return [
+        group._replace(layer=usual[name]) if name in usual and group.layer in _SERVER_LAYERS else group
+        for name, group in placed
+    ]
+
+
 class Placer:
     def __init__(self, listing: Listing, packages: dict[str, dict[str, Package]]):
         self._book = book = rulebook()
@@ -72,6 +92,7 @@ class Placer:
         self._named_alike: Counter[Name] = Counter()
         self._kinds_below: defaultdict[str, Counter[str]] = defaultdict(Counter)  # for the first three levels
         self._subfolders: defaultdict[str, set[str]] = defaultdict(set)
+        self._names_inside: defaultdict[str, set[str]] = defaultdict(set)
         self._survey()
 
     def _survey(self) -> None:
@@ -89,15 +110,19 @@ class Placer:
                 if above in (siblings := self._subfolders[parent_of(above)]):
                     break
                 siblings.add(above)
+                self._names_inside[parent_of(above)].add(_name_of(above).lower())
 
-    def place(self) -> Iterator[Placed]:
+    def place(self) -> list[Placed]:
+        return _following_habits(list(self._walk()))
+
+    def _walk(self) -> Iterator[tuple[Name, Placed]]:
         pending = [("", _Folder(packages=self._packages.get("", {}), markers=self._markers_in("")))]
         while pending:
             folder, at = pending.pop()
             yield from self._place_in(folder, at) if folder in self._groups else ()
             pending += [(inner, self._enter(inner, at)) for inner in sorted(self._subfolders.get(folder, ()))]
 
-    def _place_in(self, folder: str, at: _Folder) -> Iterator[Placed]:
+    def _place_in(self, folder: str, at: _Folder) -> Iterator[tuple[Name, Placed]]:
         allowed = (at.first | self._first.silent) & (at.top | self._top.silent)
         allowed &= (at.anywhere | self._anywhere.silent) & (at.folders | self._folders.silent)
         surroundings = at.markers | self._surroundings(folder)
@@ -110,15 +135,17 @@ class Placer:
             if self._named_alike[name] < _HABIT:
                 met &= ~self._habits
             rule = self._book.rules[(met & -met).bit_length() - 1]
-            by_folder = f"{literal(at.last_named)}/**" if rule.folders or rule.anywhere else ""
+            by_folder = f"{literal(at.last_named)}/**" if at.last_named and rule.layer != "backend" else ""
             convention = name.convention if rule.names or rule.stems else by_folder
-            yield Placed(folder, names, name.kind, name.extension, rule.layer, rule.unsure, convention)
+            yield name, Placed(folder, names, name.kind, name.extension, rule.layer, rule.unsure, convention)
 
     # Folders
 
     def _enter(self, folder: str, above: _Folder) -> _Folder:
         parent, name, own = parent_of(folder), _name_of(folder), self._packages.get(folder, {})
-        words = [name.lower(), f"*{last_word(name)}", f"{_name_of(parent)}/{name}".lower(), ".*" * name.startswith(".")]
+        within = "()" if parent.endswith(")/") else _name_of(parent)
+        words = [name.lower(), f"*{last_word(name)}", f"{within}/{name}".lower(), ".*" * name.startswith(".")]
+        is_known = self._folders.met_by(*words[:2])
         anywhere = self._anywhere.met_by(*words)
         folders = 0 if above.folders & self._settling else self._folders.met_by(*words)
         return _Folder(
@@ -129,17 +156,19 @@ class Placer:
             packages=above.packages | own if own else above.packages,
             markers=above.markers | self._markers_in(folder),
             side="" if own and "javascript" in own and own["javascript"].traits else self._side(folder, words, above),
-            last_named=name if anywhere | folders else above.last_named,
+            last_named=name if is_known and folders else above.last_named,
         )
 
     def _inside(self, folder: str) -> set[str]:
-        return {inner[len(folder) : -1].lower() for inner in self._subfolders.get(folder, ())}
+        return self._names_inside.get(folder) or set()
 
     def _is_source_root(self, folder: str) -> bool:
         """Its name, and those above it, belong to the whole application."""
         if _JVM_BASE_PACKAGE.search(folder) and len(self._subfolders[parent_of(folder)]) == 1:
             return parent_of(folder) not in self._listing
         inside = self._inside(folder)
+        if "src" in inside and folder.startswith(("apps/", "services/")):
+            return True
         return bool(inside) and sum(not part.isdisjoint(inside) for part in self._parts) > 1
 
     def _side(self, folder: str, words: list[str], above: _Folder) -> str:

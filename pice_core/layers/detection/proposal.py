@@ -7,13 +7,14 @@ from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
-from pice_core.layers.coverage import is_passed_over
 from pice_core.layers.detection.content import read_signs
+from pice_core.layers.detection.fileset import Tree
 from pice_core.layers.detection.names import OTHER_KIND
 from pice_core.layers.detection.packages import Package, find_packages
 from pice_core.layers.detection.placement import Placed, Placer
 from pice_core.layers.detection.rulebook import ANY_LAYER, NO_LAYER, rulebook
 from pice_core.layers.detection.summary import Summariser
+from pice_core.layers.globs import is_passed_over, matcher
 
 
 class ProposedLayer(NamedTuple):
@@ -32,7 +33,7 @@ class Proposal(NamedTuple):
 def propose(root: Path, paths: Sequence[str]) -> Proposal:
     paths = sorted(path for path in paths if not path.endswith("/"))  # git lists a nested repository as a folder
     placed = place_files(root, paths)
-    return _summarise(paths, placed) if placed else Proposal({}, [])
+    return _summarise(Tree(paths), placed) if placed else Proposal({}, [])
 
 
 def place_files(root: Path, paths: Sequence[str]) -> list[Placed]:
@@ -63,36 +64,39 @@ def _is_application(packages: list[Package], placed: list[Placed]) -> bool:
     return len(found & {"api", "database", "frontend"}) > 1 or "infrastructure" in found or is_orchestrated
 
 
-def _summarise(paths: list[str], placed: list[Placed]) -> Proposal:
-    summariser = Summariser(paths)
+def _summarise(tree: Tree, placed: list[Placed]) -> Proposal:
     groups: defaultdict[str, list[Placed]] = defaultdict(list)
     for group in placed:
         groups[group.layer].append(group)
     kinds = {name: kind for name, kind in rulebook().layers.items() if any(group.names for group in groups[name])}
-    files = {name: summariser.as_set(_paths(groups[name])) for name in [*kinds, NO_LAYER]}
+    files = {name: tree.as_set(_paths(groups[name])) for name in [*kinds, NO_LAYER]}
     endings = {name: _endings(groups[name]) for name in files}
     decided = reduce(or_, files.values())
-    layers, covered = {}, 0
+    layers = {}
     for name, kind in kinds.items():
         others = sum((own for other, own in endings.items() if other != name), Counter[str]())
-        globs = summariser.globs(files[name], decided & ~files[name], endings[name], others, greedy=kind.takes_the_rest)
+        summariser = Summariser(tree, greedy=kind.takes_the_rest)
+        globs = summariser.globs(files[name], decided & ~files[name], endings[name], others)
         depends_on = [other for other in kind.builds_on if other in kinds][:1]
         layers[name] = ProposedLayer(kind.about, globs.paths, globs.exclude, depends_on, kind.always_run)
-        covered |= summariser.matched_by(globs.paths) & ~summariser.matched_by(globs.exclude)
-    return Proposal(layers, _needing_no_layer(summariser, placed, covered))
+    return Proposal(layers, _needing_no_layer(tree, groups[ANY_LAYER] + groups[NO_LAYER], placed, layers.values()))
 
 
-def _needing_no_layer(summariser: Summariser, placed: list[Placed], covered: int) -> list[str]:
+def _needing_no_layer(
+    tree: Tree, spare: list[Placed], placed: list[Placed], layers: Iterable[ProposedLayer]
+) -> list[str]:
     """Globs for what is left over. They are kept off code, so that `layers check` notices code that is added."""
-    spare = [group for group in placed if group.layer in (ANY_LAYER, NO_LAYER)]
-    left = [
-        path for path in summariser.paths_in(summariser.as_set(_paths(spare)) & ~covered) if not is_passed_over(path)
-    ]
+    left = [path for path in _paths(spare) if not is_passed_over(path)]
+    for layer in layers:
+        is_in, is_excluded = matcher(layer.paths), matcher(layer.exclude)
+        left = [path for path in left if not is_in(path) or is_excluded(path)]
+    if not left:
+        return []
     telling = {*rulebook().languages, "view", "style", "sql", "provisioning"}
-    code = covered & summariser.as_set(_paths(group for group in placed if group.kind in telling))
-    harmless = [group for group in spare if group.kind in ("prose", "asset")]
-    endings = _endings(harmless) + Counter(group.convention for group in spare if group.convention.startswith("*."))
-    return summariser.exact_globs(summariser.as_set(left), code, endings) if left else []
+    code = _paths(group for group in placed if group.kind in telling and group.layer in rulebook().layers)
+    endings = _endings([group for group in spare if group.kind in ("prose", "asset")])
+    endings += Counter(group.convention for group in spare if group.convention.startswith("*."))
+    return Summariser(tree).exact_globs(tree.as_set(left), tree.as_set(code), endings)
 
 
 def _paths(groups: Iterable[Placed]) -> list[str]:

@@ -11,7 +11,7 @@ NO_LAYER = "none"
 ANY_LAYER = "any"
 
 
-class _Table(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+class _Table(msgspec.Struct, forbid_unknown_fields=True):
     pass
 
 

@@ -3,23 +3,28 @@
 import argparse
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pice_core.config.policy import PolicyFiles, load_layers
 from pice_core.engine import Engine
 from pice_core.errors import PiceError
 from pice_core.git.overview import project_files
-from pice_core.layers.coverage import coverage, layers_of
-from pice_core.layers.definition import LAYERS_FILE, Layers
+from pice_core.layers import LAYERS_FILE
 from pice_core.layers.graph import cohorts, mermaid
 from pice_core.project import Project
 from pice_core.text import printable
 from pice_tui.cli.output import print_json
+
+if TYPE_CHECKING:
+    from pice_core.layers.definition import Layers
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
     project = engine.project
     if args.action == "detect":
         return await _detect(args, project)
+
+    from pice_core.config.policy import PolicyFiles, load_layers
+
     if (layers := load_layers(PolicyFiles(project))) is None:
         hint = "`pice layers detect` proposes one, and writes it with --write."
         raise PiceError("layers-toml-missing", f"This project has no {LAYERS_FILE}.", hint)
@@ -65,7 +70,7 @@ async def _detect(args: argparse.Namespace, project: Project) -> int:
     )
 
 
-def _list(args: argparse.Namespace, layers: Layers) -> int:
+def _list(args: argparse.Namespace, layers: "Layers") -> int:
     if args.json:
         rows = [
             {"name": name, "paths": len(layer.paths), "always_run": layer.always_run, "depends_on": layer.depends_on}
@@ -80,7 +85,9 @@ def _list(args: argparse.Namespace, layers: Layers) -> int:
     return 0
 
 
-async def _check(args: argparse.Namespace, project: Project, layers: Layers) -> int:
+async def _check(args: argparse.Namespace, project: Project, layers: "Layers") -> int:
+    from pice_core.layers.coverage import coverage
+
     found = coverage(layers, await project_files(project))
     if gone := {path for path in found.unmatched if not os.path.lexists(f"{project.root}/{path}")}:
         found = found._replace(unmatched=[path for path in found.unmatched if path not in gone])
@@ -104,7 +111,7 @@ async def _check(args: argparse.Namespace, project: Project, layers: Layers) -> 
     return exit_code
 
 
-def _graph(args: argparse.Namespace, layers: Layers) -> int:
+def _graph(args: argparse.Namespace, layers: "Layers") -> int:
     dependencies = layers.dependencies
     if args.json:
         edges = [[name, on] for name, ons in dependencies.items() for on in ons]
@@ -120,7 +127,9 @@ def _graph(args: argparse.Namespace, layers: Layers) -> int:
     return 0
 
 
-def _which(args: argparse.Namespace, project: Project, layers: Layers) -> int:
+def _which(args: argparse.Namespace, project: Project, layers: "Layers") -> int:
+    from pice_core.layers.coverage import layers_of
+
     names = {given: _from_root(project, given) for given in args.paths}
     found = layers_of(layers, list(names.values()))
     files = {_encodable(given): found[name] for given, name in names.items()}

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from pice_core.layers.coverage import Coverage
-from pice_core.layers.definition import LAYERS_FILE, Layers
+from pice_core.layers import LAYERS_FILE
 from pice_core.text import count, one_line, some
 from pice_tui import dag
 from pice_tui.cli.views.console import err, out, plain, print_command, table
 
 if TYPE_CHECKING:
+    from pice_core.layers.coverage import Coverage
+    from pice_core.layers.definition import Layers
     from pice_core.setup.files import Written
 
 _MOST_FILES = 40
@@ -36,7 +37,7 @@ def show_written(names: Sequence[str], written: "Written") -> None:
     print_command("pice layers check", "see how the files are divided")
 
 
-def show_layers(layers: Layers) -> None:
+def show_layers(layers: "Layers") -> None:
     rows = table("layer", "depends on", "runs", "paths")
     for name, layer in layers.by_name.items():
         paths = plain(some(layer.paths, 3) or "none")
@@ -47,7 +48,7 @@ def show_layers(layers: Layers) -> None:
     out.print(rows)
 
 
-def show_coverage(found: Coverage) -> None:
+def show_coverage(found: "Coverage") -> None:
     rows = table("layer", "files", "")
     rows.columns[1].justify = "right"
     for name, files in found.by_layer.items():
@@ -69,7 +70,7 @@ def show_coverage(found: Coverage) -> None:
     out.print(f"In {LAYERS_FILE}, add each to a layer's `paths`, or to `ignore` under [check].", style="dim")
 
 
-def show_graph(layers: Layers) -> None:
+def show_graph(layers: "Layers") -> None:
     labels = {name: one_line(name) + "*" * layer.always_run for name, layer in layers.by_name.items()}
     for row in dag.draw(layers.dependencies, labels, out.width):
         out.print(Text.assemble(*((part.text, "dim" if part.node is None else "bold") for part in row)), soft_wrap=True)
