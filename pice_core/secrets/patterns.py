@@ -32,7 +32,7 @@ _URL_PASSWORD = re.compile(r"://([^\s:/@'\"]{0,100}+):([^\s/'\"]{3,200})@([^\s/:
 _KEY_HEADER = re.compile(r"BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?----|Private-Lines: \d")
 _KEY_FOOTER = re.compile(r"END [A-Z0-9 ]{0,30}PRIVATE KEY")
 _KEY_LINE = re.compile(r"(?:(?<=\\[nr])|(?<![A-Za-z0-9\\]))[A-Za-z0-9/][A-Za-z0-9+/]{23,}+={0,2}")
-_LAST_KEY_LINE = re.compile(r"(?:\\[nr]|[\s\"',+-]){1,40}+([A-Za-z0-9+/]{1,23}+={0,2})(?:\\[nr]|[\s\"',+]){0,40}+-{4}")
+_BEFORE_FOOTER = re.compile(r"(?:^|\\n|[\s\"'])[-+]?([A-Za-z0-9+/]{2,23}+=*)(?:\\r)?(?:\\n|\r?\n)[\s\"',+-]*\Z")
 _KEY_LINE_WIDTHS = (64, 70, 76)
 _BASE64_TO_X = bytes(
     ord("x" if chr(byte) in string.ascii_letters + string.digits + "+/" else " ") for byte in range(256)
@@ -109,12 +109,13 @@ def _private_keys(text: str, plain: bytes) -> Iterator[Secret]:
             continue
         end, gap = header.end(), 200  # an encrypted key names its cipher first
         while _KEY_LINE.search(text, end, end + gap + 24) and (line := _KEY_LINE.search(text, end)):
+            if text[line.start() - 1] in "(.":  # code that looks for a key
+                break
             is_real = len(line[0]) >= 40 and looks_random(line[0]) and not is_made_up(line[0][-40:])
             yield Secret(PRIVATE_KEY, *line.span(), is_real)
             end, gap = line.end(), 60
             if "----" in text[end : end + 30]:
                 break
-        yield from _last_line(text, end)
     # A hunk, or the end of a command's output, can hold the middle of a key with neither of its ends.
     shape, end = plain.translate(_BASE64_TO_X) + b" ", 0
     while (start := shape.find(b"x" * _KEY_LINE_WIDTHS[0], end)) >= 0:
@@ -122,20 +123,16 @@ def _private_keys(text: str, plain: bytes) -> Iterator[Secret]:
         start += end - start - 1 in _KEY_LINE_WIDTHS and (text[start] == "+" or text[start - 1] == "\\")
         if end - start in _KEY_LINE_WIDTHS and _is_mixed(text[start:end]) and text[start - 7 : start] != "sha384-":
             yield Secret(PRIVATE_KEY, start, end, False)
-            yield from _last_line(text, end)
     for footer in _KEY_FOOTER.finditer(text) if "PRIVATE KEY" in text else ():
         for line in _KEY_LINE.finditer(text, max(footer.start() - 120, 0), footer.start()):
             if _is_mixed(line[0]):
                 yield Secret(PRIVATE_KEY, *line.span(), False)
+        if line := _BEFORE_FOOTER.search(text, max(footer.start() - 80, 0), footer.start()):
+            yield Secret(PRIVATE_KEY, *line.span(1), False)
 
 
 def _is_mixed(run: str) -> bool:
     return not run.islower() and not run.isupper() and looks_random(run)
-
-
-def _last_line(text: str, start: int) -> Iterator[Secret]:
-    if line := _LAST_KEY_LINE.match(text, start):
-        yield Secret(PRIVATE_KEY, *line.span(1), False)
 
 
 @cache

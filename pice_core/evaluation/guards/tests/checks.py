@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from pice_core.evaluation.guards.tests.claims import ASSERTING, CASE, EXPECTED_NAME, Claim, ClaimReader, links
+from pice_core.evaluation.guards.tests.claims import (
+    ASSERTING,
+    CASE,
+    EXPECTED_NAME,
+    NAMED,
+    UNREACHED,
+    Claim,
+    ClaimReader,
+    links,
+)
 from pice_core.evaluation.guards.tests.languages import Role
 from pice_core.evaluation.guards.tests.outline import Span
 from pice_core.evaluation.guards.tests.units import Excerpt, Unit
@@ -26,6 +35,7 @@ from pice_core.evaluation.guards.tests.words import (
 _MAY_ASSERT = re.compile(r"(?i)assert|expect|should|refute|verify")
 _CHECKING_NAME = re.compile(r"(?i)_?(?:assert|expect|verify|check|test|should|validate|ensure|compare)")
 _NEVER_TRUE = (("false",), ("0",), ("!", "true"), ("null",))
+_WRAPS_FAILURE = (Role.BRANCH, Role.HANDLER)  # the one is the assertion, and the other adds nothing
 _ITERATES = re.compile(r"\.\s*(?:each\w*|forEach|for_each)\b")
 _GIVES_CASES = re.compile(r"(?i)param|\.each|\.for\b|Source\b|provider|case\b|testWith|->with\(|@data\b")
 _LIST_MAKER = re.compile(r"(?:(?:Stream|List|Set)\.of|asList|(?:list|array|set|map)Of|vec!)\s*$")
@@ -40,6 +50,7 @@ class Check(NamedTuple):
     excerpt: Excerpt
     idle: str = ""  # why it can no longer fail the test
     conditions: int = 0  # how many branches it lies in
+    inlined: Words = ()  # the subject, with what its variables were bound to in their place
 
 
 class Checks:
@@ -84,7 +95,13 @@ class Checks:
 
     def all(self) -> list[Check]:
         checks = [
-            Check(claim, self._excerpt(span), self._why_idle(span, claim), self._conditions(span))
+            Check(
+                claim,
+                self._excerpt(span),
+                self._why_idle(span, claim),
+                self._conditions(span),
+                self._inlined(claim, span),
+            )
             for span, claims in self.assertions.items()
             for claim in claims
         ]
@@ -127,6 +144,8 @@ class Checks:
                 handlers = [child for child in span.parent.children if child.role is Role.HANDLER]
                 caught = [name for each in handlers for name in names(file.words(each))[:3] if name[0].isupper()]
                 yield Claim("raises", False, (), tuple(caught))
+            elif file.starts(span, language.failure) and span.parent and span.parent.role not in _WRAPS_FAILURE:
+                yield Claim(UNREACHED, False, (), ())
 
     def _words(self, span: Span, holders: set[Span]) -> Words:
         """Functions that are passed along are bracketed, and emptied if they hold assertions of their own."""
@@ -168,6 +187,7 @@ class Checks:
             is_own = words[index - 2 : index] in (("self", "."), ("this", "."))
             is_free = is_own or words[index - 1 : index] != (".",)
             is_whole = words[index + 1 : index + 2] not in ((":",), ("=",), ("(",))
+            is_whole &= words[index + 1 : index + 2] not in (("[",), (".",)) or bool(EXPECTED_NAME.search(word))
             if is_name(word) and is_free and is_whole and (binding := self._value_of(word, user)):
                 self._resolved.add(binding)
                 value = self._with_heredocs(self._file.head(binding), binding)
@@ -176,6 +196,14 @@ class Checks:
             else:
                 resolved.append(word)
         return tuple(resolved)
+
+    def _inlined(self, claim: Claim, user: Span) -> Words:
+        words: list[str] = []
+        for index, word in enumerate(claim.subject):
+            is_variable = word in self._local and claim.subject[index - 1 : index] != (".",)
+            binding = self._binding(word, user) if is_variable else None
+            words += words_of(self._file.head(binding)) if binding else [word]
+        return tuple(words)
 
     def _around(self, span: Span) -> Iterator[Span]:
         for outer in span.ancestors():
@@ -224,7 +252,7 @@ class Checks:
         for name, bindings in self._local.items():
             for binding in bindings if EXPECTED_NAME.search(name) else ():
                 if binding not in self._resolved and literals(value := words_of(file.head(binding))):
-                    yield Check(Claim("==", False, (name,), value), file.excerpt(binding))
+                    yield Check(Claim("==", False, (name,), value, NAMED), file.excerpt(binding))
         span = self._unit.span
         if self._unit.name.startswith("Example") and (out := _EXAMPLE_OUTPUT.search(file.source, span.start, span.end)):
             printed = '"' + " ".join(out[1].split())

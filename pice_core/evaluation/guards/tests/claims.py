@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pice_core.evaluation.guards.tests.matchers import Matcher, matcher_named
+from pice_core.evaluation.guards.tests.matchers import STATUS_CODES, Matcher, matcher_named
 from pice_core.evaluation.guards.tests.words import (
     CLOSERS,
     FUNCTION,
@@ -19,9 +19,12 @@ from pice_core.evaluation.guards.tests.words import (
     unwrapped,
 )
 
-CASE, HELPER = "a case", "a helper"  # relations that no matcher is named after
+CASE, HELPER, UNREACHED = "a case", "a helper", "a failure"  # relations that no matcher is named after
+NAMED = "a named value"  # a spelling
 EXPECTED_NAME = re.compile(r"(?i)expect|^want|^exp$|golden")
-ASSERTING = re.compile(r"_?(?:assert|refute)\w*|andExpect\w*|expect[A-Z_]\w*|should(?:[A-Z]\w*)?|verify(?:No\w+)")
+ASSERTING = re.compile(
+    r"_?(?:assert|refute)\w*|andExpect\w*|expect(?!First|Next\b)[A-Z_]\w*|should(?:[A-Z]\w*)?|verify(?:No\w+)"
+)
 
 _OPENS_CHAIN = re.compile(r"[eE]xpect|expectTypeOf|assertThat\w*|verify|then|is_expected|assertWithMessage")
 _RECEIVERS = frozenset(("assert", "require", "Require", "Assert", "t", "s", "suite", "is"))
@@ -34,6 +37,7 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _EQUALITY_CALL = re.compile(r"(?:Deep)?Equal|equals|isEqual")
 _ACTUAL_NAME = re.compile(r"(?i)actual|^got|^result")
 _CONSTRUCTOR = re.compile(r"new|vec|json|map|Some|Ok|Err|List|Set|Map|Arrays|\w+Of|dict")
+_STATUS_NAME = re.compile(r"(?:status\.)?HTTP_(\d+)_\w+|(?i:http\.?status\.?|Response\.HTTP_|StatusCode\.)(\w+)")
 _SIZE = frozenset(("length", "size", "len"))
 _PAIRS = frozenset(("==", "in", "length", "instance", *_OPPOSITE))
 
@@ -49,7 +53,8 @@ class Claim(NamedTuple):
     def is_trivial(self) -> bool:
         if self.relation == "||":
             return any(len(part) == 1 and is_literal(part[0]) for part in split(self.subject, ["||"]))
-        is_fixed = not names(self.subject) and bool(self.subject) and not names(self.expected)
+        is_written_out = not any(is_name(word) or re.search(r"[$#]?\{.|\$\w", word) for word in self.subject)
+        is_fixed = is_written_out and bool(self.subject) and not names(self.expected)
         return self.relation in (*_PAIRS, "true") and (is_fixed or self.subject == self.expected)
 
 
@@ -73,7 +78,7 @@ def links(words: Words) -> list[Link]:
             chain[-1] = chain[-1]._replace(arguments=(*earlier, ",", *inside) if earlier else inside)
         elif previous == "." and (is_name(word) or is_literal(word) or word == "!"):
             chain.append(Link(word, None, index))
-        elif word == "<" and chain and "<" in words[index : index + 1] and ">" in words[index:]:
+        elif word == "<" and chain and ">" in words[index:]:
             chain[-1] = chain[-1]._replace(arguments=words[index + 1 : words.index(">", index)])
             previous = "<"
             continue
@@ -149,6 +154,8 @@ class ClaimReader:
     def _function(self, link: Link, receiver: Words) -> Iterator[Claim]:
         matcher = matcher_named(link.name)
         arguments = [each for each in split(link.arguments or ()) if not _is_context(each)]
+        if receiver and (code := STATUS_CODES.get(link.name.removeprefix("assert").lower())) and not arguments:
+            matcher, arguments = Matcher("status"), [(code,)]
         wanted = 1 if matcher.implied or matcher.relation == "true" else 2
         if receiver or matcher.relation not in (*_PAIRS, "true") or len(arguments) < wanted:
             yield self._spread(matcher, receiver, arguments, link.name)
@@ -172,19 +179,24 @@ class ClaimReader:
         subject, negated = given[0] if given else (opener.name,), False
         if not rest and len(given) > 1:  # Hamcrest
             subject, rest = given[-2], links(given[-1])
-        elif opener.name == "verify" and given[1:]:
-            yield Claim("times", False, subject, given[1])
+        elif opener.name == "verify" and rest:  # Mockito
+            times = given[1] if given[1:] else ("times", "(", "1", ")")
+            yield Claim(
+                "times", False, (*subject, rest[-1].name), ("times", "(", "0", ")") if times[0] == "never" else times
+            )
         rest = rest[::-1]
         while rest:
             link = rest.pop()
-            if link.name in _NEGATIONS or link.name in _GLUE:
+            if link.name == "be" and link.arguments and link.arguments[0] in _COMPARISONS:  # RSpec's `be > 0`
+                yield self._comparison((*subject, *link.arguments), negated)
+            elif link.name in _NEGATIONS or link.name in _GLUE:
                 negated ^= link.name in _NEGATIONS
                 inner = split(link.arguments or ())
                 if inner and link.name in ("be", "that") and not links(inner[0])[1:]:
                     yield self._claim(Matcher("==", negated), subject, inner[0], link.name)
                 elif inner:
                     rest += links(inner[0])[::-1]
-            elif link.name not in _DESCRIPTIONS:
+            elif link.name not in _DESCRIPTIONS and not (link.arguments is None and re.match("to[A-Z]", link.name)):
                 matcher = matcher_named(link.name)
                 matcher = matcher._replace(negated=matcher.negated != negated)
                 expected = matcher.implied or self._resolve(link.arguments or ())
@@ -214,6 +226,9 @@ class ClaimReader:
     def _claim(matcher: Matcher, subject: Words, expected: Words, spelling: str) -> Claim:
         relation, negated, _ = matcher
         subject, expected = unwrapped(subject), unwrapped(expected)
+        if status := _STATUS_NAME.fullmatch("".join(expected[:5])):
+            code = status[1] or STATUS_CODES.get(status[2].replace("_", "").lower())
+            expected = (code,) if code else expected
         if relation == "==" and expected in (("true",), ("false",)):
             return Claim("true", negated != (expected == ("false",)), subject, (), spelling)
         if negated and relation in _OPPOSITE:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from pice_core.evaluation.guards.tests.alarms import Alarm, line_now
 from pice_core.evaluation.guards.tests.checks import Check, Checks
-from pice_core.evaluation.guards.tests.claims import CASE, HELPER, Claim
+from pice_core.evaluation.guards.tests.claims import CASE, HELPER, NAMED, Claim
 from pice_core.evaluation.guards.tests.languages import language_of
 from pice_core.evaluation.guards.tests.pairing import pair_up
 from pice_core.evaluation.guards.tests.renames import Renames
@@ -109,11 +109,13 @@ class _Comparison:
             yield Alarm("test_deleted", f"{_listed([unit])} {how}.", diff.path, line, unit.text)
 
     def _read_checks(self, unit: Unit) -> list[Check]:
+        apply = self._renames.apply
+
         def renamed(claim: Claim) -> Claim:
-            apply = self._renames.apply
             return claim._replace(subject=apply(claim.subject), expected=apply(claim.expected))
 
-        return [check._replace(claim=renamed(check.claim)) for check in self._reading(unit).all()]
+        checks = self._reading(unit).all()
+        return [check._replace(claim=renamed(check.claim), inlined=apply(check.inlined)) for check in checks]
 
     def _match_checks(self, old: Unit, new: Unit) -> tuple[list[Check], list[Check]]:
         """The checks that the test lost, and those that it gained."""
@@ -130,7 +132,7 @@ class _Comparison:
         gained = sorted((check for checks in waiting.values() for check in checks), key=lambda each: each.excerpt)
         lost = []
         for check in unsure:
-            heirs = (e for e in gained[:_MAX_CANDIDATES] if _runs_as_surely(check, e) and upholds(check.claim, e.claim))
+            heirs = (e for e in gained[:_MAX_CANDIDATES] if _stands_for(check, e))
             if heir := next(heirs, None):
                 gained.remove(heir)
             else:
@@ -168,10 +170,13 @@ class _Comparison:
         for unit in rivals[:_MAX_CANDIDATES]:
             if not unit.is_test or (unit is not new and not _is_made_from(unit, old)):
                 continue
+            fixed = [each.claim for each in self._gains[unit][:_MAX_CANDIDATES] if each.claim[:2] == claim[:2]]
             for each in self._gains[unit]:
                 takes_values = each.claim.relation in (CASE, HELPER) and each.claim.relation != claim.relation
-                if takes_values and stated and not stated - Counter(_stated(each.claim)):
-                    return True
+                if takes_values and stated:
+                    missing = stated - Counter(_stated(each.claim))
+                    if not missing or (missing != stated and any(missing == Counter(_stated(c)) for c in fixed)):
+                        return True
                 if unit is not new and upholds(claim, each.claim) and claim.subject == each.claim.subject:
                     return True
         return False
@@ -207,10 +212,10 @@ class _Comparison:
     def _weakened(self, old: Unit, new: Unit) -> Iterator[Alarm]:
         lost, gained = self._unmatched(old, new)
         gained = list(gained)
-        is_rewritten = bool(new.vocabulary - old.vocabulary - {"_", "="})
+        lost_a_step = _errors_received(new) < _errors_received(old) and new.words.count("_") <= old.words.count("_")
         found: dict[tuple[str, str], list[tuple[Check, Check | None]]] = defaultdict(list)
         for check in lost:
-            if (_is_plumbing(check.claim) and is_rewritten) or self._has_moved(check, old, new):
+            if (_is_plumbing(check.claim) and lost_a_step) or self._has_moved(check, old, new):
                 continue
             if check.claim.relation == HELPER and check.claim.spelling not in new.file.helpers and gained:
                 continue  # it was inlined
@@ -243,6 +248,17 @@ def _runs_as_surely(old: Check, new: Check) -> bool:
     return (bool(old.idle) or not new.idle) and new.conditions <= old.conditions
 
 
+def _stands_for(old: Check, new: Check) -> bool:
+    """Also where a variable was extracted or inlined."""
+    if new.claim.spelling == NAMED != old.claim.spelling:
+        return False
+    is_same_subject = old.inlined == new.claim.subject != ()
+    return _runs_as_surely(old, new) and (
+        upholds(old.claim, new.claim._replace(subject=old.claim.subject) if is_same_subject else new.claim)
+        or (new.inlined != new.claim.subject and upholds(old.claim, new.claim._replace(subject=new.inlined)))
+    )
+
+
 def _stated(claim: Claim) -> tuple[str, ...]:
     return literals(claim.subject) + literals(claim.expected)
 
@@ -250,6 +266,10 @@ def _stated(claim: Claim) -> tuple[str, ...]:
 def _is_plumbing(claim: Claim) -> bool:
     """Go's check that a step gave no error, which comes and goes with the step."""
     return claim.expected == ("null",) and not claim.negated and any(map(_ERROR_NAME.fullmatch, claim.subject[:1]))
+
+
+def _errors_received(unit: Unit) -> int:
+    return len(re.findall(r"\b(?:err\w*|\w+Err) :?= |NoError\(t, \w[\w.]*\(", unit.text))
 
 
 def _is_made_from(new: Unit, old: Unit) -> bool:

@@ -52,7 +52,7 @@ async def _read(repo: Repo, files: list[FileDiff]) -> list[Revision]:
     texts = {blob: f"(a large file, {blob})" for blob, size in sizes.items() if size > MAX_FILE_BYTES}
     blobs = [blob for blob in blobs if blob not in texts]
     for blob, content in zip(blobs, await repo.read_blobs(blobs), strict=True):
-        texts[blob] = (content or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        texts[blob] = (content or b"").decode("utf-8-sig", "backslashreplace").replace("\r\n", "\n")
     return [Revision(file, texts.get(file.old_blob or ""), texts.get(file.new_blob or "")) for file in files]
 
 

@@ -1,6 +1,7 @@
 """The many names that frameworks give to a few relations."""
 
 import re
+from http import HTTPStatus
 from typing import NamedTuple
 
 from pice_core.evaluation.guards.tests.words import Words
@@ -21,7 +22,7 @@ _NAMES = {
     Matcher("==", True, ("null",)): "error haveoccurred",
     Matcher("==", implied=("undefined",)): "undefined",
     Matcher("==", True, ("undefined",)): "defined",
-    Matcher("true"): "true truthy ok assert that",
+    Matcher("true"): "true truthy ok assert that inthedocument",
     Matcher("true", True): "false falsy falsey",
     Matcher("in"): "in contain contains containing include includes stringcontainsstring",
     Matcher("raises"): "raises throws throw throwerror raiseerror failswith thrownby exception raisesregex rejects",
@@ -51,6 +52,9 @@ LOOSER = frozenset(
 WILDCARDS = re.compile(
     r"approx|ANY|[aA]ny(?:thing|[A-Z]\w*|_args)?|\w+Containing|stringMatching|\w+_including|be_within|closeTo"
 )
+
+
+STATUS_CODES = {status.name.replace("_", "").lower(): str(status.value) for status in HTTPStatus}
 
 
 def matcher_named(name: str) -> Matcher:

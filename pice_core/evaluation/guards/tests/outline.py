@@ -121,7 +121,7 @@ class Outline:
 
     def _adjoins(self, first: Span, second: Span) -> bool:
         position = first.end
-        for comment in self.comments[bisect_right(self.comments, first.start, key=lambda span: span.start) :]:
+        for comment in self.comments[bisect_right(self.comments, first.end - 1, key=lambda span: span.start) :]:
             if comment.start >= second.start or self.source[position : comment.start].strip():
                 break
             position = comment.end

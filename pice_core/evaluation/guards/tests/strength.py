@@ -18,6 +18,8 @@ def upholds(old: Claim, new: Claim) -> bool:
         return _is_stronger(old, new)
     if (old.spelling, new.spelling) in LOOSER:
         return False
+    if _is_tighter_bound(old, new):
+        return True
     if old.relation in (CASE, HELPER):  # which may gain a column or a parameter
         is_flag_raised = _flags(new.expected) - _flags(old.expected) and old.relation == CASE
         return (
@@ -49,6 +51,16 @@ def values(words: Words) -> Words:
     return tuple(kept)
 
 
+def _is_tighter_bound(old: Claim, new: Claim) -> bool:
+    if old.relation[0] not in "<>" or old.expected[1:] != new.expected[1:]:
+        return False
+    try:
+        was, now = float(old.expected[0]), float(new.expected[0])
+    except (ValueError, IndexError):
+        return False
+    return now < was if old.relation[0] == "<" else now > was
+
+
 def _entries(words: Words) -> Counter[tuple[str, str]]:
     """Each key with its value, so that a map may be reordered and its values not swapped."""
     return Counter(
@@ -65,10 +77,16 @@ def _flags(row: Words) -> set[str]:
 
 
 def _unqualified(words: Words) -> Words:
-    return tuple(
+    """The names in a value, less its keys and the modules and classes that qualify them."""
+    words = tuple(
         word
         for index, word in enumerate(words)
-        if is_name(word) and (words[index + 1 : index + 2] != (".",) or words[index + 2 : index + 3] == ("class",))
+        if (".", "class") not in (words[index : index + 2], words[index - 1 : index + 1])
+    )
+    return tuple(
+        word
+        for word, following in zip(words, (*words[1:], ""), strict=False)
+        if is_name(word) and following not in (".", ":")
     )
 
 

@@ -17,7 +17,7 @@ def _key(pattern: str) -> Callable[[str], object]:
 
 
 _FLOOR = _key(
-    r"failunder|minimum\w*|min(?:value|bound)|level|target|lines|branches|functions|statements"
+    r"failunder|minimum\w*|min(?:value|bound)|level|status\..*target|lines|branches|functions|statements"
     r"|typecheckingmode|(?:coverage)?thresholds?\..*"
 )
 _CEILING = _key(r"max(?:complexity|warnings)?|errorlevel|retr(?:y|ies)|rerunfailingtestscount")
