@@ -25,7 +25,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pice_core.seams.patterns import line_of
 from pice_core.seams.schema.facts import UNKNOWN
-from pice_core.seams.schema.values import Values, arguments, callee, calls_in, first_call, last_word
+from pice_core.seams.schema.values import Values, arguments, callee, calls_in, first_call, last_word, unwrapped
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -114,7 +114,7 @@ class Reading:
                 calls = reversed(list(calls_in(self._node)))
                 self._annotations = {last_word(name): call for call in calls if (name := callee(call))}
             return [self._annotations[name] for name in step[1:].split("/") if name in self._annotations]
-        nodes = self._nodes(outer) if outer else [self._node.get_match("VALUE") or self._node]
+        nodes = self._nodes(outer) if outer else [unwrapped(self._node.get_match("VALUE") or self._node)]
         if step in ("text", "word"):
             return nodes
         if step == "callee":

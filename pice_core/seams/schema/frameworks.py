@@ -20,6 +20,8 @@ class Framework(NamedTuple):
     inheritance: str = "copied"  # of a table's subclass: `single` table, `joined` tables, or columns `copied`
     implied: str = r"(?!)"  # columns that no field declares
     is_dump: bool = False  # written from a database, so that old migrations may be deleted
+    has_registries: bool = False  # each topmost base class may have a database of its own
+    own_file: str = ""  # the name that its generator gives to every SQL migration
     bases: dict[str, Base] = {}
 
 
@@ -33,9 +35,9 @@ _PROFILE = "username first_name last_name email is_staff is_active date_joined"
 _FASTAPI_USER = Base("entity", "id email hashed_password is_active is_superuser is_verified")
 
 FRAMEWORKS = {
-    "prisma": Framework(("sql",), "{}", "Run `prisma migrate dev`"),
+    "prisma": Framework(("sql",), "{}", "Run `prisma migrate dev`", own_file="migration.sql"),
     "drizzle": Framework(("sql",), "", "Run `drizzle-kit generate`"),
-    "diesel": Framework(("sql",), "", "Add a migration and run `diesel print-schema`", is_dump=True),
+    "diesel": Framework(("sql",), "", "Add a migration and run `diesel print-schema`", own_file="up.sql", is_dump=True),
     "rails": Framework(("rails",), "", "Add a migration and run `rails db:migrate`", is_dump=True),
     "typeorm": Framework(("sql",), "~{}", "Run `typeorm migration:generate`", bases=_plain("BaseEntity")),
     "sqlalchemy": Framework(
@@ -43,6 +45,7 @@ FRAMEWORKS = {
         "~{}",
         "Add a migration",
         inheritance="single",
+        has_registries=True,
         bases={
             **_plain("""object SQLModel Base DeclarativeBase DeclarativeBaseNoMeta MappedAsDataclass AsyncAttrs
                 Generic ABC BaseModel UserMixin RoleMixin"""),

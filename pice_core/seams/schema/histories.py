@@ -21,6 +21,7 @@ _LARAVEL = re.compile(r"(?i)(.*?)database/(?:migrations|schema)/")
 class History:
     def __init__(self, tool: str, root: str, migrations: list[Migration]):
         self.tool, self.root, self._migrations = tool, root, migrations
+        self.id = (tool, root)
         self.database = (tool, _DIALECT.sub("", root))  # the same for copies in several dialects
 
     @cached_property
@@ -63,7 +64,9 @@ class History:
 def _rank(name: str) -> tuple[int, list[int], list[str]]:
     """What has no version is a baseline and comes first, but Flyway's repeatable migrations come last."""
     if version := _VERSION.match(name):
-        return 1, [int(number[:30]) for number in re.findall(r"\d+", version[1])], [name]
+        # Diesel has written its times both with dashes and without.
+        digits = version[1].replace("-", "")[:14] if re.match(r"\d{4}-\d\d-", name) else version[1]
+        return 1, [int(number[:30]) for number in re.findall(r"\d+", digits)], [name]
     return 2 if name.startswith("R__") else 0, [], [re.sub(r"\d+", lambda number: number[0].zfill(20), name)]
 
 

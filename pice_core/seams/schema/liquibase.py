@@ -17,8 +17,6 @@ _CHANGES = {
     "renameTable": ("rename", "oldTableName", "", "newTableName"),
     "renameColumn": ("move", "tableName", "oldColumnName", "newColumnName"),
     "dropColumn": ("remove", "tableName", "columnName"),
-    "dropNotNullConstraint": ("relax", "tableName", "columnName"),
-    "addDefaultValue": ("relax", "tableName", "columnName"),
     "customChange": ("doubt", "tableName"),
 }
 _COLUMN_ACTIONS = {"createTable": "add", "addColumn": "add", "dropColumn": "remove"}
@@ -70,11 +68,6 @@ def _columns(element: Element) -> Iterator[Element]:
         yield from [child] if child.tag == "column" else _columns(child)
 
 
-def _is_required(column: Element) -> bool:
-    is_filled = any(key.startswith(("defaultValue", "autoIncrement")) for key in column.attributes)
-    return not is_filled and any(child.attributes.get("nullable") == "false" for child in column.children)
-
-
 def _steps(element: Element, folder: str) -> Iterator[Step]:
     tag, line, attributes, children = element
     if tag in _CHANGES and (tag != "dropColumn" or "columnName" in attributes):
@@ -82,7 +75,7 @@ def _steps(element: Element, folder: str) -> Iterator[Step]:
         yield Step(action, line, *map(element.name, names))
     if tag in _COLUMN_ACTIONS:
         for column in _columns(element):
-            action = "require" if _is_required(column) else _COLUMN_ACTIONS[tag]
+            action = "fill" if "defaultValueComputed" in column.attributes else _COLUMN_ACTIONS[tag]
             yield Step(action, column.line, element.name("tableName"), column.name("name"))
     elif tag in _INCLUDES:
         target = element.name(_INCLUDES[tag]).rpartition(":")[2].strip("/")

@@ -1,6 +1,7 @@
 """From models to the tables that they expect: inheritance, mixins, embedded classes and relations."""
 
-import os
+import itertools
+import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -49,7 +50,7 @@ class _Lineage(NamedTuple):
 
 def closeness(path: str, other: str) -> int:
     """How many folders two paths share."""
-    return len(os.path.commonprefix([path.split("/"), other.split("/")]))
+    return len(list(itertools.takewhile(bool, map(str.__eq__, path.split("/"), other.split("/")))))
 
 
 class Mapper:
@@ -70,20 +71,24 @@ class Mapper:
                 yield from self._map(model)
 
     def _find(self, name: str, user: Model) -> Model | None:
-        others = (model for model in self._named.get(name, ()) if model is not user)
+        module, _, name = name.rpartition(":")
+        others = [model for model in self._named.get(name, ()) if model is not user]
+        if module:  # it may pass on what a module beside it defines
+            within = [one for one in others if f"/{module}/" in f"/{one.path.removesuffix('.py')}/"]
+            others = within or [one for one in others if f"/{posixpath.dirname(module) or module}/" in f"/{one.path}"]
         return max(others, key=lambda model: closeness(model.path, user.path), default=None)
 
     def _lineage(self, model: Model) -> _Lineage:
         if id(model) not in self._lineages:
             self._lineages[id(model)] = _Lineage([model], [], False)  # what a circle of bases comes back to
-            models, library, is_open = [model], [], "open" in model.traits
+            models, library, is_open = [model], list[Base](), "open" in model.traits
             for name in model.bases:
                 if parent := self._find(name, model):
                     above = self._lineage(parent)
                     models += (one for one in above.models if not any(one is known for known in models))
                     library, is_open = library + above.library, is_open or above.is_open
-                elif name in self._framework.bases:
-                    library.append(self._framework.bases[name])
+                elif base := self._framework.bases.get(name.rpartition(":")[2]):
+                    library.append(base)
                 else:
                     is_open = True
             self._lineages[id(model)] = _Lineage(models, library, is_open)
@@ -186,6 +191,8 @@ class Mapper:
         elif kind in ("column", "likely", "reference", "maybe", "renamed"):
             renamers = self._lineage(mapped.model).models
             is_renamed = any(other.kind == "renamed" and other.name == one.name for m in renamers for other in m.fields)
-            if is_renamed or "vague" in traits or (one.name == "id" and "shared_key" in traits):
+            if is_renamed or (one.name == "id" and "shared_key" in traits):
                 kind = "column" if kind == "renamed" else "maybe"
+            elif "vague" in traits and kind != "maybe" and not one.name.startswith(("get", "is")):
+                kind = "likely"
             yield Use(owner.path, one.line, kind, owner.name, one.name, column)

@@ -1,7 +1,7 @@
 """Matches the name that a model implies with the names that migrations wrote. Case never matters.
 
 A name may carry marks: `~userName` is spelled by a naming strategy, so underscores may differ; `~User+` may also be
-plural; `*users` follows a prefix that is set elsewhere.
+plural; `*users` follows a prefix that is set elsewhere, and `price_*` is any column that starts so.
 """
 
 import re

@@ -30,6 +30,6 @@ EXTRACTORS = [
         read_changelog,
         keywords=("databaseChangeLog",),
     ),
-    Extractor(r"(?:^|/)application\.(?:properties|ya?ml)$", _read_ddl_auto),
+    Extractor(r"^(?!.*src/(?!main/)).*\bapplication\.(?:properties|ya?ml)$", _read_ddl_auto),
 ]
 CHECKS = [Check("schema_drift", find_drift, has_both_sides)]

@@ -12,7 +12,7 @@ class Column:
     name: str
     place: Place
     stored_as: str = ""  # where migrations go by the field's name
-    is_required: bool = False  # no row can be added without it
+    is_filled: bool = False  # by the database, so that a model may well leave it out
     is_certain: bool = True
 
 
@@ -55,9 +55,9 @@ class Schema:
                 self.nowhere.add(step.column.lower())
             if step.action != "remove":
                 self.anywhere.add((step.to or step.column).lower())
-        elif step.action != "relax":
+        else:
             self.doubts.append((path, step.table.lower()))
-            if step.action in ("add", "require") and (table := self.tables.get(step.table.lower())):
+            if step.action in ("add", "fill") and (table := self.tables.get(step.table.lower())):
                 table.is_partial = True
 
     def _table(self, step: Step, place: Place) -> Table:
@@ -112,17 +112,13 @@ class Schema:
         known = table.columns.get(name.lower())
         stored_as = "" if step.to in (name, "None") else step.to
         origin = known.place if known and known.is_certain else place
-        table.columns[name.lower()] = Column(name, origin, stored_as, step.action == "require")
+        table.columns[name.lower()] = Column(name, origin, stored_as, step.action == "fill")
         table.removed.pop(name.lower(), None)
 
-    _require = _add
+    _fill = _add
 
     def _perhaps(self, step: Step, place: Place) -> None:
         self._table(step, place).columns[step.column.lower()] = Column(step.column, place, is_certain=False)
-
-    def _relax(self, step: Step, place: Place) -> None:
-        if column := self._table(step, place).columns.get(step.column.lower()):
-            column.is_required = False
 
     def _remove(self, step: Step, place: Place) -> None:
         table, key = self._table(step, place), names.shown(step.column).lower()

@@ -6,138 +6,144 @@ from typing import NamedTuple
 
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.schema import names
-from pice_core.seams.schema.facts import AutoSchema, Migration, Model
+from pice_core.seams.schema.facts import AutoSchema, Model
 from pice_core.seams.schema.frameworks import FRAMEWORKS
-from pice_core.seams.schema.histories import History, find_histories
+from pice_core.seams.schema.histories import History
 from pice_core.seams.schema.mapping import Mapped, Mapper, closeness
-
-# The names that a framework's own generator gives to SQL files.
-_OWN_FILES = {"prisma": "migration.sql", "diesel": "up.sql"}
 
 
 class Pairing(NamedTuple):
     mapped: Mapped
     history: History
-    table: str | None  # its key in the history's schema, if it is there
-    beside: Sequence[History] = ()  # others that add to the same database
+    key: str  # the table's in the history's schema, whether or not it is there
+    beside: Sequence[History] = ()  # others that alter the same table
 
 
-def _key(mapped: Mapped, history: History) -> str | None:
+def _found(mapped: Mapped, history: History) -> str | None:
     return names.find(mapped.table, history.schema.tables)
 
 
-def pair(facts: Facts) -> list[Pairing]:
+def _pairing(mapped: Mapped, history: History, beside: Sequence[History] = ()) -> Pairing:
+    return Pairing(mapped, history, _found(mapped, history) or names.shown(mapped.table).lower(), beside)
+
+
+def pair(facts: Facts, histories: Sequence[History]) -> Iterator[Pairing]:
     by_framework: dict[str, list[Model]] = {}
     for model in facts.of(Model):
         by_framework.setdefault(model.framework, []).append(model)
-    histories = find_histories(facts.of(Migration), {model.path for model in by_framework.get("rails", ())})
-    pairings: list[Pairing] = []
     for framework, models in by_framework.items():
-        if usable := [history for history in histories if history.tool in FRAMEWORKS[framework].tools]:
-            tables = list(Mapper(framework, models).tables())
-            if framework == "rails":
-                pairings += (Pairing(t, h, _key(t, h)) for t in tables for h in usable if h.root == t.model.path)
-            elif framework == "django":
-                pairings += _by_app(tables, usable, facts)
-            else:
-                pairings += _by_place(tables, usable, facts)
-    return pairings
+        usable = [history for history in histories if history.tool in FRAMEWORKS[framework].tools]
+        if not usable or not (tables := list(Mapper(framework, models).tables())):
+            continue
+        if framework == "rails":
+            yield from (
+                _pairing(one, history) for history in usable for one in tables if history.root == one.model.path
+            )
+        elif framework == "django":
+            yield from _by_app(tables, usable, facts)
+        else:
+            yield from _ByPlace(framework, tables, facts).pair(usable)
 
 
 def _by_app(tables: Sequence[Mapped], histories: Sequence[History], facts: Facts) -> Iterator[Pairing]:
     apps = {posixpath.dirname(history.root): history for history in histories}
-    strays: list[tuple[Mapped, History | None]] = []
-    taken = set()
+    strays, taken = [], set()
     for mapped in tables:
         labelled = [app for app in apps if f"app={posixpath.basename(app)}" in mapped.model.traits]
-        around = [app for app in apps if is_within(mapped.model.path, app)]
-        home = apps[max(labelled or around, key=len)] if labelled or around else None
-        if home and (key := _key(mapped, home)):
+        around = labelled or [app for app in apps if is_within(mapped.model.path, app)]
+        home = apps[max(around, key=len)] if around else None
+        if home and (key := _found(mapped, home)):
             taken.add((home.root, key))
-            yield Pairing(mapped, home, key)
+            yield _pairing(mapped, home)
         else:
             strays.append((mapped, home))
     for mapped, home in strays:
         path = mapped.model.path
         near = sorted(histories, key=lambda history: -closeness(history.root, path))
-        # An app's label, or the folder of its migrations, may be set elsewhere.
-        free = (h for h in near if (key := _key(mapped, h)) and (h.root, key) not in taken)
-        if other := next(free, None) if not home or any(t.startswith("app=") for t in mapped.model.traits) else None:
-            yield Pairing(mapped, other, _key(mapped, other))
-        elif home:
-            yield Pairing(mapped, home, None)
+        # Settings can give an app another label, or another folder for its migrations.
+        may_be_elsewhere = not home or any(trait.startswith("app=") for trait in mapped.model.traits)
+        free = (h for h in near if may_be_elsewhere and (key := _found(mapped, h)) and (h.root, key) not in taken)
+        if history := next(free, home):
+            yield _pairing(mapped, history)
         elif "/models" in path and facts.package_of(near[0].migrations[0].path) == facts.package_of(path):
-            yield Pairing(mapped, History("django", f"{path.rpartition('/models')[0]}/migrations", []), None)
+            yield _pairing(mapped, History("django", f"{path.rpartition('/models')[0]}/migrations", []))
 
 
-def _is_native(history: History, framework: str) -> bool:
-    own = _OWN_FILES.get(framework)
-    return history.tool != "sql" or any(posixpath.basename(one.path) == own for one in history.migrations)
+class _Group(NamedTuple):
+    """Models that lie the same way from a history. The nearest sort first."""
+
+    distance: int
+    is_outside: bool  # of the history's package
+    package: str
+    branch: str
 
 
-def _served(history: History, tables: Sequence[Mapped], facts: Facts) -> list[Mapped]:
-    """The nearest models that it has tables for. Then farther ones, if it has tables for them that the nearer lack."""
-    framework, package = tables[0].model.framework, facts.package_of(f"{history.root}/_")
-    groups: dict[tuple[int, bool, str, str], list[Mapped]] = {}
-    for mapped in tables:
+class _ByPlace:
+    """For frameworks that do not say where their migrations are: by nearness, and by the tables that both know."""
+
+    def __init__(self, framework: str, tables: Sequence[Mapped], facts: Facts):
+        self._framework, self._tables, self._package_of = FRAMEWORKS[framework], tables, facts.package_of
+        self._automatic = {facts.package_of(auto.path) for auto in facts.of(AutoSchema) if auto.framework == framework}
+
+    def pair(self, histories: Sequence[History]) -> Iterator[Pairing]:
+        serving: dict[Mapped, list[History]] = {}
+        for history in histories:
+            for mapped in self._served(history):
+                serving.setdefault(mapped, []).append(history)
+        ranks = {history: (self._is_native(history), not history.is_script) for history in histories}
+        for mapped in filter(serving.__contains__, self._tables):
+            best = max(ranks[history] for history in serving[mapped])
+            homes = [history for history in serving[mapped] if ranks[history] == best]
+            database = max(homes, key=lambda history: self._fit(mapped, history)).database
+            others = ((history, _found(mapped, history)) for history in homes if history.database != database)
+            beside = [history for history, key in others if key and history.schema.tables[key].is_partial]
+            yield from (_pairing(mapped, history, beside) for history in homes if history.database == database)
+
+    def _is_native(self, history: History) -> bool:
+        """The framework's own tool wrote it."""
+        own = f"/{self._framework.own_file}"
+        return history.tool != "sql" or any(migration.path.endswith(own) for migration in history.migrations)
+
+    def _group(self, mapped: Mapped, history: History) -> _Group:
         path = mapped.model.path
-        shared, own = closeness(history.root, path), facts.package_of(path)
-        groups.setdefault((-shared, own != package, own, path.split("/")[shared]), []).append(mapped)
-    served: list[Mapped] = []
-    taken: set[str | None] = {None}
-    nearest = None
-    is_alone = not any(_key(mapped, history) for mapped in tables)
-    for place, group in sorted(groups.items()):
-        keys = {key for mapped in group if (key := _key(mapped, history))}
-        is_first = nearest is None and (keys or (is_alone and not place[1] and _is_native(history, framework)))
-        # Another package with a table or two of the same name is more likely another database.
-        is_enough = len(keys - taken) * (2 if place[1] or history.is_script else len(group)) >= len(group)
-        if (is_first and (is_enough or not keys)) or is_enough:
-            nearest = nearest or place[:3]
-            served += group
-            taken |= keys
-    if nearest:
-        roots = {root for mapped in served if _key(mapped, history) for root in mapped.roots}
-        others = (
-            m for place, group in groups.items() for m in group if group[0] not in served and place[2] == nearest[2]
-        )
-        served += [m for m in others if m.roots & roots or (not m.roots and _shared(history, m) == -nearest[0])]
-        if framework == "sqlalchemy" and roots:  # each declarative base is a database of its own
-            served = [m for m in served if not m.roots or m.roots & roots or "annotations" in m.model.traits]
-    return served
+        shared, package = closeness(history.root, path), self._package_of(path)
+        return _Group(-shared, package != self._package_of(f"{history.root}/"), package, path.split("/")[shared])
 
-
-def _shared(history: History, mapped: Mapped) -> int:
-    return closeness(history.root, mapped.model.path)
-
-
-def _by_place(tables: Sequence[Mapped], histories: Sequence[History], facts: Facts) -> Iterator[Pairing]:
-    framework = tables[0].model.framework if tables else ""
-    automatic = {facts.package_of(auto.path) for auto in facts.of(AutoSchema) if auto.framework == framework}
-    serving: dict[int, list[History]] = {}
-    for history in histories if tables else ():
+    def _served(self, history: History) -> list[Mapped]:
+        """The nearest models that it has tables for, then farther ones if it has tables that the nearer leave over."""
         if history.is_script and "docs" in history.root.split("/"):
-            continue
-        for mapped in _served(history, tables, facts):
-            if not history.is_script or facts.package_of(mapped.model.path) not in automatic:
-                serving.setdefault(id(mapped), []).append(history)
-    rank = {id(history): (_is_native(history, framework), not history.is_script) for history in histories}
-    for mapped in tables:
-        if homes := serving.get(id(mapped)):
-            best = max(rank[id(history)] for history in homes)
-            homes = [history for history in homes if rank[id(history)] == best]
-            chosen = max(homes, key=lambda history: _fit(mapped, history, facts))
-            beside = [h for h in homes if h.database != chosen.database and _only_alters(h, mapped)]
-            yield from (Pairing(mapped, h, _key(mapped, h), beside) for h in homes if h.database == chosen.database)
+            return []
+        groups: dict[_Group, list[Mapped]] = {}
+        for mapped in self._tables:
+            group = self._group(mapped, history)
+            if not history.is_script or group.package not in self._automatic:
+                groups.setdefault(group, []).append(mapped)
+        keys = {mapped: key for members in groups.values() for mapped in members if (key := _found(mapped, history))}
+        chosen: list[_Group] = []
+        taken: set[str] = set()
+        for group, members in sorted(groups.items()):
+            own = {keys[mapped] for mapped in members if mapped in keys} - taken
+            # A table or two of the same name, in another package, is more likely another database.
+            needed = sum(mapped.is_managed for mapped in members) / 2 if group.is_outside or history.is_script else 1
+            is_fresh = not keys and not chosen and not group.is_outside and self._is_native(history)
+            if (own and len(own) >= needed) or is_fresh:
+                chosen.append(group)
+                taken |= own
+        if not chosen:
+            return []
+        served = [mapped for group in chosen for mapped in groups[group]]
+        # New models in a new folder belong with their neighbours, or with those that share their base class.
+        roots = {root for mapped in served if mapped in keys for root in mapped.roots}
+        for group, members in groups.items():
+            if group not in chosen and group.package in {one.package for one in chosen}:
+                is_as_near = group.distance <= chosen[-1].distance
+                served += (mapped for mapped in members if mapped.roots & roots or (is_as_near and not mapped.roots))
+        if self._framework.has_registries and roots:
+            return [m for m in served if not m.roots or m.roots & roots or "annotations" in m.model.traits]
+        return served
 
-
-def _only_alters(history: History, mapped: Mapped) -> bool:
-    return bool((key := _key(mapped, history)) and history.schema.tables[key].is_partial)
-
-
-def _fit(mapped: Mapped, history: History, facts: Facts) -> tuple[bool, bool, int, int, int]:
-    table = history.schema.tables.get(_key(mapped, history) or "")
-    is_own = facts.package_of(f"{history.root}/_") == facts.package_of(mapped.model.path)
-    shared_columns = sum(bool(names.find(use.column, table.columns)) for use in mapped.uses) if table else 0
-    is_made = bool(table and not table.is_partial)
-    return is_own, is_made, _shared(history, mapped), shared_columns, len(history.schema.tables)
+    def _fit(self, mapped: Mapped, history: History) -> tuple[bool, bool, int, int, int]:
+        group, table = self._group(mapped, history), history.schema.tables.get(_found(mapped, history) or "")
+        shared_columns = sum(bool(names.find(use.column, table.columns)) for use in mapped.uses) if table else 0
+        is_made = bool(table and not table.is_partial)
+        return not group.is_outside, is_made, -group.distance, shared_columns, len(history.schema.tables)

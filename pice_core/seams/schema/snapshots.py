@@ -10,7 +10,7 @@ def as_models(path: str, framework: str, steps: Iterable[Step]) -> list[Model]:
     for step in steps:
         if step.action in ("create", "ensure") and step.table != UNKNOWN:
             models[step.table] = Model(path, step.line, framework, step.table, step.table)
-        elif step.action in ("add", "require", "perhaps") and step.table in models:
+        elif step.action in ("add", "fill", "perhaps") and step.table in models:
             kind = "maybe" if step.action == "perhaps" else "column"
             models[step.table].fields.append(Field(kind, step.line, step.column, step.column))
     return list(models.values())

@@ -1,10 +1,11 @@
 """Migrations and models in source code, as the rules under rules/ describe them.
 
 A rule's `fact` is the name of its framework, and its `data` is in the language of `cases`. A framework's first rule
-must match for the others to be tried.
+must match for the others to be tried. The keyword `a & b` asks for `a` in the path and `b` in the text.
 """
 
 import itertools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from pice_core.seams.files import File, ParseError
 from pice_core.seams.patterns import Rule, Rules
 from pice_core.seams.schema.cases import Effect, Reading
 from pice_core.seams.schema.facts import UNKNOWN, AutoSchema, Field, Migration, Model, Step
+from pice_core.seams.schema.imports import imported_names
 from pice_core.seams.schema.snapshots import as_models
 from pice_core.seams.schema.sql import HOLE, read_sql
 from pice_core.seams.schema.values import Values
@@ -41,7 +43,7 @@ def _matches(rules: Rules, file: File) -> Iterator[tuple[str, Matches]]:
     for framework, own in itertools.groupby(rules.of(file.language), lambda rule: rule.fact):
         found: Matches = []
         for rule in own:
-            if any(keyword in file.text for keyword in rule.keywords):
+            if any(_holds(file, keyword) for keyword in rule.keywords):
                 config: Any = {"rule": rule.rule, "constraints": rule.constraints, "utils": rule.utils}
                 spans = ((node, node.range()) for node in file.tree.find_all(config))
                 found += ((span.start.index, span.end.index, node, rule) for node, span in spans)
@@ -49,6 +51,11 @@ def _matches(rules: Rules, file: File) -> Iterator[tuple[str, Matches]]:
                 break
         if found:
             yield framework, sorted(found, key=lambda match: (match[0], -match[1]))
+
+
+def _holds(file: File, keyword: str) -> bool:
+    place, _, text = keyword.rpartition(" & ")
+    return place in file.path and file.holds(text)
 
 
 def _effects(file: File, matches: Matches) -> Iterator[tuple[Effect, int, int]]:
@@ -106,6 +113,7 @@ def _models(file: File, framework: str, matches: Matches) -> Iterator[Fact]:
     for (action, line, words), start, end in _effects(file, matches):
         while around and around[-1][0] <= start:
             around.pop()
+        words = tuple(re.sub(r"""[`"\\\[\]]""", "", word) for word in words)  # a reserved word is quoted
         if action == "model":
             around.append((end, len(models)))
             models.append(Model(file.path, line, framework, words[0]))
@@ -121,5 +129,7 @@ def _models(file: File, framework: str, matches: Matches) -> Iterator[Fact]:
                 (model.bases if action == "base" else model.traits).extend(words)
             else:
                 model.fields.append(Field(action, line, words[0], *(words[1:] or words)))
+    imported = imported_names(file) if any(model.bases for model in models) else {}
     for model in models:
-        yield msgspec.structs.replace(model, table=tables.get(model.name, model.table))
+        bases = [imported.get(base, base) for base in model.bases]
+        yield msgspec.structs.replace(model, table=tables.get(model.name, model.table), bases=bases)

@@ -23,7 +23,7 @@ _BODY_QUOTE = re.compile(r"\$\w*\$")
 _HASH_COMMENT = re.compile(r"^[ \t]*#.*", re.M)
 _MODIFIERS = {"OR", "REPLACE", "GLOBAL", "LOCAL", "UNLOGGED", "VIRTUAL", "FOREIGN", "MATERIALIZED", "CACHED", "MEMORY"}
 _CONSTRAINTS = {"CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK", "FULLTEXT", "SPATIAL", "PARTITION", "SYSTEM"}
-_FILLED = {"DEFAULT", "GENERATED", "AUTO_INCREMENT", "AUTOINCREMENT", "IDENTITY", "SERIAL", "BIGSERIAL", "AS"}
+_FILLED = {"GENERATED", "AS", "TSVECTOR", "NOW", "CURRENT_TIMESTAMP", "ROWVERSION"}
 
 
 class Token(NamedTuple):
@@ -52,7 +52,7 @@ def _tokenizer(escapes: str) -> Any:
 
 def _tokens(sql: str, first_line: int) -> list[Token]:
     from sqlglot.errors import TokenError
-    from sqlglot.tokens import TokenType
+    from sqlglot import TokenType
 
     sql = _ROWS.sub(lambda rows: ";" + "\n" * rows[0].count("\n"), sql)
     sql = _HASH_COMMENT.sub("", _BODY_QUOTE.sub(" $$ ", _PLACEHOLDER.sub(HOLE, sql)))
@@ -98,8 +98,8 @@ class _Cursor:
         """Those between commas, up to the statement's end or the bracket that closes the list."""
         depth, start = 0, self.at
         while (token := self.peek()) is not _END and token.word not in (";", "$$") and (depth or token.word != ")"):
-            if not depth and token.word in ("CREATE", "ALTER", "DROP") and self.peek(1).word == "TABLE":
-                break  # the statement before it had no semicolon
+            if not depth and self._starts_statement():
+                break
             depth += (token.word == "(") - (token.word == ")")
             if token.word == "," and not depth:
                 yield _Cursor(self.tokens[start : self.at])
@@ -107,6 +107,13 @@ class _Cursor:
             self.at += 1
         if self.at > start:
             yield _Cursor(self.tokens[start : self.at])
+
+    def _starts_statement(self) -> bool:
+        """The one before it need not end with a semicolon."""
+        first, second = self.peek(), self.peek(1)
+        if first.word == "GO":
+            return first.line != second.line
+        return first.word == "EXEC" or (first.word in ("CREATE", "ALTER", "DROP") and second.word == "TABLE")
 
     def is_constraint(self) -> bool:
         """`key` and `index` are also good names for a column, whose type has no names in brackets."""
@@ -139,9 +146,9 @@ def read_sql(sql: str, first_line: int = 1) -> list[Step]:
                 table, _ = item.name(), item.take("TO")
                 steps.append(Step("rename", token.line, table, to=item.name()))
         elif token.word == "SP_RENAME":
-            *table, old = re.sub(r"[][]", "", cursor.peek().text).split(".")
-            if table and cursor.peek(4).text.upper() == "COLUMN":
-                steps.append(Step("move", token.line, table[-1], old, cursor.peek(2).text))
+            *owners, old = re.sub(r"[][]", "", cursor.peek().text).split(".")
+            if owners and cursor.peek(4).text.upper() == "COLUMN":
+                steps.append(Step("move", token.line, owners[-1], old, cursor.peek(2).text))
             elif cursor.peek(3).word != ",":
                 steps.append(Step("rename", token.line, old, to=cursor.peek(2).text))
     return steps
@@ -187,9 +194,8 @@ def _function(cursor: _Cursor) -> Iterator[Step]:
 def _column(item: _Cursor, table: str, *, is_certain: bool = False) -> Iterator[Step]:
     if is_certain or not item.is_constraint():
         line, column = item.peek().line, item.name()
-        words = [token.word for token in item.tokens[item.at :]]
-        is_required = "NOT NULL" in " ".join(words) and _FILLED.isdisjoint(words)
-        yield Step("require" if is_required else "add", line, table, column)
+        is_filled = any(token.word in _FILLED for token in item.tokens[item.at :])
+        yield Step("fill" if is_filled else "add", line, table, column)
 
 
 def _alter(cursor: _Cursor) -> Iterator[Step]:
@@ -221,11 +227,9 @@ def _alter(cursor: _Cursor) -> Iterator[Step]:
                 table = new
         elif verb == "CHANGE":
             yield Step("move", line, table, item.name(), item.name())
-        elif verb in ("ALTER", "MODIFY"):
+        elif verb == "ALTER":
             column = item.name()
             if item.take("RENAME", "TO"):
                 yield Step("move", line, table, column, item.name())
-            elif verb == "MODIFY" or item.take("DROP", "NOT") or item.take("SET", "DEFAULT"):
-                yield Step("relax", line, table, column)
         elif verb == HOLE.upper():
             yield Step("doubt", line, table)

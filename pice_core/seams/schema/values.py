@@ -48,6 +48,12 @@ def callee(node: "SgNode") -> "SgNode | None":
     return (next(filter(None, map(node.field, _CALLEES)), None) or node.child(0)) if _is_call(node) else None
 
 
+def unwrapped(node: "SgNode") -> "SgNode":
+    while node.kind() in ("parenthesized_expression", "expression_list", "as_expression") and (parts := _parts(node)):
+        node = parts[0]
+    return node
+
+
 def last_word(node: "SgNode") -> str:
     return found[0] if (found := _LAST_WORD.search(node.text()[-80:])) else ""
 
@@ -117,13 +123,10 @@ class Values:
         return earlier[-1] if earlier else given[0] if len(given) == 1 else None
 
     def followed(self, node: "SgNode") -> "SgNode":
+        node = unwrapped(node)
         for _ in range(4):
-            if node.kind() in ("parenthesized_expression", "expression_list"):
-                node = _parts(node)[0]
-            elif node.kind() in _VARIABLES and (source := self._source(node)):
-                node = source
-            else:
-                break
+            if node.kind() in _VARIABLES and (source := self._source(node)):
+                node = unwrapped(source)
         return node
 
     def literals(self, node: "SgNode", depth: int = 3) -> list[str]:

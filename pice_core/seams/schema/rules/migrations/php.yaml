@@ -29,24 +29,24 @@
       has: {field: parameters, has: {kind: simple_parameter, has: {field: name, pattern: $BUILDER}}}
   data:
     callee=(drop|rename|spatial|raw)?(?i:index|unique|primary|foreign|fullText)|engine|charset|collation|comment:
-    callee=id: add $TABLE $0|id
-    callee=(nullableT|t)imestamps(Tz)?|datetimes: add $TABLE created_at; add $TABLE updated_at
-    callee=dropTimestamps\w*: remove $TABLE created_at; remove $TABLE updated_at
-    callee=softDeletes\w*: add $TABLE $0|deleted_at
-    callee=dropSoftDeletes\w*: remove $TABLE $0|deleted_at
-    callee=rememberToken: add $TABLE remember_token
-    callee=dropRememberToken: remove $TABLE remember_token
-    callee=dropMorphs: remove $TABLE ${0}_id; remove $TABLE ${0}_type
-    callee=\w*[mM]orphs: add $TABLE ${0}_id; add $TABLE ${0}_type
-    callee=foreign\w*For 1: add $TABLE $1
-    callee=foreign\w*For 0.text=.*?(?P<MODEL>\w+)::class: add $TABLE ~${MODEL}_id
-    callee=drop\w*For 0.text=.*?(?P<MODEL>\w+)::class: remove $TABLE $1|~${MODEL}_id
-    callee=dropColumn|removeColumn|dropConstrainedForeignId: remove $TABLE $*
-    callee=renameColumn: move $TABLE $0 $1
-    callee=rename: rename $TABLE $0
+    callee=id: add $TABLE|? $0|id
+    callee=(nullableT|t)imestamps(Tz)?|datetimes: add $TABLE|? created_at; add $TABLE|? updated_at
+    callee=dropTimestamps\w*: remove $TABLE|? created_at; remove $TABLE|? updated_at
+    callee=softDeletes\w*: add $TABLE|? $0|deleted_at
+    callee=dropSoftDeletes\w*: remove $TABLE|? $0|deleted_at
+    callee=rememberToken: add $TABLE|? remember_token
+    callee=dropRememberToken: remove $TABLE|? remember_token
+    callee=dropMorphs: remove $TABLE|? ${0}_id; remove $TABLE|? ${0}_type
+    callee=\w*[mM]orphs: add $TABLE|? ${0}_id; add $TABLE|? ${0}_type
+    callee=foreign\w*For 1: add $TABLE|? $1
+    callee=foreign\w*For 0.text=.*?(?P<MODEL>\w+)::class: add $TABLE|? ~${MODEL}_id
+    callee=drop\w*For 0.text=.*?(?P<MODEL>\w+)::class: remove $TABLE|? $1|~${MODEL}_id
+    callee=dropColumn|removeColumn|dropConstrainedForeignId: remove $TABLE|? $*
+    callee=renameColumn: move $TABLE|? $0 $1
+    callee=rename: rename $TABLE|? $0
     callee=drop|dropIfExists: drop $TABLE
-    callee=addColumn: add $TABLE $1
+    callee=addColumn: add $TABLE|? $1
     callee=after|drop\w+:
-    callee=(?P<TYPE>uuid|ulid): add $TABLE $0|$column|$TYPE
-    callee=ipAddress: add $TABLE $0|ip_address
-    otherwise: add $TABLE $0|$column|?
+    callee=(?P<TYPE>uuid|ulid): add $TABLE|? $0|$column|$TYPE
+    callee=ipAddress: add $TABLE|? $0|ip_address
+    otherwise: add $TABLE|? $0|$column|?

@@ -82,4 +82,4 @@
   keywords: [CreateModel]
   rule: {kind: tuple, inside: {kind: list}, has: {kind: call, nthChild: {position: 2, ofRule: {not: {kind: comment}}}}}
   data:
-    TABLE=.*: add $TABLE $0 $1.db_column|$0
+    TABLE=.*: add $TABLE $0 $1.db_column|$0; skip

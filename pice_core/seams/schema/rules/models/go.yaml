@@ -1,5 +1,5 @@
 - fact: gorm
-  keywords: &gorm ['gorm:"', gorm.Model, TableName(), AutoMigrate(]
+  keywords: &gorm ['gorm:"', gorm.Model, TableName(), AutoMigrate(, "model & struct {", "entit & struct {"]
   rule:
     any:
       - {kind: type_spec, all: [{has: {field: name, pattern: $NAME}}, {has: {field: type, kind: struct_type}}]}

@@ -30,10 +30,18 @@
   keywords: *jpa
   rule:
     kind: method_declaration
-    all: [{has: {field: name, pattern: $NAME}}, {has: {kind: modifiers, regex: "@(Id|EmbeddedId|Column|JoinColumn|Access)\\b"}}]
+    all: [{has: {field: name, pattern: $NAME}}, {has: {kind: modifiers, regex: "@[A-Z]"}}]
+    regex: '\b(get|is)[A-Z]\w*\(\)'
   data:
-    "@Id/EmbeddedId": trait vague; maybe ~$@Column.name
-    otherwise: maybe ~$@Column/JoinColumn.name; trait vague
+    "@Id/EmbeddedId NAME=(get|is)(?P<FIELD>.+)": trait vague; computed $FIELD; maybe $NAME ~$@Column.name|~$FIELD
+    "@OneToMany/ManyToMany/ElementCollection NAME=get(?P<FIELD>.+)":
+      computed $FIELD; join $NAME ~$@JoinTable/CollectionTable.name|*$FIELD; foreign ~$@JoinColumn.name
+    "@Transient/Formula NAME=(get|is)(?P<FIELD>.+)": computed $FIELD; maybe $NAME ~$FIELD
+    "@OneToOne.mappedBy NAME=get(?P<FIELD>.+)": computed $FIELD
+    "@Column/JoinColumn/ManyToOne NAME=(get|is)(?P<FIELD>.+) @Column/JoinColumn.name":
+      computed $FIELD; column $NAME ~$@Column/JoinColumn.name
+    "@ManyToOne/OneToOne NAME=get(?P<FIELD>.+)": computed $FIELD; reference $NAME ~${FIELD}_id
+    "@Column NAME=(get|is)(?P<FIELD>.+)": computed $FIELD; column $NAME ~$FIELD
 - fact: jpa
   keywords: *jpa
   rule:

@@ -8,7 +8,7 @@
     first.callee=(pg|mysql|sqlite|singlestore)Table|table|withRLS first.1: model $NAME; table $first.0
     first.callee=\w*Table first.1: model $NAME; table *$first.0
     first.callee=\w*[vV]iew: skip
-    otherwise: model $NAME
+    VALUE.text=[({].*: model $NAME
 - fact: drizzle
   keywords: *drizzle
   rule:
@@ -36,7 +36,7 @@
     : column $KEY $first.0
     ? first.callee=\w*(serial|int|integer|Enum)|text|(var)?(char|binary)|boolean|uuid|jsonb?|date\w*|time\w*|numeric|decimal|real|double\w*|float|blob|vector|inet|interval|\w+text NAME=\W?(?P<KEY>\w+)\W?
     : column $KEY ~$KEY
-    first.0.text=["'`].*: likely $NAME $first.0; maybe ~$NAME
+    first.0.text=["'`].*: likely $NAME $first.0
     otherwise: likely $NAME ~$NAME
 
 # TypeORM

@@ -1,6 +1,6 @@
 # Eloquent. A model names only some of its columns.
 - fact: laravel
-  keywords: &laravel [Eloquent, extends Model, $fillable, $casts, "$table =", Authenticatable]
+  keywords: &laravel [Eloquent, extends Model, $fillable, $casts, "$table =", Authenticatable, Models/ & extends]
   rule:
     any: [{kind: class_declaration}, {kind: trait_declaration}]
     all:

@@ -1,18 +1,21 @@
 # SQLAlchemy, Flask-SQLAlchemy and SQLModel
 - fact: sqlalchemy
   keywords: &sqlalchemy
-    [Column(, "Mapped[", mapped_column, SQLModel, table=True, __tablename__, DeclarativeBase, declarative, create_all]
+    [Column(, "Mapped[", mapped_column, SQLModel, sqlmodel, table=True,
+     __tablename__, DeclarativeBase, declarative, MetaData(, create_all]
   rule:
     any:
       - {kind: class_definition, has: {field: name, pattern: $NAME}}
       - kind: assignment
-        all: [{has: {field: left, pattern: $NAME}}, {has: {field: right, pattern: $VALUE, regex: '^[\w.]*declarative_base\('}}]
+        inside: {kind: expression_statement, inside: {kind: module}}
+        all: [{has: {field: left, pattern: $NAME}}, {has: {field: right, pattern: $VALUE, regex: '^[\w.]*(declarative_base|MetaData)\('}}]
       - {kind: call, has: {field: function, regex: (^|\.)Table$}}
       - {kind: attribute, regex: (db|metadata)\.create_all$, pattern: $CREATES}
   data:
     CREATES: creates tables
     callee=Table autoload_with:
-    callee=Table 1 0!=\?: model $0; table $0; trait core
+    callee=Table 0!=\? 1.text=\w+: model $0; table $0; base $1.text
+    callee=Table 0!=\? 1: model $0; table $0
     NAME=Config|Meta: skip
     NAME: model $NAME; base $cls.word
 - fact: sqlalchemy
@@ -79,7 +82,9 @@
 
 # Django
 - fact: django
-  keywords: &django [django.db, models.Model, contrib.gis.db, auth.models, "class Meta:"]
+  keywords: &django
+    [(models.Model, (Model), abstract = True, proxy = True, AbstractUser, on_delete=, CharField(, TextField(,
+     BooleanField(, IntegerField(, DateTimeField(, JSONField(, ManyToManyField(, /models & models import, /models & class Meta]
   rule: {kind: class_definition, has: {field: name, pattern: $NAME}, not: {inside: {kind: function_definition, stopBy: end}}}
   data: {NAME!=Meta: model $NAME}
 - fact: django
@@ -104,12 +109,14 @@
     OWNER=Meta NAME=app_label: trait app=$VALUE
     OWNER=Meta NAME=db_table: table $VALUE
     OWNER=Meta:
-    callee=Generic\w+|ImageSpecField|ImageRatioField|CompositePrimaryKey|ForeignObject|\w*Manager|as_manager: maybe $NAME
+    callee=\w*Generic\w+|ImageSpecField|ImageRatioField|CompositePrimaryKey|ForeignObject|\w*Manager|as_manager: maybe $NAME
     callee=HistoricalRecords: join $NAME *Historical$OWNER
-    callee=MoneyField: column $NAME; maybe ${NAME}_currency
     callee=\w*(Field|ForeignKey) VALUE.text=models\..*: column $NAME $db_column|$NAME; trait fields
-    ? callee=\w*(ForeignKey|(OneToOne|ManyToMany|Char|Text|Integer|Boolean|Date|Time|Decimal|Float|JSON|Array|UUID|Email|URL|Slug|File|Image)Field)
-    : column $NAME $db_column|$NAME
-    callee=\w*Field: likely $NAME $db_column|$NAME
+    callee=(Char|Text|\w*Integer|Boolean|Date|DateTime|Decimal|Float|JSON|Array|UUID|Email|URL|Slug|File|Image)Field:
+      column $NAME $db_column|$NAME
+    # A project's own field may keep more columns, named after it.
+    callee=\w*(ForeignKey|(OneToOne|ManyToMany|Char|Text|Date|Time|JSON|File|Image|Money)Field):
+      column $NAME $db_column|$NAME; maybe $NAME ${NAME}_*
+    callee=\w*Field: likely $NAME $db_column|$NAME; maybe $NAME ${NAME}_*
     VALUE=None: virtual $NAME
     callee: maybe $NAME

@@ -1,0 +1,82 @@
+"""Tables and columns that models need and migrations do not provide."""
+
+from collections.abc import Iterator
+
+from pice_core.results import Place
+from pice_core.seams.problems import Problem
+from pice_core.seams.schema import names
+from pice_core.seams.schema.change import Change
+from pice_core.seams.schema.mapping import Use
+from pice_core.seams.schema.replay import Table
+from pice_core.seams.schema.scopes import Pairing
+from pice_core.seams.schema.survey import column_of
+
+
+def find_unmigrated(change: Change, pairing: Pairing) -> Iterator[Problem]:
+    mapped, schema = pairing.mapped, change.now.schema
+    table = schema.tables.get(pairing.key)
+    if table is None:
+        dropped = schema.dropped.get(names.find(mapped.table, schema.dropped) or "")
+        is_newly_dropped = dropped and change.wrote(dropped)
+        if is_newly_dropped or change.old_table(mapped.table) or change.adds_model(mapped, pairing.key):
+            yield from _missing_table(change, pairing, dropped)
+            return
+        if dropped or not change.now.history.migrations:
+            return
+        # The table is older than the migrations. A new field still needs one.
+        table = Table(names.shown(mapped.table), Place(change.latest[0].path, change.latest[0].line), is_partial=True)
+    if not table.is_view:
+        yield from _missing_columns(change, pairing, table)
+
+
+def _missing_table(change: Change, pairing: Pairing, dropped: Place | None) -> Iterator[Problem]:
+    mapped, framework = pairing.mapped, change.framework
+    if change.makes_columns or (mapped.is_guessed and not any(use.kind == "column" for use in mapped.uses)):
+        return
+    subject = "The schema has" if framework.is_dump else f"{mapped.model.name} needs"
+    fate = "a migration drops or renames" if dropped else f"no migration in {change.folder} creates"
+    yield Problem(
+        change.key(pairing.key),
+        f"{subject} the table {names.shown(mapped.table)}, which {fate}.",
+        mapped.model,
+        [dropped] if dropped else change.latest,
+        "Make the same change here, or keep the table." if dropped else f"{framework.mend} to create it.",
+        understood=bool(dropped)
+        or (change.is_clear(pairing.key) and not mapped.is_guessed and not change.makes_tables),
+    )
+
+
+def _missing_columns(change: Change, pairing: Pairing, table: Table) -> Iterator[Problem]:
+    mapped, key, framework = pairing.mapped, pairing.key, change.framework
+    columns = {*table.columns, *change.now.schema.anywhere}
+    columns.update(*(other.schema.tables[key].columns for other in pairing.beside if key in other.schema.tables))
+    for use in mapped.uses:
+        if use.kind == "maybe" or column_of(use, columns) or not _is_to_blame(change, pairing, table, use):
+            continue
+        removed = table.removed.get(column_of(use, table.removed) or "")
+        if not removed and (change.makes_columns or (use.kind == "likely" and change.now.spare_columns(key))):
+            continue
+        field = names.shown(use.name) if use.name == use.column else use.name
+        subject = "The schema has" if framework.is_dump else f"{mapped.model.name}.{field} needs"
+        fate = "a migration drops or renames" if removed else f"no migration in {change.folder} adds"
+        # Where models leave columns out, a new field may stand for one that is older than the migrations.
+        is_absent = removed or not table.is_partial or framework.lists == "exactly"
+        yield Problem(
+            change.key(key, names.squeezed(use.column)),
+            f"{subject} the column {table.stored_as or table.name}.{names.shown(use.column)}, which {fate}.",
+            use,
+            [removed or table.place],
+            "Make the same change here, or keep the column." if removed else f"{framework.mend} to add it.",
+            understood=bool(is_absent) and change.is_clear(key) and use.kind != "likely",
+        )
+
+
+def _is_to_blame(change: Change, pairing: Pairing, table: Table, use: Use) -> bool:
+    """The change took the column away, or brought the field."""
+    old = change.old_table(pairing.mapped.table)
+    removed = column_of(use, table.removed)
+    if (old and column_of(use, old.columns)) or (removed and change.wrote(table.removed[removed])):
+        return True
+    if old_uses := change.before.uses(pairing.key):
+        return all(other.column.lower() != use.column.lower() or other.kind == "maybe" for other in old_uses)
+    return not table.is_partial and (use.owner, use.name, use.column) not in change.old_tree.fields
