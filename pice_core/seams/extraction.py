@@ -10,6 +10,7 @@ from pice_core.seams.files import File, ParseError, is_foreign, is_test
 from pice_core.text import one_line
 
 _MAX_SOURCE_CHARS = 2**20
+_MINIFIED_LINE_CHARS = 500  # on average
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,14 @@ def extract(path: str, content: bytes | None, extractors: Sequence[Extractor]) -
     if content is None or b"\0" in content[:8000]:  # a snapshot's note in place of a huge file holds a NUL too
         return pack([Unreadable(path, 1, "it is binary, or too large", wholly=True)])
     file = File(path, content)
+    if file.language and len(file.text) > _MINIFIED_LINE_CHARS * (file.text.count("\n") + 20):
+        return {}
     if file.language and len(file.text) > _MAX_SOURCE_CHARS:
         return pack([Unreadable(path, 1, "it is over 1 MB of source", wholly=True)])
     facts: list[Fact] = []
     fault = None
     for extractor in extractors:
-        if extractor.keywords and not any(keyword in file.text for keyword in extractor.keywords):
+        if extractor.keywords and not any(map(file.holds, extractor.keywords)):
             continue
         try:
             facts += list(extractor.extract(file))

@@ -1,9 +1,10 @@
 """What is known about one tree."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -28,6 +29,7 @@ class Package(Fact, frozen=True):
 
 
 F = TypeVar("F", bound=Fact)
+T = TypeVar("T")
 
 
 def kind_of(fact_type: type[Fact]) -> str:
@@ -55,6 +57,7 @@ class Facts:
         self.files = files
         self.external_specs = external_specs  # the paths that `[external_contracts]` names
         self._decoded: dict[type[Fact], list[Any]] = {}
+        self._derived: dict[object, Any] = {}
 
     def of(self, fact_type: type[F]) -> list[F]:
         """Those of exactly this type, in order of path. The list is shared: do not change it."""
@@ -63,6 +66,21 @@ class Facts:
             paths = sorted(path for path, packed in self.files.items() if kind in packed)
             self._decoded[fact_type] = [fact for path in paths for fact in decode(self.files[path][kind])]
         return self._decoded[fact_type]
+
+    def under(self, fact_type: type[F], path: str) -> list[F]:
+        """Those of one file, or of all the files in a folder."""
+        facts = self.of(fact_type)
+        if not path:
+            return facts
+        spans = ((path, f"{path}\0"), (f"{path}/", f"{path}0"))  # "0" follows "/"
+        ends = [[bisect_left(facts, end, key=lambda fact: fact.path) for end in span] for span in spans]
+        return [fact for start, stop in ends for fact in facts[start:stop]]
+
+    def derived(self, make: Callable[["Facts"], T]) -> T:
+        """`make(self)`, worked out once for all the checks that ask."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(T, self._derived[make])
 
     @cached_property
     def packages(self) -> frozenset[str]:

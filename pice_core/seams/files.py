@@ -1,7 +1,9 @@
 """One file as extractors see it. It is parsed at most once, however many of them ask."""
 
 import re
+from bisect import bisect_left
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from pice_core.seams.nodes import Node, parse_documents
@@ -59,9 +61,19 @@ class File:
         self.text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         self._grammar = _GRAMMARS.get(self.name.rpartition(".")[2], "")
         self.language = "javascript" if self._grammar in ("typescript", "tsx") else self._grammar
+        self._held: dict[str, bool] = {}
+
+    def holds(self, keyword: str) -> bool:
+        if (held := self._held.get(keyword)) is None:
+            held = self._held[keyword] = keyword in self.text
+        return held
 
     def line_at(self, offset: int) -> int:
-        return self.text.count("\n", 0, offset) + 1
+        return bisect_left(self._line_ends, offset) + 1
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [end - 1 for end in accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
     @cached_property
     def tree(self) -> "SgNode":
@@ -70,16 +82,18 @@ class File:
 
         if not self._grammar:
             raise ParseError("pice has no grammar for it")
-        is_component = self.name.endswith((".vue", ".svelte"))
-        return SgRoot(self._scripts() if is_component else self.text, self._grammar).root()
+        return SgRoot(self.code, self._grammar).root()
 
-    def _scripts(self) -> str:
-        """A component's scripts, on their own lines."""
+    @cached_property
+    def code(self) -> str:
+        """What is parsed: the text, or only a component's scripts, on their own lines."""
+        if not self.name.endswith((".vue", ".svelte")):
+            return self.text
         return "".join(part if i % 2 else "\n" * part.count("\n") for i, part in enumerate(_SCRIPT.split(self.text)))
 
     def syntax_error_line(self) -> int | None:
-        """None too if nothing had the file parsed."""
-        error = self.tree.find(kind="ERROR") if "tree" in vars(self) else None
+        """None too if nothing had the file parsed, or if it is a template and so not all code."""
+        error = self.tree.find(kind="ERROR") if "tree" in vars(self) and ".blade." not in self.name else None
         return error.range().start.line + 1 if error else None
 
     @cached_property

@@ -68,6 +68,17 @@ class Node:
                 seen.add(id(node._raw))
                 waiting += reversed([*node.entries.items(), *((key, item) for item in node)])
 
+    def flattened(self, prefix: str = "") -> Iterator[tuple[str, "Node"]]:
+        """Each value that is no mapping, under its dotted name."""
+        seen, waiting = set(), [(prefix, self)]
+        while waiting:
+            name, node = waiting.pop()
+            if not node.is_mapping:
+                yield name, node
+            elif id(node._raw) not in seen:
+                seen.add(id(node._raw))
+                waiting += reversed([(f"{name}.{key}".lstrip("."), value) for key, value in node.entries.items()])
+
 
 _MISSING = Node()
 

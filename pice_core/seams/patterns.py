@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -14,12 +15,29 @@ if TYPE_CHECKING:
 
 _STRING = re.compile(r"""[rRbBuU]?(?P<quote>"{3}|'{3}|["'`])(?P<text>.*)(?P=quote)""", re.S)
 _INTERPOLATED = re.compile(r'`.*\$\{|".*#\{', re.S)
+_ARGUMENT_LISTS = {
+    "python": ["argument_list"],
+    "javascript": ["arguments"],
+    "go": ["argument_list", "literal_value"],
+    "ruby": ["argument_list"],
+    "php": ["arguments"],
+    "java": ["argument_list", "annotation_argument_list"],
+    "kotlin": ["value_arguments"],
+    "rust": ["arguments"],
+}
+_CALLEE_CHARS = 80
+_LINE_BREAK = re.compile(r"\n\s*")
+_compiled = cache(re.compile)
+
+T = TypeVar("T")
 
 
 class Rule(msgspec.Struct, forbid_unknown_fields=True):
     fact: str  # what a match means, to the code that owns the folder
     keywords: list[str]  # the rule is tried only on a file that holds one
-    rule: dict[str, Any]
+    rule: dict[str, Any] = {}
+    call: str = ""  # in place of `rule`: any call, `new`, annotation or Go literal whose callee ends in this regex
+    hint: str = ""  # a regex that the text must hold too, where keywords cannot be narrow
     constraints: dict[str, Any] = {}
     utils: dict[str, Any] = {}
     data: dict[str, Any] = {}  # anything else that the owner wants to know
@@ -28,6 +46,8 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True):
 class Match(NamedTuple):
     rule: Rule
     node: "SgNode"
+    callee: str = ""  # these two for a `call` rule
+    arguments: "SgNode | None" = None
 
     @property
     def line(self) -> int:
@@ -71,17 +91,40 @@ class Rules:
 
     def of(self, language: str) -> list[Rule]:
         if language not in self._loaded:
-            import yaml
-
             path = self._folder / f"{language}.yaml"
-            text = path.read_text(encoding="utf-8") if path.exists() else "[]"
-            rules = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-            self._loaded[language] = msgspec.convert(rules, list[Rule])
+            self._loaded[language] = load_data(path, list[Rule]) if path.exists() else []
         return self._loaded[language]
 
     def matches(self, file: File) -> Iterator[Match]:
         """Rule by rule. A file that holds no rule's keyword is not parsed."""
+        calls = None
         for rule in self.of(file.language):
-            if any(keyword in file.text for keyword in rule.keywords):
+            if not any(map(file.holds, rule.keywords)) or (rule.hint and not _compiled(rule.hint).search(file.text)):
+                continue
+            if rule.call:
+                calls = _calls(file) if calls is None else calls
+                ends_callee = _compiled(f"(?:{rule.call})$").search
+                for callee in filter(ends_callee, calls):
+                    yield from (Match(rule, node, callee, arguments) for node, arguments in calls[callee])
+            else:
                 config: Any = {"rule": rule.rule, "constraints": rule.constraints, "utils": rule.utils}
                 yield from (Match(rule, node) for node in file.tree.find_all(config))
+
+
+def _calls(file: File) -> dict[str, list[tuple["SgNode", "SgNode"]]]:
+    """Each call with its arguments, by the end of the text before them. One search serves every `call` rule."""
+    calls: dict[str, list[tuple[SgNode, SgNode]]] = {}
+    for arguments in file.tree.find_all(any=[{"kind": kind} for kind in _ARGUMENT_LISTS[file.language]]):
+        node = arguments.parent()
+        if node and (node := node.parent() if node.kind() == "call_suffix" else node):
+            end = arguments.range().start.index
+            callee = file.code[max(node.range().start.index, end - _CALLEE_CHARS) : end]
+            calls.setdefault(_LINE_BREAK.sub("", callee).strip(), []).append((node, arguments))
+    return calls
+
+
+def load_data(path: Path, shape: type[T]) -> T:
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return msgspec.convert(yaml.load(path.read_text(encoding="utf-8"), loader), shape)

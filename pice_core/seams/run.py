@@ -80,7 +80,8 @@ def _external_specs(policy: Policy) -> dict[str, bytes]:
 
 def _installed(disabled: list[str]) -> tuple[list[Any], list[Path], dict[str, str]]:
     """Other packages' plugins, where their code is, and why any of them could not be loaded."""
-    plugins, sources, broken = [], [], {}
+    plugins, broken = [], {}
+    sources: list[Path] = []
     for point in entry_points(group=ENTRY_POINTS):
         if point.name in disabled:
             continue

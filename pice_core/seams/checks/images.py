@@ -1,0 +1,55 @@
+"""What is known of common images and servers."""
+
+import re
+from typing import NamedTuple
+
+
+class Known(NamedTuple):
+    ports: tuple[int, ...]
+    is_store: bool = False  # programs connect to it as they start
+    max_connections: int = 0
+
+
+_POSTGRES = Known((5432,), is_store=True, max_connections=100)
+_MYSQL = Known((3306, 33060), is_store=True, max_connections=151)
+_IMAGES = {
+    **dict.fromkeys(("postgres", "postgresql", "postgis", "pgvector", "timescaledb"), _POSTGRES),
+    **dict.fromkeys(("mysql", "mariadb", "mysql-server", "percona"), _MYSQL),
+    **dict.fromkeys(("redis", "valkey", "keydb", "redis-stack-server", "redismod"), Known((6379,), is_store=True)),
+    **dict.fromkeys(("mongo", "mongodb"), Known((27017,), is_store=True)),
+    **dict.fromkeys(("elasticsearch", "opensearch"), Known((9200, 9300, 9600), is_store=True)),
+    **dict.fromkeys(("mailhog", "mailpit"), Known((1025, 8025))),
+    **dict.fromkeys(("nginx", "httpd"), Known((80, 443))),
+    **dict.fromkeys(("kafka", "cp-kafka", "zookeeper"), Known((), is_store=True)),
+    **dict.fromkeys(("traefik", "caddy", "haproxy", "envoy", "minio", "keycloak", "kibana"), Known(())),
+    "rabbitmq": Known((5672, 5671, 15672, 15692, 1883, 61613), is_store=True),
+    "memcached": Known((11211,), is_store=True),
+    "nats": Known((4222, 8222, 6222), is_store=True),
+    "clickhouse-server": Known((8123, 9000, 9004, 9005, 9009), is_store=True),
+    "meilisearch": Known((7700,), is_store=True),
+    "nginx-unprivileged": Known((8080,)),
+    "adminer": Known((8080,)),
+    "prometheus": Known((9090,)),
+    "grafana": Known((3000,)),
+}
+
+# The port that each server takes when it is told of none.
+SERVER_PORTS = [
+    (re.compile(command), port)
+    for command, port in (
+        (r"\b(?:uvicorn|gunicorn|daphne|hypercorn|granian|fastapi (?:run|dev)|runserver|artisan serve)\b", 8000),
+        (r"\bflask\b.* run\b", 5000),
+        (r"\b(?:rails s(?:erver)?|next (?:start|dev)|react-scripts start)\b", 3000),
+        (r"\bvite(?! build| preview)(?: |$)", 5173),
+        (r"\bng serve\b", 4200),
+        (r"\bphp-fpm\b", 9000),
+    )
+]
+
+
+def image_name(image: str) -> str:
+    return re.sub(r"[:@].*", "", image.rpartition("/")[2])
+
+
+def known_image(image: str) -> Known | None:
+    return _IMAGES.get(image_name(image))

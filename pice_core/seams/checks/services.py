@@ -1,0 +1,186 @@
+"""One running program: a container, joined with its image, its variables and the code inside it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from pice_core.seams.checks.images import SERVER_PORTS, Known, image_name, known_image
+from pice_core.seams.facts import F, Facts, is_within
+from pice_core.seams.problems import Located
+from pice_core.seams.readers.facts import Address, Container, Declared, Meaning, Probe, Quantity, Stage, Text
+from pice_core.seams.readers.values import addresses_in, addresses_of, amount, interpolate, joined
+
+_PORT_FLAG = re.compile(
+    r"(?:--(?:http-)?port|(?<!\S)-p|server\.port|(?<![\w-])(?:PORT|port))[= ]+[\"']?(\d{2,5})\b"
+    r"|(?:(?<!\S)-[bSl]|--bind|--listen(?:-addr)?|--http(?:-socket)?|runserver|--addr(?:ess)?)"
+    r"[= ]+[\"']?(?:\S*:)?(\d{2,5})\b(?!\.)"
+)
+_WAITING = re.compile(r"(?:\b(?:until|while|nc|pg_isready|mysqladmin|psql|redis-cli)\b|wait)[^;&]*?(?:;|&&| -- |$)")
+_RUNS_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun)(?: run)? ([\w:-]+)")
+_PORT_VARIABLES = re.compile(r"(?:(?:SERVER|APP|HTTP|UVICORN|FLASK_RUN|LISTEN)_)?PORT")
+_STORE_PORT_VARIABLES = re.compile(r"PGPORT|MYSQL_TCP_PORT|\w+_PORT_NUMBER")
+
+
+class Reach(NamedTuple):
+    """A service's use of another host."""
+
+    host: str
+    port: str
+    place: Located
+    source: str  # the variable, or a word for where else it is written
+    is_in_code: bool = False
+
+
+class Service:
+    def __init__(self, facts: Facts, container: Container, env: dict[str, Declared], values: dict[str, str]):
+        """`values` fill in references: a Compose project's variables, or a chart's values."""
+        self.name = container.name
+        self.container = container
+        self.stage: Stage | None = None
+        self.folders: list[str] = []  # where its code is
+        self.foreign_folders: list[str] = []  # those inside them that hold other services' code
+        self.has_unseen_variables = False
+        self.own_env = env
+        self._facts = facts
+        self._values = values
+
+    @classmethod
+    def named(cls, facts: Facts, name: str, place: Located) -> Self:
+        """One of which nothing else is known."""
+        return cls(facts, Container(place.path, place.line or 1, name, "compose"), {}, {})
+
+    @cached_property
+    def env(self) -> dict[str, Declared]:
+        """Its own, over its image's."""
+        stage = self.stage
+        in_image = [d for d in self._facts.under(Declared, stage.path) if d.owner in stage.lineage] if stage else []
+        return {variable.name: variable for variable in in_image} | self.own_env
+
+    @cached_property
+    def _all_values(self) -> dict[str, str]:
+        own = {name: interpolate(variable.value, self._values) for name, variable in self.env.items()}
+        return self._values | {name: value for name, value in own.items() if value}
+
+    def filled(self, text: str) -> str:
+        return interpolate(text.replace("$$", "$"), self._all_values)
+
+    def as_deployed(self, text: str) -> str:
+        """With the project's variables alone, as for what is decided before the container exists."""
+        return interpolate(text, self._values)
+
+    def value(self, name: str) -> str:
+        return self._all_values.get(name, "") if name in self.env else ""
+
+    @cached_property
+    def image(self) -> str:
+        if self.stage:
+            return self.stage.image
+        return self.as_deployed(self.container.image.text) if self.container.image else ""
+
+    @cached_property
+    def known(self) -> Known | None:
+        return known_image(self.image)
+
+    @cached_property
+    def commands(self) -> list[Text]:
+        """What it starts with, and the package script behind that."""
+        container, stage = self.container, self.stage
+        parts = [container.entrypoint, container.command]
+        if stage and not container.entrypoint:
+            parts = [stage.entrypoint, container.command or stage.command]
+        commands = [Text(part.path, part.line, self.filled(part.text)) for part in parts if part]
+        names = _RUNS_SCRIPT.findall(" ".join(command.text for command in commands))
+        scripts = [
+            script for folder in self.folders for script in self._facts.under(Text, joined(folder, "package.json"))
+        ]
+        return commands + [Text(s.path, s.line, self.filled(s.text)) for s in scripts if s.label in names]
+
+    @cached_property
+    def probes(self) -> list[Probe]:
+        inherited = (
+            [self.stage.probe] if self.stage and self.stage.probe and self.container.platform == "compose" else []
+        )
+        return [probe for probe in self.container.probes or inherited if probe.command or probe.port]
+
+    def runs(self, path: str) -> bool:
+        is_inside = any(is_within(path, folder) for folder in self.folders)
+        return is_inside and not any(is_within(path, folder) for folder in self.foreign_folders)
+
+    def own(self, fact_type: type[F]) -> list[F]:
+        """The facts of its code, and of the config files that are mounted into it."""
+        in_code = [f for folder in self.folders for f in self._facts.under(fact_type, folder) if self.runs(f.path)]
+        mounts = [mount for mount in self.container.mounts if self.known or not self.folders]
+        return list(dict.fromkeys([*in_code, *(f for mount in mounts for f in self._facts.under(fact_type, mount))]))
+
+    def quantities(self, meaning: Meaning) -> list[Quantity]:
+        """With the value that its variables give them, and the place that decides it."""
+        found = []
+        for quantity in self.own(Quantity):
+            if quantity.meaning == meaning:
+                given = amount(self.value(quantity.variable), quantity.unit)
+                place = self.env[quantity.variable] if given else quantity
+                label = quantity.variable if given else quantity.label
+                found.append(Quantity(place.path, place.line, meaning, given or quantity.value, label))
+        return found
+
+    @cached_property
+    def listens(self) -> dict[str, Located]:
+        """The ports that it is known to serve, by the most direct evidence that there is. Empty if there is none."""
+        for command in reversed(self.commands):
+            if flags := _PORT_FLAG.findall(_WAITING.sub("", command.text)):
+                return {"".join(flag): command for flag in flags}
+        names = _STORE_PORT_VARIABLES if self.known else _PORT_VARIABLES
+        told: dict[str, Located] = {
+            self.value(name): place
+            for name, place in self.env.items()
+            if names.fullmatch(name) and self.value(name).isdigit()
+        }
+        coded = self.quantities("listens")
+        ports: dict[str, Located] = {f"{quantity.value:.0f}": quantity for quantity in coded if quantity.value}
+        for command in self.commands:
+            is_configured = "gunicorn" in command.text and any("gunicorn" in quantity.path for quantity in coded)
+            for pattern, port in SERVER_PORTS:
+                if pattern.search(command.text) and not is_configured:
+                    is_unread = re.search(r"\$| -c |--config", command.text) or (port != 8000 and ports)
+                    return told or ({} if is_unread else {str(port): command})
+        if any(not quantity.value for quantity in coded):  # one listener's port could not be read
+            return told | ports if told else {}
+        if ports or told:
+            return ports or told
+        is_stock = self.known and (self.known.is_store or not (self.container.mounts or self.stage or self.commands))
+        image = self.container.image or self.stage
+        return dict.fromkeys(map(str, self.known.ports), image) if self.known and is_stock and image else {}
+
+    @cached_property
+    def exposes(self) -> dict[str, Located]:
+        """The ports that it claims to serve."""
+        ports = self.container.exposed or (self.stage.exposed if self.stage else ())
+        return {number: port for port in ports if (number := self.filled(port.text)).isdigit()}
+
+    @cached_property
+    def reaches(self) -> list[Reach]:
+        return list(self._reaches())
+
+    def _reaches(self) -> Iterator[Reach]:
+        for name, place in self.env.items():
+            for host, port in addresses_of(name, self.value(name)):
+                yield Reach(host, port, place, name)
+                beside = re.sub("HOST(?:NAME)?$|SERVER$", "PORT", name)
+                if not port and beside != name and self.value(beside).isdigit():
+                    yield Reach(host, self.value(beside), self.env[beside], beside)
+        for command in self.commands:
+            yield from (Reach(host, port, command, "its command") for host, port in addresses_in(command.text))
+        for address in self.own(Address):
+            # A proxy's config may lie among a program's files, and is then not that program's.
+            is_anothers = address.is_routed and not (self.known or "nginx" in self.image or not self.folders)
+            if address.variable not in self.env and not is_anothers:
+                source = posixpath.basename(address.path)
+                yield Reach(address.host, address.port, address, source, is_in_code=not address.is_routed)
+
+    @property
+    def names(self) -> list[str]:
+        """Those by which a folder might be known as its source."""
+        image = image_name(self.as_deployed(self.container.image.text)) if self.container.image else ""
+        return [self.name.rpartition("/")[2], image, *re.split(r"[_]", image)[1:]]

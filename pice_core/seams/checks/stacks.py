@@ -1,0 +1,240 @@
+"""The groups of services that run together: a Compose project, or a folder of Kubernetes manifests."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from msgspec.structs import asdict, replace
+
+from pice_core.seams.checks.images import known_image
+from pice_core.seams.checks.services import Service
+from pice_core.seams.facts import Facts, is_within
+from pice_core.seams.problems import Located
+from pice_core.seams.readers.facts import (
+    ChartValue,
+    ComposeFile,
+    Container,
+    Declared,
+    KubeConfig,
+    KubeService,
+    Read,
+    Stage,
+)
+from pice_core.seams.readers.values import interpolate, joined
+
+_BASE_FILE = re.compile(r"(?:docker-)?compose\.ya?ml")
+_ADDED_UP = ("published", "exposed", "env_files", "mounts", "networks", "aliases", "known_hosts", "depends_on")
+_TEMPLATES = ("", ".example", ".sample", ".template", ".dist")
+
+
+class Host(NamedTuple):
+    """What answers to a name."""
+
+    place: Located
+    services: list[Service]
+    front: KubeService | None = None
+
+
+@dataclass
+class Stack:
+    path: str  # the Compose file, the folder of manifests, or a Dockerfile on its own
+    platform: str
+    services: list[Service]
+    hosts: dict[str, Host] = field(default_factory=dict)
+    values: dict[str, str] = field(default_factory=dict)
+    networks: tuple[str, ...] = ()
+    is_open: bool = False  # it can reach hosts that the repository does not show
+
+
+def stacks(facts: Facts) -> list[Stack]:
+    builder = _Builder(facts)
+    found = [*builder.compose_stacks(), *builder.kubernetes_stacks(), *builder.lone_images()]
+    for stack in found:
+        folders = {folder for service in stack.services for folder in service.folders}
+        for service in stack.services:
+            inner = (f for f in folders - {*service.folders} if any(is_within(f, own) for own in service.folders))
+            service.foreign_folders = list(inner)
+    return found
+
+
+def _merged(under: Container, over: Container) -> Container:
+    changes: dict[str, Any] = {name: value for name, value in asdict(over).items() if value not in (None, "", ())}
+    changes |= {name: (*getattr(under, name), *getattr(over, name)) for name in _ADDED_UP}
+    return replace(under, **changes | {"path": under.path, "line": under.line})
+
+
+class _Builder:
+    def __init__(self, facts: Facts):
+        self._facts = facts
+        self._files = {file.path: file for file in facts.of(ComposeFile)}
+        self._final_stages = {stage.path: stage for stage in facts.of(Stage)}
+        self._by_folder_name: dict[str, list[Stage]] = defaultdict(list)
+        for path, stage in self._final_stages.items():
+            if posixpath.basename(path) == "Dockerfile":
+                self._by_folder_name[posixpath.basename(facts.package_of(path))].append(stage)
+        self._owned: dict[tuple[str, str], dict[str, Declared]] = defaultdict(dict)
+        for variable in facts.of(Declared):
+            if variable.origin in ("container", "config map", "env file"):
+                self._owned[variable.path, variable.owner][variable.name] = variable
+
+    def _env_file(self, path: str) -> dict[str, Declared]:
+        """An ignored file is taken to be like its committed example."""
+        return next(filter(None, (self._owned.get((path + suffix, "")) for suffix in _TEMPLATES)), {})
+
+    def compose_stacks(self) -> Iterator[Stack]:
+        included = {path for file in self._files.values() for path in file.includes}
+        extended = {c.extends[0] for c in self._facts.of(Container) if c.extends and c.extends[0] != c.path}
+        for path in sorted(self._files, key=lambda path: len(self._layers(path))):  # a base before its overlays
+            if path not in included and (path not in extended or _BASE_FILE.fullmatch(posixpath.basename(path))):
+                yield self._compose_stack(path, self._layers(path))
+
+    def _layers(self, path: str) -> list[str]:
+        """A file stands alone, unless it is an override or holds a service that cannot."""
+        folder, name = posixpath.split(path)
+        containers = self._facts.under(Container, path)
+        is_overlay = "override" in name or any(not (c.image or c.dockerfile or c.extends) for c in containers)
+        siblings = (
+            joined(folder, f"{prefix}compose.{ending}") for prefix in ("", "docker-") for ending in ("yaml", "yml")
+        )
+        base = next((other for other in siblings if other in self._files and other != path), None)
+        layers = [base, path] if base and is_overlay else [path]
+        for layer in layers:
+            layers += [other for other in self._files[layer].includes if other in self._files and other not in layers]
+        return layers
+
+    def _compose_stack(self, path: str, layers: list[str]) -> Stack:
+        values = {name: v.value for name, v in self._env_file(joined(posixpath.dirname(path), ".env")).items()}
+        parts: dict[str, list[Container]] = defaultdict(list)
+        for container in (c for layer in layers for c in self._facts.under(Container, layer)):
+            parts[container.name] += [*self._ancestors(container), container]
+        stack = Stack(path, "compose", [], values=values)
+        for name, containers in parts.items():
+            whole = replace(containers[0], name=name)
+            for container in containers[1:]:
+                whole = _merged(whole, container)
+            sources = [*map(self._env_file, whole.env_files), *(self._owned[c.path, c.name] for c in containers)]
+            service = Service(self._facts, whole, {k: v for source in sources for k, v in source.items()}, values)
+            service.has_unseen_variables = not all(map(self._env_file, whole.env_files))
+            self._find_code(service)
+            stack.services.append(service)
+            place = next(container for container in containers if container.name == name)
+            stack.hosts |= {service.as_deployed(alias): Host(place, [service]) for alias in (name, *whole.aliases)}
+        files = [self._files[layer] for layer in layers]
+        stack.networks = tuple(network for file in files for network in file.networks)
+        lacks_parts = any(other not in self._files for file in files for other in file.includes) or any(
+            not (s.container.image or s.container.dockerfile) for s in stack.services
+        )
+        stack.is_open = lacks_parts or any(file.has_external_network for file in files)
+        return stack
+
+    def _ancestors(self, container: Container) -> list[Container]:
+        chain: list[Container] = []
+        while container.extends and len(chain) < 10:
+            path, name = container.extends
+            if not (parent := next((c for c in self._facts.under(Container, path) if c.name == name), None)):
+                break
+            chain.insert(0, container := parent)
+        return chain
+
+    def _find_code(self, service: Service) -> None:
+        container = service.container
+        if container.context is not None:
+            stages = self._facts.under(Stage, joined("", service.as_deployed(container.dockerfile)))
+            stage = next((stage for stage in stages if stage.name == container.target), stages[-1] if stages else None)
+            service.stage, service.folders = stage, self._sources(stage, container.context) if stage else []
+        elif container.image and not known_image(service.as_deployed(container.image.text)):
+            if stage := self._built_here(service):
+                service.stage, service.folders = stage, self._sources(stage, self._facts.package_of(stage.path))
+            else:  # a stock runtime, with the code mounted into it
+                service.folders = [mount for mount in container.mounts if mount in self._facts.packages]
+
+    def _built_here(self, service: Service) -> Stage | None:
+        """The Dockerfile of a prebuilt image: by its folder's name, or as the root's code reads its variables."""
+        for name in filter(None, service.names):
+            if len(stages := self._by_folder_name.get(name, [])) == 1:
+                return stages[0]
+        if not (at_root := self._by_folder_name.get("")):
+            return None
+        is_app = service.name in ("app", "web", "api", "server", "backend")
+        shared = service.own_env.keys() & self._facts.derived(_names_read_at_root)
+        return (
+            min(at_root, key=lambda stage: len(stage.path))
+            if is_app or len(shared) > len(service.own_env) / 2
+            else None
+        )
+
+    def _sources(self, stage: Stage, context: str) -> list[str]:
+        folder = posixpath.dirname(stage.path)
+        if folder in self._facts.packages and (folder or not context):
+            return [folder]
+        copied = {
+            joined(context, re.sub(r"[^/]*[*?$].*", "", source).lstrip("/"))
+            for source in stage.copied
+            if not re.match(r"[^/]*[*?$]", source)
+        }
+        return sorted(path for path in copied if not any(is_within(path, other) for other in copied - {path}))
+
+    def kubernetes_stacks(self) -> Iterator[Stack]:
+        folders: dict[str, list[Container]] = defaultdict(list)
+        for container in self._facts.of(Container):
+            if container.platform == "kubernetes":
+                folders[_manifest_folder(container.path)].append(container)
+        found = {folder: self._kubernetes_stack(folder, containers) for folder, containers in folders.items()}
+        everywhere = [service for stack in found.values() for service in stack.services]
+        for front in self._facts.of(KubeService):
+            folder = _manifest_folder(front.path)
+            stack = found.setdefault(folder, Stack(folder, "kubernetes", []))
+            behind = _selected(front, stack.services) or _selected(front, [] if stack.services else everywhere)
+            stack.hosts[interpolate(front.name, stack.values)] = Host(front, behind, front)
+            stack.is_open |= "$" in interpolate(front.name, stack.values)
+        return iter(found.values())
+
+    def _kubernetes_stack(self, folder: str, containers: list[Container]) -> Stack:
+        values = {value.name: value.value for value in self._facts.under(ChartValue, joined(folder, "values.yaml"))}
+        stack = Stack(folder, "kubernetes", [], values=values)
+        for container in containers:
+            env, configs = {}, [self.config(name, folder) for name in container.env_files]
+            for source in (*configs, self._owned[container.path, container.name]):
+                env.update(source or {})
+            service = Service(self._facts, container, env, values)
+            service.has_unseen_variables = None in configs or bool(values)
+            self._find_code(service)
+            stack.services.append(service)
+        return stack
+
+    def config(self, name: str, folder: str) -> dict[str, Declared] | None:
+        config = config_named(self._facts, name, folder)
+        return self._owned[config.path, name] if config else None
+
+    def lone_images(self) -> Iterator[Stack]:
+        for path, stage in self._final_stages.items():
+            service = Service.named(self._facts, path, stage)
+            service.stage, service.folders = stage, self._sources(stage, self._facts.package_of(path))
+            yield Stack(path, "image", [service])
+
+
+def config_named(facts: Facts, name: str, folder: str) -> KubeConfig | None:
+    """The one in this folder, else the only one."""
+    if near := [config for config in facts.under(KubeConfig, folder) if config.name == name]:
+        return near[0]
+    anywhere = [config for config in facts.of(KubeConfig) if config.name == name]
+    return anywhere[0] if len(anywhere) == 1 else None
+
+
+def _names_read_at_root(facts: Facts) -> set[str]:
+    return {read.name for read in facts.of(Read) if not read.by_compose and not facts.package_of(read.path)}
+
+
+def _manifest_folder(path: str) -> str:
+    return f"/{path}".partition("/templates/")[0][1:] if "/templates/" in f"/{path}" else posixpath.dirname(path)
+
+
+def _selected(front: KubeService, services: Iterable[Service]) -> list[Service]:
+    return [s for s in services if front.selector and set(front.selector) <= set(s.container.labels)]
+
+
+def each_service(facts: Facts) -> Iterator[tuple[Stack, Service]]:
+    return ((stack, service) for stack in facts.derived(stacks) for service in stack.services)

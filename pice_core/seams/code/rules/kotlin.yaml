@@ -1,0 +1,2 @@
+- {fact: read, keywords: [getenv], call: 'System\.getenv'}
+- {fact: spring_value, keywords: ['@Value'], call: '^Value'}

@@ -1,0 +1,189 @@
+"""How badly code needs a variable, judged by what it does with the value."""
+
+import re
+from typing import TYPE_CHECKING
+
+from pice_core.seams.readers.facts import Need
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_TRANSPARENT = (
+    "parenthesized_expression",
+    "parenthesized_statements",
+    "argument",
+    "expression_list",
+    "cast_expression",
+)
+_ARGUMENTS = ("arguments", "argument_list")
+_BINARY = ("binary_expression", "boolean_operator", "binary", "elvis_expression", "comparison_operator")
+_NEGATIONS = ("unary_expression", "not_operator", "unary", "unary_op_expression")
+_MEMBERS = ("member_expression", "attribute", "field_expression", "call", "method_invocation", "navigation_expression")
+_CALLS = ("call", "call_expression", "method_invocation", "function_call_expression")
+_BRANCHES = ("if_statement", "elif_clause", "if", "unless", "if_modifier", "unless_modifier", "if_expression")
+_CHOICES = ("ternary_expression", "conditional_expression", "conditional", "let_condition", "switch_statement", "case")
+_ASSIGNMENTS = (
+    *("assignment", "assignment_expression", "assignment_statement", "variable_declarator", "short_var_declaration"),
+    *("named_expression", "var_spec", "let_declaration", "augmented_assignment_expression", "operator_assignment"),
+)
+_STOPS = re.compile(r"\b(?:throw|raise|abort|die|bail!|panic!?|exit|Exit|Fatal\w*|errors\.New|Errorf)\b")
+_CONVERTS = re.compile(
+    r"(?:\w+\.)*(?:Number|parse(?:Int|Float)|Atoi|Parse(?:Int|Bool|Duration)|str|String|ofNullable|TrimSpace|trim)"
+)
+_NEEDS_A_VALUE = re.compile(
+    r"int|float|Path|json\.loads|new URL|Integer|(?:Integer|Long)\.\w+|(?:\w+\.)?requireNonNull|assert|invariant"
+)
+_TESTS_A_VALUE = re.compile(
+    r"bool|Boolean|empty|isset|len|filter_var|(?:\w+\.)?(?:Or|is[A-Z]\w*|has[A-Z]\w*|cast|\w*[dD]efault\w*|coalesce)"
+)
+_INSISTS = re.compile(r"expect|unwrap|orElseThrow|context|with_context")
+_FALLS_BACK = re.compile(r"unwrap_or\w*|or|or_else|orElse\w*|map_or\w*")
+_ASKS = re.compile(r"\w+\?|ok|is_\w+|is[A-Z]\w+|to_i|to_s|equals\w*")
+_FOLLOWING_STATEMENTS = 8
+
+
+def is_assigned_to(node: "SgNode") -> bool:
+    parent = node.parent()
+    return bool(parent and parent.kind() in _ASSIGNMENTS and parent.field("left") == node)
+
+
+def usage_of(read: "SgNode", *, raises: bool = False) -> Need:
+    """`raises`: the read itself fails when the variable is not set."""
+    need = "required" if raises else _of_value(read, read.text())
+    if need not in ("required", "plain"):
+        return need
+    child = read
+    for ancestor in read.ancestors():
+        kind = ancestor.kind()
+        if (
+            kind == "try_statement"
+            and raises
+            and re.search(r"except\b[^\n]*(?:KeyError|Exception|except:)", ancestor.text())
+        ):
+            return "tested"
+        is_branch = kind in (*_BRANCHES, *_CHOICES) and child != (condition := _condition(ancestor))
+        if is_branch and child != ancestor.field("initializer") and not (condition and "__name__" in condition.text()):
+            return "plain" if need == "required" else "tested"  # only some deployments come this way
+        child = ancestor
+    return need
+
+
+def _condition(branch: "SgNode") -> "SgNode | None":
+    is_python_choice = branch.kind() == "conditional_expression" and not branch.field("condition")
+    return branch.named_children()[1] if is_python_choice else branch.field("condition")
+
+
+def _of_value(node: "SgNode", spelled: str) -> Need:
+    if (parent := node.parent()) is None:
+        return "plain"
+    kind = parent.kind()
+    if kind in _TRANSPARENT:
+        return _of_value(parent, spelled)
+    if kind in ("non_null_expression", "try_expression") or parent.text().endswith((" as string", ")!!")):
+        need = _of_value(parent, spelled)
+        return "required" if need == "plain" else need
+    if kind in ("as_expression", "await_expression"):
+        return _of_value(parent, spelled)
+    if kind in _ARGUMENTS and (call := parent.parent()):
+        return _as_argument(call, call.text().partition("(")[0], spelled)
+    if kind in _MEMBERS and parent.named_children()[0] == node:
+        return _as_receiver(node, parent, spelled)
+    if kind in _BINARY:
+        return _as_operand(node, parent, spelled)
+    if kind in _NEGATIONS or (kind in _BRANCHES and parent.field("condition") == node):
+        return _in_condition(node, spelled)
+    if kind in _CHOICES and parent.text()[len(node.text()) :].lstrip().startswith("?:"):
+        return "required" if _STOPS.match(parent.children()[-1].text()) else "defaulted"
+    if kind in _CHOICES or kind == "expression_switch_statement":
+        return "tested"
+    if kind == "assert_statement":
+        return "required"
+    if kind == "match_expression":
+        return (
+            "required"
+            if re.search(r"Err\(\w*\)\s*=>[^,]*(?:panic!|bail!|exit|return Err)", parent.text())
+            else "tested"
+        )
+    return _as_assigned(parent) if kind in _ASSIGNMENTS else "plain"
+
+
+def _as_argument(call: "SgNode", callee: str, spelled: str) -> Need:
+    if _NEEDS_A_VALUE.fullmatch(callee):
+        return "required"
+    if _TESTS_A_VALUE.fullmatch(callee):
+        return _in_condition(call, spelled)
+    return _of_value(call, spelled) if _CONVERTS.fullmatch(callee) else "plain"
+
+
+def _as_receiver(node: "SgNode", member: "SgNode", spelled: str) -> Need:
+    after = member.text()[len(node.text()) :].strip()
+    method = re.split(r"[( ]", after.lstrip("?&.\n "))[0]
+    outer = member.parent()
+    call = outer if outer and outer.kind() in _CALLS and outer.named_children()[0] == member else member
+    if _INSISTS.fullmatch(method):
+        return "required"
+    if _FALLS_BACK.fullmatch(method):
+        return "required" if _STOPS.search(call.text()) else "defaulted"
+    if _ASKS.fullmatch(method):
+        return _in_condition(call, spelled)
+    need = _of_value(call, spelled)
+    if need != "plain":
+        return need
+    return "tested" if after.startswith(("?", "&")) or method == "presence" else "required"  # a method of nothing fails
+
+
+def _as_operand(node: "SgNode", operation: "SgNode", spelled: str) -> Need:
+    operator, right = operation.children()[1].text(), operation.children()[-1]
+    if operator in ("+", ".", "%"):
+        return "plain"
+    if operator not in ("||", "??", "or", "?:"):
+        return _in_condition(operation, spelled)
+    if right == node:
+        return "tested"
+    return "required" if _STOPS.match(right.text()) else "defaulted"
+
+
+def _in_condition(node: "SgNode", spelled: str) -> Need:
+    branch = next((a for a in node.ancestors()[:6] if a.kind() in _BRANCHES), None)
+    return "required" if branch and _stops_without(branch, re.escape(spelled)) else "tested"
+
+
+def _stops_without(branch: "SgNode", value: str) -> bool:
+    """Whether this `if` ends the program, or the call, whenever the value is missing."""
+    condition, body = branch.field("condition"), branch.field("consequence") or branch.field("body")
+    if not (condition and body and _STOPS.search(body.text())) or re.search(r"\bif\b", body.text()):
+        return False
+    if re.search(r"&&|\band\b", text := condition.text()):
+        return False
+    if branch.kind().startswith("unless"):
+        return bool(re.fullmatch(rf"{value}(?:\.present\?)?", text))
+    nothing = r"""(?:""|''|None|nil|null|undefined|false|0)"""
+    missing = rf"(?:!|not |empty\(|[bB]lank\(|[eE]mpty\()\s*\(?{value}|{value}\)?\s*(?:===?|is)\s*{nothing}"
+    return bool(re.search(rf"{missing}|{value}&?\.(?:nil\?|blank\?|empty\?|is_?[eE]mpty|isBlank|is_err)", text))
+
+
+def _as_assigned(assignment: "SgNode") -> Need:
+    """Looks at the statements that follow, for a check on the value or a default for it."""
+    if assignment.kind() == "named_expression":
+        return _in_condition(assignment, assignment.text())
+    names = re.findall(r"[$@]?[A-Za-z_][\w.]*", assignment.named_children()[0].text())
+    if not (names := [name for name in names if name not in ("_", "err")]):
+        return "plain"
+    value = rf"(?<![\w.])(?:{'|'.join(map(re.escape, names))})\b"
+    statement = assignment
+    while (parent := statement.parent()) and parent.kind().endswith(
+        ("declaration", "expression_statement", "export_statement")
+    ):
+        statement = parent
+    is_initializer = parent is not None and parent.kind() in _BRANCHES and parent.field("initializer") == statement
+    following = [parent] if parent and is_initializer else [n for n in statement.next_all() if n.is_named()]
+    for later in following[:_FOLLOWING_STATEMENTS]:
+        branch = later.named_children()[0] if later.kind() == "expression_statement" else later
+        condition = branch.field("condition") if branch.kind() in _BRANCHES else None
+        if condition and re.search(value, condition.text()):
+            return "required" if _stops_without(branch, value) else "tested"
+        if re.match(rf"(?:assert|invariant)\W+{value}", later.text()):
+            return "required"
+    scope = parent.text() if parent else ""
+    is_checked = re.search(rf"(?:\bif\b[^\n]*|!|&&\s*){value}|{value}\s*(?:\|\||&&|\?|or\b|[!=]=)", scope)
+    return "tested" if is_checked else "plain"

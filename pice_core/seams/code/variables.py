@@ -1,0 +1,155 @@
+"""The environment variables that code reads or sets."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from pice_core.seams.code.syntax import assigned, function_around, name_of, option, pairs, positional, subject
+from pice_core.seams.code.usage import is_assigned_to, usage_of
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import File
+from pice_core.seams.patterns import Match, line_of, string_of
+from pice_core.seams.readers.config_files import placeholders
+from pice_core.seams.readers.facts import Declared, Helper, HelperCall, Need, Read
+from pice_core.seams.readers.values import VARIABLE_NAME
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_NAME = re.compile(r"[A-Za-z_]\w*")
+_DEFAULT_OPTIONS = "default|fallback|defaultValue"
+_OPTIONAL = re.compile(r"\b(?:optional|nullish|default|prefault|catch|devDefault|requiredIf|when)\b", re.I)
+_TAG = re.compile(r'(\w+):"([^"]*)"')
+
+
+def _need(match: Match, given: int = 1) -> Need:
+    """`given` is how many arguments the call has when it has no default."""
+    data = match.rule.data
+    has_default = len(positional(match.arguments)) > given or (match.arguments and option(match, _DEFAULT_OPTIONS))
+    if block := match.arguments and match.node.field("block"):
+        return "required" if "raise" in block.text() or "abort" in block.text() else "defaulted"
+    if has_default:
+        return "defaulted"
+    return data.get("need") or usage_of(match.node, raises=data.get("raises", False))
+
+
+def read(file: File, match: Match) -> Iterator[Fact]:
+    if (key := subject(match)) is None:
+        return
+    name = key.text() if key.kind() == "property_identifier" else string_of(key)
+    if name is None and key.kind() in ("identifier", "variable_name", "constant", "name"):
+        function = function_around(match.node)
+        parameters = function and (function.field("parameters") or function.field("parameter"))
+        if parameters and key.text() in re.findall(r"\$?\w+", parameters.text()):
+            yield Helper(file.path, match.line, name_of(function), _need(match))
+            return
+        value = assigned(file, key.text()) or ""
+        name = value[1:-1] if value[:1] in ("'", '"') else None
+    if name and _NAME.fullmatch(name):
+        if is_assigned_to(match.node):
+            yield Declared(file.path, match.line, name, "script")
+        else:
+            yield Read(file.path, line_of(key), name, _need(match))
+
+
+def helper_call(file: File, match: Match) -> Iterator[HelperCall]:
+    for position, argument in enumerate(positional(match.arguments)[:2]):
+        if VARIABLE_NAME.fullmatch(name := string_of(argument) or ""):
+            helper = re.split(r"[^\w!]+", match.callee.partition("<")[0].rstrip(":"))[-1]
+            yield HelperCall(
+                file.path, line_of(argument), helper, name, _need(match, position + 1), match.rule.data.get("library")
+            )
+            return
+
+
+def sets(file: File, match: Match) -> Iterator[Declared]:
+    key = subject(match)
+    if key and VARIABLE_NAME.fullmatch(name := key.text().strip("\"'").partition("=")[0]):
+        yield Declared(file.path, line_of(key), name, match.rule.data.get("origin", "script"))
+
+
+def sets_each(file: File, match: Match) -> Iterator[Declared]:
+    """The keys of a literal, such as `env` in next.config.js."""
+    keys = [(name, line_of(value)) for name, value in pairs(match.node, 2)]
+    keys += (
+        [(node.text(), line_of(node)) for node in match.node.find_all(kind="shorthand_property_identifier")]
+        if file.language == "javascript"
+        else []
+    )
+    return (Declared(file.path, line, name.rpartition(".")[2], "platform") for name, line in keys)
+
+
+def listed(file: File, match: Match) -> Iterator[Read]:
+    """Each name in a list of those that must be set, or in an import."""
+    for item in match.node.named_children():
+        words = re.findall(r"\w+", item.text())
+        if words and "comment" not in item.kind() and VARIABLE_NAME.fullmatch(words[0]):
+            yield Read(file.path, line_of(item), words[0], "required")
+
+
+def destructured(file: File, match: Match) -> Iterator[Read]:
+    for item in match.node.named_children():
+        if "comment" not in item.kind() and (name := _NAME.match(item.text())):
+            need: Need = "defaulted" if "=" in item.text() else "plain"
+            if re.search(rf"if \([^)]*!{name[0]}\b[^{{;]*\{{?\s*throw", file.code):
+                need = "required"
+            elif re.search(rf"(?:if \(|!){name[0]}\b|\b{name[0]} *(?:\|\||&&|\?|[!=]=)", file.code):
+                need = "tested"
+            yield Read(file.path, line_of(item), name[0], need)
+
+
+def validated(file: File, match: Match) -> Iterator[Read]:
+    """An entry of a zod, Joi, yup, valibot or envalid schema."""
+    name, schema = match.text("NAME").strip("\"'"), match.text("VALUE")
+    is_opt_in = re.match(r"(?:joi|yup)\b", schema, re.I) and "required" not in schema
+    is_optional = is_opt_in or _OPTIONAL.search(schema) or "coerce.boolean" in schema
+    yield Read(file.path, match.line, name, "defaulted" if is_optional else "required")
+
+
+def tagged(file: File, match: Match) -> Iterator[Read]:
+    """A field of a Go struct that a library fills from the environment."""
+    tags = dict(_TAG.findall(match.node.text()))
+    name, *flags = (tags.get("env") or tags.get("envconfig") or tags.get("mapstructure") or "").split(",")
+    if not VARIABLE_NAME.fullmatch(name):
+        return
+    words = " ".join([*flags, *(key for key, value in tags.items() if value != "false")]).lower()
+    need: Need = "defaulted" if "default" in words else "required" if re.search("required|notempty", words) else "plain"
+    # With a prefix, the name in the tag is only the end of the variable's.
+    has_prefix = re.search(r'envPrefix|[Pp]refix[:=(]|Process\("\w', file.text)
+    yield Read(file.path, match.line, name, "tested" if has_prefix else need)
+
+
+def spring_value(file: File, match: Match) -> Iterator[Read]:
+    return placeholders(file.path, match.line, match.node.text().replace("\\$", "$"))
+
+
+def settings_classes(file: File, match: Match) -> Iterator[Read]:
+    """pydantic's: each field is a variable. `match` is the module, as one class may extend another."""
+    classes = match.node.find_all(kind="class_definition")
+    names = {name_of(definition) for definition in classes}
+    prefixes = {"BaseSettings": ""}
+    for definition in classes:
+        bases = [base.text().rpartition(".")[2] for base in positional(definition.field("superclasses"))]
+        inherited, body = [prefixes[base] for base in bases if base in prefixes], definition.field("body")
+        if not (inherited and body):
+            continue
+        own = re.search(r"""env_prefix["']?\s*[=:]\s*["'](\w*)""", definition.text())
+        prefixes[name_of(definition)] = prefix = own[1] if own else inherited[0]
+        # Values may come from a call's arguments or from other sources, and then no variable is needed.
+        is_fed = re.search(rf"(?<!class ){name_of(definition)}\((?!\s*(?:\)|_env))|customise_sources", file.text)
+        for statement in body.named_children():
+            field = statement.named_children()[0] if statement.kind() == "expression_statement" else None
+            if field and (annotation := field.field("type")) and annotation.text() not in names:
+                yield from _field(file, field, prefix, is_fed=bool(is_fed))
+
+
+def _field(file: File, field: "SgNode", prefix: str, *, is_fed: bool) -> Iterator[Read]:
+    name, text, value = field.named_children()[0].text(), field.text(), field.field("right")
+    if name.startswith(("_", "model_config")) or "ClassVar" in text:
+        return
+    alias = re.search(r"""\b(?:(?:validation_)?alias|env)=(?:AliasChoices\()?["'](\w+)""", text)
+    is_field_call = value is not None and re.match(r"(?:pydantic\.)?Field\(\s*(?:\.\.\.|\)|\w+=)", value.text())
+    has_default = (value and not is_field_call) or re.search(r"\bdefault(?:_factory)?=(?!\.\.\.)", text)
+    is_uncertain = is_fed or "AliasChoices" in text or re.search(r"Optional\[|\| None|(?:Settings|Config)$", text)
+    need: Need = "defaulted" if has_default else "plain" if is_uncertain else "required"
+    yield Read(file.path, line_of(field), (alias[1] if alias else prefix + name).upper(), need)

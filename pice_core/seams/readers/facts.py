@@ -1,0 +1,168 @@
+"""What code asks of its surroundings, and what the files that deploy it provide."""
+
+from typing import Literal
+
+from pice_core.seams.facts import Fact
+
+# Without the variable the code fails; or uses nothing in its place; or checks for it; or has a default.
+Need = Literal["required", "plain", "tested", "defaulted"]
+Origin = Literal["env file", "comment", "container", "image", "config map", "platform", "ci", "script", "properties"]
+Meaning = Literal[
+    "listens", "proxy_timeout", "server_timeout", "call_timeout", "pool", "workers", "max_connections", "replicas"
+]
+
+
+class Read(Fact, frozen=True):
+    name: str
+    need: Need
+    by_compose: bool = False  # Compose fills it in, so no container's environment can supply it
+    spelled: str = ""  # a Spring property as it was written; `name` is the variable that would set it
+
+
+class Helper(Fact, frozen=True):
+    """A function that reads the variable named by its argument."""
+
+    name: str
+    need: Need
+
+
+class HelperCall(Fact, frozen=True):
+    """A call with a name like a variable's. It is a read if `helper` is a `Helper`, or a library's."""
+
+    helper: str
+    name: str
+    usage: Need  # as far as the call itself shows
+    library: Need | None
+
+
+class Declared(Fact, frozen=True):
+    name: str
+    origin: Origin
+    owner: str = ""  # the container, stage or config map
+    value: str = ""  # never a secret
+
+
+class Text(Fact, frozen=True):
+    """A value that may still hold `${VARIABLES}`."""
+
+    text: str
+    label: str = ""
+
+
+class Probe(Fact, frozen=True):
+    command: str = ""  # if it is one; else the port and the path are given
+    port: str = ""
+    url_path: str = ""
+
+
+class Stage(Fact, frozen=True):
+    """Of a Dockerfile, with all that it inherits from earlier stages."""
+
+    name: str
+    image: str
+    lineage: tuple[str, ...]  # the owners of its variables
+    command: Text | None
+    entrypoint: Text | None
+    exposed: tuple[Text, ...]
+    probe: Probe | None
+    copied: tuple[str, ...]  # from the build's context, by this stage or an earlier one
+
+
+class Container(Fact, frozen=True):
+    """A Compose service, or a container of a Kubernetes workload."""
+
+    name: str
+    platform: Literal["compose", "kubernetes"]
+    image: Text | None = None
+    context: str | None = None
+    dockerfile: str = ""
+    target: str = ""
+    extends: tuple[str, str] | None = None  # a file and a service
+    command: Text | None = None
+    entrypoint: Text | None = None
+    replicas: Text | None = None
+    published: tuple[Text, ...] = ()  # the container's side; the label is the host's
+    exposed: tuple[Text, ...] = ()  # the label is the port's name
+    probes: tuple[Probe, ...] = ()
+    env_files: tuple[str, ...] = ()  # or the names of config maps and secrets
+    key_refs: tuple[Text, ...] = ()  # a key, with its config map or secret as the label
+    mounts: tuple[str, ...] = ()
+    networks: tuple[Text, ...] = ()
+    network_mode: str = ""
+    aliases: tuple[str, ...] = ()
+    known_hosts: tuple[str, ...] = ()
+    depends_on: tuple[Text, ...] = ()  # the label is the condition
+    waits: str = ""  # what its init containers run
+    labels: tuple[str, ...] = ()
+
+
+class ComposeFile(Fact, frozen=True):
+    includes: tuple[str, ...]
+    networks: tuple[str, ...]
+    has_external_network: bool
+
+
+class KubeService(Fact, frozen=True):
+    name: str
+    selector: tuple[str, ...]
+    ports: tuple[Text, ...]  # with their names
+    targets: tuple[Text, ...]
+
+
+class KubeConfig(Fact, frozen=True):
+    """A ConfigMap or Secret, whose keys are `Declared`."""
+
+    name: str
+
+
+class ChartValue(Fact, frozen=True):
+    name: str
+    value: str
+
+
+class Address(Fact, frozen=True):
+    """A host that code or a config file connects to."""
+
+    host: str
+    port: str = ""
+    variable: str = ""  # one that overrides it
+    is_routed: bool = False  # a proxy or an ingress sends requests there
+
+
+class Quantity(Fact, frozen=True):
+    meaning: Meaning
+    value: float  # a time is in seconds; 0 is unknown, unless the variable is set
+    label: str
+    variable: str = ""
+    unit: float = 1  # of the variable's value
+
+
+class Retry(Fact, frozen=True):
+    label: str
+    attempts: int  # 0 for no limit
+    backs_off: bool
+    function: str = ""  # the one that is retried; empty where a whole client or proxy retries
+    calls: tuple[str, ...] = ()
+    last_line: int = 0
+
+
+class Version(Fact, frozen=True):
+    subject: str  # a runtime such as `node`, or `npm:react`
+    wanted: str
+    role: Literal["manifest", "pin", "image", "ci", "dependency", "release"]
+    folder: str = ""  # where in the repository a CI job works
+    is_one_of_many: bool = False  # as in a test matrix
+
+
+class Handoff(Fact, frozen=True):
+    """A name by which one part hands a credential to another."""
+
+    kind: Literal["header", "cookie", "storage key"]
+    sends: bool
+    name: str
+    is_constant: bool = False  # `name` is then the constant's, and it is defined in another file
+
+
+class Constant(Fact, frozen=True):
+    name: str
+    value: str

@@ -1,0 +1,151 @@
+"""Kubernetes manifests, plain or as Helm templates."""
+
+import re
+from collections.abc import Iterator
+
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import File
+from pice_core.seams.nodes import Node, parse_documents
+from pice_core.seams.readers.compose import command_text
+from pice_core.seams.readers.facts import (
+    Address,
+    ChartValue,
+    Container,
+    Declared,
+    KubeConfig,
+    KubeService,
+    Probe,
+    Quantity,
+    Retry,
+    Text,
+)
+from pice_core.seams.readers.values import VARIABLE_NAME, amount, declared, service_name, variables
+
+_ACTION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.S)
+_VALUE = re.compile(r"(?:quote |toString |int )?\$?\.(Values(?:\.\w+)+)(?:\s*\|\s*(?:quote|int|toString|default \S+))*")
+_BLOCK = re.compile(r"if\b|else\b|end\b|range\b|with\b|define\b|/\*|\$\w+\s*:?=|.*\bn?indent\b", re.S)
+_ALONE = re.compile(r"^[ \t]*(?:\$\{[\w.]+\}[ \t]*)+$", re.M)
+_NAMED_VARIABLE = re.compile(r"""^[ \t-]*(?:name:[ \t]*["']?([A-Z][A-Z0-9_]+)|([A-Z][A-Z0-9_]+):)""", re.M)
+_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
+_READ_TIMEOUT = "nginx.ingress.kubernetes.io/proxy-read-timeout"
+
+
+def read_template(file: File) -> Iterator[Fact]:
+    """Every branch is kept, and a value becomes `${Values.name}`, which is filled in from the chart's own."""
+
+    def stand_in(action: re.Match[str]) -> str:
+        value = _VALUE.fullmatch(action[1])
+        text = "" if _BLOCK.match(action[1]) else f"${{{value[1] if value else re.sub(r'[^A-Za-z]+', '_', action[1])}}}"
+        return text + "\n" * action[0].count("\n")
+
+    try:
+        documents = parse_documents(_ALONE.sub("", _ACTION.sub(stand_in, file.text)))
+    except ValueError:  # only Helm can tell whether such a template is sound
+        for found in _NAMED_VARIABLE.finditer(file.text):
+            yield Declared(file.path, file.line_at(found.start()), found[1] or found[2], "platform")
+        return
+    for document in documents:
+        yield from read_manifest(file.path, document)
+
+
+def read_chart_values(file: File) -> Iterator[Fact]:
+    for document in file.documents:
+        for name, node in document.flattened("Values"):
+            if node.text and not re.search("secret|password|token|key$", name, re.I):
+                yield ChartValue(file.path, node.line, name, node.text[:200])
+        for key, node in document.walk():
+            name = node.text if key == "name" else key
+            if VARIABLE_NAME.fullmatch(name) and not node.is_mapping:
+                yield declared(file.path, node.line, name, "platform", value="" if key == "name" else node.text)
+
+
+def read_manifest(path: str, document: Node) -> Iterator[Fact]:
+    kind, spec, name = document["kind"].text, document["spec"], document["metadata"]["name"]
+    if kind in ("ConfigMap", "Secret"):
+        yield KubeConfig(path, name.line, name.text)
+        for key, node in (document["data"].entries | document["stringData"].entries).items():
+            yield declared(path, node.line, key, "config map", name.text, node.text if kind == "ConfigMap" else "")
+    elif kind == "Service":
+        ports = tuple(Text(path, port["port"].line, port["port"].text, port["name"].text) for port in spec["ports"])
+        targets = [port["targetPort"] or port["port"] for port in spec["ports"]]
+        yield KubeService(
+            path,
+            name.line,
+            name.text,
+            _labels(spec["selector"]),
+            ports,
+            tuple(Text(path, t.line, t.text) for t in targets),
+        )
+    elif kind in ("Ingress", "HTTPRoute", "VirtualService"):
+        yield from _routing(path, document)
+    elif kind == "HorizontalPodAutoscaler":
+        most = spec["maxReplicas"]
+        yield Quantity(path, most.line, "replicas", amount(most.text), spec["scaleTargetRef"]["name"].text)
+    elif kind == "List":
+        for item in document["items"]:
+            yield from read_manifest(path, item) if item["kind"].text != "List" else ()
+    else:
+        template = spec["template"] or spec["jobTemplate"]["spec"]["template"] or document
+        yield from _workload(path, name.text, template, spec["replicas"])
+        for generator in (*document["configMapGenerator"], *document["secretGenerator"]):
+            yield from variables(path, generator["literals"], "platform")
+
+
+def _labels(node: Node) -> tuple[str, ...]:
+    return tuple(f"{key}={value.text}" for key, value in node.entries.items())
+
+
+def _workload(path: str, workload: str, template: Node, replicas: Node) -> Iterator[Fact]:
+    pod = template["spec"]
+    waits = " ".join(node.text for _, node in pod["initContainers"].walk())
+    for container in pod["initContainers"]:
+        yield from variables(path, container["env"], "platform")
+    for index, container in enumerate(pod["containers"]):
+        name = f"{workload}/{container['name'].text}" if index else workload
+        yield from variables(path, container["env"], "container", name)
+        sources = [source["configMapRef"] or source["secretRef"] for source in container["envFrom"]]
+        refs = [item["valueFrom"]["configMapKeyRef"] or item["valueFrom"]["secretKeyRef"] for item in container["env"]]
+        ports = [(port["containerPort"], port["name"].text) for port in container["ports"]]
+        yield Container(
+            path,
+            container.line,
+            name,
+            "kubernetes",
+            image=command_text(path, container["image"]),
+            entrypoint=command_text(path, container["command"]),
+            command=command_text(path, container["args"]),
+            replicas=command_text(path, replicas),
+            exposed=tuple(Text(path, port.line, port.text, label) for port, label in ports),
+            probes=tuple(_probe(path, container[key]) for key in _PROBES if container[key]),
+            env_files=tuple(source["name"].text for source in sources),
+            key_refs=tuple(
+                Text(path, ref["key"].line, ref["key"].text, ref["name"].text)
+                for ref in refs
+                if ref and ref["optional"].text != "true"
+            ),
+            waits=waits,
+            labels=_labels(template["metadata"]["labels"]),
+        )
+
+
+def _probe(path: str, probe: Node) -> Probe:
+    if command := command_text(path, probe["exec"]["command"]):
+        return Probe(path, command.line, command.text)
+    target = probe["httpGet"] or probe["tcpSocket"] or probe["grpc"]
+    line = (target["path"] or target["port"] or probe).line
+    return Probe(path, line, port=target["port"].text, url_path=target["path"].text)
+
+
+def _routing(path: str, document: Node) -> Iterator[Fact]:
+    if timeout := document["metadata"]["annotations"][_READ_TIMEOUT]:
+        yield Quantity(path, timeout.line, "proxy_timeout", amount(timeout.text), "proxy-read-timeout")
+    for key, node in document["spec"].walk():
+        host = node["serviceName"] or node["host" if key == "destination" else "name"]
+        is_backend = key in ("service", "backend", "backendRefs", "destination")
+        if is_backend and (name := service_name(host.text)):
+            port = node["servicePort"] or node["port"]["number"] or node["port"]["name"] or node["port"]
+            yield Address(path, host.line, name, port.text, is_routed=True)
+        elif key == "timeout" and node.text:
+            yield Quantity(path, node.line, "proxy_timeout", amount(node.text), "timeout")
+        elif key == "retries" and (attempts := int(amount(node["attempts"].text))):
+            yield Retry(path, node["attempts"].line, "retries.attempts", attempts + 1, backs_off=True)

@@ -1,0 +1,102 @@
+"""Values as deployment files write them: variables, addresses and durations."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+
+from pice_core.seams.nodes import Node
+from pice_core.seams.readers.facts import Declared, Origin
+
+VARIABLE_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
+REFERENCE = re.compile(r"\$\$|\$(?:\{([\w.]+)(?:(:?[-?+]|:)((?:[^{}]|\{[^{}]*\})*))?\}|\((\w+)\)|([A-Za-z_]\w*))")
+_NAME = re.compile(r"[A-Za-z_][\w.-]*")
+_SECRET = re.compile(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD|CREDENTIALS?|SALT)S?(?:_BASE)?$", re.I)
+_USER_INFO = re.compile(r"(?<=://)[^/]*@|(?<=password=)[^;&\s]*", re.I)
+_HOST = r"(?P<host>[A-Za-z][\w.-]*)"
+_URL = re.compile(
+    rf"(?<![\w+.-])(?P<scheme>[a-z][\w+:]*)://(?:[^/\s]*@)?{_HOST}(?::(?P<port>\d+))?(?![\w.${{%#@-]|:\w)"
+)
+_IN_DSN = re.compile(
+    rf"(?:\b(?:host|server)=|@tcp\(|/dev/tcp/){_HOST}(?:(?:[:/]|[ ;]port=)(?P<port>\d+))?(?![\w$])", re.I
+)
+_HOST_AND_PORT = re.compile(rf"{_HOST}(?::(?P<port>\d{{2,5}}))?")
+_NOT_NETWORK = re.compile(r"file|unix|sqlite|s3|gs|memory|jar|classpath|content|app|ssm|vault|op|jdbc:h2|lb|chrome|git")
+_NETWORK = re.compile(
+    r"http|ws|postgres|mysql|maria|redis|amqp|mongo|jdbc|grpc|tcp|nats|smtp|memcache|kafka|uwsgi|bolt"
+)
+_HOST_VARIABLE = re.compile(r"(?:^|_|PG)(?:HOST|HOSTNAME|SERVER|ADDR|ADDRESS|BROKERS?|SERVERS|ENDPOINT)$", re.I)
+_NO_PEER = re.compile(r"ADVERTISED|LISTEN|BIND|ALLOWED|ORIGIN|CORS|NO_PROXY|VIRTUAL|IMAGE|^HOST(?:NAME)?$", re.I)
+_NO_HOST = re.compile(
+    r"localhost|true|false|null|none|host|hostname|example|your.*|.*[_-]here|changeme|nil|.*-|x-.*", re.I
+)
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|m|min|h)?")
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
+
+
+def declared(path: str, line: int, name: str, origin: Origin, owner: str = "", value: str = "") -> Declared:
+    kept = "" if _SECRET.search(name) else _USER_INFO.sub("", value[:400])
+    return Declared(path, line, name, origin, owner, kept)
+
+
+def variables(path: str, node: Node, origin: Origin, owner: str = "") -> Iterator[Declared]:
+    """From a mapping, a list of `NAME=value`, or a list of `{name, value}`."""
+    entries = [(name, value.line, value.text) for name, value in node.entries.items()]
+    for item in node:
+        name, _, value = item.text.partition("=")
+        entries.append((name or item["name"].text or item["key"].text, item.line, value or item["value"].text))
+    return (declared(path, line, name, origin, owner, value) for name, line, value in entries if _NAME.fullmatch(name))
+
+
+def interpolate(text: str, values: Mapping[str, str], depth: int = 4) -> str:
+    """A reference with no value and no default stays as it is."""
+
+    def value(reference: re.Match[str]) -> str:
+        known = values.get(reference[1] or reference[4] or reference[5] or "")
+        if not known and reference[2] in ("-", ":-", ":"):
+            known = reference[3]
+        elif not known:
+            return reference[0]
+        return interpolate(known, values, depth - 1)[:2000]
+
+    return REFERENCE.sub(value, text) if depth and "$" in text else text
+
+
+def addresses_in(text: str) -> Iterator[tuple[str, str]]:
+    """Each host that could be a service's name, with its port or an empty string."""
+    urls = [m for m in _URL.finditer(text) if _NETWORK.search(m["scheme"]) and not _NOT_NETWORK.match(m["scheme"])]
+    for found in (*urls, *_IN_DSN.finditer(text)):
+        if host := service_name(found["host"]):
+            yield host, found["port"] or ""
+
+
+def addresses_of(name: str, value: str) -> Iterator[tuple[str, str]]:
+    """In a setting, whose name may tell that a bare word is a host."""
+    if _NO_PEER.search(name):
+        return
+    yield from addresses_in(value)
+    for part in value.split(","):
+        found = _HOST_AND_PORT.fullmatch(part.strip())
+        is_address = found and (
+            _HOST_VARIABLE.search(name) or (found["port"] and name.upper().endswith(("URL", "URI")))
+        )
+        if found and is_address and (host := service_name(found["host"])):
+            yield host, found["port"] or ""
+
+
+def service_name(host: str) -> str | None:
+    """None for a name in public DNS, or a placeholder."""
+    name, dot, domain = host.partition(".")
+    is_internal = not dot or domain.endswith((".svc", ".svc.cluster.local"))
+    return name if is_internal and not _NO_HOST.fullmatch(name) else None
+
+
+def amount(text: str, unit: float = 1) -> float:
+    """`90`, `90s` or `1.5m`, in seconds if it is a time; 0 for anything else."""
+    found = _DURATION.fullmatch(text.strip().strip("\"'"))
+    return float(found[1]) * _UNITS.get(found[2], unit) if found else 0
+
+
+def joined(folder: str, path: str) -> str:
+    """The project's root is the empty string."""
+    whole = posixpath.normpath(posixpath.join(folder, path))
+    return "" if whole == "." else whole
