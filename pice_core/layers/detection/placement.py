@@ -19,6 +19,8 @@ _HABIT = 3  # files named in one way
 _NEARLY_ALL = 0.85
 _SERVER_LAYERS = ("backend", "api", "database")
 _CLIENT_SHARE_OF_VIEWS = 0.25
+_FEW_VIEWS = 4
+_AREA = re.compile(r"(?:src/)?+(?!lib/|utils/)[^/]+/")
 _JVM_BASE_PACKAGE = re.compile(r"/(?:java|kotlin|scala)/(?!db/)(?:[^/]+/){1,3}$")
 
 
@@ -65,7 +67,7 @@ def _following_habits(placed: list[tuple[Name, Placed]]) -> list[Placed]:
         name: layer
         for name, counts in layers.items()
         for layer, number in counts.items()
-        if number >= _NEARLY_ALL * counts.total()
+        if layer != "backend" and number >= _NEARLY_ALL * counts.total()
     }
     return [
         group._replace(layer=usual[name]) if name in usual and group.layer in _SERVER_LAYERS else group
@@ -90,7 +92,8 @@ class Placer:
         self._has_client = any(package.traits & {"ui", "fullstack"} for package in everywhere)
         self._groups: dict[str, dict[Name, list[str]]] = {}
         self._named_alike: Counter[Name] = Counter()
-        self._kinds_below: defaultdict[str, Counter[str]] = defaultdict(Counter)  # for the first three levels
+        self._views_below: defaultdict[str, int] = defaultdict(int)
+        self._code_below: defaultdict[str, int] = defaultdict(int)
         self._subfolders: defaultdict[str, set[str]] = defaultdict(set)
         self._names_inside: defaultdict[str, set[str]] = defaultdict(set)
         self._survey()
@@ -102,10 +105,14 @@ class Placer:
             for name in names:
                 groups.setdefault(read(name), []).append(name)
             lineage = list(ancestry(folder))[:-1]
+            views = code = 0
             for each, alike in groups.items():
                 self._named_alike[each] += len(alike)
-                for above in lineage[-3:]:
-                    self._kinds_below[above][each.kind] += len(alike)
+                views += len(alike) * (each.kind == "view")
+                code += len(alike) * (each.kind in self._book.languages)
+            for above in lineage:
+                self._views_below[above] += views
+                self._code_below[above] += code
             for above in lineage:
                 if above in (siblings := self._subfolders[parent_of(above)]):
                     break
@@ -125,7 +132,7 @@ class Placer:
     def _place_in(self, folder: str, at: _Folder) -> Iterator[tuple[Name, Placed]]:
         allowed = (at.first | self._first.silent) & (at.top | self._top.silent)
         allowed &= (at.anywhere | self._anywhere.silent) & (at.folders | self._folders.silent)
-        surroundings = at.markers | self._surroundings(folder)
+        surroundings = at.markers | self._surroundings(folder, at)
         for name, names in self._groups[folder].items():
             met = (
                 allowed
@@ -169,18 +176,23 @@ class Placer:
         inside = self._inside(folder)
         if "src" in inside and folder.startswith(("apps/", "services/")):
             return True
-        return bool(inside) and sum(not part.isdisjoint(inside) for part in self._parts) > 1
+        if not inside or _name_of(folder).lower() in ("db", "database"):
+            return False
+        return sum(not part.isdisjoint(inside) for part in self._parts) > 1
 
     def _side(self, folder: str, words: list[str], above: _Folder) -> str:
         if above.side != "server-only" and (side := self._sides.get(words[0]) or self._sides.get(words[1])):
             return side
-        kinds, package = self._kinds_below.get(folder), above.packages.get("javascript")
-        if above.side or not kinds or (package and "fullstack" in package.traits):
+        package = above.packages.get("javascript")
+        if above.side or (package and "fullstack" in package.traits) or not self._has_many_views(folder):
             return above.side
-        is_mostly_views = kinds["view"] > max(_CLIENT_SHARE_OF_VIEWS * (kinds["view"] + kinds["javascript"]), 4)
         has_server = not self._inside(folder).isdisjoint({"server", "backend", "controllers", "middleware", "db"})
         is_beside_server = not self._inside(parent_of(folder)).isdisjoint({"server", "backend"})
-        return "browser" if is_mostly_views and is_beside_server and not has_server else ""
+        return "browser" if is_beside_server and not has_server else ""
+
+    def _has_many_views(self, folder: str) -> bool:
+        views = self._views_below[folder]
+        return views > max(_CLIENT_SHARE_OF_VIEWS * (views + self._code_below[folder]), _FEW_VIEWS)
 
     def _markers_in(self, folder: str) -> frozenset[str]:
         """A marker beside the repository's own manifest speaks for itself alone."""
@@ -188,11 +200,13 @@ class Placer:
             return frozenset()
         return frozenset(map(self._markers.__getitem__, self._markers.keys() & self._listing.get(folder, ())))
 
-    def _surroundings(self, folder: str) -> set[str]:
-        in_top_folder = self._kinds_below.get(folder[: folder.find("/") + 1], ())
+    def _surroundings(self, folder: str, at: _Folder) -> set[str]:
+        package = at.packages.get("javascript")
+        area = _AREA.match(folder, len(package.folder)) if package and "fullstack" in package.traits else None
         traits = {
             "at-root": not folder,
-            "near-code": not self._book.languages.keys().isdisjoint(in_top_folder),
+            "near-code": self._code_below[folder[: folder.find("/") + 1]],
+            "among-views": area and self._has_many_views(folder[: area.end()]),
             "beside-views": any(name.kind in ("view", "style") for name in self._groups[folder]),
         }
         return {trait for trait, holds in traits.items() if holds}
@@ -212,6 +226,7 @@ class Placer:
         traits |= set() if package.folder else {"in-root-package"}
         traits -= {"fullstack"} if side == "server-only" else set()
         words = re.findall(r"[a-z0-9]+", package.folder.lower())
+        words = [] if {"test", "tests"}.intersection(words) else words
         allowed = (self._when.silent | self._when.met_by(*traits)) & ~self._unless.met_by(*traits)
         return allowed & (self._package.silent | self._package.met_by(*words))
 

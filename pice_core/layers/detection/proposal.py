@@ -61,7 +61,8 @@ def _is_application(packages: list[Package], placed: list[Placed]) -> bool:
     is_orchestrated = any(
         {"Chart.yaml", "kustomization.yaml"}.intersection(g.names) for g in placed if g.layer == "deployment"
     )
-    return len(found & {"api", "database", "frontend"}) > 1 or "infrastructure" in found or is_orchestrated
+    has_parts = len(found & {"api", "database", "frontend"}) > 1 and not any(each.is_library for each in packages)
+    return has_parts or is_orchestrated or "infrastructure" in found
 
 
 def _summarise(tree: Tree, placed: list[Placed]) -> Proposal:
