@@ -75,7 +75,7 @@ APPLICATIONS = {
     """,
     "rust": """
         -           Cargo.toml                          [workspace]
-        backend     crates/server/Cargo.toml            axum = "0.8"
+        backend     crates/server/Cargo.toml            axum.workspace = true
         backend     crates/server/src/main.rs
         api         crates/server/src/handlers/users.rs
         database    crates/db_views/user/Cargo.toml     diesel = "2"

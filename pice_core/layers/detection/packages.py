@@ -101,7 +101,8 @@ def _read_manifest(package: Package, language: Language, name: str, text: str) -
         needed = _keys(text, "dependencies", "peerDependencies")
         named = needed | _keys(text, "devDependencies")
     else:
-        named = needed = set(re.findall(r"[\w@][\w./-]*", _NOT_DEPENDENCIES.sub("", text).lower()))
+        words = re.findall(r"[\w@][\w./-]*", _NOT_DEPENDENCIES.sub("", text).lower())
+        named = needed = {word.removeprefix("dependencies.").removesuffix(".workspace") for word in words}
     for trait, dependencies in language.traits.items():
         # A client's tools often include a server, to develop against.
         if any(map(name_test(dependencies), needed if trait == "server" else named)):

@@ -61,7 +61,10 @@ def _is_application(packages: list[Package], placed: list[Placed]) -> bool:
     is_orchestrated = any(
         {"Chart.yaml", "kustomization.yaml"}.intersection(g.names) for g in placed if g.layer == "deployment"
     )
-    has_parts = len(found & {"api", "database", "frontend"}) > 1 and not any(each.is_library for each in packages)
+    only_libraries = any(each.is_library for each in packages) and not any(
+        "program" in each.traits for each in packages
+    )
+    has_parts = len(found & {"api", "database", "frontend"}) > 1 and not only_libraries
     return has_parts or is_orchestrated or "infrastructure" in found
 
 
