@@ -5,11 +5,12 @@ drift into view: by adding a project's first migration, say, or by deleting its 
 """
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pice_core.results import Place
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Located
+from pice_core.seams.schema import names
 from pice_core.seams.schema.facts import UNKNOWN, AutoSchema
 from pice_core.seams.schema.frameworks import FRAMEWORKS
 from pice_core.seams.schema.histories import History
@@ -40,6 +41,11 @@ class Change:
         self._is_pruned = self.framework.is_dump and any(one.path not in new.migrations for one in first)
         self._is_moved = not self.before.users and not old.migrations.keys() <= new.migrations.keys()
 
+        # Where much was unmatched on both sides, the project names its tables in a way that is not understood.
+        tables = [key for key, table in self.before.schema.tables.items() if not table.is_view]
+        unmatched = min(len(self.before.users.keys() - tables), len(tables - self.before.users.keys()))
+        self.reads_table_names = unmatched * 3 <= len(self.before.users)
+
     def _is_changed(self, path: str) -> bool:
         return self.new_tree.migrations[path] != self.old_tree.migrations.get(path)
 
@@ -49,6 +55,15 @@ class Change:
     def is_clear(self, key: str) -> bool:
         """No new step that may bear on this table went unread."""
         return self._doubted.isdisjoint((key, UNKNOWN))
+
+    def elsewhere(self, name: str) -> Iterator[Table]:
+        """Modules may share a database: this table in histories that only alter it, or that serve no models."""
+        for history in self.new_tree.histories.values():
+            if history.database != self.now.history.database and history.tool in self.framework.tools:
+                table = history.schema.tables.get(names.find(name, history.schema.tables) or "")
+                is_idle = history.id not in self.new_tree.scopes and not history.is_script
+                if table and (table.is_partial or (is_idle and self.wrote(table.place))):
+                    yield table
 
     def old_table(self, name: str) -> Table | None:
         return None if self._is_pruned else self.before.table(name)

@@ -38,7 +38,7 @@ class Field(msgspec.Struct, frozen=True, array_like=True):
     - typed: a column, a relation or an embedded class, according to what `type` is
     - embedded: the fields of `type` are stored here, behind the prefix in `column`
     - renamed: gives an inherited or embedded field another column
-    - join: `column` names a table that the framework keeps for this field
+    - join: `column` names a table that the framework keeps for this field, or with `*` a word in its name
     - side: as join, if the other side of the relation says the same
     - foreign: `column` is in another model's table
     """

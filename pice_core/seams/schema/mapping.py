@@ -34,6 +34,7 @@ class Mapped:
     is_guessed: bool = False  # its table may have another name, or it may be no table
     is_managed: bool = True  # else it only explains a table
     roots: frozenset[tuple[str, str]] = frozenset()  # the path and name of its topmost bases
+    joins: list[str] = field(default_factory=list)  # words in the names of join tables that it may have
     foreign: list[str] = field(default_factory=list)  # columns that it keeps in other tables
 
 
@@ -147,9 +148,11 @@ class Mapper:
         # A class that others extend, with nothing of its own, may never be used as a table.
         mapped.is_guessed |= model.framework == "laravel" and not model.table and model.name in self._lent
         for owner, one in self._fields(lineage.models):
-            if one.kind == "join" or (one.kind == "side" and self._sides[one.column, one.type] > 1):
+            if one.kind == "join" and one.column.startswith("*"):
+                mapped.joins.append(one.column)
+            elif one.kind == "join" or (one.kind == "side" and self._sides[one.column, one.type] > 1):
                 joiner = Model(owner.path, one.line, model.framework, f"{owner.name}.{one.name}")
-                yield Mapped(joiner, one.column, is_open=True, is_managed=one.column[0] not in "*?", roots=mapped.roots)
+                yield Mapped(joiner, one.column, is_open=True, is_managed=one.column != UNKNOWN, roots=mapped.roots)
             elif one.kind == "foreign":
                 mapped.foreign.append(one.column)
             else:
@@ -191,7 +194,8 @@ class Mapper:
         elif kind in ("column", "likely", "reference", "maybe", "renamed"):
             renamers = self._lineage(mapped.model).models
             is_renamed = any(other.kind == "renamed" and other.name == one.name for m in renamers for other in m.fields)
-            if is_renamed or (one.name == "id" and "shared_key" in traits):
+            is_own = owner is mapped.model and kind != "renamed"
+            if (is_renamed and not is_own) or (one.name == "id" and "shared_key" in traits):
                 kind = "column" if kind == "renamed" else "maybe"
             elif "vague" in traits and kind != "maybe" and not one.name.startswith(("get", "is")):
                 kind = "likely"

@@ -15,6 +15,8 @@ from pice_core.seams.schema.survey import column_of
 def find_unmigrated(change: Change, pairing: Pairing) -> Iterator[Problem]:
     mapped, schema = pairing.mapped, change.now.schema
     table = schema.tables.get(pairing.key)
+    if table is None and any(not other.is_partial for other in change.elsewhere(mapped.table)):
+        return
     if table is None:
         dropped = schema.dropped.get(names.find(mapped.table, schema.dropped) or "")
         is_newly_dropped = dropped and change.wrote(dropped)
@@ -35,23 +37,24 @@ def _missing_table(change: Change, pairing: Pairing, dropped: Place | None) -> I
         return
     subject = "The schema has" if framework.is_dump else f"{mapped.model.name} needs"
     fate = "a migration drops or renames" if dropped else f"no migration in {change.folder} creates"
+    is_named = change.reads_table_names and not mapped.is_guessed
     yield Problem(
         change.key(pairing.key),
         f"{subject} the table {names.shown(mapped.table)}, which {fate}.",
         mapped.model,
         [dropped] if dropped else change.latest,
         "Make the same change here, or keep the table." if dropped else f"{framework.mend} to create it.",
-        understood=bool(dropped)
-        or (change.is_clear(pairing.key) and not mapped.is_guessed and not change.makes_tables),
+        understood=bool(dropped) or (change.is_clear(pairing.key) and is_named and not change.makes_tables),
     )
 
 
 def _missing_columns(change: Change, pairing: Pairing, table: Table) -> Iterator[Problem]:
     mapped, key, framework = pairing.mapped, pairing.key, change.framework
     columns = {*table.columns, *change.now.schema.anywhere}
-    columns.update(*(other.schema.tables[key].columns for other in pairing.beside if key in other.schema.tables))
     for use in mapped.uses:
         if use.kind == "maybe" or column_of(use, columns) or not _is_to_blame(change, pairing, table, use):
+            continue
+        if any(column_of(use, other.columns) for other in change.elsewhere(mapped.table)):
             continue
         removed = table.removed.get(column_of(use, table.removed) or "")
         if not removed and (change.makes_columns or (use.kind == "likely" and change.now.spare_columns(key))):

@@ -37,9 +37,9 @@ def find_unmodelled(change: Change) -> Iterator[Problem]:
 def _spare_table(change: Change, key: str, table: Table) -> Iterator[Problem]:
     framework, name = change.framework, table.stored_as or table.name
     others = [pairing.mapped for pairing in change.now.pairings]
-    joins = (names.squeezed(other.table) for other in others if other.table.startswith("*") and not other.is_managed)
+    joins = (names.squeezed(word) for other in others for word in other.joins)
     was = next((user for user in change.before.users.get(key, ()) if user.is_managed), None)
-    is_understood = all(other.table != UNKNOWN for other in others)
+    is_understood = change.reads_table_names and all(other.table != UNKNOWN for other in others)
     if was:
         # A class that is still there, and no longer seems a table, may have a base that moved out of sight.
         is_declared = (change.framework_name, was.model.name) in change.new_tree.models
@@ -55,6 +55,9 @@ def _spare_table(change: Change, key: str, table: Table) -> Iterator[Problem]:
     elif _LIBRARY_TABLE.fullmatch(key) or any(join in names.squeezed(key) for join in joins):
         return
     elif others and not table.is_partial and not change.before.table(key) and change.wrote(table.place):
+        # A class of that name may be a table through a base that is out of sight.
+        classes = (model for owner, model in change.new_tree.models if owner == change.framework_name)
+        is_understood &= not any(names.find(f"~{model}+", [key]) for model in classes)
         lack = "the schema lacks" if framework.is_dump else "has no model"
         yield Problem(
             change.key(key, "spare"),

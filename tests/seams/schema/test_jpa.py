@@ -39,6 +39,8 @@ def field(text):
     undo=(NOTE | {f"{DB}/migration/U1__init.sql": "alter table orders add gift_note text;"}, "fail orders.gift_note"),
     migration=({NEXT: "alter table orders add gift_note text;"}, "fail orders.gift_note"),
     filled_by_the_database=({NEXT: "alter table orders add made timestamp default now();"}, "warn orders.made"),
+    from_another_module=NOTE
+    | {"gifts/pom.xml": "<project/>", f"gifts/{NEXT}": "alter table orders add gift_note text;"},
     library_table={NEXT: "create table shedlock (name text);"},
     inherited=({"src/main/java/shop/Keyed.java": ("Long id;", "Long id; @Version int turn;")}, "fail orders.turn"),
     not_stored=field('@Transient String a; static int b; transient int c; @Formula("1") int d;'),
@@ -62,6 +64,11 @@ def field(text):
 )
 def test_jpa(edits, wanted):
     expect(FLYWAY, edits, *wanted)
+
+
+def test_a_collection_named_like_a_table_does_not_hide_its_drift():
+    project = FLYWAY | {ORDER: FLYWAY[ORDER].replace(*after(TOTAL, "@OneToMany List<Order> orders;"))}
+    expect(project, {NEXT: "alter table orders add gift_note text;"}, "fail orders.gift_note")
 
 
 def test_hibernate_that_updates_the_schema_needs_no_migration():

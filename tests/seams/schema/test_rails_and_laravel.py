@@ -47,6 +47,10 @@ SLUG = {SCHEMA: after(TITLE, '    t.string "slug"')}
     ),
     index={NEXT: rails("add_index :posts, :title\nchange_column_null :posts, :title, false")},
     table=({NEXT: rails("create_table :tags")}, "fail table tags"),
+    helper={
+        SCHEMA: ("# more", 'create_table "tags" do |t|\n t.string "by"\nend'),
+        NEXT: rails("create_table(:tags) { |t| audited(t) }"),
+    },
     join_table={
         SCHEMA: ("# more", 'create_table "posts_tags", id: false do |t|\n t.bigint "tag_id"\nend'),
         NEXT: rails("create_join_table :tags, :posts"),
@@ -96,6 +100,7 @@ FILLABLE = {MODEL: ("'name'", "'name', 'user_id'")}
     both=FILLABLE | altering("$table->foreignId('user_id')->nullable()->after('name');"),
     by_class=FILLABLE | altering("$table->foreignIdFor(\\App\\User::class);"),
     raw_sql=FILLABLE | {LATER: laravel("DB::statement('ALTER TABLE categories ADD user_id int');")},
+    helper=(FILLABLE | altering("$this->owned($table);"), "warn categories.user_id"),
     not_fillable=altering("$table->string('secret');"),
     dropped=(altering("$table->dropColumn(['name']);"), "fail categories.name"),
     cast=({MODEL: ("// more", "protected function casts(): array { return ['on' => 'bool']; }")}, "warn categories.on"),

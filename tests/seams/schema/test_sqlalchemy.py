@@ -83,6 +83,12 @@ TAG = '# more\nclass Tag(Base):\n    __tablename__ = "tags"'
     model=({MODELS: ("# more", TAG)}, "fail table tags"),
     model_elsewhere=({"tags/m.py": f"from app.base import Base\n{TAG}"}, "fail table tags"),
     model_and_table={MODELS: ("# more", TAG), NEXT: alembic('op.create_table("tags", sa.Column("id"))')},
+    shared_columns={MODELS: ("# more", TAG), NEXT: alembic('op.create_table("tags", *keys())')},
+    helper=PHONE | {NEXT: alembic('add_columns("users", sa.Column("phone"))')},
+    explicit_table={
+        MODELS: ("# more", 'class Link(Base):\n    __table__ = Table("tags", Base.metadata, Column("id"))'),
+        NEXT: alembic('op.create_table("tags", sa.Column("id"))'),
+    },
     table=({NEXT: alembic('op.create_table("tags", sa.Column("id"))')}, "fail table tags"),
     core_table=({MODELS: ("# more", 'links = Table("links", Base.metadata, Column("a"))')}, "fail table links"),
     table_renamed=({MODELS: ('"orders"', '"sales"')}, "fail table sales", "fail table orders"),

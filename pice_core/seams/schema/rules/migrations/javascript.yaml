@@ -10,7 +10,7 @@
   keywords: *typeorm
   rule:
     kind: call_expression
-    has: {field: function, regex: '(?i)runner\s*\.(query|\w+(Table|Columns?))$'}
+    has: {field: function, regex: '(?i)runner\s*\.(query|[[:word:]]+(Table|Columns?))$'}
   data:
     callee=query: run sql $0
     callee=createTable: create $0.name|?; within $0.name|?; add $0.name|? $0.columns.*.name|?

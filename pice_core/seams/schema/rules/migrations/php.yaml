@@ -50,3 +50,7 @@
     callee=(?P<TYPE>uuid|ulid): add $TABLE|? $0|$column|$TYPE
     callee=ipAddress: add $TABLE|? $0|ip_address
     otherwise: add $TABLE|? $0|$column|?
+- fact: laravel
+  keywords: ["($table)", "($table,"]
+  rule: {kind: argument, regex: ^\$table$, not: {inside: {inside: {kind: scoped_call_expression, regex: ^Schema}}}}
+  data: {TABLE=.*: blur $TABLE}  # a helper is given the table

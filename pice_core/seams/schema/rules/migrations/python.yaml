@@ -27,24 +27,36 @@
     has:
       field: function
       pattern: $CALLED
-      regex: (^|\.)(\w+_(table|column)s?|Column|execute|exec_driver_sql|create_all|create)$
+      regex: (^|\.)([[:word:]]+_(table|column)[[:word:]]*|Column|Table|execute|exec_driver_sql|create_all|create)$
   data:
     callee=create_table: create $0|$table_name; within $0|$table_name
-    callee=Column TABLE=.* CALLED!=.*op\.Column: add $TABLE $name|$0
+    callee=Column TABLE=.*: add $TABLE $name|$0
+    callee=Table: skip
     callee=drop_table: drop $0|$table_name
     callee=rename_table: rename $0|$old_table_name $1|$new_table_name
-    CALLED=op\.add_column: add $0|$table_name $1.name|$1.0|$column.name|$column.0|?
+    CALLED=op\.add_column: add $0|$table_name $1.name|$1.0|$column.name|$column.0|?; skip
     CALLED=op\.drop_column: remove $0|$table_name $1|$column_name
     CALLED=op\.alter_column: move $0|$table_name $1|$column_name $new_column_name
     callee=add_column TABLE=.*: add $TABLE $0.name|$0.0|$column.0|?; skip
     callee=drop_column TABLE=.*: remove $TABLE $0|$column_name
     callee=alter_column TABLE=.*: move $TABLE $0|$column_name $new_column_name; skip
+    callee=\w*add_column\w* 0!=\? 1.callee=Column: add $0 $*.0; skip
+    callee=\w*drop_column\w* 0!=\? 1: remove $0 $*
     callee=execute|exec_driver_sql 0.callee!=select|update|insert|delete|where|values: run sql $0
-    callee!=batch_alter_table|Column|execute|has_\w+|get_\w+: doubt
+    callee!=batch_alter_table|execute|\w*(has|get|exists)\w*: doubt
+- fact: alembic
+  keywords: [create_table]
+  rule:
+    any: [{kind: call}, {kind: list_splat}, {kind: identifier}]
+    pattern: $VALUE
+    not: {nthChild: 1}
+    inside: {kind: argument_list, inside: {kind: call, has: {field: function, regex: op\.create_table$}}}
+  data:
+    VALUE.text!=[\w.]*(Column|Constraint|Index)\(.*: blur $TABLE
 
 # Django, whose record of the schema goes by the names of models and fields
 - fact: django
-  keywords: &django [migrations.Migration]
+  keywords: &django [migrations.Migration, migrations/ & class Migration(]
   rule: {kind: class_definition, has: {field: name, regex: ^Migration$}}
 - fact: django
   keywords: *django
@@ -64,7 +76,7 @@
   keywords: *django
   rule:
     kind: call
-    has: {field: function, regex: '(^|\.)([A-Z]\w*Model\w*|(Add|Remove|Rename|Alter)\w*Field|RunSQL)$'}
+    has: {field: function, regex: '(^|\.)([A-Z][[:word:]]*Model[[:word:]]*|(Add|Remove|Rename|Alter)[[:word:]]*Field|RunSQL)$'}
     not: {inside: {kind: function_definition, stopBy: end}}
   data:
     callee=\w*Create\w*Model options.proxy=True: view $name|$0

@@ -1,8 +1,8 @@
 - fact: rails
-  keywords: &rails ["ActiveRecord::Migration", "ActiveRecord::Schema"]
+  keywords: &rails ["ActiveRecord::Migration", "ActiveRecord::Schema", migrate/ & Migration]
   rule:
     any:
-      - {kind: superclass, regex: "ActiveRecord::Migration"}
+      - {kind: superclass, regex: Migration}
       - {kind: call, pattern: $SCHEMA, has: {field: receiver, regex: "^ActiveRecord::Schema"}}
   data: {SCHEMA: snapshot}
 - fact: rails
@@ -17,7 +17,7 @@
   keywords: *rails
   rule:
     kind: call
-    has: {field: method, regex: ^((create|drop|rename|change|add|remove)_\w+|execute|exec_query|revert)$}
+    has: {field: method, regex: "^((create|drop|rename|change|add|remove)_|(execute|exec_query|revert)$)"}
     not: {has: {field: receiver, not: {regex: connection$}}}
   data:
     callee=create_table as: view $0
@@ -47,7 +47,7 @@
   rule:
     kind: call
     has: {field: receiver, kind: identifier, pattern: $BUILDER}
-    inside:
+    inside: &table-block
       stopBy: end
       any: [{kind: do_block}, {kind: block}]
       has: {field: parameters, has: {kind: identifier, pattern: $BUILDER}}
@@ -65,3 +65,7 @@
     callee=attachment|has_attached_file|monetize|money: blur $TABLE
     "0": add $TABLE $*
     otherwise: blur $TABLE
+- fact: rails
+  keywords: [_table]
+  rule: {kind: identifier, pattern: $BUILDER, all: [{inside: {kind: argument_list}}, {inside: *table-block}]}
+  data: {otherwise: blur $TABLE}  # a helper is given the table

@@ -31,7 +31,7 @@
   rule:
     kind: method_declaration
     all: [{has: {field: name, pattern: $NAME}}, {has: {kind: modifiers, regex: "@[A-Z]"}}]
-    regex: '\b(get|is)[A-Z]\w*\(\)'
+    regex: ' (get|is)[A-Z][[:word:]]*\(\)'
   data:
     "@Id/EmbeddedId NAME=(get|is)(?P<FIELD>.+)": trait vague; computed $FIELD; maybe $NAME ~$@Column.name|~$FIELD
     "@OneToMany/ManyToMany/ElementCollection NAME=get(?P<FIELD>.+)":
@@ -52,9 +52,9 @@
     not: {has: {kind: modifiers, has: {regex: ^(static|transient)$}}}
   data:
     "@Transient/Formula/JoinFormula/Any": virtual $NAME
+    "@OneToMany/ManyToMany/OneToOne.mappedBy": virtual $NAME; foreign ~$@OrderColumn.name
     "@JoinTable/CollectionTable/ManyToMany/ElementCollection": join $NAME ~$@JoinTable/CollectionTable.name|*$NAME
     "@OneToMany": foreign ~$@JoinColumn.name; foreign ~$@OrderColumn.name; join $NAME *$NAME
-    "@OneToOne.mappedBy": virtual $NAME
     "@Column/JoinColumn.table": virtual $NAME
     "@JoinColumns": column ~$@JoinColumns.0.*.name|~$@JoinColumns.value.*.name
     "@MapsId/PrimaryKeyJoinColumn": maybe $NAME ~$@JoinColumn.name|~${NAME}_id; trait shared_key

@@ -5,6 +5,7 @@
     kind: variable_declarator
     all: [{has: {field: name, pattern: $NAME}}, {has: {field: value, pattern: $VALUE}}]
   data:
+    first.callee=table first.0=users first.text=auth.*: model $NAME; table users; trait elsewhere  # Supabase's own
     first.callee=(pg|mysql|sqlite|singlestore)Table|table|withRLS first.1: model $NAME; table $first.0
     first.callee=\w*Table first.1: model $NAME; table *$first.0
     first.callee=\w*[vV]iew: skip

@@ -8,7 +8,7 @@
       - {kind: class_definition, has: {field: name, pattern: $NAME}}
       - kind: assignment
         inside: {kind: expression_statement, inside: {kind: module}}
-        all: [{has: {field: left, pattern: $NAME}}, {has: {field: right, pattern: $VALUE, regex: '^[\w.]*(declarative_base|MetaData)\('}}]
+        all: [{has: {field: left, pattern: $NAME}}, {has: {field: right, pattern: $VALUE, regex: '^[[:word:].]*(declarative_base|MetaData)\('}}]
       - {kind: call, has: {field: function, regex: (^|\.)Table$}}
       - {kind: attribute, regex: (db|metadata)\.create_all$, pattern: $CREATES}
   data:
@@ -42,7 +42,7 @@
     NAME=__tablename__ VALUE=None:
     NAME=__tablename__: table $VALUE
     NAME=__abstract__ VALUE=True: trait abstract
-    NAME=__table__|__bind_key__: trait unmanaged; skip
+    NAME=__table__|__bind_key__: trait unmanaged
     NAME=__table_args__ VALUE.text=.*is_view.*: trait unmanaged
     NAME=__\w+|model_config|metadata:
     TYPE=(\w+\.)?ClassVar.*:
@@ -91,7 +91,7 @@
   keywords: *django
   rule: *bases
   data:
-    BASE=\w+\s*=.*:
+    BASE=\w+\s*=.*|.*\.Meta:
     BASE=(\w*models\.)Model: base models.Model
     BASE=([\w.]*\.)?(?P<CLASS>\w+).*: base $CLASS
 - fact: django
@@ -105,7 +105,7 @@
   data:
     OWNER=Meta NAME=abstract VALUE=True: trait abstract
     OWNER=Meta NAME=proxy VALUE=True: trait unmanaged
-    OWNER=Meta NAME=managed VALUE!=True: trait unmanaged
+    OWNER=Meta NAME=managed VALUE!=True: trait elsewhere
     OWNER=Meta NAME=app_label: trait app=$VALUE
     OWNER=Meta NAME=db_table: table $VALUE
     OWNER=Meta:
