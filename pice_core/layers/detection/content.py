@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pice_core.layers.detection.packages import head
+from pice_core.layers.detection.packages import ancestry, head
 from pice_core.layers.detection.placement import Placed
 from pice_core.layers.detection.rulebook import Sign, rulebook
 
@@ -33,11 +33,17 @@ def read_signs(root: Path, placed: Iterable[Placed]) -> list[Placed]:
         else:
             result.append(group)
     reader = _Reader(root)
+    homes: dict[tuple[str, str], str] = {}
     for (folder, kind), groups in sorted(unsure.items(), key=lambda item: item[0][0].count("/")):
+        if home := next((above for above in ancestry(folder) if (above, kind) in homes), None):
+            result += [group._replace(layer=homes[home, kind], convention="") for group in groups]
+            continue
         shown = reader.signs_in([folder + name for group in groups for name in group.names], signs[kind])
         votes = Counter(sign.layer for sign in shown.values() if sign)
         layer, number = votes.most_common(1)[0] if votes else ("", 0)
-        if folder and number > 1 and number >= _MOST_OF_A_FOLDER * len(shown):
+        if any(sign and sign.layer == layer and _is_home(folder, sign) for sign in shown.values()):
+            homes[folder, kind] = layer
+        if (folder, kind) in homes or (folder and number > 1 and number >= _MOST_OF_A_FOLDER * len(shown)):
             result += [group._replace(layer=layer, convention="") for group in groups]
             continue
         for group in groups:
@@ -51,6 +57,10 @@ def read_signs(root: Path, placed: Iterable[Placed]) -> list[Placed]:
             result.append(group._replace(names=[n for n in group.names if n not in moved]) if moved else group)
     joined = Counter(single.layer for single in joining)
     return result + [single for single in joining if joined[single.layer] <= _MOST_JOINING]
+
+
+def _is_home(folder: str, sign: Sign) -> bool:
+    return folder[:-1].rpartition("/")[2].lower() in sign.homes.split()
 
 
 def _singles(group: Placed, shown: dict[str, Sign | None]) -> Iterator[tuple[Placed, Sign]]:

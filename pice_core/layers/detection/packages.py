@@ -17,7 +17,9 @@ Listing = Mapping[str, list[str]]  # each folder, empty or ending in a slash, wi
 _MANIFEST_BYTES = 200_000
 _MOST_ENTRIES_READ = 5
 _SHIPPED_WITH = {"Dockerfile", "Procfile", "manage.py"}
-_NOT_A_PROGRAM = re.compile(r"(?:^|/)_*(?:tests?|spec|examples?|docs?|bench\w*|testdata|fixtures|tools|scripts)/")
+NOT_THE_PRODUCT = re.compile(
+    r"(?:^|/)_*(?:tests?|spec|examples?|docs?|bench\w*|testdata|fixtures|tools|scripts|e2e|website)/"
+)
 _NOT_DEPENDENCIES = re.compile(
     r"^\s*#.*|^.*// indirect|^\s*description\b.*|^\[dev-dependencies\][^\0]*?(?=^\[|\Z)", re.M
 )
@@ -70,12 +72,14 @@ def find_packages(root: Path, listing: Listing) -> dict[str, dict[str, Package]]
                 _read_manifest(package, language, file, head(root / folder / file, _MANIFEST_BYTES))
         entries: defaultdict[str, list[str]] = defaultdict(list)
         for folder, file in telling:
-            if name_test(language.entries)(file) and not _NOT_A_PROGRAM.search(folder):
+            if name_test(language.entries)(file) and not NOT_THE_PRODUCT.search(folder):
                 entries[next((above for above in ancestry(folder) if above in own), "")].append(folder + file)
         for folder, paths in entries.items():
-            nearest = sorted(paths, key=len)[:_MOST_ENTRIES_READ]
-            if any(re.search(language.serves, head(root / path, _MANIFEST_BYTES)) for path in nearest):
-                own.setdefault(folder, Package(folder, name)).traits.add("server")
+            text = "\n".join(head(root / path, _MANIFEST_BYTES) for path in sorted(paths, key=len)[:_MOST_ENTRIES_READ])
+            if re.search(language.serves, text):
+                package = own.setdefault(folder, Package(folder, name))
+                package.traits.add("server")
+                package.is_library &= not re.search(language.starts, text)
         for folder, package in own.items():
             package.is_library |= language.needs_entry and folder not in entries
             is_shipped = not _SHIPPED_WITH.isdisjoint(listing.get(folder, ()))

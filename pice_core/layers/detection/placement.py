@@ -17,7 +17,7 @@ from pice_core.layers.globs import literal
 
 _HABIT = 3  # files named in one way
 _NEARLY_ALL = 0.85
-_SERVER_LAYERS = ("backend", "api", "database")
+_SERVER_LAYERS = ("backend", "api", "database", "observability")
 _CLIENT_SHARE_OF_VIEWS = 0.25
 _FEW_VIEWS = 4
 _AREA = re.compile(r"(?:src/)?+(?!lib/|utils/)[^/]+/")
@@ -46,7 +46,7 @@ class _Folder(NamedTuple):
     packages: dict[str, Package] = {}  # the nearest of each language
     markers: frozenset[str] = frozenset()
     side: str = ""
-    last_named: str = ""  # the nearest folder whose name a rule knows
+    last_named: tuple[str, int] = ("", 0)  # the nearest folder whose name some rules know, and those rules
 
 
 def _name_of(folder: str) -> str:
@@ -67,7 +67,7 @@ def _following_habits(placed: list[tuple[Name, Placed]]) -> list[Placed]:
         name: layer
         for name, counts in layers.items()
         for layer, number in counts.items()
-        if layer != "backend" and number >= _NEARLY_ALL * counts.total()
+        if layer in ("api", "database") and number >= _NEARLY_ALL * counts.total()
     }
     return [
         group._replace(layer=usual[name]) if name in usual and group.layer in _SERVER_LAYERS else group
@@ -82,6 +82,7 @@ class Placer:
         self._first, self._top, self._anywhere, self._folders = map(Key, ("first", "top", "anywhere", "folders"))
         self._when, self._unless, self._package = map(Key, ("when", "unless", "package"))
         self._settling, self._habits = _rules_with("settles"), _rules_with("habit")
+        self._of_layer = Key("layer").by_word
         self._parts = [set(group.split()) for group in book.application_parts]
         self._sides = {word: side for side, words in book.sides.items() for word in words.split()}
         self._markers = {name: trait for trait, names in book.markers.items() for name in names.split()}
@@ -132,6 +133,7 @@ class Placer:
     def _place_in(self, folder: str, at: _Folder) -> Iterator[tuple[Name, Placed]]:
         allowed = (at.first | self._first.silent) & (at.top | self._top.silent)
         allowed &= (at.anywhere | self._anywhere.silent) & (at.folders | self._folders.silent)
+        named, known = at.last_named
         surroundings = at.markers | self._surroundings(folder, at)
         for name, names in self._groups[folder].items():
             met = (
@@ -142,7 +144,7 @@ class Placer:
             if self._named_alike[name] < _HABIT:
                 met &= ~self._habits
             rule = self._book.rules[(met & -met).bit_length() - 1]
-            by_folder = f"{literal(at.last_named)}/**" if at.last_named and rule.layer != "backend" else ""
+            by_folder = f"{literal(named)}/**" if known & self._of_layer[rule.layer] and rule.layer != "backend" else ""
             convention = name.convention if rule.names or rule.stems else by_folder
             yield name, Placed(folder, names, name.kind, name.extension, rule.layer, rule.unsure, convention)
 
@@ -152,7 +154,7 @@ class Placer:
         parent, name, own = parent_of(folder), _name_of(folder), self._packages.get(folder, {})
         within = "()" if parent.endswith(")/") else _name_of(parent)
         words = [name.lower(), f"*{last_word(name)}", f"{within}/{name}".lower(), ".*" * name.startswith(".")]
-        is_known = self._folders.met_by(*words[:2])
+        known = self._folders.met_by(*words[:2])
         anywhere = self._anywhere.met_by(*words)
         folders = 0 if above.folders & self._settling else self._folders.met_by(*words)
         return _Folder(
@@ -163,7 +165,7 @@ class Placer:
             packages=above.packages | own if own else above.packages,
             markers=above.markers | self._markers_in(folder),
             side="" if own and "javascript" in own and own["javascript"].traits else self._side(folder, words, above),
-            last_named=name if is_known and folders else above.last_named,
+            last_named=(name, known) if known and folders else above.last_named,
         )
 
     def _inside(self, folder: str) -> set[str]:
@@ -184,7 +186,8 @@ class Placer:
         if above.side != "server-only" and (side := self._sides.get(words[0]) or self._sides.get(words[1])):
             return side
         package = above.packages.get("javascript")
-        if above.side or (package and "fullstack" in package.traits) or not self._has_many_views(folder):
+        has_own_routes = package and "fullstack" in package.traits and words[0] != "src"
+        if above.side or has_own_routes or not self._has_many_views(folder):
             return above.side
         has_server = not self._inside(folder).isdisjoint({"server", "backend", "controllers", "middleware", "db"})
         is_beside_server = not self._inside(parent_of(folder)).isdisjoint({"server", "backend"})
@@ -236,8 +239,8 @@ class Placer:
         if package.language != "javascript":
             return "server-only" if "server" in own else "browser" if "ui" in own else ""
         is_client, is_server = own & {"ui", "fullstack"}, own & {"server", "database", "worker"}
-        if "ui" in own and not own & {"fullstack", "server", "database"}:
-            is_server = set()  # a client may name a worker's library for its types
+        if "device" in own or ("ui" in own and not own & {"fullstack", "server", "database"}):
+            return "browser"  # its database is on the device, and it names a worker's library only for the types
         if is_client and (is_server or ("fullstack" in own and (side or not self._serving))):
             return side or "mixed"
         if is_server:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from pice_core.layers.detection.content import read_signs
 from pice_core.layers.detection.fileset import Tree
 from pice_core.layers.detection.names import OTHER_KIND
-from pice_core.layers.detection.packages import Package, find_packages
+from pice_core.layers.detection.packages import NOT_THE_PRODUCT, Package, find_packages
 from pice_core.layers.detection.placement import Placed, Placer
 from pice_core.layers.detection.rulebook import ANY_LAYER, NO_LAYER, rulebook
 from pice_core.layers.detection.summary import Summariser
-from pice_core.layers.globs import is_passed_over, matcher
+from pice_core.layers.globs import is_passed_over, literal, matcher
 
 
 class ProposedLayer(NamedTuple):
@@ -44,7 +44,9 @@ def place_files(root: Path, paths: Sequence[str]) -> list[Placed]:
         listing[path[:cut]].append(path[cut:])
     packages = find_packages(root, listing)
     placed = read_signs(root, Placer(listing, packages).place())
-    own_folders = {group.folder for group in placed if group.layer != NO_LAYER}
+    own_folders = {
+        group.folder for group in placed if group.layer != NO_LAYER and not NOT_THE_PRODUCT.search(group.folder)
+    }
     own = [
         package for folder in packages if not folder or folder in own_folders for package in packages[folder].values()
     ]
@@ -98,7 +100,11 @@ def _needing_no_layer(
         return []
     telling = {*rulebook().languages, "view", "style", "sql", "provisioning"}
     code = _paths(group for group in placed if group.kind in telling and group.layer in rulebook().layers)
-    endings = _endings([group for group in spare if group.kind in ("prose", "asset")])
+    endings = Counter(
+        f"*.{literal(group.extension)}" if group.extension else literal(group.names[0])
+        for group in spare
+        if group.names and group.kind not in (*telling, "yaml", "interface")
+    )
     endings += Counter(group.convention for group in spare if group.convention.startswith("*."))
     return Summariser(tree).exact_globs(tree.as_set(left), tree.as_set(code), endings)
 

@@ -56,6 +56,7 @@ class Sign(_Table):
     kinds: str
     pattern: str
     alone: Literal["moves", "joins", "stays"]
+    homes: str = ""
 
 
 class Rulebook(_Table):
