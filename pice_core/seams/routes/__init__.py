@@ -1,1 +1,1 @@
-"""The check on routes."""
+"""Routes served, called and specified, and the check that they agree."""

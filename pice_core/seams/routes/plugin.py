@@ -1,1 +1,25 @@
 """The extractors and checks in this folder."""
+
+from pice_core.seams.extraction import Extractor
+from pice_core.seams.facts import Facts
+from pice_core.seams.files import SOURCE
+from pice_core.seams.problems import Check
+from pice_core.seams.routes.check import find_problems
+from pice_core.seams.routes.facts import Calling, Serving, Spec
+from pice_core.seams.routes.reading import read_page, read_source, read_spring_settings
+from pice_core.seams.routes.specs import read_spec
+
+_PAGES = r"\.(?:html?|vue|svelte|erb|twig|blade\.php|j2|jinja2?|ejs|hbs|tmpl|gohtml|astro)$"
+
+
+def _has_two_sides(facts: Facts) -> bool:
+    return sum(bool(facts.of(side)) for side in (Serving, Calling, Spec)) > 1
+
+
+EXTRACTORS = [
+    Extractor(SOURCE, read_source),
+    Extractor(_PAGES, read_page, keywords=("<script", "<form", "hx-")),
+    Extractor(r"\.(?:ya?ml|json)$", read_spec, keywords=("openapi", "swagger")),
+    Extractor(r"(?:^|/)application\.(?:properties|ya?ml)$", read_spring_settings, keywords=("context-path",)),
+]
+CHECKS = [Check("openapi_compliance", find_problems, _has_two_sides)]

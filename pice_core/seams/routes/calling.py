@@ -1,0 +1,159 @@
+"""The HTTP calls of one file, and the wrappers through which other files make theirs."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from pice_core.seams.patterns import line_of
+from pice_core.seams.routes import syntax
+from pice_core.seams.routes.facts import ARGUMENT, HOLE, VERBS, Called, Calling, Methods, hole
+from pice_core.seams.routes.rulebook import Rule
+from pice_core.seams.routes.source import Source, last_part, verbs_in
+from pice_core.seams.routes.syntax import Call
+from pice_core.seams.routes.values import most_literal
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_CLIENT_NAME = re.compile(r"(?i)api|http|axios|client|^ky$|request|agent|instance|service|silently")
+_NOT_A_URL = re.compile(r"^[.@~#]|^\w+:(?!//)|\s|[<>*]|^(?!http|ws)\w+://")
+_WRITTEN_DOWN = re.compile(
+    r"(/|\x02[^\x03]*\x03/?)api/|(\x02[^\x03]*(?i:url|base|api|prefix|root|host)[^\x03]*\x03)/[a-z]"
+)
+_MENTION: Any = {
+    "rule": {
+        "any": [{"kind": "string"}, {"kind": "template_string"}],
+        "regex": r"^./api/|^`\$\{[^}]*\}/[a-z]|^./[a-z][\w-]*/|^./[a-z][\w-]*.$",
+    }
+}
+_ATTRIBUTE = re.compile(r"""(?:hx-(get|post|put|patch|delete)|<form\b[^<>]*?\saction)=(["'])(/[^"'\n]*)\2([^<>]*)""")
+_TEMPLATE_TAG = re.compile(r"\{\{.*?\}\}|<%=?.*?%>|\{%.*?%\}|<\?.*?\?>")
+
+
+class CallingReader:
+    def __init__(self, source: Source) -> None:
+        self._source, self._values = source, source.values
+        self.facts = Calling(source.file.path, 1, source.language)
+        self.wrappers: dict[str, str] = {}  # a function, and the URL that it makes of its argument
+
+    def read(self, call: Call, rule: Rule) -> bool:
+        """False if the call turns out to be no request."""
+        places, methods = rule.path, self._source.methods(call, rule)
+        if rule.tentative and call.arguments and (verb := call.arguments[0].text().strip("\"'`").upper()) in VERBS:
+            places, methods = (1,), (verb,)  # request("POST", path)
+        given = call.pick(places)
+        if not given or given.kind() in syntax.MAPS or given.kind() in syntax.FUNCTIONS:
+            return False
+        urls = tuple(without_tags(url) for url in self._values.strings(given))
+        is_client = not rule.tentative and bool(rule.shared or _CLIENT_NAME.search(last_part(call.receiver)))
+        urls = tuple(url for url in urls if _is_url(url, is_client))
+        if not urls:
+            return False
+        base = "" if rule.shared else self._base(call)
+        if wrapped := [url for url in urls if ARGUMENT in url]:
+            self._note_wrapper(call.node, base, most_literal(wrapped))
+            return True
+        if rule.methods != "name" and not call.pick(rule.methods_at) and places == rule.path:
+            methods = self._default_methods(call, rule, given)
+        self.facts.calls.append(Called(methods, base, urls, line_of(given), reads=_fields_read(call.node)))
+        return True
+
+    def _base(self, call: Call) -> str:
+        """A wrapper's URL if this file has it, or else a hole for the wrapper or the client to fill."""
+        name = self._values.callee_name(call)
+        if call.receiver and "/" in (own := most_literal(self._values.strings(call.receiver))):
+            return own
+        return hole(name)
+
+    def _default_methods(self, call: Call, rule: Rule, url: SgNode) -> Methods:
+        """The rule's default holds only where no options are passed that cannot be read."""
+        for argument in call.arguments[:2] or [call.node]:
+            options = self._values.resolve(argument)
+            if argument is url or options.kind() in syntax.FUNCTIONS:
+                continue
+            if given := syntax.entries(options).get("method"):
+                return verbs_in(given.text())
+            if options.kind() not in syntax.MAPS or any(part.text()[:3] == "..." for part in syntax.parts(options)):
+                return ()
+        return verbs_in(call.name)[:1] or (() if rule.tentative and len(call.arguments) > 1 else tuple(rule.methods))
+
+    def _note_wrapper(self, node: SgNode, base: str, url: str) -> None:
+        function = syntax.enclosing(node, syntax.FUNCTIONS)
+        while function and not (syntax.name_of(function) and syntax.parameters(function)):
+            function = syntax.enclosing(function, syntax.FUNCTIONS)
+        if function:
+            self.wrappers[syntax.name_of(function)] = base + url[: url.index(ARGUMENT) + 1]
+
+    def finish(self) -> None:
+        """Adds the URLs that are written down and reach a request by some way that was not followed."""
+        if self._source.language != "javascript" or not re.search(
+            r"/api/|\}/[a-z]|\+ ?[\"'`]/", self._source.file.text
+        ):
+            return
+        called = {url for call in self.facts.calls for url in call.urls}
+        for node in self._source.file.tree.find_all(_MENTION):
+            while (parent := node.parent()) and parent.kind() == "binary_expression" and "+" in _operator(parent):
+                node = parent
+            urls = tuple(url for url in map(without_tags, self._values.strings(node)) if _WRITTEN_DOWN.match(url))
+            is_part = any(url in other for url in urls for other in called)
+            if urls and not is_part and _is_url(urls[0], False) and not _is_compared(node):
+                called.update(urls)
+                self.facts.calls.append(Called((), "", urls, line_of(node), sure=False))
+
+
+def markup_calls(text: str) -> list[Called]:
+    """Forms, and htmx attributes."""
+    found = []
+    for match in _ATTRIBUTE.finditer(text):
+        is_post = re.search(r"(?i)method=.post", match[0]) and "_method" not in text and "@method" not in text
+        methods = (match[1].upper(),) if match[1] else ("POST",) if is_post else ()
+        found.append(Called(methods, "", (without_tags(match[3]),), text.count("\n", 0, match.start(3)) + 1))
+    return found
+
+
+def without_tags(url: str) -> str:
+    return _TEMPLATE_TAG.sub(hole(""), url)
+
+
+def _operator(node: SgNode) -> str:
+    return operator.text() if (operator := node.field("operator")) else ""
+
+
+def _is_compared(node: SgNode) -> bool:
+    parent = node.parent()
+    if parent and parent.kind() == "literal_type":
+        return True
+    call = parent.parent() if parent and parent.kind() == "arguments" else None
+    name = syntax.callee(call)[0] if call else ""
+    return bool(re.fullmatch(r"startsWith|endsWith|includes|indexOf|replace|split|match|test|log|use|mock", name))
+
+
+def _is_url(url: str, is_client: bool) -> bool:
+    path = HOLE.sub("x", url).partition("?")[0]
+    return not _NOT_A_URL.search(path) and ("/" in path or ARGUMENT in url or (is_client and bool(path)))
+
+
+def _fields_read(node: SgNode) -> tuple[str, ...]:
+    """The fields that the caller takes from the JSON of the answer, in the usual few spellings."""
+    holder = next((each for each in node.ancestors()[:2] if each.kind() == "variable_declarator"), None)
+    block = syntax.enclosing(node, syntax.kinds("statement_block program"))
+    if not holder or not block or not (target := holder.field("name")):
+        return ()
+    text = block.text().partition(holder.text())[2]
+    name = target.text()
+    if re.fullmatch(r"\{\s*data\s*\}", name) and syntax.callee(node)[0] in ("get", "post", "put", "patch"):
+        data = "data"
+    elif parsed := re.search(
+        rf"(?:const|let) (\w+|\{{[\w\s,:]*\}})(?:: \w+)? = await {re.escape(name)}\.json\(\);?\n", text
+    ):
+        data = parsed[1]
+        if "}" in text[: parsed.start()] or "ok" not in text[: parsed.start()]:
+            text = text[parsed.end() :]
+        else:
+            return ()  # inside a test of the status, so this is the error's body
+    else:
+        return ()
+    if data.startswith("{"):
+        return tuple(re.findall(r"[{,]\s*(\w+)", data))
+    return tuple(dict.fromkeys(re.findall(rf"(?<![\w.]){data}\??\.(\w+)\b(?!\(| = )", text)))

@@ -1,0 +1,125 @@
+"""What became of a route between the base and the change, and how to say so."""
+
+import re
+from collections import defaultdict
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from pice_core.seams.problems import Located
+from pice_core.seams.routes.clients import Reach
+from pice_core.seams.routes.facts import Methods
+from pice_core.seams.routes.paths import Segments, is_literal, shape, show
+from pice_core.seams.routes.served import Route, Routes
+
+_MOST_COMPARED = 60
+
+
+class Nearest:
+    def __init__(self, routes: list[Route]) -> None:
+        self._routes = [route for route in routes if not route.is_unread and not route.is_fallback]
+        self._with: dict[str, list[Route]] = defaultdict(list)
+        for route in self._routes:
+            for segment in filter(is_literal, route.segments):
+                self._with[segment[:4]].append(route)
+
+    def to(self, methods: Methods, segments: Segments) -> Route | None:
+        rarest_first = sorted((self._with.get(segment[:4], []) for segment in segments), key=len)
+        candidates = [route for group in (*rarest_first, self._routes) for route in group[:_MOST_COMPARED]]
+        matcher = SequenceMatcher(b="/".join(shape(segments)))
+
+        def likeness(route: Route) -> float:
+            matcher.set_seq1("/".join(shape(route.segments)))
+            return matcher.ratio() + 0.1 * route.takes(methods) + 0.1 * (len(route.segments) == len(segments))
+
+        return max(candidates[: 2 * _MOST_COMPARED], key=likeness, default=None)
+
+
+class Change:
+    def __init__(self, old: Routes, new: Routes) -> None:
+        self.old, self.new = old, new
+
+    @cached_property
+    def _were(self) -> set[tuple[Methods, Segments]]:
+        return {route.identity for route in self.old.all}
+
+    @cached_property
+    def added(self) -> list[Route]:
+        return [route for route in self.new.all if route.identity not in self._were]
+
+    @cached_property
+    def first_segments(self) -> set[str]:
+        return {route.segments[0] for route in self.new.all if route.segments}
+
+    @cached_property
+    def had_unmounted(self) -> bool:
+        return any(route.is_unmounted for route in self.old.all)
+
+    @cached_property
+    def has_loose_ends(self) -> bool:
+        return any(route.is_unread and route.is_fallback for route in self.new.all)
+
+    @cached_property
+    def _new_loose_ends(self) -> bool:
+        return any(route.is_unread and route.is_fallback for route in self.added)
+
+    @cached_property
+    def _nearest(self) -> tuple[Nearest, Nearest]:
+        return Nearest(self.added), Nearest(self.new.all)
+
+    def has_lost(self, was: Reach, now: Reach) -> bool:
+        """The route is gone, even if the request now falls through to one that was there for something else."""
+        if not was.is_solid or not was.route or (was.route.is_catch_all and now.route):
+            return False
+        if not now.route:
+            return not self._new_loose_ends
+        if now.route.is_unmounted:
+            return not was.route.is_unmounted and was.route.is_anchored
+        return now.fit < was.fit and now.route.identity in self._were
+
+    def is_doubtful(self, now: Reach) -> bool:
+        """Only a catch-all takes it, among many real routes; or it has a word where the route has an id."""
+        route = now.route
+        if not route or route.is_unread:
+            return False
+        if route.is_catch_all:
+            return len(route.segments) <= 2 and len(list(self.new.index.find(route.segments[:-1], deeper=True))) > 5
+        pairs = zip(now.segments, route.segments, strict=False) if route.is_anchored else ()
+        return any(re.fullmatch(r"[a-zA-Z_-]+", word) and re.search(r"(id|Id|pk)\}$", slot) for word, slot in pairs)
+
+    def successor(self, methods: Methods, segments: Segments, was: Route | None) -> Route | None:
+        added, every = self._nearest
+        if was and (in_place := [route for route in self.added if route.path == was.path and not route.is_unread]):
+            return Nearest(in_place).to(methods, segments)
+        return (added.to(methods, segments) if was else None) or every.to(methods, segments)
+
+
+def named(methods: Methods, segments: Segments) -> str:
+    return f"{'|'.join(methods)} {show(segments)}".strip()
+
+
+def missing(change: Change, methods: Methods, now: Reach, was: Route | None) -> tuple[str, list[Located], str]:
+    """What is wrong with a request, the places on the other side, and the mend, in which `{it}` is the asker."""
+    if now.route and now.route.is_unmounted:
+        return (
+            "no application includes the router that has it",
+            [now.route, *(was.via if was else ())],
+            "Mount that router.",
+        )
+    if others := now.other_methods:
+        taken = ", ".join(dict.fromkeys(method for route in others for method in route.methods))
+        verb = "the spec has" if others[0].language == "spec" else "is served for"
+        fault = (
+            f"{verb} that path only for {taken}" if others[0].language == "spec" else f"that path {verb} {taken} only"
+        )
+        return fault, [*others, *others[0].via], f"Change the method of {{it}}, or serve {'|'.join(methods)} there."
+    near = change.successor(methods, now.segments, was)
+    nobody = "the spec has no such route" if near and near.language == "spec" else "no route serves it"
+    fault = "the route that served it is gone" if was else nobody
+    if now.route and not now.route.is_unread:
+        fault += f", so it falls to `{named(now.route.methods, now.route.segments)}`"
+    if near:
+        fault += f"; the nearest is `{named(near.methods, near.segments)}`"
+    there: list[Located] = [near, *near.via[:2]] if near else []
+    if was and (not near or near.path != was.path):
+        there.insert(1, was)
+    return fault, there, "Restore the route, or update {it}." if was else "Add the route, or correct {it}."

@@ -1,0 +1,197 @@
+"""`openapi_compliance`: the routes that are served, called and specified must agree."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pice_core.seams.facts import Facts
+from pice_core.seams.problems import Problem
+from pice_core.seams.routes.change import Change, missing, named
+from pice_core.seams.routes.clients import Aligner, Client, Offset, Reach, Request, clients_of, reach
+from pice_core.seams.routes.contracts import Contracts, spec_problems
+from pice_core.seams.routes.facts import Names
+from pice_core.seams.routes.paths import Segments, is_literal, shape, show
+from pice_core.seams.routes.served import Route, Routes, served_routes
+
+_OURS, _UNDERSTOOD = 0.5, 0.75  # the share of a client's calls that find a route
+_MOST_PER_CLIENT = 10
+_OWN_BASE = re.compile(
+    r"(?i)\$(\w+\.)*(vite_|next_public_|react_app_|public_)?(api|base|backend|server)_?(base)?_?(url)?"
+)
+_COMMON_PREFIX = re.compile(r"api|v\d+|rest")
+_ASSET = re.compile(r".*\.(?!json$)\w{2,5}")
+
+
+def find_problems(facts: Facts, base: Facts) -> Iterator[Problem]:
+    """Each problem is a difference from the base, so that the base has none."""
+    if facts is base:
+        return
+    old, new = Contracts(base), Contracts(facts)
+    new.follow(old)
+    yield from spec_problems(old, new)
+    own = Change(_with(base.derived(served_routes), old.promised), _with(facts.derived(served_routes), new.promised))
+    foreign = Change(Routes(old.promised), Routes(new.promised))
+    aligners = {change: (Aligner(change.old), Aligner(change.new)) for change in (own, foreign)}
+    before, new_strings = clients_of(base), _strings(facts) - _strings(base)
+    known = {request.identity for client in before.values() if not client.is_foreign for request in client.requests}
+    reported: set[str] = set()
+    for key, client in sorted(clients_of(facts).items(), key=lambda each: not each[0][2]):
+        change, earlier = foreign if client.is_foreign else own, before.get(key, Client(client.origin))
+        if change.old.all or change.new.all:
+            if client.is_foreign:
+                known |= {request.identity for request in earlier.requests}
+            judge = _Judge(change, *aligners[change], earlier, client, client.origin in new.hosts)
+            problems = [each for each in judge.problems(known, new_strings) if key[2] or each.key[2] not in reported]
+            reported |= {problem.key[2] for problem in problems}
+            yield from _capped(problems)
+
+
+def _with(served: Routes, promised: list[Route]) -> Routes:
+    return Routes(served.all + promised) if promised else served
+
+
+def _strings(facts: Facts) -> set[str]:
+    return {text for names in facts.of(Names) if names.language == "javascript" for text in names.constants.values()}
+
+
+def _capped(problems: list[Problem]) -> Iterator[Problem]:
+    """A changed prefix breaks every call at once, and the first few say it all."""
+    found = list({problem.key: problem for problem in reversed(problems)}.values())[::-1]
+    found.sort(key=lambda problem: not problem.understood)
+    if more := len(found[_MOST_PER_CLIENT:]):
+        last = found[_MOST_PER_CLIENT - 1]
+        found[_MOST_PER_CLIENT - 1] = last._replace(
+            message=f"{last.message} So it is with {more} more of this client's calls."
+        )
+    yield from found[:_MOST_PER_CLIENT]
+
+
+@dataclass
+class _Judge:
+    """One client's calls, before and after."""
+
+    change: Change
+    old: Aligner
+    new: Aligner
+    earlier: Client
+    client: Client
+    is_named_in_a_spec: bool
+
+    def problems(self, known: set[tuple[tuple[str, ...], Segments]], new_strings: set[str]) -> Iterator[Problem]:
+        offsets, share = self._alignment
+        if self.client.origin and not self.is_named_in_a_spec and share < _OURS:
+            if _OWN_BASE.fullmatch(self.client.origin) and not self.earlier.requests:
+                yield from self._under_our_prefixes()
+            return
+        moved = self._moved_base(offsets)
+        if moved and any(show(moved[0].prefix) in text for text in new_strings):
+            return
+        for request in self.client.requests:
+            now = reach(self.change.new, request, offsets)
+            if now.is_solid and now.fit >= len(now.segments) and now.route and not now.route.is_unmounted:
+                yield from self._unsent_fields(request, now.route, offsets, request.identity not in known)
+                continue
+            was = reach(self.change.old, request, offsets)
+            if self.change.has_lost(was, now):
+                is_sure = not moved and (request.sure or "api" in now.segments[:1])
+                yield self._problem(request, now, was.route, is_sure)
+            elif request.identity not in known and (certain := self._is_new_break(request, now)) is not None:
+                yield self._problem(request, now, None, certain)
+
+    @cached_property
+    def _alignment(self) -> tuple[list[Offset], float]:
+        """Learnt from the base where it can be, so that a break cannot explain itself away."""
+        least = 1 if self.client.origin else 3
+        for aligner, requests in (
+            (self.old, self.earlier.distinct),
+            (self.old, self.client.distinct),
+            (self.new, self.client.distinct),
+        ):
+            offsets = aligner.offsets(requests, least=least)
+            hits = aligner.explained(requests, offsets)
+            if hits:
+                reached = sum(reach(aligner.routes, request, offsets).route is not None for request in requests)
+                is_chance = len(hits) == 1 and self.client.origin and not self._looks_ours(hits[0], offsets)
+                return offsets, 0.0 if is_chance else reached / len(requests)
+        return [Offset()], 0.0
+
+    def _looks_ours(self, only: Request, offsets: Sequence[Offset]) -> bool:
+        if self.client.origin.startswith("//") or _OWN_BASE.fullmatch(self.client.origin):
+            return True
+        return only.path.endswith((".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".html")) and (
+            offsets == [Offset()] or sum(map(is_literal, only.url.segments)) > 1 or "api" in self.client.origin.lower()
+        )
+
+    def _moved_base(self, offsets: list[Offset]) -> list[Offset]:
+        """Where nearly all the calls fit under another prefix, a base that cannot be read may have moved with them."""
+        requests = self.client.distinct
+        if not self.client.origin.startswith("$") or 2 * len(self.new.explained(requests, offsets)) >= len(requests):
+            return []
+        others = self.new.offsets(requests, least=2, may_drop=False)
+        return others if len(self.new.explained(requests, others)) >= _UNDERSTOOD * len(requests) else []
+
+    def _under_our_prefixes(self) -> Iterator[Problem]:
+        for request in self.client.requests:
+            now = reach(self.change.new, request, [Offset()])
+            if request.sure and not now.route and now.segments[0] in self.change.first_segments:
+                yield self._problem(request, now, None, False)
+
+    @cached_property
+    def _blind_spots(self) -> set[Segments]:
+        """Where calls found no route at the base already: something serves them that pice does not read."""
+        ends = (reach(self.change.old, request, self._alignment[0]) for request in self.earlier.distinct)
+        return {_area(end.segments) for end in ends if not end.other_methods and not _is_plainly_served(end)}
+
+    def _is_new_break(self, request: Request, now: Reach) -> bool | None:
+        """Whether a new call is certainly broken, or only perhaps; None if there is no reason to think so."""
+        route, share = now.route, self._alignment[1]
+        if _area(now.segments) in self._blind_spots or _ASSET.fullmatch(now.segments[-1]):
+            return None
+        if not request.sure:
+            is_prefix = any(self.change.new.index.find(now.segments, deeper=True))
+            return False if not is_prefix and share >= _UNDERSTOOD else None
+        if route and route.is_unmounted:
+            return None if self.change.had_unmounted else True
+        if route:
+            return False if self.change.is_doubtful(now) else None
+        is_near = now.segments[0] in self.change.first_segments or now.segments[0] == "api"
+        if now.segments[-1].endswith(".json") and not is_near:
+            return None
+        if not self.client.origin and not self.earlier.requests:
+            return (is_near or share >= _OURS) and not self.change.has_loose_ends
+        if share >= _UNDERSTOOD or self.is_named_in_a_spec or (share >= _OURS and len(self.earlier.distinct) < 2):
+            return True
+        return bool(now.other_methods) if share >= _OURS or is_near else None
+
+    def _problem(self, request: Request, now: Reach, was: Route | None, is_sure: bool) -> Problem:
+        what = named(request.methods, now.segments)
+        fault, there, mend = missing(self.change, request.methods, now, was)
+        subject = f"`{what}` is called" if request.sure else f"The URL `{what}` is used"
+        key = ("call", "|".join(request.methods), show(shape(now.segments)))
+        return Problem(key, f"{subject}, but {fault}.", request, there, mend.replace("{it}", "the call"), is_sure)
+
+    def _unsent_fields(self, request: Request, route: Route, offsets: list[Offset], is_new: bool) -> Iterator[Problem]:
+        if not request.reads or not route.body:
+            return
+        was = reach(self.change.old, request, offsets).route
+        sent, sent_before = dict(route.body.fields), dict(was.body.fields) if was and was.body else {}
+        read_before = {name for each in self.earlier.requests if each.path == request.path for name in each.reads}
+        for name in request.reads:
+            if name in sent or name in ("error", "errors", "message", "detail", "length", "code", "status"):
+                continue
+            if name in sent_before or (name not in read_before and (is_new or was)):
+                what = named(request.methods, route.segments)
+                message = f"`{name}` is read from the response of `{what}`, which has only {', '.join(sent)}."
+                mend = f"Return `{name}`, or read a field that is sent."
+                yield Problem(("field", what, name), message, request, [route], mend, name in sent_before)
+
+
+def _is_plainly_served(end: Reach) -> bool:
+    return end.is_solid and end.route is not None and not end.route.is_catch_all
+
+
+def _area(segments: Segments) -> Segments:
+    """A path as far as the first segment that tells one part of an API from another."""
+    depth = next((at for at, segment in enumerate(segments) if not _COMMON_PREFIX.fullmatch(segment)), len(segments))
+    return shape(segments[: depth + 1])

@@ -1,0 +1,161 @@
+"""Calls with their URLs filled in, grouped by the client that makes them, and lined up with the routes.
+
+A client's base URL is often set where pice cannot read it. Its calls tell: the prefix under which most of them
+find a route is its base, and a client whose calls find none talks to somebody else.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pice_core.seams.facts import Facts
+from pice_core.seams.routes.facts import ARGUMENT, Calling, Methods
+from pice_core.seams.routes.names import Linker
+from pice_core.seams.routes.paths import Segments, Url, is_literal, parse_url, shape
+from pice_core.seams.routes.served import Route, Routes
+
+_LOCAL_HOST = re.compile(r"//([\w*-]+|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal|\[::1?\])(:.*)?")
+_VERB = re.compile(r"(?i)\.?\$?(get|post|put|patch|delete|del|head|request|fetch)$")
+_FORMAT = re.compile(r"\.(json|js|xml|csv|html|turbo_stream)$")
+_MOST_CANDIDATES = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    path: str  # of the file
+    line: int
+    methods: Methods
+    url: Url
+    sure: bool = True
+    reads: tuple[str, ...] = ()
+
+    @property
+    def identity(self) -> tuple[Methods, Segments]:
+        return self.methods, shape(self.url.segments)
+
+
+class Offset(NamedTuple):
+    """What happens to a path between the call and the router."""
+
+    dropped: int = 0
+    prefix: Segments = ()
+
+    def apply(self, segments: Segments) -> Segments:
+        return (*self.prefix, *segments[self.dropped :])
+
+
+class Reach(NamedTuple):
+    """Where one request ends up."""
+
+    segments: Segments
+    route: Route | None  # the best that takes its method
+    fit: int
+    other_methods: list[Route]  # those at its path that do not
+
+    @property
+    def is_solid(self) -> bool:
+        return self.route is not None and not self.route.is_unread
+
+
+@dataclass
+class Client:
+    origin: str
+    requests: list[Request] = field(default_factory=list)
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.origin.startswith("//") and not _LOCAL_HOST.fullmatch(self.origin)
+
+    @property
+    def distinct(self) -> list[Request]:
+        return list({request.identity: request for request in self.requests}.values())
+
+
+def clients_of(facts: Facts) -> dict[tuple[str, str, bool], Client]:
+    """By package, origin, and whether they are calls or only URLs written down."""
+    clients: dict[tuple[str, str, bool], Client] = {}
+    for file in facts.of(Calling):
+        package = facts.package_of(file.path)
+        for request in _requests(facts.derived(Linker), file):
+            origin = _VERB.sub("", request.url.origin.replace("local.", "")) or request.url.origin[:1]
+            clients.setdefault((package, origin, request.sure), Client(origin)).requests.append(request)
+    return clients
+
+
+def _requests(linker: Linker, file: Calling) -> Iterator[Request]:
+    for call in file.calls:
+        base = linker.base(file.path, call.base).replace(ARGUMENT, "")
+        for template in call.urls:
+            text = linker.fill(file.path, template)
+            url = parse_url(text)
+            if base and not url.origin.startswith("//") and not (url.origin and base.startswith("\x02")):
+                url = parse_url(text if url.origin else f"{base.rstrip('/')}/{text.lstrip('/')}")
+            if not url.origin and not base and not text.startswith(("/", "api/")):
+                url = Url("$page", url.segments, url.open)
+            if any(map(is_literal, url.segments)):
+                yield Request(file.path, call.line, call.methods, url, call.sure, call.reads)
+
+
+def reach(routes: Routes, request: Request, offsets: Sequence[Offset]) -> Reach:
+    found = [_reach(routes, request, offset.apply(request.url.segments)) for offset in offsets]
+    return max(found, key=lambda each: (each.is_solid, each.route is not None, bool(each.other_methods)))
+
+
+def _reach(routes: Routes, request: Request, segments: Segments) -> Reach:
+    found = list(routes.index.find(segments, deeper=request.url.open))
+    if segments and (plain := _FORMAT.sub("", segments[-1])) != segments[-1]:
+        found += [each for each in routes.index.find((*segments[:-1], plain)) if each[1].language in ("ruby", "python")]
+    found = [(fit, route) for fit, route in found if fit and not route.is_fallback]
+    taking = [each for each in found if each[1].takes(request.methods)]
+    fit, route = max(taking, key=_merit, default=(0, None))
+    most = max((each[0] for each in found), default=0)
+    return Reach(segments, route, fit, [each for at, each in found if at == most and not each.takes(request.methods)])
+
+
+def _merit(match: tuple[int, Route]) -> tuple[int, bool, bool, bool]:
+    fit, route = match
+    return fit, not route.is_unread, not route.is_unmounted, not route.is_catch_all
+
+
+class Aligner:
+    def __init__(self, routes: Routes) -> None:
+        self.routes = routes
+        self._prefixes_before: dict[str, set[Segments]] = defaultdict(set)
+        for route in routes.all:
+            for at, segment in enumerate(route.segments):
+                if not is_literal(segment):
+                    break
+                self._prefixes_before[segment].add(route.segments[:at])
+
+    def explained(self, requests: Iterable[Request], offsets: Sequence[Offset]) -> list[Request]:
+        found = ((request, reach(self.routes, request, offsets)) for request in requests)
+        return [request for request, end in found if end.is_solid and end.route and not end.route.is_catch_all]
+
+    def offsets(self, requests: list[Request], *, least: int, may_drop: bool = True) -> list[Offset]:
+        """The few offsets that explain the most requests. One that is not empty must explain `least` more."""
+        chosen: list[Offset] = []
+        while requests and len(chosen) < 3:
+            best, hits = Offset(), self.explained(requests, [Offset()])
+            if len(hits) < 0.9 * len(requests):
+                for offset in self._candidates(requests, may_drop):
+                    more = self.explained(requests, [offset])
+                    if len(more) > len(hits) and len(more) >= max(least, 2 * bool(offset.dropped), 3 * bool(chosen)):
+                        best, hits = offset, more
+            if not hits:
+                break
+            chosen.append(best)
+            explained = set(hits)
+            requests = [request for request in requests if request not in explained]
+        return chosen or [Offset()]
+
+    def _candidates(self, requests: list[Request], may_drop: bool) -> list[Offset]:
+        votes: Counter[Offset] = Counter()
+        for request in requests:
+            for dropped, segment in enumerate(request.url.segments[: 3 if may_drop else 1]):
+                votes.update(Offset(dropped, prefix) for prefix in self._prefixes_before.get(segment, ()))
+                if not re.fullmatch(r"api|v\d+|rest|backend|proxy", segment):
+                    break
+        ranked = sorted(votes, key=lambda offset: (-votes[offset], offset.dropped, len(offset.prefix), offset.prefix))
+        return ranked[:_MOST_CANDIDATES]

@@ -1,0 +1,174 @@
+"""Specs against the code: each operation must be served, each route specified, and their fields the same."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from pice_core.seams.facts import Facts
+from pice_core.seams.problems import Problem
+from pice_core.seams.routes.change import Change, missing, named
+from pice_core.seams.routes.clients import Aligner, Offset, Reach, Request, reach
+from pice_core.seams.routes.facts import Methods, Operation, Spec
+from pice_core.seams.routes.paths import Segments, Url, is_literal, parse_url, route_segments, shape, show
+from pice_core.seams.routes.served import Route, served_routes
+
+_IMPLEMENTED, _UNDERSTOOD = 0.5, 0.75  # the share of a spec's operations that are served
+_MOSTLY_COMPLETE, _COMPLETE = 0.7, 0.95  # the share of the routes that are specified
+
+
+@dataclass
+class _Contract:
+    spec: Spec
+    operations: dict[Request, Operation]
+    offsets: list[Offset]
+    share: float
+
+
+class Contracts:
+    """One tree's specs, lined up with its routes."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.facts, self.routes = facts, facts.derived(served_routes)
+        specs = facts.of(Spec)
+        aligner = Aligner(self.routes) if specs else None
+        self.by_path = {spec.path: _align(spec, aligner) for spec in specs if aligner}
+        self.hosts = {parse_url(server).origin for spec in specs for server in spec.servers} - {""}
+
+    def follow(self, old: "Contracts") -> None:
+        """A spec that the base implemented is still held to it, however much the change broke."""
+        for path, contract in self.by_path.items():
+            if (earlier := old.by_path.get(path)) and earlier.share >= _IMPLEMENTED:
+                contract.share = earlier.share
+                if earlier.spec.servers == contract.spec.servers and _first_segments(earlier) & _first_segments(
+                    contract
+                ):
+                    contract.offsets = earlier.offsets
+                elif earlier.offsets == [_declared(earlier.spec)]:
+                    contract.offsets = [_declared(contract.spec)]
+
+    @cached_property
+    def promised(self) -> list[Route]:
+        """The operations of specs that no readable code implements, which calls are held to instead."""
+        return [
+            Route(path, request.line, request.methods, _declared(contract.spec).apply(request.url.segments), "spec")
+            for path, contract in self.by_path.items()
+            if contract.share < _IMPLEMENTED
+            for request in contract.operations
+        ]
+
+    @cached_property
+    def implemented(self) -> list[tuple[_Contract, Request, Reach]]:
+        return [
+            (contract, request, reach(self.routes, request, contract.offsets))
+            for contract in self.by_path.values()
+            if contract.share >= _IMPLEMENTED
+            for request in contract.operations
+        ]
+
+    @cached_property
+    def unspecified(self) -> tuple[list[Route], float]:
+        """The routes beside the specified ones that no spec has, and the share that some spec has."""
+        reached = [end.route for _, _, end in self.implemented if end.route and end.is_solid]
+        specified = {(route.path, route.line, route.methods) for route in reached}
+        identities = {route.identity for route in reached}
+        common = tuple(posixpath.commonprefix([shape(route.segments[:-1]) for route in reached]))  # type: ignore[arg-type]
+        packages = {self.facts.package_of(route.path) for route in reached}
+        beside = [
+            route
+            for route in self.routes.all
+            if shape(route.segments[: len(common)]) == common and self.facts.package_of(route.path) in packages
+            if not (route.is_unread or route.is_catch_all or route.is_unmounted)
+            and any(map(is_literal, route.segments))
+        ]
+        left = [r for r in beside if (r.path, r.line, r.methods) not in specified and r.identity not in identities]
+        return left, 1 - len(left) / len(beside) if beside else 0.0
+
+
+def _first_segments(contract: _Contract) -> set[Segments]:
+    return {request.url.segments[:1] for request in contract.operations}
+
+
+def _declared(spec: Spec) -> Offset:
+    return Offset(0, parse_url(spec.servers[0]).segments)
+
+
+def _align(spec: Spec, aligner: Aligner) -> _Contract:
+    operations = {
+        Request(
+            spec.path, each.line, (each.method,) if each.method else (), Url("", route_segments(each.path)[0])
+        ): each
+        for each in spec.operations
+    }
+    requests = [request for request in operations if any(map(is_literal, request.url.segments))]
+    offsets = [_declared(spec)]
+    hits = aligner.explained(requests, offsets)
+    if len(hits) < _UNDERSTOOD * len(requests):
+        others = aligner.offsets(requests, least=2)
+        if len(more := aligner.explained(requests, others)) > len(hits):
+            offsets, hits = others, more
+    return _Contract(spec, operations, offsets, len(hits) / len(requests) if requests else 0.0)
+
+
+def spec_problems(old: Contracts, new: Contracts) -> Iterator[Problem]:
+    change = Change(old.routes, new.routes)
+    before = {request.identity: (each.operations[request], end) for each, request, end in old.implemented}
+    cited: set[tuple[str, int | None]] = set()
+    for contract, request, now in new.implemented:
+        if not any(map(is_literal, now.segments)):
+            continue
+        what, earlier = named(request.methods, now.segments), before.get(request.identity)
+        was = earlier[1] if earlier else reach(old.routes, request, contract.offsets)
+        is_lost = change.has_lost(was, now)
+        if is_lost or (not earlier and not now.route):
+            fault, there, mend = missing(change, request.methods, now, was.route if is_lost else None)
+            cited |= {(place.path, place.line) for place in there[:1]}
+            is_sure = is_lost or contract.share >= _UNDERSTOOD or len(contract.operations) < 4
+            message = f"The spec has `{what}`, but {fault}."
+            yield Problem(("operation", what), message, request, there, mend.replace("{it}", "the spec"), is_sure)
+        elif now.route:
+            known = set(_field_faults(earlier[0], earlier[1].route)) if earlier and earlier[1].route else set()
+            is_regression = bool(earlier and earlier[0].body and earlier[1].route and earlier[1].route.body)
+            for name, fault, is_sure in _field_faults(contract.operations[request], now.route):
+                if (name, fault, is_sure) not in known and (is_regression or not earlier or is_sure):
+                    mend = "Change the handler or the spec, so that they agree."
+                    message = f"The response of `{what}` {fault}."
+                    yield Problem(("field", what, name), message, now.route, [request], mend, is_sure or is_regression)
+    yield from _unspecified(old, new, cited)
+
+
+def _field_faults(operation: Operation, route: Route) -> Iterator[tuple[str, str, bool]]:
+    """Each field that differs, how, and whether that alone breaks the spec."""
+    if not operation.body or not route.body:
+        return
+    promised, sent = dict(operation.body.fields), dict(route.body.fields)
+    for name, kind in promised.items():
+        if name not in sent:
+            yield name, f"lacks `{name}`, which the spec has", name in operation.required
+        elif kind and sent[name] and kind != sent[name]:
+            yield name, f"has `{name}` of type {sent[name]}, where the spec has {kind}", True
+    for name in sent:
+        if name not in promised:
+            yield name, f"has `{name}`, which the spec lacks", False
+
+
+def _unspecified(old: Contracts, new: Contracts, cited: set[tuple[str, int | None]]) -> Iterator[Problem]:
+    if not old.implemented or not new.implemented:
+        return
+    left_before, coverage = old.unspecified
+    known: set[tuple[Methods, Segments]] = {route.identity for route in left_before}
+    specs = {end.route.identity: request.path for _, request, end in old.implemented if end.route}
+    by_file = {end.route.path: request for _, request, end in new.implemented if end.route}
+    for route in new.unspecified[0]:
+        was_specified = route.identity in specs
+        if route.identity in known or (route.path, route.line) in cited:
+            continue
+        if was_specified or coverage >= _MOSTLY_COMPLETE:
+            beside = by_file.get(route.path, new.implemented[0][1])
+            what = named(route.methods, route.segments)
+            message = (
+                f"`{what}` is served, but {beside.path} {'no longer has' if was_specified else 'does not have'} it."
+            )
+            key = ("route", "|".join(route.methods), show(shape(route.segments)))
+            is_sure = was_specified or coverage >= _COMPLETE
+            yield Problem(key, message, route, [beside], "Add it to the spec.", is_sure)

@@ -1,0 +1,112 @@
+"""What one file says about routes, before anything is known of the other files.
+
+A *template* is a string in which `hole(name)` stands for a value that the file does not hold. A *key* names a router:
+`@...` for one made in this file, `*...` for one that a framework shares, and otherwise the name it goes by here.
+"""
+
+import re
+from typing import Literal
+
+import msgspec
+
+from pice_core.seams.facts import Fact
+
+HOLE = re.compile("\x02([^\x02\x03]*)\x03")
+UNKNOWN = "\x02\x03"
+ARGUMENT = "\x01"  # the path that a wrapper's caller passes in
+VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+
+Templates = tuple[str, ...]  # alternatives
+Methods = tuple[str, ...]  # empty for any, or for not known
+Standing = Literal["app", "router", "either"]  # serves from the root; only once mounted; whichever applies
+
+
+def hole(name: str) -> str:
+    return f"\x02{name}\x03"
+
+
+class Record(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    pass
+
+
+class Body(Record, frozen=True):
+    """The top-level fields of a response, each with its JSON type or "", or the name of the class that has them."""
+
+    fields: tuple[tuple[str, str], ...] = ()
+    model: str = ""
+
+
+class Served(Record, frozen=True):
+    router: str
+    methods: Methods
+    paths: Templates
+    line: int
+    handler: str = ""
+    body: Body | None = None
+
+
+class Router(Record, frozen=True):
+    key: str
+    standing: Standing
+    prefixes: Templates
+
+
+class Mount(Record, frozen=True):
+    parent: str
+    child: str
+    prefixes: Templates
+    line: int
+    replaces: bool = False  # the child's own prefix gives way
+    tentative: bool = False  # the child may as well be middleware, or any function
+
+
+class Handler(Record, frozen=True):
+    methods: Methods
+    line: int
+    body: Body | None = None
+
+
+class Called(Record, frozen=True):
+    methods: Methods
+    base: str
+    urls: Templates
+    line: int
+    sure: bool = True  # false for a URL that is only written down
+    reads: tuple[str, ...] = ()  # the fields taken from its response
+
+
+class Operation(Record, frozen=True):
+    method: str
+    path: str
+    line: int
+    body: Body | None = None
+    required: tuple[str, ...] = ()
+
+
+class Spec(Fact, frozen=True):
+    servers: tuple[str, ...]
+    operations: tuple[Operation, ...]
+
+
+class Serving(Fact, frozen=True):
+    """What one file adds to a server's routes."""
+
+    language: str
+    served: list[Served] = []
+    routers: list[Router] = []
+    mounts: list[Mount] = []
+    handlers: dict[str, Handler] = {}
+
+
+class Calling(Fact, frozen=True):
+    language: str
+    calls: list[Called] = []
+
+
+class Names(Fact, frozen=True):
+    """The names through which files reach each other's routers and strings."""
+
+    language: str
+    aliases: dict[str, str] = {}  # a router's name, and its key
+    constants: dict[str, str] = {}
+    imports: dict[str, tuple[str, str]] = {}  # a local name, its module, and its name there ("" for the module)

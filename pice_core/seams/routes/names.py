@@ -1,0 +1,158 @@
+"""Follows a name from the file that uses it to the file that defines it."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+
+from pice_core.seams.facts import Facts
+from pice_core.seams.routes.facts import ARGUMENT, HOLE, Names, Serving
+
+Definition = tuple[str, str]  # a file, and the name there
+_DEEPEST = 6
+_IMPORTS_BY_FILE = ("python", "javascript")
+_INDEX = re.compile(r"(/(index|__init__|mod))?\.\w+$")
+
+
+def shared_depth(one: str, other: str) -> int:
+    return posixpath.commonprefix([one, other]).count("/")
+
+
+class Linker:
+    def __init__(self, facts: Facts) -> None:
+        self.files = {names.path: names for names in facts.of(Names)}
+        self.serving = {serving.path: serving for serving in facts.of(Serving)}
+        self._language = {path: each.language for path, each in (*self.files.items(), *self.serving.items())}
+        self._by_ending: dict[str, list[str]] = defaultdict(list)
+        for path in self._language:
+            parts = _INDEX.sub("", path).split("/")
+            for start in range(len(parts)):
+                self._by_ending["/".join(parts[start:])].append(path)
+        self.constants = Table(self, {path: names.constants for path, names in self.files.items()})
+        self.aliases = Table(self, {path: names.aliases for path, names in self.files.items()})
+        self.handlers = Table(self, {path: serving.handlers for path, serving in self.serving.items()})
+        self._filled: dict[Definition, str | None] = {}
+
+    def language(self, path: str) -> str:
+        return self._language.get(path, "javascript")
+
+    def place(self, path: str, module: str) -> str:
+        """A module's path with no extension, whole where the import is relative and else its ending."""
+        if self.language(path) == "python":
+            dots = len(module) - len(module.lstrip("."))
+            module = ("./" + "../" * (dots - 1) if dots else "") + module[dots:].replace(".", "/")
+        module = re.sub(r"(/index)?\.([cm]?[jt]sx?|php)$|/index$", "", module)
+        if module.startswith("."):
+            return posixpath.normpath(posixpath.join(posixpath.dirname(path), module))
+        return re.sub(r"^([@~#]+/|\$|@[\w-]+/|[@~#]|/|(\.\./)+)", "", module.lstrip("/"))
+
+    def module(self, path: str, module: str) -> str | None:
+        found = self._by_ending.get(re.sub(r"^(\.\./)+", "", self.place(path, module)), ())
+        found = [each for each in found if self.language(each) == self.language(path)]
+        return max(found, key=lambda each: (shared_depth(each, path), -len(each)), default=None)
+
+    def origin(self, path: str, name: str) -> tuple[str, str] | None:
+        """The module that a name is imported from, and what it is called there."""
+        imports = self.files[path].imports if path in self.files else {}
+        head, _, rest = name.partition(".")
+        if (whole := name.rpartition(".")[0]) in imports and not imports[whole][1]:
+            return imports[whole][0], name.rpartition(".")[2]
+        if head not in imports:
+            return None
+        module, original = imports[head]
+        if self.language(path) == "python" and rest:
+            inner = module + ("" if module.endswith(".") else ".") + original
+            if self.module(path, inner):
+                return inner, rest
+        return module, ".".join(filter(None, (original, rest))) or "default"
+
+    def fill(self, path: str, template: str, depth: int = 0) -> str:
+        """The template with what other files know of its holes."""
+        if "\x02" not in template or depth > _DEEPEST:
+            return template
+        return HOLE.sub(lambda hole: self._value(path, hole[1], depth) or hole[0], template)
+
+    def _value(self, path: str, name: str, depth: int) -> str | None:
+        if (path, name) not in self._filled:
+            self._filled[path, name] = None
+            found = None
+            if name and not name.startswith("local."):
+                found = self.constants.find(path, name, lambda last: last.isupper() and "env" not in name)
+            if found:
+                text = self.fill(found[0], self.files[found[0]].constants[found[1]], depth + 1)
+                self._filled[path, name] = text.replace(ARGUMENT, "") or "/"
+        return self._filled[path, name]
+
+    def base(self, path: str, template: str) -> str:
+        """What a client or wrapper puts before the paths that it is given."""
+        filled = self.fill(path, template)
+        for _ in range(2):  # an instance's base, where the method called on it is not a wrapper of its own
+            if call := re.match(r"\x02([^\x03]+)\.\w+\x03", filled):
+                filled = self.fill(path, f"\x02{call[1]}\x03") + filled[call.end() :]
+        if re.match(r"\x02(axios|OpenAPI|__request|client)\x03", filled):
+            default = max(self.constants.named("*base"), key=lambda each: shared_depth(each[0], path), default=None)
+            if default:
+                return self.fill(default[0], self.files[default[0]].constants["*base"])
+            return "" if filled == "\x02axios\x03" else filled
+        return filled
+
+
+class Table:
+    """One kind of definition, across all files."""
+
+    def __init__(self, linker: Linker, by_file: Mapping[str, Mapping[str, object]]) -> None:
+        self._linker, self._by_file = linker, by_file
+        self._by_last: dict[str, list[Definition]] = defaultdict(list)
+        for path, names in by_file.items():
+            for name in names:
+                self._by_last[name.rpartition(".")[2]].append((path, name))
+
+    def named(self, last: str) -> list[Definition]:
+        return self._by_last.get(last, [])
+
+    def find(self, path: str, name: str, is_distinct: Callable[[str], object] = bool) -> Definition | None:
+        """Where imports do not lead to it, a name that `is_distinct` is looked for in every file."""
+        linker, last = self._linker, name.rpartition(".")[2]
+        bare, colon, position = name.partition(":")
+        suffix = colon + position
+        start = path
+        for _ in range(_DEEPEST):
+            origin = linker.origin(path, bare)
+            if not origin:
+                is_own = bare.partition(".")[0] in ("this", "self") or path != start
+                found = next((each for each in _spellings(bare, is_own) if each + suffix in self._own(path)), None)
+                if found is not None:
+                    return path, found + suffix
+                break
+            if not (target := linker.module(path, origin[0])):  # an index that passes on what its folder holds
+                folder, last = f"/{linker.place(path, origin[0])}/", origin[1].rpartition(".")[2] + suffix
+                if inside := [each for each in self.named(last) if folder in f"/{each[0]}"]:
+                    return _best(path, bare, inside)
+                break
+            path, bare = target, origin[1]
+        if linker.language(start) in _IMPORTS_BY_FILE and not is_distinct(last):
+            return None
+        same = [each for each in self.named(last) if linker.language(each[0]) == linker.language(start)]
+        return _best(start, name, same)
+
+    def _own(self, path: str) -> Mapping[str, object]:
+        return self._by_file.get(path, {})
+
+
+def _spellings(name: str, may_shorten: bool) -> Iterator[str]:
+    """`settings.PREFIX` may be defined as that, or as the `PREFIX` of a class."""
+    yield name
+    while may_shorten and "." in name:
+        yield (name := name.partition(".")[2])
+
+
+def _best(path: str, name: str, candidates: list[Definition]) -> Definition | None:
+    """The one whose path has the words that qualify the name, or else the nearest. None if two are as good."""
+    words = {word.lower() for word in re.findall(r"[A-Za-z][a-z0-9]+", name.rpartition(".")[0])}
+
+    def merit(candidate: Definition) -> tuple[int, bool, int]:
+        in_path = words & {word.lower() for word in re.findall(r"[A-Za-z][a-z0-9]+", candidate[0])}
+        return len(in_path), candidate[0] == path and not words, shared_depth(candidate[0], path)
+
+    ranked = sorted(candidates, key=merit, reverse=True)
+    return ranked[0] if len(ranked) == 1 or (ranked and merit(ranked[0]) > merit(ranked[1])) else None

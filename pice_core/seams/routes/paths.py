@@ -1,0 +1,151 @@
+"""Paths in every framework's spelling as one kind of segments, and an index that matches calls to them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from pice_core.seams.routes.facts import HOLE
+
+# A segment is a literal, a parameter (`{name}`, with `:int` if it takes only digits), or REST.
+Segments = tuple[str, ...]
+REST = "**"  # any number of segments
+T = TypeVar("T")
+
+_MOST_OPTIONS = 4
+_REST = re.compile(r"\*.*|\{\*.*|.*(\.\.\.?[}>]|:path\}|\.[*+]\)?\}?|\*\}?)|<path:.*|:\w+\+|\[+\.\.\..*")
+_OPTIONAL = re.compile(r":\w+(\(.*\))?\?|\{\w+\?\}|\[\[\w+(=\w+)?\]\]")
+_DYNAMIC = re.compile(r"[{<\[(\x02*]|(?:^|[-.@~]):\w")
+_NUMERIC = re.compile(r"<int[:>]|:int[}>]|(\\d|\[0-9\])\+")
+_NAME = re.compile(r"<\w+:(\w+)>|[{<\[:\x02]\$?(?:[\w$]+\.)*(\w+)")
+_SEGMENT = re.compile(r"(?:\x02[^\x03]*\x03|\{[^{}]*\}|[^/])+")
+_OPTIONAL_PART = re.compile(r"\((/[^()]*|\.?:\w+/?)\)|\{(/[^{}]*)\}")
+_GROUP = re.compile(r"\((?:\?P<(\w+)>|\?:)?((?:[^()]|\([^()]*\))*)\)(\?)?")
+
+
+def is_literal(segment: str) -> bool:
+    return segment != REST and not segment.startswith("{")
+
+
+def show(segments: Segments) -> str:
+    return "/" + "/".join("*" if segment == REST else segment.replace(":int}", "}") for segment in segments)
+
+
+def shape(segments: Segments) -> Segments:
+    """The same for two paths that differ only in what they call their parameters."""
+    return tuple("{}" if segment.startswith("{") else segment for segment in segments)
+
+
+def parameter(text: str) -> str:
+    name = _NAME.search(text)
+    return "{" + ((name[1] or name[2]) if name else "") + (":int}" if _NUMERIC.search(text) else "}")
+
+
+def route_segments(path: str) -> list[Segments]:
+    """Every path that a route's pattern stands for: more than one where parts are optional."""
+    if (part := _OPTIONAL_PART.search(path)) and len(_OPTIONAL_PART.findall(path)) <= _MOST_OPTIONS:
+        head, tail, inner = path[: part.start()], path[part.end() :], part[1] or part[2]
+        return route_segments(head + tail) + ([] if inner[0] == "." else route_segments(head + inner + tail))
+    found: list[Segments] = [()]
+    for text in _SEGMENT.findall(path.replace("{$}", "")):
+        if text == "..":
+            found = [each[:-1] for each in found]
+        elif _OPTIONAL.fullmatch(text) and len(found) <= 2**_MOST_OPTIONS:
+            found += [(*each, parameter(text)) for each in found]
+        else:
+            segment = REST if _REST.fullmatch(text) else parameter(text) if _DYNAMIC.search(text) else text
+            found = [(*each, segment) for each in found]
+    return found
+
+
+def from_regex(pattern: str) -> list[str]:
+    """A regular expression such as Django's `re_path` takes, as ordinary patterns."""
+    pattern = pattern.removeprefix("^").removesuffix("$").replace("/?", "/").replace("[^/]", "[^|]")
+    if not (group := _GROUP.search(pattern)):
+        plain = re.sub(r"\\([./-])", r"\1", pattern)
+        return [re.sub(r"[^/]*[\\\[][^/]*", "{}", plain)]
+    name, inner, optional = group.groups()
+    if re.fullmatch(r"[\w/|-]+", inner) and pattern.count("|") <= 2**_MOST_OPTIONS:
+        options = inner.split("|")
+    elif re.search(r"\.[*+]|/", inner):
+        options = ["/*/"]
+    else:
+        options = ["{" + (name or "") + (":int}" if _NUMERIC.fullmatch(inner) else "}")]
+    if optional and pattern.count(")?") <= _MOST_OPTIONS:
+        options.append("")
+    return [path for each in options for path in from_regex(pattern[: group.start()] + each + pattern[group.end() :])]
+
+
+@dataclass(frozen=True, slots=True)
+class Url:
+    origin: str  # "" for the page's own, `//host`, or `$name` for a base that could not be read
+    segments: Segments
+    open: bool = False  # it ends in something unread: a query, or more path
+
+
+def parse_url(template: str) -> Url:
+    text = re.split("[?#]", template, maxsplit=1)[0].strip()
+    origin = ""
+    if absolute := re.match(r"(?:\w+:|\x02[^\x03]*\x03:?)?//([^/]*)", text):
+        origin, text = "//" + HOLE.sub("*", absolute[1]), text[absolute.end() :]
+    while base := HOLE.match(text):
+        origin, text = origin or "$" + base[1], text[base.end() :]
+    parts = _SEGMENT.findall(text)
+    last = parts[-1] if parts else ""
+    is_open = bool(re.search(r"(?i)(path|url|uri|endpoint|route|suffix)\w*\x03$", last))
+    if glued := re.fullmatch("([^\x02]*[^\x02._=@:-]|\x02[^\x03]*\x03)(\x02[^\x03]*\x03)+", last):
+        parts[-1], is_open = glued[1], True
+    segments = tuple(parameter(part) if _DYNAMIC.search(part) else part for part in parts if part not in (".", ".."))
+    return Url(origin, segments, is_open)
+
+
+@dataclass(slots=True)
+class _Node(Generic[T]):
+    literals: dict[str, "_Node[T]"] = field(default_factory=dict)
+    patterns: dict[str, "_Node[T]"] = field(default_factory=dict)
+    values: list[T] = field(default_factory=list)
+
+
+class PathIndex(Generic[T]):
+    """A trie, so that a look-up costs the length of a path and not the number of routes."""
+
+    def __init__(self) -> None:
+        self._root: _Node[T] = _Node()
+
+    def add(self, segments: Segments, value: T) -> None:
+        node = self._root
+        for segment in segments:
+            if is_literal(segment):
+                node = node.literals.setdefault(segment.lower(), _Node())
+            else:
+                kind = REST if segment == REST else "int" if segment.endswith(":int}") else "any"
+                node = node.patterns.setdefault(kind, _Node())
+        node.values.append(value)
+
+    def find(self, segments: Segments, *, deeper: bool = False) -> Iterator[tuple[int, T]]:
+        """What the path reaches, each with its fit: the number of segments where like met like."""
+        pending = [(self._root, 0, 0)]
+        seen = set()
+        while pending:
+            node, at, fit = pending.pop()
+            if (id(node), at) in seen:
+                continue
+            seen.add((id(node), at))
+            if rest := node.patterns.get(REST):
+                pending += [(rest, end, fit) for end in range(at, len(segments) + 1)]
+            if at == len(segments):
+                yield from ((fit, value) for value in node.values)
+                if deeper:
+                    below = (*node.literals.values(), *node.patterns.values())
+                    pending += [(child, at, min(fit, len(segments) - 1)) for child in below]
+                continue
+            segment = segments[at]
+            value_like = not is_literal(segment) or segment.isdigit()
+            if not is_literal(segment):
+                pending += [(child, at + 1, fit) for child in node.literals.values()]
+            elif exact := node.literals.get(segment.lower()):
+                pending.append((exact, at + 1, fit + 1))
+            if value_like and (number := node.patterns.get("int")):
+                pending.append((number, at + 1, fit + 1))
+            if anything := node.patterns.get("any"):
+                pending.append((anything, at + 1, fit + value_like))

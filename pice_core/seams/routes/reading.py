@@ -1,0 +1,89 @@
+"""From one source file or page to its facts about routes."""
+
+import re
+from collections.abc import Iterator
+
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import File
+from pice_core.seams.routes import syntax
+from pice_core.seams.routes.bodies import body_of
+from pice_core.seams.routes.calling import CallingReader, markup_calls
+from pice_core.seams.routes.exports import constants_of, imports_of
+from pice_core.seams.routes.facts import HOLE, Calling, Mount, Names, Served, Serving
+from pice_core.seams.routes.filesystem import routes_by_place
+from pice_core.seams.routes.rulebook import book_of
+from pice_core.seams.routes.serving import ROOT, ServingReader
+from pice_core.seams.routes.source import Source
+
+_SMALL, _LARGE = 2_000, 200_000
+_CONTEXT_PATH = re.compile(r"""^[ \t]*(?:[\w.]+\.)?context-path\s*[:=]\s*["']?(/[\w/-]*)""", re.M)
+
+
+def read_source(file: File) -> Iterator[Fact]:
+    if _is_built(file):
+        return
+    placed = list(routes_by_place(file)) if file.language == "javascript" else []
+    if not placed and not any(re.search(trigger, file.text) for trigger in book_of(file.language).triggers):
+        return
+    source = Source(file)
+    server, client = ServingReader(source), CallingReader(source)
+    for call, rules in source.candidates():
+        for rule in rules:
+            if rule.fact == "nothing" or (client if rule.fact == "call" else server).read(call, rule):
+                break
+    server.finish()
+    serving = server.facts
+    if not (serving.served or serving.mounts):
+        client.finish()
+    for methods, path, line in placed:
+        bound = source.values.bindings.get(methods[0]) if len(methods) == 1 else None
+        body = body_of(source, bound[0][1]) if bound and bound[0][1].kind() in syntax.FUNCTIONS else None
+        serving.served.append(Served(ROOT, methods, (path,), line, body=body))
+    if serving.served or serving.routers or serving.mounts or serving.handlers:
+        yield serving
+    if client.facts.calls:
+        yield client.facts
+    constants = constants_of(source) | client.wrappers
+    imports = _used_imports(source, serving, client.facts, [*constants.values(), *server.aliases.values()])
+    if constants or server.aliases or imports:
+        yield Names(file.path, 1, file.language, server.aliases, constants, imports)
+
+
+def _is_built(file: File) -> bool:
+    """A bundle repeats what its sources say, at great length."""
+    size = len(file.text)
+    if file.language != "javascript" or size < _SMALL:
+        return False
+    is_served_as_is = re.search(r"(^|/)(static|public|assets|build)/", file.path)
+    return size > 200 * file.text.count("\n") or bool(is_served_as_is and size > _LARGE) or "__webpack_" in file.text
+
+
+def _used_imports(
+    source: Source, serving: Serving, calling: Calling, exported: list[str]
+) -> dict[str, tuple[str, str]]:
+    templates = [text for call in calling.calls for text in (call.base, *call.urls)]
+    templates += [text for route in serving.served for text in route.paths]
+    templates += [text for each in (*serving.mounts, *serving.routers) for text in each.prefixes]
+    names = [*HOLE.findall("".join(templates + exported)), *exported]
+    names += [name for mount in serving.mounts for name in (mount.parent, mount.child)]
+    names += [name for route in serving.served for name in (route.router, route.handler)]
+    bodies = [each.body for each in (*serving.served, *serving.handlers.values())]
+    names += [body.model for body in bodies if body]
+    heads = {re.split("[.:]", name)[0] for name in names}
+    return {name: origin for name, origin in imports_of(source).items() if name.partition(".")[0] in heads}
+
+
+def read_page(file: File) -> Iterator[Fact]:
+    """The forms and scripts of HTML and of templates. A script with template tags need not parse to the end."""
+    if calls := markup_calls(file.text):
+        yield Calling(file.path, 1, "javascript", calls)
+    if "<script" in file.text and file.language != "javascript":
+        scripts = File(f"{file.path}.vue", file.text.encode())
+        scripts.path = file.path
+        yield from (fact for fact in read_source(scripts) if not isinstance(fact, Serving))
+
+
+def read_spring_settings(file: File) -> Iterator[Fact]:
+    if found := _CONTEXT_PATH.search(file.text):
+        line = file.line_at(found.start())
+        yield Serving(file.path, 1, "java", mounts=[Mount(ROOT, "*spring", (found[1],), line)])

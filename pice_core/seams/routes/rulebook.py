@@ -1,0 +1,70 @@
+"""The rules in rules/*.yaml: which nodes say something about routes, and where in them each part is."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from pice_core.seams.routes.facts import Standing
+
+Places = tuple[int | str, ...]  # argument positions and option names; the first that is given counts
+
+
+class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The first rule that fits a node claims it."""
+
+    fact: Literal[
+        "router",  # makes a router, or marks a class as one
+        "group",  # makes a router under another, for the calls on its result or inside it
+        "mount",  # puts `child` under a router
+        "route",
+        "resource",  # stands for each of `actions`
+        "methods",  # limits the handler that it decorates
+        "response",
+        "client",  # makes an HTTP client, whose base URL is at `path`
+        "call",
+        "nothing",
+    ]
+    keywords: tuple[str, ...] = ()  # the file must hold one
+    file: str = ""  # searched for in the file's path
+    call: str = ""  # the whole name of the function, decorator or annotation
+    receiver: str = ""  # searched for in the last part of what it is called on, which is "" if nothing
+    rule: dict[str, Any] = {}  # an ast-grep rule that the node must match; with no `call`, it finds the nodes
+    target: Literal["class", "function", None] = None  # what an annotation must stand on
+
+    path: Places = ()
+    default: str | None = None  # the path where none is given; `$name` is the annotated function's name
+    path_beside: str = ""  # the path is in this other annotation
+    spelling: Literal["pattern", "regex", "subtree"] = "pattern"  # in a subtree, a final slash takes all below it
+    methods: tuple[str, ...] | Literal["name"] = ()  # where `methods_at` gives none
+    methods_at: Places = ()
+    handler: Places = ()
+    child: Places = ()
+    standing: Standing = "either"
+    shared: str = ""  # the key of a router that the framework keeps, which is the parent, or a mount's child
+    replaces: bool = False
+    tentative: bool = False  # it counts only where what is around it agrees
+    actions: dict[str, str] = {}
+    member: str = ""  # the path from a resource to one of its members
+
+
+class Book(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    triggers: tuple[str, ...] = ()  # regular expressions; a file that holds none is not parsed
+    rules: tuple[Rule, ...] = ()
+
+
+@cache
+def book_of(language: str) -> Book:
+    import yaml
+
+    path = Path(__file__).with_name("rules") / f"{language}.yaml"
+    if not path.exists():
+        return Book()
+    return msgspec.convert(yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)), Book)
+
+
+@cache
+def rules_named(language: str, name: str) -> tuple[Rule, ...]:
+    return tuple(rule for rule in book_of(language).rules if rule.call and re.fullmatch(rule.call, name))

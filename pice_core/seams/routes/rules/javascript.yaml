@@ -1,0 +1,83 @@
+# JavaScript and TypeScript. The fields of a rule are explained in ../rulebook.py.
+triggers:
+  - '/(?<=["''`}]/)(?:api|v\d)\b'
+  - '/(?<=[}]/)[a-z]'
+  - '\+ ?["''`]/'
+  - 'etch\w*[(<]'
+  - '\.(?:(?:post|put|patch|ajax|route|register)[(<]|(?:get|delete|del|all|use)(?:<|\(\s*(?:[`A-Z]|["''](?:\w*/|\*))))'
+  - '\((?<=\w\()\s*["''`]/\w'
+  - '(?:URL|Url|url|PATH|PREFIX|BASE|Base|Path|prefix)\w*\s*[:=][^\n;]*["''`](?:/|http)'
+  - '@Controller|axios|Router\(|Hono|express|httpClient|HttpClient|setGlobalPrefix'
+rules:
+  # NestJS
+  - {fact: router, keywords: ["@nestjs"], call: Controller, target: class, path: [path, 0], default: "", shared: "*nest"}
+  - fact: route
+    keywords: ["@nestjs"]
+    call: Get|Post|Put|Patch|Delete|Head|Options|All|Sse
+    target: function
+    path: [0]
+    default: ""
+    methods: name
+  - {fact: mount, call: setGlobalPrefix, path: [0], shared: "*nest"}
+
+  # Express, Fastify, Hono, Koa, Elysia
+  - {fact: router, keywords: [express], call: Router|PromiseRouter, standing: router}
+  - {fact: router, keywords: [koa], call: Router|KoaRouter, path: [prefix], default: ""}
+  - {fact: router, call: "express|[fF]astify|Koa|polka", receiver: ^$, standing: app}
+  - {fact: router, call: Hono|OpenAPIHono|Elysia, receiver: ^$, path: [prefix], default: ""}
+  - {fact: group, keywords: [Hono], call: basePath, path: [0]}
+  - {fact: mount, keywords: [Elysia], call: group, path: [0], child: [-1]}
+  - {fact: route, call: route, path: [url, path], methods_at: [method], handler: [handler], rule: {has: {field: arguments, has: {kind: object}}}}
+  - {fact: mount, call: route, receiver: ., path: [0], child: [1]}
+  - {fact: group, call: route, receiver: ., path: [0]}
+  - {fact: mount, call: use, receiver: ., path: [0], default: "", child: [-1], tentative: true}
+  - {fact: mount, keywords: [astify, prefix], call: register, receiver: ., path: [prefix], default: "", child: [0], tentative: true}
+  - {fact: route, keywords: [Hono], call: "on", receiver: ., path: [1], methods_at: [0], tentative: true}
+  - {fact: route, keywords: [hono], call: createRoute, path: [path], methods_at: [method], shared: "*somewhere"}
+  - fact: route
+    call: get|post|put|patch|delete|del|head|options|all
+    receiver: ^(?!\$$|jQuery|axios|request$|https?$).
+    path: [0]
+    default: ""
+    methods: name
+    handler: [-1]
+    tentative: true
+  - {fact: response, call: json|send, receiver: '^(res|response|reply|c|ctx|Response|NextResponse|)$|status|code', child: [0]}
+
+  # Clients
+  - {fact: client, call: create|extend, receiver: (?i)axios|ky|got|fetch, path: [baseURL, prefixUrl, prefix], default: ""}
+  - {fact: client, call: createClient|createFetch|fetchBaseQuery|wretch, path: [baseUrl, baseURL]}
+  - {fact: call, call: fetch, receiver: ^(window|globalThis|self|event|)$, path: [url, 0], methods: [GET], methods_at: [method], shared: "*page"}
+  - {fact: call, call: '\$fetch|useFetch|useLazyFetch|ofetch|Request|EventSource', receiver: ^$, path: [0], methods: [GET], methods_at: [method], shared: "*page"}
+  - {fact: call, call: sendBeacon, path: [0], methods: [POST], shared: "*page"}
+  - {fact: call, call: open, keywords: [XMLHttpRequest], path: [1], methods_at: [0], shared: "*page", receiver: (?i)xhr|req|http|^x$}
+  - {fact: call, call: ajax, path: [url, 0], methods: [GET], methods_at: [method, type], shared: "*page"}
+  - {fact: call, call: get|getJSON|post, receiver: ^(\$|jQuery)$, path: [url, 0], methods: name, shared: "*page"}
+  - {fact: call, call: axios|ky, receiver: ^$, path: [url, 0], methods: [GET], methods_at: [method]}
+  - {fact: nothing, call: get|delete|put, receiver: (?i)params|headers|cookies?|map|cache|storage|store|query|form(data)?|^_$|redis|config|^cy$}
+  - {fact: call, call: '\$?(get|post|put|patch|delete|del|head)(Form|JSON|Json)?|GET|POST|PUT|PATCH|DELETE', path: [url, 0], methods: name}
+  - {fact: nothing, call: '(?i)\w*(url|uri|path|endpoint|link|key|route|error|mock)(s|for)?|querySelector\w*|jQuery|\w*Query(Data|Client|Params?|State)'}
+  - {fact: call, call: 'useSWR\w*|(\w*[fF]etch|fetch[A-Z])\w*', path: [url, 0], methods: [GET], methods_at: [method], tentative: true}
+  - fact: call
+    call: '(?i)\w*(api|request|http|ajax|query|mutation|client|xhr|json|backend)\w*|(send|call|get|post|put|patch|delete)(data|form\w*|file|async|with\w+)?|upload\w*'
+    path: [url, path, endpoint, 0]
+    methods: name
+    methods_at: [method]
+    tentative: true
+
+  # A request written as an object: RTK Query, Angular's httpResource and generated clients
+  - fact: call
+    keywords: ["query:", "query(", httpResource]
+    path: [url]
+    methods: [GET]
+    methods_at: [method]
+    tentative: true
+    rule:
+      kind: object
+      has: {kind: pair, has: {field: key, regex: ^url$}}
+      inside:
+        stopBy: end
+        any:
+          - {kind: pair, has: {field: key, regex: ^query$}}
+          - {kind: method_definition, has: {field: name, regex: ^query$}}
+          - {kind: call_expression, has: {field: function, regex: ^httpResource$}}

@@ -1,0 +1,251 @@
+"""The routes that a tree serves, with their prefixes composed across files."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pice_core.seams.facts import Facts
+from pice_core.seams.routes.facts import Body, Methods, Mount, Router, Served, Serving
+from pice_core.seams.routes.names import Linker
+from pice_core.seams.routes.paths import REST, PathIndex, Segments, is_literal, parse_url, route_segments, shape, show
+
+Node = tuple[str, str]  # a file, and a router's key in it
+_MOST_PREFIXES = 16
+_ROOT_NAME = re.compile(r"(?i)^(\w+\.)?(\*(?!somewhere).*|\$?app(lication)?|server|http|urlpatterns|)$")
+_SOMEWHERE = "/**"
+_MIDDLEWARE = re.compile(
+    r"(?i)limit|cors|static|pars|middleware|log|json|helmet|compress|session|valid|guard|verify|check|require|protect"
+    r"|authenticate|error|raw|swagger"
+)
+
+
+class Line(NamedTuple):
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    path: str  # of the file
+    line: int
+    methods: Methods  # empty for any
+    segments: Segments
+    language: str
+    via: tuple[Line, ...] = ()  # where its prefixes are given
+    body: Body | None = None
+    is_unread: bool = False  # something is mounted here whose routes are not known
+    is_unmounted: bool = False  # no application includes its router
+
+    @property
+    def url(self) -> str:
+        return show(self.segments)
+
+    @property
+    def is_anchored(self) -> bool:
+        """False if part of its prefix is not known."""
+        return REST not in self.segments[:-1]
+
+    @property
+    def identity(self) -> tuple[Methods, Segments]:
+        return self.methods, shape(self.segments)
+
+    @property
+    def is_catch_all(self) -> bool:
+        return self.segments[-1:] == (REST,)
+
+    @property
+    def is_fallback(self) -> bool:
+        """It names nothing, as the route that serves a single-page app does."""
+        return REST in self.segments and not any(map(is_literal, self.segments))
+
+    def takes(self, methods: Methods) -> bool:
+        wanted = {*methods, *(["GET"] if "HEAD" in methods else [])}
+        return not self.methods or not methods or not wanted.isdisjoint(self.methods)
+
+
+class Routes:
+    def __init__(self, routes: list[Route]) -> None:
+        self.all = routes
+        self.index: PathIndex[Route] = PathIndex()
+        for route in routes:
+            self.index.add(route.segments, route)
+
+    def serving(self, url: str) -> list[Route]:
+        """The routes that a concrete path reaches, best first. Fallbacks and unread mounts are among them."""
+        found = sorted(self.index.find(parse_url(url).segments), key=lambda each: -each[0])
+        return [route for _, route in found]
+
+
+def served_routes(facts: Facts) -> Routes:
+    """Ask for it through `facts.derived`."""
+    return Routes(list(dict.fromkeys(_Composer(facts).routes())))
+
+
+class _Prefix(NamedTuple):
+    text: str
+    via: tuple[Line, ...] = ()
+    is_unmounted: bool = False
+
+
+class _Composer:
+    def __init__(self, facts: Facts) -> None:
+        self._facts, self._linker = facts, facts.derived(Linker)
+        self._files = facts.of(Serving)
+        self._routers: dict[Node, Router] = {}
+        self._parents: dict[Node, list[tuple[Node, str, Mount]]] = defaultdict(list)
+        self._prefixes: dict[Node, list[_Prefix]] = {}
+        self._unread: list[tuple[Serving, Node, Mount]] = []
+        for file in self._files:
+            for router in file.routers:
+                if (file.path, router.key) not in self._routers or any(router.prefixes):
+                    self._routers[file.path, router.key] = router
+        mounts = [
+            (file, self._node(file.path, mount.parent), mount, self._node(file.path, mount.child))
+            for file in self._files
+            for mount in file.mounts
+        ]
+        known = {self._node(file.path, route.router) for file in self._files for route in file.served}
+        known |= {parent for _, parent, _, _ in mounts} | self._routers.keys()
+        for file, parent, mount, child in mounts:
+            if child in known and child != parent:
+                self._parents[child].append((parent, file.path, mount))
+            elif not child[1].startswith("@") or not mount.tentative:
+                self._unread.append((file, parent, mount))
+        self._unread = [each for each in self._unread if _may_serve(each[2])]
+        self._loose = {file.language for file, _, mount in self._unread if self._may_be_ours(file.path, mount)}
+
+    def _node(self, path: str, key: str, depth: int = 0) -> Node:
+        linker = self._linker
+        if key.startswith("*"):
+            return self._facts.package_of(path), key
+        if key.startswith("@") or not key or depth > 4:
+            return path, key
+        if key.startswith("module:"):
+            return self._module_node(path, key, depth)
+        name = key.removesuffix(":0")
+        for spelling in dict.fromkeys((key, name, name.removesuffix(".urls"), name.removesuffix(".routes"))):
+            if found := linker.aliases.find(path, spelling, lambda _: False):
+                return self._node(found[0], linker.files[found[0]].aliases[found[1]], depth + 1)
+        if (origin := linker.origin(path, key)) and (target := linker.module(path, origin[0])):
+            return self._node(target, "urlpatterns" if origin[1] == "default" else origin[1], depth + 1)
+        return path, key
+
+    def _module_node(self, path: str, key: str, depth: int) -> Node:
+        linker = self._linker
+        if path in linker.files and (own := linker.files[path].aliases.get(key)):
+            return path, own
+        module, _, position = key.removeprefix("module:").partition(":")
+        language = linker.language(path)
+        target = linker.module(path, f"routes/{module}" if language == "ruby" else module)
+        if not target:
+            return path, key
+        name = {"python": "urlpatterns", "javascript": "default" + (f":{position}" if position else "")}
+        return self._node(target, name.get(language, ""), depth + 1)
+
+    def _may_be_ours(self, path: str, mount: Mount) -> bool:
+        """Whether what could not be followed may be one of the project's own routers."""
+        if mount.child.startswith("module:") or self._linker.language(path) in ("ruby", "php"):
+            return False
+        origin = self._linker.origin(path, mount.child)
+        return not origin or origin[0].startswith((".", "@/", "~")) or self._linker.language(path) == "python"
+
+    def routes(self) -> Iterator[Route]:
+        for file in self._files:
+            for served in file.served:
+                yield from self._routes_of(file, served)
+        for file, parent, mount in self._unread:
+            for prefix in self._prefixes_of(parent):
+                for text in mount.prefixes:
+                    for segments in route_segments(f"{prefix.text}/{self._text(file.path, text)}/*"):
+                        yield Route(file.path, mount.line, (), segments, file.language, is_unread=True)
+
+    def _routes_of(self, file: Serving, served: Served) -> Iterator[Route]:
+        methods, body, home, more = served.methods, served.body, file.path, ()
+        if served.handler and (found := self._linker.handlers.find(file.path, served.handler, lambda _: False)):
+            handler, home = self._linker.serving[found[0]].handlers[found[1]], found[0]
+            methods, body, more = methods or handler.methods, body or handler.body, (Line(home, handler.line),)
+        body = self._whole(home, body)
+        for prefix in self._prefixes_of(self._node(file.path, served.router)):
+            for path in served.paths:
+                for segments in route_segments(f"{prefix.text}/{self._text(file.path, path)}"):
+                    if segments[:1] == (REST,) and len(segments) > 1 and not any(map(is_literal, segments)):
+                        segments = (REST, _subject(file.path), *segments[1:])
+                    elif segments == (REST,) and prefix.text:
+                        segments = (REST, _subject(file.path))
+                    via = (*more, *prefix.via)
+                    yield Route(file.path, served.line, methods, segments, file.language, via, body, False, prefix[2])
+
+    def _whole(self, path: str, body: Body | None) -> Body | None:
+        """With the fields of the class that it names, and of that class's parents."""
+        fields: dict[str, str] = {}
+        for _ in range(8):
+            if not body:
+                return None
+            fields = dict(body.fields) | fields
+            if not body.model:
+                return Body(tuple(fields.items()))
+            if not (found := self._linker.handlers.find(path, body.model, lambda _: False)):
+                return None
+            path, body = found[0], self._linker.serving[found[0]].handlers[found[1]].body
+        return None
+
+    def _text(self, path: str, template: str) -> str:
+        """A prefix that cannot be read may be any number of segments."""
+        filled = self._linker.fill(path, template).replace("\x01", "\x02\x03")
+        return re.sub(r"(^|/)(\x02[^\x03]*\x03)+(?=/|$)|^(\x02[^\x03]*\x03)+", f"{_SOMEWHERE}/", filled)
+
+    def _prefixes_of(self, node: Node) -> list[_Prefix]:
+        if node in self._prefixes:
+            return self._prefixes[node]
+        self._prefixes[node] = []  # a router that holds itself adds nothing
+        path = node[0]
+        router = self._routers.get(node)
+        own = [self._text(path, text) for text in router.prefixes] if router else [""]
+        found = []
+        for parent, file, mount in self._parents.get(node, ()):
+            if mount.tentative and parent[1].endswith(":0") and not mount.line and parent not in self._parents:
+                continue  # returned by a function whose result nobody mounts
+            for above in self._prefixes_of(parent):
+                for text in mount.prefixes:
+                    via = (Line(file, mount.line), *above.via) if text.strip("/") else above.via
+                    base = f"{above.text}/{self._text(file, text)}"
+                    found += [_Prefix(f"{base}/{each}", via, above[2]) for each in ([""] if mount.replaces else own)]
+        if not found:
+            root = self._root(node, router)
+            found = [root._replace(text=f"{root.text}/{each}") for each in own]
+        unique = {re.sub("/+", "/", each.text).rstrip("/"): each for each in reversed(found)}
+        found = [each._replace(text=text) for text, each in unique.items()]
+        anchored = [each for each in found if _SOMEWHERE not in each.text]
+        self._prefixes[node] = (anchored or found)[:_MOST_PREFIXES]
+        return self._prefixes[node]
+
+    def _root(self, node: Node, router: Router | None) -> _Prefix:
+        path, key = node
+        language = self._linker.language(path)
+        if not key and path.endswith("routes/api.php"):
+            return _Prefix("/api")
+        if router and router.standing == "router":
+            return _Prefix(_SOMEWHERE, is_unmounted=language not in self._loose)
+        if router:
+            others = (file.path for file, _, mount in self._unread if file.language == language and any(mount.prefixes))
+            is_loose = language in self._loose and any(each != path for each in others)
+            return _Prefix(_SOMEWHERE if router.standing == "either" and is_loose else "")
+        return _Prefix("" if _ROOT_NAME.match(key) or (language == "php" and ":" not in key) else _SOMEWHERE)
+
+
+def _may_serve(mount: Mount) -> bool:
+    if not mount.tentative:
+        return True
+    if mount.child[-2:-1] == ":" or _MIDDLEWARE.search(mount.child):
+        return False
+    return any(prefix.strip("/") for prefix in mount.prefixes) or bool(re.search(r"(?i)rout|load", mount.child))
+
+
+def _subject(path: str) -> str:
+    """A router whose prefix is not known is taken to be named as its file is."""
+    folder, name = posixpath.split(path)
+    stem = name.partition(".")[0]
+    return posixpath.basename(folder) if stem in ("index", "routes", "router", "views", "mod", "__init__") else stem
