@@ -61,7 +61,7 @@ def test_separate_programs_may_run_different_versions():
 
 def test_a_package_shared_across_a_workspace():
     uses = '{"dependencies": {"zod": "^3.22.0"}}'
-    before = {"package.json": "{}", "apps/web/package.json": uses, "apps/api/package.json": uses}
+    before = {"pnpm-workspace.yaml": "", "apps/web/package.json": uses, "apps/api/package.json": uses}
     [finding] = check(before, {"apps/web/package.json": ("3.22", "4.0")})
     assert finding.severity == "fail" and "zod" in finding.message
     assert not check(before, {"apps/web/package.json": ("3.22", "3.25")})

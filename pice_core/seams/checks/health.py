@@ -38,7 +38,8 @@ def probe_links(facts: Facts) -> Iterator[Link]:
             port, path = _target(service, probe)
             slot = (stack.path, service.name, "probe")
             named: dict[str, Located] = {each.label: each for each in service.container.exposed if each.label}
-            served = ports_of([service]) if port.isdigit() else named
+            published: dict[str, Located] = {service.filled(each.text): each for each in service.container.published}
+            served = ports_of([service]) or published if port.isdigit() else named
             if port and served and "$" not in port:
                 link = port_link((*slot, "port"), port, probe, "The health check asks on", service.name, served)
                 is_hosts_side = any(each.label == port for each in service.container.published)

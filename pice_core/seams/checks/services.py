@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -19,7 +19,9 @@ _PORT_FLAG = re.compile(
 )
 _WAITING = re.compile(r"(?:\b(?:until|while|nc|pg_isready|mysqladmin|psql|redis-cli)\b|wait)[^;&]*?(?:;|&&| -- |$)")
 _RUNS_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun)(?: run)? ([\w:-]+)")
+_SHELL_SCRIPT = re.compile(r"[\w.-]+\.sh\b")
 _PORT_VARIABLES = re.compile(r"(?:(?:SERVER|APP|HTTP|UVICORN|FLASK_RUN|LISTEN)_)?PORT")
+_OWN_ADDRESS = re.compile(r"(?:0\.0\.0\.0|http://[+*])?:(\d{2,5})")
 _STORE_PORT_VARIABLES = re.compile(r"PGPORT|MYSQL_TCP_PORT|\w+_PORT_NUMBER")
 
 
@@ -31,6 +33,10 @@ class Reach(NamedTuple):
     place: Located
     source: str  # the variable, or a word for where else it is written
     is_in_code: bool = False
+
+
+def flagged_ports(command: str) -> list[str]:
+    return ["".join(groups) for groups in _PORT_FLAG.findall(_WAITING.sub("", command))]
 
 
 class Service:
@@ -85,7 +91,7 @@ class Service:
 
     @cached_property
     def commands(self) -> list[Text]:
-        """What it starts with, and the package script behind that."""
+        """What it starts with, and the scripts behind that, which have a label."""
         container, stage = self.container, self.stage
         parts = [container.entrypoint, container.command]
         if stage and not container.entrypoint:
@@ -95,7 +101,10 @@ class Service:
         scripts = [
             script for folder in self.folders for script in self._facts.under(Text, joined(folder, "package.json"))
         ]
-        return commands + [Text(s.path, s.line, self.filled(s.text)) for s in scripts if s.label in names]
+        scripts = [script for script in scripts if script.label in names]
+        if shell_scripts := _SHELL_SCRIPT.findall(" ".join(command.text for command in commands)):
+            scripts += [line for line in self.own(Text) if line.label in shell_scripts]
+        return commands + [Text(s.path, s.line, self.filled(s.text), s.label) for s in scripts]
 
     @cached_property
     def probes(self) -> list[Probe]:
@@ -129,13 +138,16 @@ class Service:
     def listens(self) -> dict[str, Located]:
         """The ports that it is known to serve, by the most direct evidence that there is. Empty if there is none."""
         for command in reversed(self.commands):
-            if flags := _PORT_FLAG.findall(_WAITING.sub("", command.text)):
-                return {"".join(flag): command for flag in flags}
+            if flags := flagged_ports(command.text):
+                return dict.fromkeys(flags, command)
         names = _STORE_PORT_VARIABLES if self.known else _PORT_VARIABLES
         told: dict[str, Located] = {
             self.value(name): place
             for name, place in self.env.items()
             if names.fullmatch(name) and self.value(name).isdigit()
+        }
+        told |= {
+            found[1]: place for name, place in self.env.items() if (found := _OWN_ADDRESS.fullmatch(self.value(name)))
         }
         coded = self.quantities("listens")
         ports: dict[str, Located] = {f"{quantity.value:.0f}": quantity for quantity in coded if quantity.value}
@@ -150,13 +162,21 @@ class Service:
         if ports or told:
             return ports or told
         is_stock = self.known and (self.known.is_store or not (self.container.mounts or self.stage or self.commands))
-        image = self.container.image or self.stage
-        return dict.fromkeys(map(str, self.known.ports), image) if self.known and is_stock and image else {}
+        return self.image_ports if is_stock else {}
 
     @cached_property
     def exposes(self) -> dict[str, Located]:
         """The ports that it claims to serve."""
-        ports = self.container.exposed or (self.stage.exposed if self.stage else ())
+        return self._numbered(self.container.exposed) or self.image_ports
+
+    @cached_property
+    def image_ports(self) -> dict[str, Located]:
+        usual = self.known.ports if self.known else ()
+        return self._numbered(self.stage.exposed if self.stage else ()) or dict.fromkeys(
+            map(str, usual), self.container.image or self.container
+        )
+
+    def _numbered(self, ports: Iterable[Text]) -> dict[str, Located]:
         return {number: port for port in ports if (number := self.filled(port.text)).isdigit()}
 
     @cached_property
@@ -175,7 +195,7 @@ class Service:
         for address in self.own(Address):
             # A proxy's config may lie among a program's files, and is then not that program's.
             is_anothers = address.is_routed and not (self.known or "nginx" in self.image or not self.folders)
-            if address.variable not in self.env and not is_anothers:
+            if address.variable not in self.env and address.host != "localhost" and not is_anothers:
                 source = posixpath.basename(address.path)
                 yield Reach(address.host, address.port, address, source, is_in_code=not address.is_routed)
 

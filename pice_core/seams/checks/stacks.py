@@ -22,6 +22,7 @@ from pice_core.seams.readers.facts import (
     KubeService,
     Read,
     Stage,
+    Text,
 )
 from pice_core.seams.readers.values import interpolate, joined
 
@@ -40,7 +41,7 @@ class Host(NamedTuple):
 
 @dataclass
 class Stack:
-    path: str  # the Compose file, the folder of manifests, or a Dockerfile on its own
+    path: str  # the Compose file, the folder of manifests, or a Dockerfile or Procfile on its own
     platform: str
     services: list[Service]
     hosts: dict[str, Host] = field(default_factory=dict)
@@ -75,6 +76,9 @@ class _Builder:
         for path, stage in self._final_stages.items():
             if posixpath.basename(path) == "Dockerfile":
                 self._by_folder_name[posixpath.basename(facts.package_of(path))].append(stage)
+        self._packages_named: dict[str, list[str]] = defaultdict(list)
+        for package in sorted(facts.packages - {""}):
+            self._packages_named[posixpath.basename(package)].append(package)
         self._owned: dict[tuple[str, str], dict[str, Declared]] = defaultdict(dict)
         for variable in facts.of(Declared):
             if variable.origin in ("container", "config map", "env file"):
@@ -148,8 +152,9 @@ class _Builder:
         elif container.image and not known_image(service.as_deployed(container.image.text)):
             if stage := self._built_here(service):
                 service.stage, service.folders = stage, self._sources(stage, self._facts.package_of(stage.path))
-            else:  # a stock runtime, with the code mounted into it
-                service.folders = [mount for mount in container.mounts if mount in self._facts.packages]
+            else:  # a stock runtime with the code mounted into it, or an image that a build tool makes
+                named = (package for name in service.names for package in self._packages_named.get(name, []))
+                service.folders = [mount for mount in container.mounts if mount in self._facts.packages] or [*named][:1]
 
     def _built_here(self, service: Service) -> Stage | None:
         """The Dockerfile of a prebuilt image: by its folder's name, or as the root's code reads its variables."""
@@ -214,6 +219,12 @@ class _Builder:
             service = Service.named(self._facts, path, stage)
             service.stage, service.folders = stage, self._sources(stage, self._facts.package_of(path))
             yield Stack(path, "image", [service])
+        for command in (text for text in self._facts.of(Text) if text.label == "Procfile"):
+            service = Service(
+                self._facts, Container(command.path, command.line, "web", "compose", command=command), {}, {}
+            )
+            service.folders = [posixpath.dirname(command.path)]
+            yield Stack(command.path, "image", [service])
 
 
 def config_named(facts: Facts, name: str, folder: str) -> KubeConfig | None:

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from pice_core.seams.checks.links import Link
-from pice_core.seams.checks.services import Reach, Service
+from pice_core.seams.checks.services import Reach, Service, flagged_ports
 from pice_core.seams.checks.stacks import Host, Stack, each_service, stacks
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Located
-from pice_core.seams.readers.facts import Address, ComposeFile, KubeService, Text
+from pice_core.seams.readers.facts import Address, ComposeFile, Declared, KubeService, Quantity, Text
 from pice_core.seams.readers.values import interpolate
 from pice_core.text import some
 
 _WAITS = re.compile(r"wait|/dev/tcp|\b(?:until|while|nc|pg_isready|mysqladmin|dockerize|nslookup)\b")
+_SWARM_FILE = re.compile(r"(?:stack|swarm)[\w.-]*\.ya?ml$")  # Swarm ignores depends_on
 _HEALTHY, _FINISHED = "service_healthy", "service_completed_successfully"
 
 
@@ -131,6 +132,7 @@ def network_links(facts: Facts) -> Iterator[Link]:
             yield from _reached_port(stack, service, reach, host)
             if stack.platform == "compose":
                 yield from _shared_network(stack, service, reach, host.services[0])
+    yield from _local_links(facts)
     for stack, service in each_service(facts):
         yield from _own_ports(stack, service)
         for network in service.container.networks:
@@ -148,6 +150,29 @@ def network_links(facts: Facts) -> Iterator[Link]:
         for name, host in stack.hosts.items():
             if host.front:
                 yield from _target_ports(stack, name, host.front, host.services)
+
+
+def _local_links(facts: Facts) -> Iterator[Link]:
+    """For programs run side by side on one machine, as an env file or a dev server's proxy has them."""
+    wanted = [address for address in facts.of(Address) if address.host == "localhost"]
+    if not wanted:
+        return
+    direct: dict[str, Located] = {f"{q.value:.0f}": q for q in facts.of(Quantity) if q.meaning == "listens" and q.value}
+    direct |= {port: script for script in facts.of(Text) for port in flagged_ports(script.text)}
+    direct |= {v.value: v for v in facts.of(Declared) if v.origin == "env file" and v.name.endswith("PORT")}
+    published = {s.filled(port.label): port for _, s in each_service(facts) for port in s.container.published}
+    for address in wanted:
+        server = direct.get(address.port) or published.get(address.port)
+        yield Link(
+            (address.path, address.variable),
+            address.port,
+            server is not None,
+            address,
+            [server] if server else [],
+            f"{address.variable or 'This'} points at localhost:{address.port}, where nothing in the project listens.",
+            "Use the same port on both sides.",
+            if_broken="fail" if address.is_routed else "warn",
+        )
 
 
 def _reached_port(stack: Stack, service: Service, reach: Reach, host: Host) -> Iterator[Link]:
@@ -177,7 +202,7 @@ def _own_ports(stack: Stack, service: Service) -> Iterator[Link]:
     container, name = service.container, service.name
     claims: list[tuple[str, Iterable[Text], dict[str, Located]]] = [
         (f"{stack.path} sends traffic to", container.published, ports_of([service])),
-        (f"{stack.path or 'The manifest'} declares", container.exposed, service.listens),
+        (f"{container.path} declares", container.exposed, service.listens or service.image_ports),
     ]
     if stack.platform == "image" and service.stage:
         claims.append(("The image exposes", service.stage.exposed, service.listens))
@@ -233,9 +258,13 @@ def _awaited(stack: Stack, service: Service) -> dict[str, bool]:
 
 def start_links(facts: Facts) -> Iterator[Link]:
     for stack, service in each_service(facts):
+        if _SWARM_FILE.search(stack.path):
+            continue
         yield from _health_conditions(stack, service)
         awaited = _awaited(stack, service)
-        script = " ".join([service.container.waits, *(command.text for command in service.commands)])
+        script = " ".join(
+            [service.container.waits, *(command.text for command in service.commands if not command.label)]
+        )
         uses = {reach.host: reach for reach in service.reaches if reach.host in stack.hosts}
         # A store that it was told to wait for, and a job such as a migration, are needed with no address in sight.
         unseen = [
@@ -249,6 +278,8 @@ def start_links(facts: Facts) -> Iterator[Link]:
             polls = bool(_WAITS.search(script)) and (name in script or "$" in script or "wait" in script)
             is_new_risk = is_store and reach and not reach.is_in_code and stack.platform == "compose"
             entry = next((other for other in service.container.depends_on if other.text == target.name), None)
+            if not (reach or entry) and target.name in awaited:  # only on the way to another service
+                continue
             link = Link(
                 _slot(stack, service, target.name),
                 "started",

@@ -92,12 +92,9 @@ class Rename(NamedTuple):
 
 def renames(facts: Facts, base: Facts) -> list[Rename]:
     """Names that one side changed while the other kept them. Even a read with a default then misses its value."""
-    if facts is base:
-        return []
     now, then = facts.derived(variables), base.derived(variables)
-    changed = {path for path in facts.files.keys() & base.files.keys() if facts.files[path] != base.files[path]}
     found = []
-    for old, new in _swaps(then.reads, now.reads, changed):
+    for old, new in _swapped_reads(facts, base):
         kept = _suppliers(old, now)
         if kept and not _suppliers(new, now) and not _AMBIENT.fullmatch(new.name):
             message = (
@@ -112,7 +109,7 @@ def renames(facts: Facts, base: Facts) -> list[Rename]:
                         Problem(("renamed", old.name, new.name), message, new, kept, "Rename it on both sides."),
                     )
                 )
-    for was, variable in _swaps(then.declared, now.declared, changed):
+    for was, variable in _swaps(then.declared, now.declared, _edited(facts, base)):
         readers = [read for read in now.reads.get(was.name, []) if was in _suppliers(read, then)]
         if (
             readers
@@ -126,6 +123,14 @@ def renames(facts: Facts, base: Facts) -> list[Rename]:
             )
             found.append(Rename(was.name, variable.name, problem))
     return found
+
+
+def _edited(facts: Facts, base: Facts) -> set[str]:
+    return {path for path in facts.files.keys() & base.files.keys() if facts.files[path] != base.files[path]}
+
+
+def _swapped_reads(facts: Facts, base: Facts) -> Iterator[tuple[Read, Read]]:
+    return _swaps(base.derived(variables).reads, facts.derived(variables).reads, _edited(facts, base))
 
 
 def _spelled(read: Read) -> str:
@@ -156,22 +161,24 @@ def _resembles(one: str, other: str) -> bool:
 
 
 def find_mismatches(facts: Facts, base: Facts) -> Iterator[Problem]:
+    if facts is base:  # each step below sets the change against the base itself
+        return
     renamed = renames(facts, base)
     yield from (rename.problem for rename in renamed if not is_credential(rename.old))
     settled = {name for rename in renamed for name in (rename.old, rename.new)}
-    for problem in _undeclared(facts, base):
+    old_gaps = {problem.key[-1] for problem in _undeclared(base, base)}
+    settled |= {
+        new.name for old, new in _swapped_reads(facts, base) if old.name in old_gaps and _resembles(old.name, new.name)
+    }
+    undeclared = [problem for problem in _undeclared(facts, base) if problem.key[-1] not in old_gaps]
+    unsupplied = broken(list(_supplies(facts)), list(_supplies(base)))
+    # One finding for each name: the weightiest.
+    for problem in sorted(
+        (*undeclared, *_dropped_from_env_files(facts, base), *unsupplied), key=lambda p: not p.understood
+    ):
         if problem.key[-1] not in settled:
-            settled.add(problem.key[-1]) if facts is not base and problem.key not in base.derived(_old_gaps) else None
+            settled.add(problem.key[-1])
             yield problem
-    if facts is not base:
-        for problem in (*_dropped_from_env_files(facts, base), *broken(list(_supplies(facts)), list(_supplies(base)))):
-            if problem.key[-1] not in settled:
-                settled.add(problem.key[-1])
-                yield problem
-
-
-def _old_gaps(base: Facts) -> set[tuple[str, ...]]:
-    return {problem.key for problem in _undeclared(base, base)}
 
 
 def _undeclared(facts: Facts, base: Facts) -> Iterator[Problem]:
@@ -260,6 +267,9 @@ def _dropped_from_env_files(facts: Facts, base: Facts) -> Iterator[Problem]:
                 ]
                 beside = [path for path in after if posixpath.dirname(path) == posixpath.dirname(was.path)]
                 if reads and not any(was.path.startswith(f"{path}.") for path in beside):
+                    # Compose is often given its variables by whoever runs it.
+                    reads.sort(key=lambda read: read.by_compose)
+                    is_sure = not reads[0].by_compose and (reads[0].need == "required" or was.origin == "env file")
                     message = f"`{name}` is still read, and {was.path} no longer declares it."
                     yield Problem(
                         ("dropped", was.path, name),
@@ -267,7 +277,7 @@ def _dropped_from_env_files(facts: Facts, base: Facts) -> Iterator[Problem]:
                         reads[0],
                         [was],
                         "Declare it again, or stop reading it.",
-                        reads[0].need == "required" or was.origin == "env file",
+                        is_sure,
                     )
 
 

@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from pice_core.seams.checks.links import Link
 from pice_core.seams.checks.ranges import Numbers, allows, numbers
 from pice_core.seams.facts import Facts, is_within
-from pice_core.seams.readers.facts import Version
+from pice_core.seams.readers.facts import Version, Workspace
 
 # How many parts of a version tell one release line from the next.
 _RUNTIMES = {"node": 1, "java": 1, "bun": 1, "python": 2, "go": 2, "ruby": 2, "php": 2, "rust": 2}
@@ -26,6 +26,7 @@ _ROLES = {
     "image": "runs",
     "ci": "tests with",
     "dependency": "asks for",
+    "tool": "asks for",
     "release": "is at",
 }
 
@@ -64,7 +65,10 @@ def _runtime_links(facts: Facts, versions: list[Version], parts: int) -> Iterato
     stated = {posixpath.dirname(version.path) for version in versions if version.role in ("manifest", "pin")}
 
     def home(version: Version) -> str:
-        return version.folder if version.role == "ci" else facts.package_of(version.path)
+        if version.role == "ci":
+            return version.folder
+        package = facts.package_of(version.path)
+        return package if package in facts.packages or version.path.count("/") < 2 else posixpath.dirname(version.path)
 
     def governs(wide: Version, narrow: Version) -> bool:
         """Whether both speak of the same program. CI at the root may serve a repository's only one."""
@@ -82,6 +86,11 @@ def _runtime_links(facts: Facts, versions: list[Version], parts: int) -> Iterato
                 if holds is not None:
                     is_same_program = home(wanted) == home(version)
                     yield _link(version, wanted, holds)._replace(if_new="fail" if is_same_program else "warn")
+    for builder, runner in pairwise(version for version in used if version.role == "image"):
+        if builder.path == runner.path and "ockerfile" in runner.path:
+            built, run_on = _line(builder, parts), _line(runner, parts)
+            link = _link(runner, builder, built == run_on)
+            yield link._replace(if_broken="fail" if run_on < built or runner.subject in ("python", "ruby") else "warn")
     for run in (version for version in used if version.role != "ci"):
         by_file = defaultdict(list)
         for other in used:
@@ -105,7 +114,7 @@ def _breaking_part(version: Version, parts: int) -> Numbers:
 
 def _package_links(facts: Facts, subject: str, versions: list[Version]) -> Iterator[Link]:
     releases = [version for version in versions if version.role == "release"]
-    wanted = [version for version in versions if version.role == "dependency"]
+    wanted = [version for version in versions if version.role in ("dependency", "tool")]
     if len(releases) == 1:
         for version in wanted:
             if (holds := allows(version.wanted.removeprefix("workspace:"), numbers(releases[0].wanted))) is not None:
@@ -121,5 +130,9 @@ def _package_links(facts: Facts, subject: str, versions: list[Version]) -> Itera
         if is_one_program or one.subject == other.subject:
             width = parts if is_one_program and not {one.wanted[0], other.wanted[0]} <= {"^"} else 1
             holds = _breaking_part(one, width) == _breaking_part(other, width)
-            shares_install = subject.startswith("npm:") and "" in facts.packages and "package.json" in facts.files
-            yield _link(one, other, holds)._replace(if_broken="fail" if is_one_program or shares_install else "warn")
+            roots = (posixpath.dirname(workspace.path) for workspace in facts.of(Workspace))
+            is_shared = subject.startswith("npm:") and any(all(is_within(h, root) for h in homes) for root in roots)
+            if is_one_program or (is_shared and one.role == other.role == "dependency"):
+                yield _link(one, other, holds)
+            elif is_shared or (len(fixed) <= 3 and numbers(one.wanted)[0]):  # separate programs often drift, to no harm
+                yield _link(one, other, holds)._replace(if_broken="warn")

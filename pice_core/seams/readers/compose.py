@@ -8,7 +8,7 @@ from pice_core.seams.files import File
 from pice_core.seams.nodes import Node
 from pice_core.seams.readers.facts import ComposeFile, Container, Need, Probe, Read, Text
 from pice_core.seams.readers.manifests import image_version
-from pice_core.seams.readers.values import REFERENCE, joined, variables
+from pice_core.seams.readers.values import REFERENCE, joined, masked, variables
 
 _PORT_PARTS = re.compile(r"(?:\$\{[^}]*\}|[^:])+")
 _ROUTED_PORT = re.compile(r"loadbalancer\.server\.port$", re.I)
@@ -22,7 +22,7 @@ def is_compose(document: Node) -> bool:
 
 
 def command_text(path: str, node: Node) -> Text | None:
-    return Text(path, node.line, node.text or " ".join(item.text for item in node)) if node else None
+    return Text(path, node.line, masked(node.text or " ".join(item.text for item in node))) if node else None
 
 
 def _texts(node: Node) -> list[str]:

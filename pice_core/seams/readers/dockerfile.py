@@ -13,7 +13,7 @@ from pice_core.seams.files import File, ParseError
 from pice_core.seams.readers.env_files import assignments
 from pice_core.seams.readers.facts import Probe, Stage, Text, Version
 from pice_core.seams.readers.manifests import image_version
-from pice_core.seams.readers.values import declared, interpolate
+from pice_core.seams.readers.values import declared, interpolate, masked
 
 _HEREDOC = re.compile(r"""(?<!<)<<-?(["']?)([A-Za-z_]\w*)\1""")
 _INSTALLED = re.compile(r"(?<![\w@/.-])(@?[a-z][\w./-]*)(@|==)(\d[\w.]*)")
@@ -102,15 +102,15 @@ def _stage(path: str, line: int, rest: str, earlier: list[Stage]) -> Stage:
 def _with(stage: Stage, instruction: Instruction, filled: str) -> Stage:
     line, word, rest = instruction
     if word == "CMD":
-        return replace(stage, command=Text(stage.path, line, _command(rest)))
+        return replace(stage, command=Text(stage.path, line, masked(_command(rest))))
     if word == "ENTRYPOINT":
-        return replace(stage, entrypoint=Text(stage.path, line, _command(rest)))
+        return replace(stage, entrypoint=Text(stage.path, line, masked(_command(rest))))
     if word == "EXPOSE":
         ports = (Text(stage.path, line, port.partition("/")[0]) for port in filled.split())
         return replace(stage, exposed=(*stage.exposed, *ports))
     if word == "HEALTHCHECK":
         command = _command(rest.partition("CMD")[2].strip())
-        return replace(stage, probe=Probe(stage.path, line, command) if command else None)
+        return replace(stage, probe=Probe(stage.path, line, masked(command)) if command else None)
     if word in ("COPY", "ADD") and "--from" not in rest:
         sources = [source for source in _command(filled).split() if not source.startswith(("--", "<<"))][:-1]
         return replace(stage, copied=(*stage.copied, *sources))

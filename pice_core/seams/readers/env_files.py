@@ -5,26 +5,50 @@ from collections.abc import Iterator
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
-from pice_core.seams.readers.facts import Declared, Origin, Probe
-from pice_core.seams.readers.values import VARIABLE_NAME, declared, variables
+from pice_core.seams.readers.facts import Address, Declared, Origin, Probe, Read, Text
+from pice_core.seams.readers.values import VARIABLE_NAME, declared, masked, variables
 
 _ENTRY = re.compile(
     r"""^[ \t]*(?P<comment>\#[# \t]*)?(?:export[ \t]+)?(?P<name>[A-Za-z_][\w.]*)[ \t]*(?:=|:[ ]|$)[ \t]*
     (?:(?(comment)(?!)|(?:"(?P<double>(?:[^"\\]|\\.)*)"|'(?P<single>[^']*)'))|(?P<bare>.*))""",
     re.M | re.X,
 )
+_LOCAL_URL = re.compile(r"[/@](?:localhost|127\.0\.0\.1):(\d+)")
+_DEV_PROXY = re.compile(rf"""^(?![ \t]*//).*(?:target|destination|proxy|/api["']?)["']?:.*{_LOCAL_URL.pattern}""", re.M)
+_QUOTED_NAME = re.compile(r"""["']([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)["']""")
 _ASSIGNMENT = re.compile(r"""(?<![\w$-])([A-Z][A-Z0-9_]+)(?:=|[ \t]+[:?]?=[ \t])""")
+_STARTS_SERVER = re.compile(
+    r"^(?![ \t]*(?:#|echo))[^\n]*\b(?:gunicorn|uvicorn|uwsgi|daphne|granian|runserver|fastapi run|rails s|puma)"
+    r"(?:\\\n|.)*",
+    re.M,
+)
 _SETS_VARIABLES = re.compile(
     r"(?:extra)?env(?:ironment|vars)?(?:_?variables)?|variables|vars|secrets?|containerenv", re.I
 )
 
 
-def read_env_file(file: File) -> Iterator[Declared]:
+def read_env_file(file: File) -> Iterator[Fact]:
     for entry in _ENTRY.finditer(file.text):
         value = entry["double"] or entry["single"] or (entry["bare"] or "").partition(" #")[0].strip()
         if not entry["comment"] or VARIABLE_NAME.fullmatch(entry["name"]):
             origin: Origin = "comment" if entry["comment"] else "env file"
             yield declared(file.path, file.line_at(entry.start()), entry["name"], origin, value=value)
+        if not entry["comment"] and (local := _LOCAL_URL.search(value)):
+            yield Address(
+                file.path, file.line_at(entry.start()), "localhost", local[1], entry["name"], "API" in entry["name"]
+            )
+
+
+def read_dev_proxy(file: File) -> Iterator[Address]:
+    for found in _DEV_PROXY.finditer(file.text):
+        yield Address(file.path, file.line_at(found.start()), "localhost", found[1], is_routed=True)
+
+
+def read_named_settings(file: File) -> Iterator[Read]:
+    """However a config module looks its variables up, it spells their names: enough to notice a rename."""
+    for number, line in enumerate(file.text.split("\n"), 1):
+        if not line.lstrip().startswith(("#", "//", "*", "/*")):
+            yield from (Read(file.path, number, name, "defaulted") for name in _QUOTED_NAME.findall(line))
 
 
 def assignments(path: str, text: str, origin: Origin, first_line: int = 1) -> Iterator[Declared]:
@@ -33,8 +57,10 @@ def assignments(path: str, text: str, origin: Origin, first_line: int = 1) -> It
             yield from (Declared(path, number, name, origin) for name in _ASSIGNMENT.findall(line))
 
 
-def read_script(file: File) -> Iterator[Declared]:
-    return assignments(file.path, file.text, "platform" if file.name.endswith(".toml") else "script")
+def read_script(file: File) -> Iterator[Fact]:
+    yield from assignments(file.path, file.text, "platform" if file.name.endswith(".toml") else "script")
+    for start in _STARTS_SERVER.finditer(file.text) if file.name.endswith((".sh", "Procfile")) else ():
+        yield Text(file.path, file.line_at(start.start()), masked(start[0].replace("\\\n", " ")), file.name)
 
 
 def read_platform_file(file: File) -> Iterator[Fact]:

@@ -39,7 +39,7 @@ class Declared(Fact, frozen=True):
     name: str
     origin: Origin
     owner: str = ""  # the container, stage or config map
-    value: str = ""  # never a secret
+    value: str = ""  # only as much of it as `shareable` keeps
 
 
 class Text(Fact, frozen=True):
@@ -149,9 +149,13 @@ class Retry(Fact, frozen=True):
 class Version(Fact, frozen=True):
     subject: str  # a runtime such as `node`, or `npm:react`
     wanted: str
-    role: Literal["manifest", "pin", "image", "ci", "dependency", "release"]
+    role: Literal["manifest", "pin", "image", "ci", "dependency", "tool", "release"]
     folder: str = ""  # where in the repository a CI job works
     is_one_of_many: bool = False  # as in a test matrix
+
+
+class Workspace(Fact, frozen=True):
+    """Its packages are installed together."""
 
 
 class Handoff(Fact, frozen=True):

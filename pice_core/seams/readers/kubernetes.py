@@ -19,7 +19,7 @@ from pice_core.seams.readers.facts import (
     Retry,
     Text,
 )
-from pice_core.seams.readers.values import VARIABLE_NAME, amount, declared, service_name, variables
+from pice_core.seams.readers.values import VARIABLE_NAME, amount, declared, masked, service_name, shareable, variables
 
 _ACTION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.S)
 _VALUE = re.compile(r"(?:quote |toString |int )?\$?\.(Values(?:\.\w+)+)(?:\s*\|\s*(?:quote|int|toString|default \S+))*")
@@ -51,8 +51,8 @@ def read_template(file: File) -> Iterator[Fact]:
 def read_chart_values(file: File) -> Iterator[Fact]:
     for document in file.documents:
         for name, node in document.flattened("Values"):
-            if node.text and not re.search("secret|password|token|key$", name, re.I):
-                yield ChartValue(file.path, node.line, name, node.text[:200])
+            if value := shareable(name, node.text):
+                yield ChartValue(file.path, node.line, name, value)
         for key, node in document.walk():
             name = node.text if key == "name" else key
             if VARIABLE_NAME.fullmatch(name) and not node.is_mapping:
@@ -97,7 +97,9 @@ def _labels(node: Node) -> tuple[str, ...]:
 
 def _workload(path: str, workload: str, template: Node, replicas: Node) -> Iterator[Fact]:
     pod = template["spec"]
-    waits = " ".join(node.text for _, node in pod["initContainers"].walk())
+    waits = masked(
+        " ".join(node.text for key, node in pod["initContainers"].walk() if key in ("name", "command", "args"))
+    )
     for container in pod["initContainers"]:
         yield from variables(path, container["env"], "platform")
     for index, container in enumerate(pod["containers"]):

@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File, ParseError
 from pice_core.seams.readers.env_files import assignments
-from pice_core.seams.readers.facts import Text, Version
+from pice_core.seams.readers.facts import Text, Version, Workspace
+from pice_core.seams.readers.values import masked
 
 _IMAGES = {
     **{name: name for name in ("node", "python", "ruby", "php", "rust", "bun", "go", "postgres", "mysql", "mariadb")},
@@ -21,6 +24,7 @@ _IMAGE = re.compile(r"(?:.*/)?([\w-]+):v?(\d+(?:\.\d+)*)[^/]*")
 _IN_TAG = re.compile(
     r"(?:temurin|jdk|corretto)-?(?P<java>\d+)|python(?P<python>3\.\d+)|rust-(?P<rust>1\.\d+)|nodejs(?P<node>\d+)"
 )
+_STARTS = re.compile("start|dev|serve|prod|preview")
 _PIN_FILES = {".nvmrc": "node", "runtime.txt": "python", "rust-toolchain": "rust", "rust-toolchain.toml": "rust"}
 _PIN = re.compile(r"""^(?:channel\s*=\s*["']|v|python-|ruby-)?(\d+(?:\.\d+)*)""", re.M)
 _TOOL = re.compile(r"""^(\w+)[ \t=]+["']?(?:[a-z]+-)?(\d+(?:\.\d+)*)""", re.M)
@@ -98,12 +102,16 @@ def read_package_json(file: File) -> Iterator[Fact]:
         for runtime in ("node", "bun"):
             if isinstance(wanted := _table(data, section).get(runtime), str):
                 yield Version(file.path, _line_of(file, runtime, wanted), runtime, wanted, role)  # type: ignore[arg-type]
-    yield from _dependencies(file, "npm", _table(data, "devDependencies") | _table(data, "dependencies"))
+    yield from _dependencies(file, "npm", _table(data, "dependencies"))
+    yield from (replace(tool, role="tool") for tool in _dependencies(file, "npm", _table(data, "devDependencies")))
+    if "workspaces" in data:
+        yield Workspace(file.path, 1)
     if isinstance(name := data.get("name"), str) and isinstance(version := data.get("version"), str):
         yield Version(file.path, _line_of(file, "version", version), f"npm:{name}", version, "release")
     for script, command in _table(data, "scripts").items():
         line = _line_of(file, f'"{script}"')
-        yield Text(file.path, line, str(command), script)
+        if _STARTS.search(script):
+            yield Text(file.path, line, masked(str(command)), script)
         yield from assignments(file.path, str(command), "script", line)
 
 

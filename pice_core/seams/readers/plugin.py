@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from pice_core.seams.extraction import Extractor
 from pice_core.seams.facts import Fact, Package
-from pice_core.seams.files import File
+from pice_core.seams.files import SOURCE, File
 from pice_core.seams.readers import ci, compose, config_files, dockerfile, env_files, kubernetes, manifests
+from pice_core.seams.readers.facts import Workspace
 
 _YAML = r"\.ya?ml(?:\.(?:example|sample|dist))?$"
 _DEPLOYS = re.compile(r"^(?:services|kind|configMapGenerator):", re.M)
@@ -64,6 +65,12 @@ EXTRACTORS = [
         ),
         dockerfile.read_dockerfile,
     ),
+    Extractor(
+        _named(r"(?:vite|next|nuxt|vue|webpack)\.config\.\w+|setupProxy\.js|package\.json|proxy\.conf\.json"),
+        env_files.read_dev_proxy,
+        keywords=("localhost:", "127.0.0.1:"),
+    ),
+    Extractor(rf"(?:^|/)(?:config/options|config|settings|env|environment){SOURCE}", env_files.read_named_settings),
     Extractor(_YAML, _read_deployment, keywords=("services:", "kind:")),
     Extractor(_named(r"values(?:[._-][^/]+)?\.ya?ml"), kubernetes.read_chart_values),
     Extractor(
@@ -81,6 +88,7 @@ EXTRACTORS = [
         manifests.read_version_file,
     ),
     Extractor(_named(r"package\.json"), manifests.read_package_json),
+    Extractor(_named(r"pnpm-workspace\.yaml"), lambda file: [Workspace(file.path, 1)]),
     Extractor(_named(r"composer\.json"), manifests.read_composer_json),
     Extractor(_named(r"pyproject\.toml"), manifests.read_pyproject),
     Extractor(_named(r"requirements\.txt"), manifests.read_requirements),

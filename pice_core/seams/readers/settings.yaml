@@ -27,6 +27,7 @@
 - {paths: *gunicorn, pattern: '^(?P<label>bind)\s*=.*:(?P<value>\d+)', meaning: listens}
 - {paths: &puma '(puma|unicorn)\.rb$', pattern: '^\s*(?P<label>workers|worker_processes)[ (]+(?P<value>.+)', meaning: workers}
 - {paths: *puma, pattern: '^\s*(?P<label>port)[ (]+(?P<value>.+)', meaning: listens}
+- {paths: *puma, pattern: '^\s*(?P<label>bind)[ (]+\S*tcp://[\w.]+:(?P<value>[^"\n]+$|\d+|#.+)', meaning: listens}
 - {paths: 'unicorn\.rb$', pattern: '^(?P<label>timeout)[ (]+(?P<value>.+)', meaning: server_timeout}
 - paths: '\.(ini|conf)$'
   pattern: '^\s*(?P<label>max_execution_time|request_terminate_timeout)\s*=\s*(?P<value>\w+)'

@@ -11,7 +11,12 @@ VARIABLE_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
 REFERENCE = re.compile(r"\$\$|\$(?:\{([\w.]+)(?:(:?[-?+]|:)((?:[^{}]|\{[^{}]*\})*))?\}|\((\w+)\)|([A-Za-z_]\w*))")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
 _SECRET = re.compile(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD|CREDENTIALS?|SALT)S?(?:_BASE)?$", re.I)
-_USER_INFO = re.compile(r"(?<=://)[^/]*@|(?<=password=)[^;&\s]*", re.I)
+_NUMBER = re.compile(r"[\d.]{1,7}(?:ms|[smh])?|(?:0\.0\.0\.0)?:\d{2,5}")
+_ORIGIN = re.compile(r"([a-z][\w+:]*://)(?:(?:\$\{[^}]*\}|\$(?!\{)|[^\s$])*@)?((?:\$\{[^}]*\}|[\w.$+*:-])+)")
+_PASSWORD = re.compile(r"(?<=://)[^/\s]*@|\S*(?:pass(?:word)?|secret|token)[= ]\S+", re.I)
+_POOL_OPTION = re.compile(r"(?<=[?&])(?:connection_limit|pool_max_conns|pool|maxPoolSize)=\d+")
+_NUMERIC_FLAG = re.compile(r"--[\w-]+[= ]\d{1,5}\b")
+_PUBLIC_VARIABLE = re.compile(r"(?:IMAGE|VERSION|DOCKERFILE|HEALTH\w*PATH|REPOSITORY|(?-i:\.name))$", re.I)
 _HOST = r"(?P<host>[A-Za-z][\w.-]*)"
 _URL = re.compile(
     rf"(?<![\w+.-])(?P<scheme>[a-z][\w+:]*)://(?:[^/\s]*@)?{_HOST}(?::(?P<port>\d+))?(?![\w.${{%#@-]|:\w)"
@@ -34,8 +39,34 @@ _UNITS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
 
 
 def declared(path: str, line: int, name: str, origin: Origin, owner: str = "", value: str = "") -> Declared:
-    kept = "" if _SECRET.search(name) else _USER_INFO.sub("", value[:400])
-    return Declared(path, line, name, origin, owner, kept)
+    return Declared(path, line, name, origin, owner, shareable(name, value[:1000]))
+
+
+def shareable(name: str, value: str) -> str:
+    """The part of a value that checks compare: a number, a host, a port or an image. Facts are stored, so no more."""
+    if _SECRET.search(name):
+        return ""
+    if (reference := REFERENCE.fullmatch(value)) and reference[3]:
+        return f"${{{reference[1]}:-{shareable(name, reference[3])}}}"
+    if reference or _NUMBER.fullmatch(value):
+        return value
+    if origins := _ORIGIN.findall(value):
+        return ",".join(scheme + host for scheme, host in origins) + "".join(
+            f"/?{o}" for o in _POOL_OPTION.findall(value)
+        )
+    if in_dsn := _IN_DSN.search(value):
+        return in_dsn[0]
+    if name.endswith("ARGS"):
+        return " ".join(_NUMERIC_FLAG.findall(value))
+    is_named = _HOST_VARIABLE.search(name) or _PUBLIC_VARIABLE.search(name)
+    return value if is_named and re.fullmatch(r"[\w.,:/${}-]+", value) else ""
+
+
+def masked(text: str) -> str:
+    """A command, fit to be stored."""
+    from pice_core.secrets.masking import Masker
+
+    return Masker().text(_PASSWORD.sub("", text))
 
 
 def variables(path: str, node: Node, origin: Origin, owner: str = "") -> Iterator[Declared]:
