@@ -39,6 +39,7 @@ from pice_tui.views.rows import plain
 _BUSY_TICK_SECS, _IDLE_TICK_SECS = 0.1, 1.0
 _MESSAGE_SECS = 4
 _RETRY_SECS = 3
+_IN_TEXT = {"enter": ["open"], "escape": ["back"]}  # however the user has bound those actions
 _NEEDED_SOON = ("pice_tui.screens.prompt", "pice_tui.screens.review")
 
 
@@ -57,6 +58,7 @@ class PiceApp(App[None], inherit_bindings=False):
         self.keymap = Keymap(self.preferences.settings.rebound)
         self.board = Board(engine, self._board_changed, self._announce)
         self.runs = Runs(self.board, self._report)
+        self.board.is_unattended = lambda: self.screen is self.main and self.main.follows_run
         self.deeds = Deeds(self)
         self.drafts: dict[str, str] = {}
         self._request, self._notice = request, notice
@@ -115,23 +117,22 @@ class PiceApp(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """Each key is dealt with before the next is read, so none lands on a screen that it was not typed at."""
-        is_key = isinstance(event, events.Key) and not event.is_forwarded
-        if not (is_key and isinstance(event, events.Key) and await self._press(event)):
+        if not (isinstance(event, events.Key) and not event.is_forwarded and await self._press(event)):
             await super().on_event(event)
 
     async def _press(self, event: events.Key) -> bool:
-        screen = self.screen
+        screen, character = self.screen, event.character if event.is_printable else None
         if not isinstance(screen, Steered):
             return False
         if screen.key_bar.message:
             self.say("")
         if screen.takes_text:
             self.board.note_key()
-            if screen.typed(event.key, event.character if event.is_printable else None):
+            if screen.typed(event.key, character):
                 return True
-            if event.is_printable:
+            if character:
                 return False
-        names = self.keymap.actions(event.key)
+        names = (screen.takes_text and _IN_TEXT.get(event.key)) or self.keymap.actions(event.key, character)
         if name := next((name for name in screen.offers() if name in names), None):
             await self.take(name)
         elif not screen.takes_text:

@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from pice_core import verdict
-from pice_core.results import CommandResult, Evaluation, Finding, Gate, Judgement, Usage, Vote
+from pice_core.results import CommandResult, Evaluation, Finding, Gate, Judgement, Round, Usage, Vote
 from pice_core.stamps import seconds_between, timestamp
-from pice_core.state import FeatureState
+from pice_core.state import AUTO_FEATURE, FeatureState
 from pice_core.text import count, one_line, some
 
 
@@ -55,7 +55,9 @@ def finding_mark(finding: Finding) -> Mark:
 
 
 def weightiest_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda f: (f.dismissed is not None, list(SEVERITY_MARKS).index(f.severity)))
+    """What pice found itself comes before what a grader says."""
+    order = list(SEVERITY_MARKS)
+    return sorted(findings, key=lambda f: (f.dismissed is not None, order.index(f.severity), f.source == "grader"))
 
 
 def graders(judgement: Judgement) -> dict[str, list[Vote]]:
@@ -99,6 +101,12 @@ def gate_reason(gate: Gate) -> str:
     return "It always needs a review." if gate.reason in ("true", "always") else f"The trigger `{gate.reason}` fired."
 
 
+def round_remarks(done: Round) -> str:
+    remarks = [f"blocked: {done.blocked}"] if done.blocked else []
+    remarks += [f"the critic reopened {task}: {why}" for task, why in done.reopened.items()]
+    return "; ".join(remarks + ([f"the critic added {', '.join(done.added)}"] if done.added else []))
+
+
 def money(usage: Usage) -> str:
     if usage.unpriced_calls and not usage.known_cost_usd:
         return "cost unknown"
@@ -134,6 +142,11 @@ def span(evaluation: Evaluation) -> str:
     return f"{(base.commit or base.tree)[:7]}..{evaluation.tree[:7]}"
 
 
+def sent_back(state: FeatureState) -> Gate | None:
+    """A gate that was rejected with a reason, which an agent has yet to hear."""
+    return next((gate for gate in state.evaluation_gates if gate.status == "rejected" and gate.comment), None)
+
+
 def why(state: FeatureState) -> str:
     """One sentence on why the feature stands as it does."""
     evaluation, outcome = state.evaluation, state.outcome
@@ -167,7 +180,11 @@ def next_commands(state: FeatureState) -> list[tuple[str, str]]:
         (f"pice review-gate --gate-id {shlex.quote(gate.id)} --decision approve", f"or reject: {gate_title(gate)}")
         for gate in state.pending_gates
     ]
-    if state.plan_path and outcome == "failed" and not state.hold:
+    if state.feature == AUTO_FEATURE:
+        return [*steps, ("pice commit", "commit it") if outcome == "passed" else ("pice auto", "go on")]
+    if outcome == "passed" and state.status == "passed":
+        steps.append((f"git merge {state.branch}", "take it in") if state.worktree else ("pice commit", "commit it"))
+    elif state.plan_path and outcome == "failed" and not state.hold:
         steps.append((f"pice run {feature}", "have a fresh agent repair it"))
     elif state.plan_path and outcome == "pending" and state.command in ("execute", "evaluate"):
         steps.append((f"pice evaluate {feature}", "judge it"))

@@ -12,6 +12,9 @@ from pice_tui.panes.row_list import as_strip
 from pice_tui.steering.keys import ACTIONS, Keymap, Offers
 from pice_tui.views.rows import BLANK, Row, line
 
+_MOST_USEFUL_FIRST = """approve reject skip find_next find_previous run diff open stop evaluate edit next_finding follow
+    next_view comment dismiss overrule new features find copy zoom history palette quit"""
+_RANKS = {name: rank for rank, name in enumerate(_MOST_USEFUL_FIRST.split())}
 _ALWAYS_SHOWN = ("back", "help")
 
 
@@ -56,13 +59,13 @@ class KeyBar(Bar):
         self._columns = {}
         if self.message:
             return [Row(Text.assemble(" ", line(self.message, "attention")))]
-        hints, keys = {}, set()
-        for name, offer in sorted(self._offers().items(), key=lambda item: not item[1].is_next):
-            key, label = self._keymap.first(name), ACTIONS[name].label if offer.label is None else offer.label
-            if key and label and key not in keys:
-                keys.add(key)
-                plain = Text.assemble(" ", (key, "accent.strong"), f" {label} ")
-                hints[name] = Text.assemble((plain.plain, "accent.badge"), " ") if offer.is_next else plain
+        offers, hints = self._offers(), {}
+        owners = {self._keymap.first(name): name for name in reversed(offers)}  # a key goes to its first offer
+        for key, name in sorted(owners.items(), key=lambda item: (not offers[item[1]].is_next, _rank(item[1]))):
+            offer = offers[name]
+            if key and (label := ACTIONS[name].label if offer.label is None else offer.label):
+                hint = Text.assemble(" ", (key, "accent.strong"), f" {label} ")
+                hints[name] = Text.assemble((hint.plain, "accent.badge")) if offer.is_next and not hints else hint
         last = {name: hints.pop(name) for name in _ALWAYS_SHOWN if name in hints}
         room, text = width - sum(hint.cell_len for hint in last.values()), Text()
         for name, hint in (hints | last).items():
@@ -75,3 +78,7 @@ class KeyBar(Bar):
         for name, columns in self._columns.items():
             if event.x in columns:
                 self._take(name)
+
+
+def _rank(name: str) -> int:
+    return _RANKS.get(name, len(_RANKS))

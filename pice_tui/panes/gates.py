@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from pice_core.results import Gate
 from pice_tui import wording
 from pice_tui.panes.pane import Pane
 from pice_tui.views.gates import queue_rows
@@ -11,14 +12,20 @@ from pice_tui.views.rows import Row, line
 class GatesPane(Pane):
     NAME = "gates"
     EMPTY = "Nothing waits for you."
+    _chosen: Gate | None = None
+
+    def sources(self) -> object:
+        queue = self.board.queue
+        return self.board.state, self.board.gate, queue, [wording.time_left(gate) for _, gate in queue]
 
     def content_rows(self, width: int) -> list[Row]:
         return queue_rows(self.board, width)
 
     def rebuild(self, width: int | None = None) -> None:
         super().rebuild(width)
-        if (gate := self.board.gate) and (self.target is None or self.target.key != gate.id):
-            self.select(lambda target: target.key == gate.id)
+        if (chosen := self.board.gate) != self._chosen:
+            self._chosen = chosen
+            self.select(lambda target: chosen is None or target.key == chosen.id)
 
     @property
     def shows_cursor(self) -> bool:
@@ -29,7 +36,7 @@ class GatesPane(Pane):
         queue, gate = self.board.queue, self.board.gate
         if not queue:
             return line("none", "quiet")
-        chosen = f": {wording.gate_title(gate)}" if gate and self.has_class("-folded") else ""
+        chosen = f": {wording.gate_title(gate)}" if gate and self.is_folded else ""
         return line(f"‖ {len(queue)} waiting{chosen}", "attention.strong")
 
     def moved(self) -> None:

@@ -38,6 +38,7 @@ class LogsPane(Pane):
         self._found: Entry | None = None
         self._lines: list[Row] = []
         self._in_view = 0
+        self._steps_owed = 0
         self._reading: asyncio.Task[None] | None = None
 
     @property
@@ -149,11 +150,15 @@ class LogsPane(Pane):
         return joined([line(chosen, "accent"), line("" if self.is_following else "paused", "attention")])
 
     def step(self, by: int) -> None:
-        self._begin(self._move(by))
+        self._steps_owed += by  # a step that is cut short by the next is not lost
+        self._begin(self._take_steps())
+
+    async def _take_steps(self) -> None:
+        if self.entries and self._steps_owed:
+            await self._move(self._steps_owed)
+        self._steps_owed = 0
 
     async def _move(self, by: int) -> None:
-        if not self.entries:
-            return
         end = self.entries[-1].end
         if by > 0:
             later = await self._read(range(end, size_of(self._path)), by, from_end=False)

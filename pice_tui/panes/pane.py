@@ -17,11 +17,19 @@ class Pane(RowList):
         self.board = board
         self.keymap = keymap
         self.is_blank = True
+        self._made_from: object = None
 
     def content_rows(self, width: int) -> list[Row]:
         raise NotImplementedError
 
+    def sources(self) -> object:
+        """All that the rows are made from. While it stays the same, so do they."""
+        return self.board.state, self.board.sheet, self.board.layer
+
     def make_rows(self, width: int) -> list[Row]:
+        if (made_from := (width, self.sources())) == self._made_from:
+            return self.rows
+        self._made_from = made_from
         rows = self.content_rows(width)
         self.is_blank = not rows
         return rows or note(self.EMPTY, width)
@@ -29,6 +37,10 @@ class Pane(RowList):
     @property
     def wanted_height(self) -> int:
         return len(self.rows) + 2
+
+    @property
+    def is_folded(self) -> bool:
+        return self.has_class("-folded")
 
     def gist(self) -> Text:
         """For the title, which is all that shows of a folded pane."""
@@ -38,7 +50,10 @@ class Pane(RowList):
         return Text()
 
     def heading(self) -> Text:
-        return joined([plain(f"{self.keymap.first(self.NAME)} {self.NAME.title()}".strip(), "bold"), self.gist()])
+        bound = self.keymap.first(self.NAME)
+        key = plain(f"[{bound}]" if bound else "", "quiet")
+        heading = joined([joined([key, plain(self.NAME.title(), "bold")], " "), self.gist()])
+        return Text.assemble(("─ ", "frame"), heading, " ") if self.is_folded else heading
 
     def retitle(self) -> None:
         self.set_titles(self.heading(), line(f"/{self.sought}") if self.sought else self.footnote())

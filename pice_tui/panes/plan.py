@@ -11,7 +11,14 @@ from pice_tui.views.rows import Row, joined, line
 class PlanPane(Pane):
     NAME = "plan"
     shows_document = False
-    _document: tuple[tuple[str, int, str], list[Row]] | None = None  # rendering Markdown is slow, so it is kept
+
+    def sources(self) -> object:
+        sheet = self.board.sheet
+        return (
+            (sheet.plan.text, self.app.theme)
+            if self.shows_document and sheet and sheet.plan
+            else (self.board.state, sheet)
+        )
 
     def content_rows(self, width: int) -> list[Row]:
         plan = self.board.sheet.plan if self.board.sheet else None
@@ -19,10 +26,7 @@ class PlanPane(Pane):
             return plan_rows(self.board, self.keymap, width)
         from pice_tui.views.markdown import markdown_rows
 
-        key = (plan.text, width, self.app.theme)
-        if self._document is None or self._document[0] != key:
-            self._document = key, markdown_rows(plan.text, self.app.console, width)
-        return self._document[1]
+        return markdown_rows(plan.text, self.app.console, width)
 
     def gist(self) -> Text:
         sheet = self.board.sheet

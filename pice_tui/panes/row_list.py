@@ -17,7 +17,7 @@ from pice_tui.steering.keys import Offer, Offers
 from pice_tui.views.rows import Row, Target
 
 GUTTER = 1
-FRAME = 2 + GUTTER + 1  # the borders, the cursor's column and the scroll bar
+FRAME = 2 + 2 * GUTTER + 1  # the borders, a column on each side of the text, and the scroll bar
 
 
 def as_strip(widget: Widget, text: Text, width: int, ground: str = "") -> Strip:
@@ -35,7 +35,6 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
         super().__init__(id=id)
         self.rows: list[Row] = []
         self.sought = ""
-        self.on_open: Callable[[], None] | None = None
         self._make_rows = make_rows
         self._width = 0
         self._match = 0
@@ -61,7 +60,7 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
         self.refresh()
 
     def on_resize(self) -> None:
-        if (width := self.scrollable_content_region.width - GUTTER) != self._width and self.size.height:
+        if (width := self.scrollable_content_region.width - 2 * GUTTER) != self._width and self.size.height:
             self.rebuild(max(width, 1))
         self.resized()
 
@@ -187,8 +186,6 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
         offset = event.get_content_offset(self)
         if offset and (index := offset.y + self.scroll_offset.y) < len(self.rows):
             self.clicked(index, offset.x - GUTTER)
-            if event.chain == 2 and self.on_open:
-                self.on_open()
 
     def clicked(self, index: int, column: int) -> None:
         self._put_cursor(index)

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
+from textual import events, on
 from textual.screen import ModalScreen, Screen
 
 from pice_tui.panes.bars import KeyBar
@@ -45,6 +46,11 @@ class Steered(Screen[None], inherit_bindings=False):
 
     def on_screen_resume(self) -> None:
         self.redraw()
+
+    @on(events.Click)
+    def _open_on_double_click(self, event: events.Click) -> None:
+        if event.chain == 2 and isinstance(event.widget, RowList):
+            self.pice.take_later("open")
 
     def search_offers(self, rows: RowList) -> Offers:
         """While something is sought, these come before any other use of their keys."""

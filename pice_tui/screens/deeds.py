@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from pice_tui.app import PiceApp
 
 _NEW = "What should change?"
+_WAYS_ON = {"failed-interrupted": "resume", "inconclusive": "try again"}
 _FLAVOURS = {
     "evaluate_checks": Options(checks_only=True),
     "evaluate_all": Options(grade_anyway=True),
@@ -50,7 +51,7 @@ class Deeds:
         offers: Offers = {}
         if state.running:
             offers["stop"] = Offer(partial(self._stop, state.feature))
-        elif not self._app.runs.is_active(state.feature) or not state.feature:
+        elif not self._app.runs.is_active(state.feature) and (state.feature or board.sheet):
             offers |= self._ways_on(state, board.plan_file) | self._judgings(state)
         offers["new"] = Offer(partial(self._ask_request, self._engine.run), is_next=not state.feature)
         offers["plan_only"] = Offer(partial(self._ask_request, self._engine.plan))
@@ -66,14 +67,11 @@ class Deeds:
 
         what = plan or state.request
         if what and outcome not in ("passed", "pending-review"):
-            label = {"failed": "repair", "failed-interrupted": "resume", "inconclusive": "try again"}.get(outcome)
-            is_next = not self._board.is_stale and not (
-                outcome != "failed" and state.command in ("evaluate", "execute")
-            )
+            needs_repair = not state.hold and (outcome == "failed" or wording.sent_back(state) is not None)
+            label = "repair" if needs_repair else _WAYS_ON.get(outcome)
+            is_next = not self._board.is_stale and (needs_repair or state.command != "evaluate")
             spec = engine.project.root / state.spec if state.spec and not plan else None
-            offers["run"] = Offer(
-                partial(start, partial(engine.run, what, spec)), None if state.hold else label, is_next
-            )
+            offers["run"] = Offer(partial(start, partial(engine.run, what, spec)), label, is_next)
         if plan:
             ask = partial(self._app.ask, "What should the planner change?", "A copy of this plan is kept.")
             label = None if state.pin is None else ""
@@ -91,6 +89,7 @@ class Deeds:
 
     def _judgings(self, state: FeatureState) -> Offers:
         is_due = bool(state.attempts or state.evaluation) and state.outcome == "pending" and not state.hold
+        is_due = is_due and not wording.sent_back(state)
         is_next = self._board.is_stale or is_due or (state.command == "evaluate" and state.obstacle is not None)
         label = "" if state.plan_path and not (state.pin or state.evaluation) else None
         offers = {"evaluate": Offer(partial(self._evaluate, Options()), label, is_next)}
@@ -157,15 +156,16 @@ class Deeds:
 
     # Gates
 
-    def on_gate(self, gate: Gate, done: Callable[[], None] = lambda: None) -> Offers:
+    def on_gate(self, gate: Gate, done: Callable[[], None] = lambda: None, *, is_next: bool = True) -> Offers:
         def offer(decision: Decision, label: str | None = None) -> Offer:
-            return Offer(partial(self._consider, gate, decision, done), label, decision == "approve")
+            return Offer(partial(self._consider, gate, decision, done), label, is_next and decision == "approve")
 
         offers = {"approve": offer("approve", "answer" if gate.kind == "blocked" else None), "reject": offer("reject")}
         return offers | ({"skip": offer("skip")} if gate.kind == "trigger" else {})
 
     async def _consider(self, gate: Gate, decision: Decision, done: Callable[[], None]) -> None:
-        if not self._board.has_settled():
+        if not self._board.has_stood_still:
+            self._board.note_key()
             self._app.say("That gate has only just appeared. Read it, then press the key again.")
             return
         decide = partial(self._decide, gate, decision, done)
@@ -189,10 +189,10 @@ class Deeds:
 
     # What the cursor is on
 
-    def on_target(self, target: Target | None, *, is_next: bool = False) -> Offers:
+    def on_target(self, target: Target | None) -> Offers:
         offers: Offers = {}
         if target and (target.place or target.output):
-            offers["edit"] = Offer(partial(self._edit, target), is_next=is_next)
+            offers["edit"] = Offer(partial(self._edit, target))
         if target and target.finding and not target.finding.dismissed and target.finding.source != "command":
             offers["dismiss"] = Offer(partial(self._ask_to_dismiss, self._board.state.feature, target.finding))
         if target and target.copy:

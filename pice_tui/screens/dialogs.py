@@ -47,6 +47,7 @@ class Question(Dialog):
 
 
 class Choice(NamedTuple):
+    key: str
     text: Text
     aside: Text
     deed: Deed
@@ -57,14 +58,14 @@ class Picker(Dialog):
 
     takes_text = True
 
-    def __init__(self, title: str, choices: Sequence[Choice], start: int = 0):
+    def __init__(self, title: str, choices: Callable[[], Sequence[Choice]], start: str = ""):
         super().__init__()
-        self._title, self._choices, self._start = title, choices, start
+        self._title, self._list_choices, self._start = title, choices, start
+        self._choices = {choice.key: choice for choice in choices()}
         self._query = ""
         self._field = Bar(self._field_rows)
         self._list = RowList(self._choice_rows)
         self._list.add_class("-current")
-        self._list.on_open = lambda: self.pice.take_later("open")
 
     def compose(self) -> ComposeResult:
         with box(self._title):
@@ -73,9 +74,15 @@ class Picker(Dialog):
         yield self.key_bar
 
     def on_mount(self) -> None:
-        self._list.styles.height = max(min(len(self._choices), self.app.size.height - 8), 1)
         self._list.rebuild(self.app.size.width)
-        self._list.select(lambda target: target.key == str(self._start))
+        self._list.select(lambda target: target.key == self._start)
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._choices = {choice.key: choice for choice in self._list_choices()}
+        self._list.styles.height = max(min(len(self._choices), self.app.size.height - 8), 1)
+        self._list.rebuild()
+        super().redraw()
 
     def _field_rows(self, width: int) -> list[Row]:
         hint = plain("" if self._query else " type to narrow the list", "quiet")
@@ -84,11 +91,11 @@ class Picker(Dialog):
     def _choice_rows(self, width: int) -> list[Row]:
         words = self._query.lower().split()
         kept = [
-            (number, choice)
-            for number, choice in enumerate(self._choices)
+            choice
+            for choice in self._choices.values()
             if all(word in f"{choice.text} {choice.aside}".lower() for word in words)
         ]
-        rows = [Row(spread(each.text, each.aside, width), Target(str(n))) for n, each in kept[:_MOST_CHOICES]]
+        rows = [Row(spread(each.text, each.aside, width), Target(each.key)) for each in kept[:_MOST_CHOICES]]
         rest = f"{len(kept) - len(rows):,} more: type to narrow the list." if kept[_MOST_CHOICES:] else ""
         return rows + note(rest if rows else "Nothing matches.", width)
 
@@ -111,4 +118,4 @@ class Picker(Dialog):
         if (target := self._list.target) is None:
             return None
         self.close()
-        return self._choices[int(target.key)].deed()
+        return self._choices[target.key].deed()

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.geometry import Region
 
-from pice_core.results import WHOLE_CHANGE, Place
+from pice_core.results import WHOLE_CHANGE, Gate, Place
 from pice_tui import wording
 from pice_tui.panes import tiling
 from pice_tui.panes.bars import Bar
@@ -45,9 +45,6 @@ class MainScreen(Steered):
         self._notice = notice or ""
         self._headline = Bar(self._headline_rows)
         self._places: dict[str, Region | None] = {}
-        self._times_left: list[str] = []
-        for pane in self.panes.values():
-            pane.on_open = lambda: self.pice.take_later("open")
 
     def compose(self) -> ComposeResult:
         yield self._headline
@@ -76,9 +73,7 @@ class MainScreen(Steered):
         self.logs.look()
         if self.board.state.running:
             self._headline.rebuild(self.app.size.width)
-        if (times_left := [wording.time_left(gate) for _, gate in self.board.queue]) != self._times_left:
-            self._times_left = times_left
-            self.gates.rebuild()
+        self.gates.rebuild()
 
     def _pane_that_matters(self) -> Pane:
         state, gate = self.board.state, self.board.gate
@@ -107,10 +102,8 @@ class MainScreen(Steered):
                 pane.display = place is not None
                 if place:
                     pane.styles.offset, pane.styles.width, pane.styles.height = place.offset, *place.size
-            if pane.has_class("-current") != (pane is self.pane):
-                pane.toggle_class("-current")
-            if pane.has_class("-folded") != bool(place and place.height < 3):
-                pane.toggle_class("-folded")
+            pane.set_class(pane is self.pane, "-current")
+            pane.set_class(place is None or place.height < 3, "-folded")
             pane.retitle()
         self._places = places
 
@@ -120,9 +113,10 @@ class MainScreen(Steered):
             await self.gates.follow_cursor()
         self.redraw()
 
-    async def on_mouse_down(self, event: events.MouseDown) -> None:
-        if isinstance(event.widget, Pane) and event.widget is not self.pane:
-            await self.go_to(event.widget.NAME)
+    async def on_click(self, event: events.Click) -> None:
+        """After the pane has had the click, as picking it may move every pane."""
+        if pane := next((each for each in self.panes.values() if each.region.contains(*event.screen_offset)), None):
+            await self.go_to(pane.NAME)
 
     def _zoom(self) -> None:
         self._is_zoomed = not self._is_zoomed
@@ -134,13 +128,13 @@ class MainScreen(Steered):
         deeds, gate, index = self.pice.deeds, self.board.gate, PANES.index(self.pane.NAME)
         moves = {name: Offer(partial(self.go_to, name)) for name in PANES}
         moves["next_pane"], moves["previous_pane"] = moves[PANES[(index + 1) % len(PANES)]], moves[PANES[index - 1]]
-        is_shown = gate and (gate.kind != "plan" or self.board.sheet)
+        is_failed = self.board.state.outcome == "failed"
         return first_come(
             self.search_offers(self.pane),
-            deeds.on_gate(gate) if gate and is_shown else {},
+            deeds.on_gate(gate, is_next=self.pane is self.gates or not is_failed) if gate and self._shows(gate) else {},
             self._looks(),
-            deeds.on_target(self._target(), is_next=self.board.state.outcome == "failed" and self.pane is self.scores),
             self.pane.offers(),
+            deeds.on_target(self._target()),
             deeds.on_feature(),
             self.find_offer(self.pane),
             {"zoom": Offer(self._zoom, "unzoom" if self._is_zoomed else None)},
@@ -149,6 +143,11 @@ class MainScreen(Steered):
             self.pice.general_offers(),
             {"quit": Offer(deeds.quit)},
         )
+
+    def _shows(self, gate: Gate) -> bool:
+        """Nothing is decided unseen: the gate is in the headline or in its pane, and a plan has been read."""
+        is_in_headline = self.board.state.outcome == "pending-review"
+        return (is_in_headline or not self.gates.is_folded) and (gate.kind != "plan" or self.board.sheet is not None)
 
     def _way_back(self) -> Offers:
         if self.board.trouble:
@@ -210,8 +209,9 @@ class MainScreen(Steered):
         elif gate and gate.kind == "blocked":
             await self.app.push_screen(Review(board, gate, ""))
         elif evaluation := board.evaluation:
-            if self.pane in (self.scores, self.layers_pane):
-                gate = gate if gate and gate.layer == board.layer else None
+            is_elsewhere = (target and target.finding) or board.state.outcome != "pending-review"
+            if gate and self.pane is not self.gates and (is_elsewhere or board.layer not in (WHOLE_CHANGE, gate.layer)):
+                gate = None
             layer = board.judgement.files if board.judgement and board.layer != WHOLE_CHANGE else []
             start = self.pice.deeds.located(target) if target and self.pane in (self.scores, self.layers_pane) else None
             await self.app.push_screen(DiffReview(board, evaluation, gate, gate.files if gate else layer, start))

@@ -6,56 +6,67 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from pice_core.plans.cards import PlanCard
 from pice_core.stamps import seconds_between, timestamp
+from pice_core.state import Summary
 from pice_tui import wording
 from pice_tui.screens.dialogs import Choice, Picker
 from pice_tui.steering.keys import ACTIONS, GROUPS, PANES, Offers
-from pice_tui.views.rows import fit, glyph, joined, line, plain
+from pice_tui.views.rows import glyph, line, plain
+from pice_tui.wording import Mark
 
 if TYPE_CHECKING:
     from pice_tui.app import PiceApp
 
+_PLANNED, _INVALID = Mark("○", "planned", "quiet"), Mark("!", "invalid", "bad")
 _NOT_WORTH_LISTING = {action.name for action in GROUPS["Move"]} - {"zoom", *PANES} | {"palette", "open"}
 
 
 def commands(app: "PiceApp", offers: Offers) -> Picker:
     """What is chosen is the offer that stood when the list opened, and not one that has come since."""
     choices = [
-        Choice(plain(action.description), plain(app.keymap.first(name), "accent"), offers[name].take)
+        Choice(name, plain(action.description), plain(app.keymap.first(name), "accent"), offers[name].take)
         for name, action in ACTIONS.items()
         if name in offers and name not in _NOT_WORTH_LISTING
     ]
-    return Picker("Commands", choices)
+    return Picker("Commands", lambda: choices)
 
 
 async def features(app: "PiceApp") -> Picker:
+    """Each feature that has been run, as it stands from moment to moment; then the plans that have not."""
     board = app.board
-    summaries, now = board.summaries, timestamp()
-    started = {summary.plan_path for summary in summaries}
-    cards = [card for card in await board.engine.plan_cards(summaries) if card.path not in started]
-    names = [summary.feature for summary in summaries] + [PurePosixPath(card.path).stem for card in cards]
-    width = min(max(map(len, names), default=0), 28)
+    cards = await board.engine.plan_cards(board.summaries)
 
     async def choose(feature: str) -> None:
         app.main.follows_run = True
         await board.select(feature)
 
-    def entry(mark: Text, name: str, title: str) -> Text:
-        return joined([Text.assemble(mark, " ", fit(line(name, "bold"), width)), line(title, "quiet")])
-
-    choices = []
-    for summary in summaries:
+    def of_run(summary: Summary, now: str) -> Choice:
         mark = wording.STATUS_MARKS[summary.status]
         age = f"{wording.duration(max(seconds_between(summary.updated_at, now), 10))} ago"
-        aside = joined([plain(mark.word, mark.tone), plain(f"{age:>11}", "quiet")], " ")
-        choices.append(
-            Choice(entry(glyph(mark), summary.feature, summary.title), aside, partial(choose, summary.feature))
+        aside = Text.assemble((mark.word, mark.tone), (f"{age:>12}", "quiet"))
+        return Choice(
+            summary.feature, _entry(mark, summary.feature, summary.title), aside, partial(choose, summary.feature)
         )
-    for card, name in zip(cards, names[len(summaries) :], strict=True):
-        sign, word = (plain("!", "bad"), "invalid") if card.parse_error else (plain("○", "quiet"), "planned")
-        aside = plain(f"{word}{'':12}", "quiet")
-        choices.append(Choice(entry(sign, name, card.title), aside, partial(board.select_plan, card.path, card.title)))
-    return Picker("Features", choices, names.index(board.state.feature) if board.state.feature in names else 0)
+
+    def of_plan(card: PlanCard) -> Choice:
+        mark, name = _INVALID if card.parse_error else _PLANNED, PurePosixPath(card.path).stem
+        aside = plain(f"{mark.word}{'':12}", mark.tone)
+        return Choice(
+            card.path, _entry(mark, name, card.title), aside, partial(board.select_plan, card.path, card.title)
+        )
+
+    def choices() -> list[Choice]:
+        started, now = {summary.plan_path for summary in board.summaries}, timestamp()
+        return [of_run(summary, now) for summary in board.summaries] + [
+            of_plan(c) for c in cards if c.path not in started
+        ]
+
+    return Picker("Features", choices, board.state.feature if board.state.run_id else board.state.plan_path or "")
+
+
+def _entry(mark: Mark, name: str, title: str) -> Text:
+    return Text.assemble(glyph(mark), " ", line(name, "bold"), "  ", line(title, "quiet"))
 
 
 def themes(app: "PiceApp") -> Picker:
@@ -63,7 +74,5 @@ def themes(app: "PiceApp") -> Picker:
         app.wear(name)
         app.preferences.keep_theme(name)
 
-    names = list(app.preferences.palettes)
-    return Picker(
-        "Themes", [Choice(line(name), Text(), partial(choose, name)) for name in names], names.index(app.theme)
-    )
+    choices = [Choice(name, line(name), Text(), partial(choose, name)) for name in app.preferences.palettes]
+    return Picker("Themes", lambda: choices, app.theme)

@@ -1,5 +1,6 @@
 """Asking for text, which may be long and may be pasted."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 
 from textual import events
@@ -47,21 +48,24 @@ class Prompt(Dialog):
         send = Offer(self._send, "send", is_next=True)
         return {"open": send, "back": Offer(self._put_aside, "cancel"), "quit": Offer(self._put_aside, "")}
 
-    def _send(self) -> None:
-        """Through the field's own queue, so as to come after the characters that were typed before."""
-        self._field.call_later(self._submit)
-
     def typed(self, key: str, character: str | None) -> bool:
-        if is_break := key in ("ctrl+j", "shift+enter"):
-            self._field.call_later(self._field.insert, "\n")
-        return is_break
+        # Through the field's own queue, so that these keep their place among the characters.
+        if key in ("ctrl+j", "shift+enter"):
+            return self._field.call_later(self._field.insert, "\n")
+        return key == "backspace" and self._field.call_later(self._field.action_delete_left)
 
-    def _put_aside(self) -> None:
-        self._drafts[self._title] = self._field.text
+    async def _typed_text(self) -> str:
+        """The text, once the field has taken in all that was typed."""
+        caught_up = asyncio.Event()
+        if self._field.call_later(caught_up.set):
+            await caught_up.wait()
+        return self._field.text.strip()
+
+    async def _put_aside(self) -> None:
+        self._drafts[self._title] = await self._typed_text()
         self.close()
 
-    def _submit(self) -> None:
-        text = self._field.text.strip()
-        if (text or self._may_be_empty) and self.app.screen is self:
+    async def _send(self) -> None:
+        if (text := await self._typed_text()) or self._may_be_empty:
             self.close()
-            self.app.call_later(self.pice.attempt, lambda: self._answer(text))
+            await self.pice.attempt(lambda: self._answer(text))

@@ -70,8 +70,14 @@ class PlanReview(Review):
         super().__init__(board, gate, "Plan")
 
     @property
+    def gate(self) -> Gate | None:
+        """An edit brings a new gate, and this screen shows the plan as it is now."""
+        hold = self._state.hold
+        return hold if self._gate_id and hold and hold.kind == "plan" else super().gate
+
+    @property
     def is_ready(self) -> bool:
-        return self._board.sheet is not None
+        return self._board.sheet is not None and self._board.state.feature == self._state.feature
 
     def sources(self) -> object:
         return self._board.sheet
@@ -143,12 +149,13 @@ class DiffReview(Review):
         paths = [file.path for file in self._files or []]
         place = self.list.target.place if self.list.target else None
         return line(
-            f"{place}  file {paths.index(place.path) + 1} of {len(paths)}" if place and place.path in paths else ""
+            f"{place} · file {paths.index(place.path) + 1} of {len(paths)}" if place and place.path in paths else ""
         )
 
     def _review_offers(self) -> Offers:
         offers = super()._review_offers()
-        if self._evaluation.findings:
+        shown = {file.path for file in self._files or []}
+        if any(not self._only or {p.path for p in f.places} & shown for f in self._evaluation.findings):
             offers["next_finding"] = Offer(self._next_finding)
         if self._files and self._files[1:]:
             offers["next_view"] = Offer(partial(self._next_file, 1), "next file")

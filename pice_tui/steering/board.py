@@ -35,6 +35,8 @@ class Board:
         self.layer = WHOLE_CHANGE
         self.trouble: Obstacle | None = None  # what went wrong last, outside any feature's record
         self.changed = changed
+        self.is_unattended: Callable[[], bool] = lambda: False
+        self.plan_edited: Callable[[], None] = lambda: None
         self._gate_arrived = gate_arrived
         self._gate_id = ""
         self._known_gates: set[str] | None = None
@@ -76,7 +78,9 @@ class Board:
     def is_stale(self) -> bool:
         return self._stale is not None and self._stale == self._judged
 
-    def show(self, state: FeatureState) -> None:
+    def show(self, state: FeatureState, *, is_chosen: bool = False) -> None:
+        """`is_chosen` where the user asked for it, and so is looking."""
+        gate = self.gate
         if state.feature != self.state.feature:
             self.layer = WHOLE_CHANGE
         if state.plan_path != self.state.plan_path:
@@ -85,13 +89,15 @@ class Board:
         judged, self.state = self._judged, state
         if judged != self._judged:
             self._verdict_moved.set()
+        if self.gate and self.gate != gate and not is_chosen:
+            self._unsettle()
         self.changed()
 
     async def select(self, feature: str, gate_id: str = "") -> None:
         async with self._reading:
             state = await self.engine.state(feature)
             self._gate_id = gate_id
-            self.show(state)
+            self.show(state, is_chosen=True)
 
     def select_plan(self, path: str, title: str) -> None:
         """One that has never been run."""
@@ -106,16 +112,15 @@ class Board:
             self.trouble = trouble
             self.changed()
 
-    def has_settled(self) -> bool:
-        """Whether the queue has stood still for long enough to be read. Asking too early starts the wait again."""
-        if time.monotonic() < self._settles_at:
-            self._unsettle()
-            return False
-        return True
+    @property
+    def has_stood_still(self) -> bool:
+        """Whether the gate that a decision would go to has been there for long enough to be seen."""
+        return time.monotonic() >= self._settles_at
 
     def note_key(self) -> None:
         """Someone who was typing when a gate arrived has not seen it until they pause."""
-        self.has_settled()
+        if not self.has_stood_still:
+            self._unsettle()
 
     def _unsettle(self) -> None:
         self._settles_at = time.monotonic() + SETTLE_SECS
@@ -129,15 +134,20 @@ class Board:
         async with self._reading:
             summaries, shown = await self.engine.summaries(), self.state
             names = [summary.feature for summary in summaries]
-            feature = shown.feature or next(iter(names), "")
+            feature = self._newcomer(summaries) or shown.feature or next(iter(names), "")
             state = await self.engine.state(feature) if feature in names else shown
             if self.state.feature != shown.feature:  # the selection moved meanwhile
                 state = self.state
-            before, self.summaries = self.gate, summaries
+            self.summaries = summaries
             self._queue_up()
             self.show(state)
-            if self.gate and self.gate != before:
-                self._unsettle()
+
+    def _newcomer(self, summaries: list[Summary]) -> str | None:
+        """A run that has just started takes the screen, unless something here needs it."""
+        if self._known_gates is None or self.state.running or self.gate or not self.is_unattended():
+            return None
+        known = {summary.run_id for summary in self.summaries}
+        return next((summary.feature for summary in summaries if summary.run_id not in known), None)
 
     def _queue_up(self) -> None:
         gates = (WaitingGate(summary.feature, gate) for summary in self.summaries for gate in summary.pending_gates)
@@ -168,12 +178,22 @@ class Board:
             plan = self.plan_file
             if (now := signature(project, plan)) != seen or self.sheet is None:
                 sheet = await off_loop(read_sheet, self.engine, plan)
+                if not self.state.feature and await self._select_newest_plan():
+                    continue
                 if plan == self.plan_file:
-                    self.sheet, seen = sheet, now
+                    earlier, self.sheet, seen = self.sheet, sheet, now
+                    if earlier and not sheet.problems and earlier.to_approve != sheet.to_approve:
+                        self.plan_edited()
                     self.changed()
-                if not self.state.feature and (cards := await self.engine.plan_cards([])) and not self.state.feature:
-                    self.select_plan(cards[-1].path, cards[-1].title)
             await _wait(self._selection_moved, _LOOK_SECS)
+
+    async def _select_newest_plan(self) -> bool:
+        root = self.engine.project.root
+        with contextlib.suppress(PiceError, OSError):  # a journal that cannot be used is reported by `refresh`
+            if (cards := await self.engine.plan_cards([])) and not self.state.feature:
+                newest = max(cards, key=lambda card: (root / card.path).stat().st_mtime)
+                self.select_plan(newest.path, newest.title)
+        return bool(self.state.feature)
 
     async def follow_tree(self) -> None:
         """The working tree is watched only while a verdict is on screen."""

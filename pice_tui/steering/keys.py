@@ -3,8 +3,6 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from textual.keys import key_to_character
-
 
 class Action(NamedTuple):
     name: str
@@ -100,10 +98,9 @@ class Keymap:
             for name, action in ACTIONS.items()
         }
 
-    def actions(self, key: str) -> list[str]:
-        """`key` is as Textual names it, such as `question_mark`."""
-        names = {key, key_to_character(key)}
-        return [name for name, keys in self._keys.items() if names.intersection(keys)]
+    def actions(self, *names: str | None) -> list[str]:
+        """Those of a key, which has a name such as `question_mark` and may have a character."""
+        return [name for name, keys in self._keys.items() if set(names).intersection(keys)]
 
     def shown(self, name: str) -> list[str]:
         return [_SHOWN.get(key, key) for key in self._keys[name]]

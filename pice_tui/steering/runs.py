@@ -37,6 +37,7 @@ class Runs:
         self._active: dict[asyncio.Task[None], _Job] = {}
         self._held: dict[str, _Job] = {}
         self._engine.observer = self._observe
+        board.plan_edited = self.ask_again
 
     @property
     def count(self) -> int:
@@ -45,8 +46,12 @@ class Runs:
     def is_active(self, feature: str) -> bool:
         return any(job.feature == feature for job in self._active.values())
 
-    def is_held(self, feature: str) -> bool:
-        return feature in self._held
+    def ask_again(self) -> None:
+        """A plan that is edited at its gate needs a new gate: approving the old one would approve the old text."""
+        state, plan = self._board.state, self._board.plan_file
+        is_at_gate = state.hold and state.hold.kind == "plan" and state.hold.status == "pending"
+        if plan and is_at_gate and state.feature in self._held:
+            self.start(partial(self._engine.run, plan), state.feature, is_shown=False)
 
     def start(self, work: Work, feature: str = "", *, is_shown: bool = True) -> None:
         self._held.pop(feature, None)

@@ -39,6 +39,11 @@ class Sheet:
     agents: list[str] = field(default_factory=list)
     problems: list[Obstacle] = field(default_factory=list)
 
+    @property
+    def to_approve(self) -> object:
+        """What the plan's gate is about."""
+        return self.plan and self.plan.unticked_text, self.steps
+
 
 def signature(project: Project, plan: Path | None) -> list[object]:
     """It differs once the sheet may."""

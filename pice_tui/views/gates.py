@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from pice_core.results import Gate
+from pice_core.results import Gate, Place
 from pice_core.state import FeatureState
 from pice_core.text import count, some
 from pice_tui import wording
@@ -54,7 +54,8 @@ def gate_rows(state: FeatureState, gate: Gate, width: int) -> list[Row]:
     else:
         left = f"{gate.status} by {gate.reviewer}" if gate.reviewer else gate.status
     reason = joined([line(wording.gate_reason(gate), "attention.strong"), line(left, "quiet")])
-    rows = wrap(reason, width, plain("‖ ", "attention"), Target("gate", f"{gate.reason}\n{gate.detail}"))
+    target = Target("gate", f"{gate.reason}\n{gate.detail}", Place(gate.files[0]) if gate.files else None)
+    rows = wrap(reason, width, plain("‖ ", "attention"), target)
     if gate.kind not in ("plan", "trigger"):  # whose detail is what follows anyway
         rows += note(gate.detail, width, "", "  ")
     return [*rows, *_findings(state, gate, width, None, lines=2), BLANK]

@@ -96,6 +96,9 @@ def _standing(board: Board, keymap: Keymap) -> tuple[Mark, Text]:
         return mark, joined([line(state.obstacle.message), line(f"{again} resumes it.", "quiet")], " ")
     if state.obstacle:
         return mark, _explained(state.obstacle)
+    if state.outcome == "pending-review" and (gate := board.gate):
+        about = line("" if gate.kind in ("plan", "blocked") else f"{wording.gate_title(gate)}:", "bold")
+        return mark, joined([about, line(wording.gate_reason(gate))], " ")
     if board.is_stale:
         return mark, line(f"The working tree has changed since this verdict: {keymap.first('evaluate')} judges it.")
     if state.outcome == "inconclusive" and evaluation and evaluation.obstacles:
@@ -105,6 +108,8 @@ def _standing(board: Board, keymap: Keymap) -> tuple[Mark, Text]:
     if state.outcome == "passed" and evaluation:
         degraded = line(" ".join(f"Degraded: {note}" for note in evaluation.degraded), "attention")
         return mark, joined([line(state.title), degraded])
+    if rejected := wording.sent_back(state):
+        return mark, line(f"{rejected.reviewer} said: {rejected.comment} {keymap.first('run')} gives that to an agent.")
     if state.attempts and not state.hold:
         return mark, line(f"The change is ready to be judged: {keymap.first('evaluate')} does that.")
     return mark, line(f"The plan is ready: {keymap.first('run')} goes on with it.")

@@ -42,7 +42,7 @@ def draw_layers(board: Board, width: int) -> Drawing:
     broken = {(a, b) for f in seams for a in f.layers for b in f.layers if a != b}
 
     def node(name: str, label: str) -> Text:
-        words = plain(label[2:], "reverse" if name == board.layer else "quiet" if marks[name].glyph == "–" else "")
+        words = plain(label[2:], "chosen" if name == board.layer else "quiet" if marks[name].glyph == "–" else "")
         return Text.assemble((label[:2], marks[name].tone), words)
 
     whole = node(WHOLE_CHANGE, f"{marks[WHOLE_CHANGE].glyph} the whole change")

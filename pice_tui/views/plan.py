@@ -64,7 +64,7 @@ def _welcome(board: Board, keymap: Keymap, width: int) -> list[Row]:
     )
     steps = {"new": "type a request", "evaluate": "judge changes that you already have", "help": "see all the keys"}
     if board.engine.project.git_root is None:
-        return rows
+        return [*rows, BLANK, *note("Open pice again once this is a repository.", width)]
     rows.append(BLANK)
     for action, words in steps.items():
         rows += wrap(plain(words), width, plain(f"  {keymap.first(action)}  ", "accent.strong"))

@@ -1,0 +1,172 @@
+"""The full-screen app, in a real pseudo-terminal."""
+
+import asyncio
+import statistics
+import sys
+import time
+
+import psutil
+
+from pice_core.engine import Engine
+from pice_core.project import Project
+from tests.benchmarks.harness import Row, six_changed_layers
+from tests.support.sandbox import PLAN, plan_text
+from tests.tui.terminal import PICE, Terminal
+
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+
+class Empty(App):
+    def compose(self):
+        yield Static("ready")
+
+Empty().run()
+"""
+
+# An agent that streams 50,000 lines a second until told to stop. Or a gigabyte, with a 50 MB line, as fast as it can.
+AGENT = r"""
+import json, os, sys, time
+
+def send(**fields):
+    sys.stdout.write(json.dumps({"jsonrpc": "2.0", **fields}) + "\n")
+    sys.stdout.flush()
+
+def say(text):
+    send(method="response/chunk", params={"sessionId": "s", "text": text})
+
+def stream():
+    started, sent = time.monotonic(), 0
+    while not os.path.exists(sys.argv[2]):
+        say("".join(f"compiled module {sent + n} in 12 ms\n" for n in range(100)))
+        sent += 100
+        time.sleep(max(started + sent / 50_000 - time.monotonic(), 0))
+    with open(sys.argv[2], "w") as file:
+        file.write(str(sent / (time.monotonic() - started)))
+
+def gigabyte():
+    for _ in range(500):
+        say("x" * 100_000)
+    block = "\n" + "\x1b[31mwarning\x1b[0m: a line of the kind that a chatty build prints, again and again\n" * 1250
+    for _ in range(950_000_000 // len(block) + 1):
+        say(block)
+
+for line in sys.stdin:
+    request = json.loads(line)
+    if request["method"] == "session/send":
+        {"stream": stream, "gigabyte": gigabyte}[sys.argv[1]]()
+        send(id=request["id"], error={"code": -32000, "message": "that is all"})
+    else:
+        send(id=request["id"], result={"capabilities": {"workflow": True}, "version": "1", "sessionId": "s"})
+"""
+
+
+def rows(bench):
+    box = _at_a_gate(bench)
+    yield from _first_paint(box)
+    yield from _idle_and_gates(box)
+    yield from _keys_under_a_flood(bench)
+    yield from _a_gigabyte(bench)
+
+
+def _at_a_gate(bench):
+    """Six judged layers, each with a gate."""
+    box = bench.sandbox()
+    box.script()
+    box.commit({".pice/workflow.yaml": "review: {enabled: true, trigger: always}"})
+    six_changed_layers(box)
+    box.write({PLAN: plan_text()})
+    assert box.pice("evaluate", PLAN).code == 3
+    return box
+
+
+def _first_paint(box):
+    def seconds(command, text):
+        with Terminal(box, command) as terminal:
+            return terminal.wait_for(text) - terminal.started
+
+    # In pairs, so that both meet the same load. "confidence" is in the Scores pane.
+    pairs = [(seconds(PICE, "confidence"), seconds([sys.executable, "-c", EMPTY_APP], "ready")) for _ in range(8)][1:]
+    yield Row("first paint of a verdict", statistics.median(ours / empty for ours, empty in pairs), 2, "x an empty app")
+
+
+def _idle_and_gates(box):
+    with Terminal(box) as terminal:
+        terminal.wait_for("6 waiting")
+        terminal.read(4)
+        process = psutil.Process(terminal.process.pid)
+        before, started = sum(process.cpu_times()[:4]), time.monotonic()
+        terminal.read(20)
+        yield Row(
+            "idle", 100 * (sum(process.cpu_times()[:4]) - before) / (time.monotonic() - started), 1, "% of a core"
+        )
+
+        async def decide_one():
+            async with Engine(Project(box.root, box.env)) as engine:
+                await engine.decide((await engine.waiting_gates())[0].gate.id, "approve")
+                return time.perf_counter()
+
+        delays = []
+        for left in range(5, 0, -1):
+            terminal.read(0.33)
+            terminal.output = b""
+            decided = asyncio.run(decide_one())
+            delays.append(terminal.wait_for(f"{left} waiting") - decided)
+        yield Row("a gate decided in another process, worst of five", 1000 * max(delays), 250, "ms")
+
+
+def _with_agent(bench, mode):
+    box = bench.sandbox()
+    (box.folder / "agent.py").write_text(AGENT)
+    command = [sys.executable, "-S", str(box.folder / "agent.py"), mode, str(box.folder / "stop")]
+    box.configure(provider={"name": "chatty"}, providers={"chatty": {"command": command}})
+    box.commit()
+    return box
+
+
+def _key_delays(terminal, presses=60):
+    """From `p` in the Logs pane to the key bar's new label."""
+    delays = []
+    for _ in range(presses // 2):
+        for label, rest in ((" follow ", 0.023), (" pause ", 0.137)):
+            sent = terminal.send("p")
+            delays.append(terminal.wait_for(label) - sent)
+            terminal.read(rest)
+    return delays
+
+
+def _keys_under_a_flood(bench):
+    box = _with_agent(bench, "stream")
+    with Terminal(box) as terminal:
+        terminal.wait_for("type a request")
+        terminal.read(2)
+        terminal.send("nGo\r")
+        terminal.wait_for("compiled module")
+        terminal.send("4")
+        terminal.read(0.3)
+        busy = _key_delays(terminal)
+        (box.folder / "stop").touch()
+        terminal.wait_for("that is all")
+        terminal.read(1)
+        idle = _key_delays(terminal)
+    yield Row("lines a second that the agent got through", float((box.folder / "stop").read_text()), None, "lines")
+    yield Row("key to repaint when idle, median", 1000 * statistics.median(idle), None, "ms")
+    yield Row(
+        "key to repaint under that flood, median", statistics.median(busy) / statistics.median(idle), 1.5, "x idle"
+    )
+    yield Row("key to repaint under that flood, worst", 1000 * max(busy), 100, "ms")
+
+
+def _a_gigabyte(bench):
+    box = _with_agent(bench, "gigabyte")
+    with Terminal(box) as terminal:
+        terminal.wait_for("type a request")
+        terminal.send("nGo\r")
+        process, peak = psutil.Process(terminal.process.pid), 0
+        while b"that is all" not in terminal.output:
+            assert terminal.process.poll() is None
+            assert b"\x1b[31mwarning" not in terminal.output
+            terminal.output = terminal.output[-100:]
+            terminal.read(0.1)
+            peak = max(peak, process.memory_info().rss)
+    yield Row("peak memory over 1 GB of provider output", peak / 1e6, 150, "MB")
