@@ -8,7 +8,8 @@ from tests.guards.support import change_in, edited, weakenings
 # Each file, then edits that loosen it, then edits that do not.
 FILES = {
     "pyproject.toml": (
-        '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-q --cov-fail-under=90"\ntestpaths = ["tests"]\n'
+        '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-q --cov-fail-under=90"\n'
+        'testpaths = ["tests"]\n'
         '[tool.coverage.report]\nfail_under = 90\n[tool.mypy]\nstrict = true\n[tool.ruff.lint]\nselect = ["E5", "F"]\n',
         [
             ("fail_under = 90", "fail_under = 80"),
@@ -27,7 +28,8 @@ FILES = {
         [("90", "95"), ('"1"', '"0"'), ('"E5", "F"', '"F", "E", "B"'), ("-q", "-v"), ('["tests"]', '["tests", "e2e"]')],
     ),
     "setup.cfg": (
-        "[coverage:report]\nfail_under = 90\n[flake8]\nignore =\n    E501,\n    W503\n[tool:pytest]\nxfail_strict = true\n",
+        "[coverage:report]\nfail_under = 90\n[flake8]\nignore =\n    E501,\n    W503\n"
+        "[tool:pytest]\nxfail_strict = true\n",
         [
             ("90", "89.5"),
             ("W503", "W503, F821"),
@@ -55,7 +57,7 @@ FILES = {
         ],
     ),
     "web/vite.config.ts": (
-        "export default defineConfig({ build: { target: 'es2022' }, test: { coverage: { thresholds: { lines: 90 } } } })",
+        "export default { build: { target: 'es2022' }, test: { coverage: { thresholds: { lines: 90 } } } }",
         [("90", "9"), ("test: {", "test: { exclude: ['src/cart.test.ts'],"), ("test: {", "test: { retry: 3,")],
         [("es2022", "es2015"), ("90", "91"), ("build: {", "optimizeDeps: { exclude: ['left-pad'] }, build: {")],
     ),
@@ -102,7 +104,8 @@ FILES = {
     ".rspec": ("--color\n", [("--color", "--color\n--tag ~cart")], [("--color", "--format doc")]),
     "spec/spec_helper.rb": ("SimpleCov.minimum_coverage 90\n", [("90", "50")], [("90", "100")]),
     "phpunit.xml.dist": (
-        '<phpunit failOnRisky="true"><testsuites><testsuite><directory>tests</directory></testsuite></testsuites></phpunit>',
+        '<phpunit failOnRisky="true">'
+        "<testsuites><testsuite><directory>tests</directory></testsuite></testsuites></phpunit>",
         [("true", "false"), (">tests<", ">tests/Unit<"), ("</directory>", "</directory><exclude>tests/Cart</exclude>")],
         [("<phpunit ", '<phpunit colors="true" ')],
     ),

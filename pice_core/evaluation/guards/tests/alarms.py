@@ -1,5 +1,6 @@
 """Something that the test guard wants a person to see."""
 
+from bisect import bisect_right
 from typing import NamedTuple
 
 from pice_core.git.diff import FileDiff
@@ -39,17 +40,19 @@ def _signed(sign: str, text: str) -> list[str]:
     return shown + ([f"{sign} … and {len(lines) - _MAX_LINES:,} more lines"] if lines[_MAX_LINES:] else [])
 
 
-def line_now(diff: FileDiff, old_line: int) -> int:
-    """Where a line of the old file is, or was, in the new one."""
-    shift = 0
-    for hunk in diff.hunks():
-        if hunk.old_start > old_line:
-            break
-        old, new = hunk.old_start, hunk.new_start
-        for text in hunk.text.split("\n")[1:]:
-            if old == old_line and not text.startswith("+"):
-                return max(min(new, hunk.new_start + hunk.new_count - 1), 1)
-            old += text.startswith((" ", "-"))
-            new += text.startswith((" ", "+"))
-        shift = new - old
-    return max(old_line + shift, 1)
+class LineMap:
+    """Where each line of the old file is, or was, in the new one."""
+
+    def __init__(self, diff: FileDiff):
+        self._shifts = [(0, 0)]  # from which old line on, and by how much
+        for hunk in diff.hunks():
+            old, new = hunk.old_start, hunk.new_start
+            for text in hunk.text.split("\n")[1:]:
+                if text.startswith((" ", "-")):
+                    self._shifts.append((old, min(new, hunk.new_start + hunk.new_count - 1) - old))
+                old += text.startswith((" ", "-"))
+                new += text.startswith((" ", "+"))
+
+    def __getitem__(self, line: int) -> int:
+        _, shift = self._shifts[bisect_right(self._shifts, line, key=lambda each: each[0]) - 1]
+        return max(line + shift, 1)

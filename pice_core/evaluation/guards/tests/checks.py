@@ -1,6 +1,7 @@
 """What a test checks: its assertions, and the cases that it runs them on."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -165,13 +166,14 @@ class Checks:
         return (*words_of(text[: opening.start()]), '"' + " ".join(body[1].split() if body else ""), *words_of(rest))
 
     def _binding(self, name: str, user: Span) -> Span | None:
-        earlier = [span for span in self._local.get(name, ()) if span.end <= user.start]
-        return earlier[-1] if earlier else next(self._file.bindings(name, self._unit), None)
+        local = self._local.get(name, ())
+        earlier = bisect_right(local, user.start, key=lambda span: span.end)
+        return local[earlier - 1] if earlier else next(self._file.bindings(name, self._unit), None)
 
     def _value_of(self, name: str, user: Span) -> Span | None:
         """The binding of a name that stands for a value, and not for something that the test works out."""
         binding = self._binding(name, user)
-        if binding is None or binding.role is Role.FUNCTION:
+        if binding is None or binding.role is Role.FUNCTION or (binding.role is Role.BINDING and binding.lambdas):
             return None
         if EXPECTED_NAME.search(name):
             return binding
@@ -263,7 +265,9 @@ class Checks:
 
     def _cases(self) -> Iterator[Check]:
         for table in dict.fromkeys(self._tables()):
-            is_row = table.role is Role.MARK or self._file.code[: table.start][-200:].rstrip().endswith("yield")
+            is_row = table.role is Role.MARK or re.search(
+                r"yield\s*(?:['\"].*=>\s*)?$", self._file.code[max(table.start - 200, 0) : table.start]
+            )
             for start, end in [(table.start, table.end)] if is_row else self._rows(table):
                 if row := _unlabelled(self._resolve(words_of(self._file.code[start:end]), table)):
                     excerpt = Excerpt(self._file.line(start), self._file.source[start:end])

@@ -70,6 +70,8 @@ def links(words: Words) -> list[Link]:
     chain: list[Link] = []
     opened, previous = 0, "."
     for index, word in outermost(words):
+        if word == "[" and chain and chain[-1].arguments is None and _asserts(chain[-1].name):
+            return [*chain[:-1], chain[-1]._replace(arguments=words[index:])]
         if word in OPENERS:
             opened = index
         elif word in CLOSERS and chain:
@@ -118,7 +120,8 @@ class ClaimReader:
             last = (links(words) or [Link("", None, 0)])[-1]
             arguments = split(last.arguments or ())
             if _EQUALITY_CALL.fullmatch(last.name) and arguments:
-                return self._pair(Matcher("==", negated), *[words[: last.start - 1], *arguments][-2:])
+                *_, left, right = words[: last.start - 1], *arguments
+                return self._pair(Matcher("==", negated), left, right)
             return Claim("true", negated, words, ())
         index, sign = min(found, key=lambda each: each[1] in "<>")  # those two may be a generic's brackets
         left, right = words[:index], words[index + 1 :]
@@ -212,6 +215,8 @@ class ClaimReader:
     def _spread(self, matcher: Matcher, subject: Words, arguments: list[Words], spelling: str) -> Claim:
         """For a call whose parameters are not known."""
         expected: Words = ()
+        if arguments and FUNCTION in arguments[-1][2:] and arguments[-1][-1] == "}":  # a Ruby block after the last
+            arguments[-1] = arguments[-1][: arguments[-1].index(FUNCTION) - 1]
         for argument in arguments:
             value = self._resolve(argument)
             is_error = matcher.relation == "raises" and argument is arguments[0]

@@ -286,7 +286,13 @@ PHP = Language(
 )
 
 _BY_SUFFIX = {
-    **{"py": PYTHON, "go": GO, "rs": RUST, "java": JAVA, "kt": KOTLIN, "rb": RUBY, "php": PHP},
+    "py": PYTHON,
+    "go": GO,
+    "rs": RUST,
+    "java": JAVA,
+    "kt": KOTLIN,
+    "rb": RUBY,
+    "php": PHP,
     **dict.fromkeys(("ts", "mts", "cts"), TYPESCRIPT),
     **dict.fromkeys(("js", "mjs", "cjs", "jsx", "tsx"), TSX),
 }

@@ -42,11 +42,11 @@ def values(words: Words) -> Words:
     kept = []
     for index, word in enumerate(words):
         following = words[index + 1] if index + 1 < len(words) else ""
+        is_constant = word.isupper() and len(word) > 1 and following not in (".", "(", "{")
+        is_sign = word == "-" and following[:1].isdigit()
         if is_name(word) and following == ":":
             kept.append(f'"{word}')
-        elif is_literal(word) or WILDCARDS.fullmatch(word) or (word == "-" and following[:1].isdigit()):
-            kept.append(word)
-        elif word.isupper() and len(word) > 1 and following not in (".", "(", "{"):
+        elif is_literal(word) or is_constant or is_sign or WILDCARDS.fullmatch(word):
             kept.append(word)
     return tuple(kept)
 

@@ -1,6 +1,7 @@
 """What keeps a test from running, or has it run alone."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from pice_core.evaluation.guards.tests.words import Words, is_literal, is_name, 
 _BARE_SKIP = re.compile(
     r"^[ \t]*(?:skip|pending)(?:[ \t]+(?:if|unless)\b.*)?[ \t]*$", re.M
 )  # no call, to Ruby's grammar
+_WITHOUT_BODY = r"(?:it|specify|example|scenario)\s"  # which RSpec holds pending
 _BARE_EXIT = re.compile(r"(?:return|next|continue)(?:@\w+)?\s*(?:None|null|nil|undefined|true|Ok\(\(\)\))?\s*;?$")
 _COLLECTION_HOOK = re.compile(
     r"\bcollect_ignore\w*\s*(?:\+?=|\.\w+\()[^\]\)]*|def pytest_ignore_collect\b|\bmark\.(?:skip|xfail)\w*.*"
@@ -47,6 +49,12 @@ class Skips:
     def __init__(self, file: TestFile):
         self._file = file
         self._of_scope = cache(self._scope)
+        self._statements: dict[Span | None, list[Span]] = defaultdict(list)
+        for span in file.loose:
+            self._statements[_scope_of(span)].append(span)
+        self._hooks: dict[Span | None, list[Unit]] = defaultdict(list)
+        for unit in file.units:
+            self._hooks[unit.span.parent] += [unit] * unit.is_hook
         helpers = (unit for unit in file.units if not unit.is_test and not unit.is_hook)
         self._skipping_helpers = {unit.name: found for unit in helpers if (found := list(self._within(unit)))}
 
@@ -57,8 +65,8 @@ class Skips:
             found += [switch for scope in unit.span.ancestors() for switch in self._of_scope(scope)]
             for name in sorted(self._skipping_helpers.keys() & set(re.findall(r"\w+", unit.text))):
                 found += self._skipping_helpers[name]
-            if unit.span.role is Role.CALL and not unit.span.lambdas and file.starts(unit.span, r"\w+\s+[\"']"):
-                found += [] if file.starts(unit.span, "i\\w+_") else [Switch((), _first_line(file, unit.span))]
+            if unit.span.role is Role.CALL and not unit.span.lambdas and file.starts(unit.span, _WITHOUT_BODY):
+                found.append(Switch((), _first_line(file, unit.span)))
         return found
 
     def _within(self, unit: Unit) -> Iterator[Switch]:
@@ -72,7 +80,7 @@ class Skips:
         file, pattern = self._file, self._file.language.skip_mark
         for mark in span.marks:
             text = file.text(mark)
-            text = next((file.head(alias) for alias in file.shared.get(text[1:], ())), text)
+            text = next((file.head(alias) for alias in file.shared.get(text[1:], {}).values()), text)
             if re.search(pattern, text, re.S):
                 yield Switch(_condition(text), file.excerpt(mark))
         if span.role is Role.CALL and (match := re.search(pattern, declaration := file.declaration(span))):
@@ -85,15 +93,12 @@ class Skips:
         found = list(self._declared(scope))
         if scope.role is Role.BRANCH:
             found.append(Switch(words_of(file.head(scope)), _first_line(file, scope)))
-        statements = [span for span in file.loose if _scope_of(span) is scope]
+        statements = self._statements[scope]
         found += _calls(file, statements, scope)
         for span in statements + (file.comments if scope is file.root else []):
             if re.match(file.language.scope_mark, text := file.text(span), re.S):
                 found.append(Switch(_condition(text) or words_of(text), file.excerpt(span)))
-        for unit in file.units:
-            if unit.is_hook and unit.span.parent is scope:
-                found += self._within(unit)
-        return found
+        return found + [switch for unit in self._hooks[scope] for switch in self._within(unit)]
 
 
 def early_exits(unit: Unit, checks: Checks) -> Iterator[Switch]:

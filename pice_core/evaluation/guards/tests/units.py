@@ -75,9 +75,9 @@ class Unit:
         around = [file.declaration(span) for span in (self.span, *self.span.ancestors()) if span.parent]
         texts, seen = [self.text, *around], {self.name}
         for text in texts:  # which grows
-            for name in sorted(file.shared.keys() & set(NAME.findall(text)) - seen):
+            for name in sorted({name for name in NAME.findall(text) if name in file.shared} - seen):
                 seen.add(name)
-                texts += map(file.text, file.shared[name])
+                texts += map(file.text, file.bindings(name, self))
         return tuple(texts)
 
 
@@ -89,7 +89,7 @@ class TestFile(Outline):
         self.suites: list[Span] = []
         self.loose: list[Span] = []  # statements that are in no unit
         self.test_spans: set[Span] = set()
-        self.shared: dict[str, list[Span]] = defaultdict(list)  # bindings and functions that are in no test
+        self.shared: dict[str, dict[Span | None, Span]] = defaultdict(dict)  # by name, then by the scope they are in
         self.is_collected = bool(re.search(language.collected, path))
         self._gather(self.root, (), in_unit=False, is_test_code=is_test_file(path))
         if language.redefines:
@@ -107,6 +107,10 @@ class TestFile(Outline):
 
     def excerpt(self, span: Span) -> Excerpt:
         return Excerpt(self.line(span.start), self.source[span.start : span.end])
+
+    @cached_property
+    def commented(self) -> str:
+        return "\n".join(map(self.text, self.comments))
 
     @cached_property
     def helpers(self) -> dict[str, Unit]:
@@ -136,7 +140,7 @@ class TestFile(Outline):
         if span.role is Role.CALL and (let := _LET.match(self.code, span.start)) and span.lambdas:
             span.name, span.head = let[1], (span.lambdas[0].start + 1, span.lambdas[0].end - 1)
         if span.name:
-            self.shared[span.name].append(span)
+            self.shared[span.name][span.parent] = span
         is_hook = self._declares(span, self.language.hook)
         if span.role is Role.FUNCTION or is_hook or (span.role is Role.BINDING and span.lambdas):
             name = span.name or _CALLEE.findall(self.text(span)[:100])[0]
@@ -157,11 +161,8 @@ class TestFile(Outline):
             if any(re.search(language.test_mark, mark) for mark in marks):
                 return True
             is_nested = span.parent is not None and span.parent.role is Role.FUNCTION
-            return (
-                bool(re.match(language.test_name, span.name))
-                and not is_nested
-                and "fixture" not in "".join(mark.partition("(")[0].removesuffix("usefixtures") for mark in marks)
-            )
+            is_fixture = any(re.match(r"@[\w.]*\bfixture\b", mark) for mark in marks)
+            return bool(re.match(language.test_name, span.name)) and not is_nested and not is_fixture
         if span.role is not Role.CALL or span.continues or not self.starts(span, language.test_call):
             return False
         return bool(span.lambdas) or self.starts(span, r"(?!skip|pending|test\.(?:skip|fixme))[\w.]+[\s(]+[\"'`]")
@@ -170,15 +171,9 @@ class TestFile(Outline):
         if span.role is Role.FUNCTION and re.search(self.language.hidden_test, self.head(span)):
             return True
         suite = span.parent
-        if suite is None or suite.role is not Role.SUITE:
-            return False
-        is_inherited = (
-            len(re.findall(rf"\b{re.escape(suite.name)}\b", self.code)) > 1 if self._looks_hidden(suite) else True
-        )
-        return not is_inherited
-
-    def _looks_hidden(self, suite: Span) -> bool:
-        return bool(re.search(self.language.hidden_suite, self.head(suite)))
+        if suite and suite.role is Role.SUITE and re.search(self.language.hidden_suite, self.head(suite)):
+            return self.code.count(suite.name) == 1  # else another class may inherit its tests
+        return False
 
     def _title(self, span: Span) -> str:
         """The first text among a call's own arguments, else its first words."""
@@ -189,5 +184,5 @@ class TestFile(Outline):
 
     def bindings(self, name: str, unit: Unit) -> Iterator[Span]:
         """Those that the unit can see from outside, the nearest first."""
-        for scope in unit.span.ancestors():
-            yield from (span for span in self.shared.get(name, ()) if span.parent is scope)
+        by_scope = self.shared.get(name, {})
+        return (by_scope[scope] for scope in unit.span.ancestors() if scope in by_scope)

@@ -22,7 +22,13 @@ _WORD = re.compile(
 _SAME = {
     **dict.fromkeys(("None", "nil", "null", "NULL"), "null"),
     **dict.fromkeys(("->", "?->", "::", "?.", "!."), "."),
-    **{"True": "true", "TRUE": "true", "False": "false", "FALSE": "false", "and": "&&", "or": "||", "not": "!"},
+    "True": "true",
+    "TRUE": "true",
+    "False": "false",
+    "FALSE": "false",
+    "and": "&&",
+    "or": "||",
+    "not": "!",
 }
 _KEYWORD_LITERALS = frozenset(("true", "false", "null", "undefined"))
 _INDENT = re.compile(r"\n\s*")

@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pice_core.evaluation.guards.tests.alarms import Alarm, line_now
+from pice_core.evaluation.guards.tests.alarms import Alarm, LineMap
 from pice_core.evaluation.guards.tests.files import Revision
 from pice_core.evaluation.guards.tests.settings.commands import checking_commands, loosened_commands
 from pice_core.evaluation.guards.tests.settings.options import Loosening, loosened_options
@@ -52,7 +52,7 @@ def loosened_settings(revisions: list[Revision]) -> Iterator[Alarm]:
             "\n".join(dict.fromkeys(s.text for s in side if s)) for side in list(zip(*edits, strict=True))[1:]
         )
         first = edits[0]
-        line = first.after.line if first.after else line_now(diffs[path], first.before.line if first.before else 1)
+        line = first.after.line if first.after else LineMap(diffs[path])[first.before.line if first.before else 1]
         yield Alarm(_RULE, f"In these settings, {what}.", path, line, before, after)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pice_core.evaluation.guards.tests.settings.reading import Setting
 
-RUNNERS = frozenset(
+_RUNNERS = frozenset(
     ("pytest", "jest", "vitest", "mocha", "playwright", "rspec", "phpunit", "nextest", "junit", "cargo")
 )
 
@@ -42,8 +42,23 @@ _LAX = _key(
 _SWITCH = _key(r"enabled|isenabled|active|test|doctest|autotests")  # on, unless it is set off
 _RULE = _key(r"rules\..+|lints\..+|report\w+|filterwarnings")
 _LEVELS = {
-    **{"off": 0, "0": 0, "none": 0, "false": 0, "allow": 0, "warn": 1, "warning": 1, "1": 1, "basic": 1},
-    **{"error": 2, "2": 2, "true": 2, "deny": 2, "forbid": 2, "standard": 2, "strict": 3, "max": 99},
+    "off": 0,
+    "0": 0,
+    "none": 0,
+    "false": 0,
+    "allow": 0,
+    "warn": 1,
+    "warning": 1,
+    "1": 1,
+    "basic": 1,
+    "error": 2,
+    "2": 2,
+    "true": 2,
+    "deny": 2,
+    "forbid": 2,
+    "standard": 2,
+    "strict": 3,
+    "max": 99,
 }
 _NOT_SOURCE = re.compile(
     r"(?i)node_modules|\b(?:dist|build|out|target|vendor|coverage|tmp|public|docs?|migrations)\b|venv|generated|\bgen\b"
@@ -61,7 +76,9 @@ def loosened_options(old: list[Setting], new: list[Setting]) -> Iterator[Looseni
     """Both are one tool's settings in one folder."""
     removed, added = _without(old, new), _without(new, old)
     if not old:  # a tool that is new can only add checks, unless it is a runner that was already in use
-        added = [setting for setting in added if setting.tool in RUNNERS and "coverage" not in setting.key]
+        added = [
+            setting for setting in added if setting.tool in _RUNNERS and not re.search("coverage|retr", setting.key)
+        ]
     successors = {setting.key: setting for setting in added}
     for before in removed:
         after = successors.get(before.key)
