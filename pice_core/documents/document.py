@@ -104,7 +104,7 @@ def _remove(data: Any, path: KeyPath) -> None:
 
 def nearest(word: str, choices: list[str]) -> str:
     """A sentence that suggests what was meant."""
-    if close := difflib.get_close_matches(word, choices, n=1):
+    if close := difflib.get_close_matches(word, choices, n=1) or difflib.get_close_matches(word.lower(), choices, n=1):
         return f"Did you mean `{close[0]}`?"
     return f"The choices are {', '.join(choices)}." if choices else "There are none."
 

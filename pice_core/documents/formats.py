@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from typing import Any
 
@@ -15,13 +16,22 @@ _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\],\n]')
 _MAX_YAML_NODES = 100_000
 
 
+def _lookalike(text: str, line: int) -> str:
+    """Names a character that pasting brings in, and that nobody can see is wrong."""
+    nearby = "".join(text.split("\n")[max(line - 2, 0) : line + 1])
+    found = re.search("[\u00a0\u200b\u202f\u3000\u2018\u2019\u201c\u201d]", nearby)
+    return f" (there is a {unicodedata.name(found[0]).lower()} near here; retype it)" if found else ""
+
+
 def parse_toml(name: str, text: str) -> Document:
     import tomli
 
     try:
         return Document(name, tomli.loads(text), lambda: _toml_lines(text))
     except tomli.TOMLDecodeError as error:
-        raise InvalidFile([Problem(name, error.lineno, "", f"not valid TOML: {error.msg}")]) from error
+        raise InvalidFile(
+            [Problem(name, error.lineno, "", f"not valid TOML: {error.msg}{_lookalike(text, error.lineno)}")]
+        ) from error
     except RecursionError as error:
         raise InvalidFile([Problem(name, None, "", _TOO_DEEP)]) from error
 
@@ -79,7 +89,9 @@ def parse_yaml(name: str, text: str) -> Document:
         return Document(name, {} if data is None else data, lambda: lines)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise InvalidFile([Problem(name, line, "", f"not valid YAML: {error.problem}")]) from error
+        raise InvalidFile(
+            [Problem(name, line, "", f"not valid YAML: {error.problem}{_lookalike(text, line or 1)}")]
+        ) from error
     except (yaml.YAMLError, ValueError) as error:
         raise InvalidFile([Problem(name, None, "", f"not valid YAML: {error}")]) from error
     except RecursionError as error:
@@ -92,7 +104,8 @@ def parse_json(name: str, text: str, first_line: int = 1) -> Document:
         json.dumps(data, ensure_ascii=False).encode()  # half of a surrogate pair could not be stored
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
-        raise InvalidFile([Problem(name, line, "", f"not valid JSON: {error.msg}")]) from error
+        reason = f"not valid JSON: {error.msg}{_lookalike(text, error.lineno)}"
+        raise InvalidFile([Problem(name, line, "", reason)]) from error
     except (RecursionError, ValueError) as error:
         reason = _TOO_DEEP if isinstance(error, RecursionError) else f"not valid JSON: {error}"
         raise InvalidFile([Problem(name, first_line, "", reason)]) from error
