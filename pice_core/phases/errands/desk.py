@@ -8,6 +8,7 @@ from pice_core.phases.errands.commit import Committed, commit
 from pice_core.phases.errands.orientation import HANDOFF_FILE, handoff, prime
 from pice_core.phases.errands.review import Review, review
 from pice_core.phases.errands.self_heal import self_heal
+from pice_core.phases.errands.stop_hook import Answer, stop_hook
 from pice_core.phases.running import open_run
 from pice_core.project import Project
 from pice_core.results import Base
@@ -45,3 +46,7 @@ class Errands:
     async def self_heal(self, state: FeatureState) -> str:
         async with self._open("self-heal") as (run, _):
             return await self_heal(run, state)
+
+    async def stop_hook(self, session: str, *, follows_a_push: bool) -> Answer:
+        async with self._open("hook") as (run, _):
+            return await stop_hook(run, session, follows_a_push=follows_a_push)
