@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from pice_core.config.unattended import Auto, Box, Sandboxing, Worktree
 from pice_core.documents.document import NUMBER, Section
 
 SETTINGS_FILE = ".pice/config.toml"
@@ -125,6 +126,10 @@ class Settings(Section):
     checks: Checks = Field(default_factory=Checks)
     timeouts: Timeouts = Field(default_factory=Timeouts)
     seams: Seams = Field(default_factory=Seams)
+    auto: Auto = Field(default_factory=Auto)
+    sandbox: Sandboxing = Field(default_factory=Sandboxing)
+    box: Box = Field(default_factory=Box)
+    worktree: Worktree = Field(default_factory=Worktree)
     telemetry: Telemetry = Field(default_factory=Telemetry)
     metrics: Metrics = Field(default_factory=Metrics)
     init: Init = Field(default_factory=Init)

@@ -18,8 +18,6 @@ from pice_core.results import WHOLE_CHANGE
 _NOT_YET = "accepted, and not yet acted on"
 _WORKFLOW_KEYS = {
     "phases.*.description": "a note for readers",
-    "phases.execute.parallel": "one agent implements the whole plan",
-    "phases.execute.worktree_isolation": "the agent works in your working tree",
     "phases.execute.retry.fresh_context": "every repair starts a fresh agent",
     "phases.evaluate.sprt.*": "min_confidence decides when to stop",
     "review.notification": _NOT_YET,

@@ -41,7 +41,7 @@ def _holds(path: Path, text: str) -> bool:
 
 def _back_up(project: Project, names: list[str]) -> list[str]:
     folder = f"{BACKUPS}/{timestamp()[:19].replace(':', '')}-{unique_stamp()[-4:]}"
-    backups = {name: f"{folder}/{name.removeprefix('.pice/')}" for name in names}
+    backups = {name: f"{folder}/{name.replace('../', '').removeprefix('.pice/')}" for name in names}
     for name, backup in backups.items():
         (project.root / backup).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(project.root / name, project.root / backup, follow_symlinks=(project.root / name).exists())

@@ -1,17 +1,18 @@
 """What `pice init` asks, and what it did."""
 
+import posixpath
+from collections import defaultdict
 from collections.abc import Sequence
 
 from rich.text import Text
 
-from pice_core.config.workflow import WORKFLOW_FILE
 from pice_core.layers.definition import LAYERS_FILE
 from pice_core.project import Project
 from pice_core.setup.checks import Proposal
 from pice_core.setup.scaffold import Initialised
 from pice_core.text import one_line
 from pice_tui.cli.prompts import ask
-from pice_tui.cli.views.console import out, plain, print_command
+from pice_tui.cli.views.console import out, plain, print_command, table
 
 _KINDS = {"test": "tests", "lint": "lint", "types": "type check"}
 
@@ -39,21 +40,22 @@ def _show_proposal(proposal: Proposal) -> None:
         out.print(f"      ! {proposal.caution}", style="yellow")
 
 
-def show_files(project: Project, result: Initialised, *, preset: str | None) -> None:
+def show_files(project: Project, result: Initialised) -> None:
     out.print(plain(f"In {one_line(str(project.root), 500)}:", "bold"), soft_wrap=True)
+    rows = table("", "", "")
     for word, style, names in (
         ("wrote", "green", result.created),
         ("edited", "green", result.updated),
         ("kept", "dim", result.skipped),
         ("backup", "yellow", result.backups),
     ):
+        folders = defaultdict(list)
         for name in names:
-            out.print(Text.assemble((f"  {word:<7}", style), plain(name)), soft_wrap=True)
-    if preset and WORKFLOW_FILE in result.skipped:
-        out.print(f"The preset was not applied: delete {WORKFLOW_FILE} first, or add --force.", style="yellow")
-    if project.git_root is None:
-        out.print("This is not a git repository yet. After `git init`, `pice layers detect --write` adds layers.")
-    elif LAYERS_FILE not in (*result.created, *result.skipped) and not (project.root / LAYERS_FILE).exists():
+            folders[posixpath.dirname(name) or "."].append(posixpath.basename(name))
+        for folder, files in folders.items():
+            rows.add_row(Text(f"  {word}", style), plain(f"{folder}/", "dim"), plain("  ".join(files)))
+    out.print(rows)
+    if project.git_root and not (project.root / LAYERS_FILE).exists():
         out.print("No layers were found, so a change is judged as a whole.", style="dim")
 
 
@@ -65,4 +67,10 @@ def show_checks(enabled: Sequence[str], proposals: Sequence[Proposal]) -> None:
         out.print('\nProposed and not enabled. `pice init --check "CMD"` enables one:')
         for proposal in proposals:
             _show_proposal(proposal)
-    out.print('\nCommit .pice/, then start with `pice run "<request>"`.', style="dim")
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    out.print()
+    for note in notes:
+        out.print(f"! {note}", style="yellow")
+    out.print('Commit these files, then start with `pice run "<request>"`.', style="dim")
