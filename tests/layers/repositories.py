@@ -64,7 +64,7 @@ APPLICATIONS = {
     """,
     "go": """
         backend     go.mod                              require github.com/jackc/pgx/v5 v5.0.0
-        backend     cmd/shop/main.go                    http.ListenAndServe(":80", nil)
+        backend     cmd/shop/shop.go                    package main\\nhttp.ListenAndServe(":80", nil)
         backend     internal/billing/invoice.go
         api         internal/portal/login.go            func Login(w http.ResponseWriter, r *http.Request) {}
         api         internal/portal/logout.go           func Logout(w http.ResponseWriter, r *http.Request) {}
@@ -157,7 +157,7 @@ LIBRARIES = {
     "python": _PIPELINE + "- pyproject.toml [project]\n- src/tool/api.py\n- examples/web/requirements.txt flask",
     "django app": _PIPELINE + "- setup.cfg django Intended Audience :: Developers\n- tags/models.py\n- tags/views.py",
     "react": _PIPELINE + '- package.json {"peerDependencies": {"react": "*"}}\n- src/Button.tsx',
-    "go": _PIPELINE + "- go.mod require github.com/gin-gonic/gin v1\n- middleware/cors.go\n- _examples/a/main.go",
+    "go": _PIPELINE + "- go.mod require github.com/gin-gonic/gin v1\n- server.go package cors\n- _examples/a/main.go",
     "command line": _PIPELINE + "- Cargo.toml clap\n- src/main.rs\n- Dockerfile",
     "gem": _PIPELINE + "- auth.gemspec railties\n- app/controllers/sessions_controller.rb\n- app/views/new.erb",
     "empty": "",

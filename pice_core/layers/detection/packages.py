@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -15,10 +15,10 @@ from pice_core.layers.globs import matcher
 Listing = Mapping[str, list[str]]  # each folder, empty or ending in a slash, with the names of its files
 
 _MANIFEST_BYTES = 200_000
-_MOST_ENTRIES_READ = 5
+_MOST_ENTRIES_READ = 8
 _SHIPPED_WITH = {"Dockerfile", "Procfile", "manage.py"}
 NOT_THE_PRODUCT = re.compile(
-    r"(?:^|/)_*(?:tests?|spec|examples?|docs?|bench\w*|testdata|fixtures|tools|scripts|e2e|website)/"
+    r"(?:^|/)_*(?:tests?|spec|examples?|docs?|bench\w*|testdata|fixtures?|tools|scripts|e2e|website)/"
 )
 _NOT_DEPENDENCIES = re.compile(
     r"^\s*#.*|^.*// indirect|^\s*description\b.*|^\[dev-dependencies\][^\0]*?(?=^\[|\Z)", re.M
@@ -64,30 +64,52 @@ def find_packages(root: Path, listing: Listing) -> dict[str, dict[str, Package]]
     languages = rulebook().languages
     telling = _telling_files(listing, (f"{each.manifests} {each.entries}" for each in languages.values()))
     packages: defaultdict[str, dict[str, Package]] = defaultdict(dict)
-    for name, language in languages.items():
-        own: dict[str, Package] = {}
-        for folder, file in telling:
-            if name_test(language.manifests)(file) and not (folder and language.not_beside in listing[folder]):
-                package = own.setdefault(folder, Package(folder, name))
-                _read_manifest(package, language, file, head(root / folder / file, _MANIFEST_BYTES))
-        entries: defaultdict[str, list[str]] = defaultdict(list)
-        for folder, file in telling:
-            if name_test(language.entries)(file) and not NOT_THE_PRODUCT.search(folder):
-                entries[next((above for above in ancestry(folder) if above in own), "")].append(folder + file)
-        for folder, paths in entries.items():
-            text = "\n".join(head(root / path, _MANIFEST_BYTES) for path in sorted(paths, key=len)[:_MOST_ENTRIES_READ])
-            if re.search(language.serves, text):
-                package = own.setdefault(folder, Package(folder, name))
-                package.traits.add("server")
-                package.is_library &= not re.search(language.starts, text)
-        for folder, package in own.items():
-            package.is_library |= language.needs_entry and folder not in entries
-            is_shipped = not _SHIPPED_WITH.isdisjoint(listing.get(folder, ()))
-            package.is_library &= not is_shipped
-            if is_shipped or folder in entries:
-                package.traits.add("program")
-            packages[folder][name] = package
+    for name in languages:
+        for package in _packages_in(name, root, listing, telling):
+            packages[package.folder][name] = package
     return dict(packages)
+
+
+def _packages_in(name: str, root: Path, listing: Listing, telling: list[tuple[str, str]]) -> Iterable[Package]:
+    language = rulebook().languages[name]
+    packages: dict[str, Package] = {}
+    for folder, file in telling:
+        if name_test(language.manifests)(file) and not (folder and language.not_beside in listing[folder]):
+            package = packages.setdefault(folder, Package(folder, name))
+            _read_manifest(package, language, file, head(root / folder / file, _MANIFEST_BYTES))
+    started = set()
+    for folder, paths in _entries(language, packages, listing, telling).items():
+        text = "\n".join(head(root / path, _MANIFEST_BYTES) for path in paths[:_MOST_ENTRIES_READ])
+        starts = re.search(language.starts, text)
+        if starts or not language.entry_folders or any("/main." in f"/{path}" for path in paths):
+            started.add(folder)
+        if re.search(language.serves, text):
+            package = packages.setdefault(folder, Package(folder, name))
+            package.traits.add("server")
+            package.is_library &= not starts
+    for folder, package in packages.items():
+        is_shipped = not _SHIPPED_WITH.isdisjoint(listing.get(folder, ()))
+        package.is_library |= language.needs_entry and folder not in started
+        package.is_library &= not is_shipped
+        if is_shipped or folder in started:
+            package.traits.add("program")
+    return packages.values()
+
+
+def _entries(
+    language: Language, packages: Collection[str], listing: Listing, telling: list[tuple[str, str]]
+) -> dict[str, list[str]]:
+    """For each package's folder, the files where a program may start, likeliest first."""
+    files = sorted((each for each in telling if name_test(language.entries)(each[1])), key=lambda each: len(each[0]))
+    if language.entry_folders and packages:
+        for folder, names in listing.items():
+            if folder in packages or f"/{language.entry_folders}/" in f"/{folder}":
+                files += [(folder, name) for name in names if name.endswith(f".{language.extensions}")][:2]
+    entries: defaultdict[str, list[str]] = defaultdict(list)
+    for folder, name in dict.fromkeys(files):
+        if not NOT_THE_PRODUCT.search(folder):
+            entries[next((above for above in ancestry(folder) if above in packages), "")].append(folder + name)
+    return entries
 
 
 def _telling_files(listing: Listing, globs: Iterable[str]) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from pice_core.layers.detection.names import Key, Name, Names, last_word
-from pice_core.layers.detection.packages import Listing, Package, ancestry, parent_of
+from pice_core.layers.detection.packages import Listing, Package, ancestry, name_test, parent_of
 from pice_core.layers.detection.rulebook import rulebook
 from pice_core.layers.globs import literal
 
@@ -83,6 +83,7 @@ class Placer:
         self._when, self._unless, self._package = map(Key, ("when", "unless", "package"))
         self._settling, self._habits = _rules_with("settles"), _rules_with("habit")
         self._of_layer = Key("layer").by_word
+        self._is_jvm_entry = name_test(book.languages["jvm"].entries)
         self._parts = [set(group.split()) for group in book.application_parts]
         self._sides = {word: side for side, words in book.sides.items() for word in words.split()}
         self._markers = {name: trait for trait, names in book.markers.items() for name in names.split()}
@@ -176,6 +177,8 @@ class Placer:
         if _JVM_BASE_PACKAGE.search(folder) and len(self._subfolders[parent_of(folder)]) == 1:
             return parent_of(folder) not in self._listing
         inside = self._inside(folder)
+        if inside and "src/main/" in folder and any(map(self._is_jvm_entry, self._listing.get(folder, ()))):
+            return True
         if "src" in inside and folder.startswith(("apps/", "services/")):
             return True
         if not inside or _name_of(folder).lower() in ("db", "database"):

@@ -28,6 +28,7 @@ class Language(_Table):
     not_beside: str = ""
     starts: str = "(?!)"
     entries: str = ""
+    entry_folders: str = ""
     serves: str = "(?!)"
     library: str = "(?!)"
     needs_entry: bool = False
