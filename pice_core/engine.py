@@ -65,8 +65,8 @@ class Engine:
     async def revise(self, plan: Path, comment: str) -> FeatureState:
         return await self._launcher().revise(plan, comment)
 
-    async def execute(self, plan: Path) -> FeatureState:
-        return await self._launcher().execute(plan)
+    async def execute(self, plan: Path, options: Options = _DEFAULTS) -> FeatureState:
+        return await self._launcher().execute(plan, options)
 
     async def evaluate(self, plan: Path | None, options: Options = _DEFAULTS) -> FeatureState:
         return await self._launcher().evaluate(plan, options)
@@ -79,6 +79,16 @@ class Engine:
     ) -> FeatureState:
         """From a request or a plan. Called again, as after a gate is decided, it goes on where it stopped."""
         return await self._launcher().run(what, spec, options, yes=yes)
+
+    async def auto(self, sketch: Path | None, options: Options, *, yes: bool, with_critic: bool) -> FeatureState:
+        return await self._launcher().auto(sketch, options, yes=yes, with_critic=with_critic)
+
+    async def check_readiness(self, options: Options, *, with_critic: bool) -> None:
+        """What `auto` checks first, for a caller that is about to hand it to the daemon."""
+        await self._launcher().check_readiness(options, with_critic=with_critic)
+
+    async def roll_back(self, number: int) -> FeatureState:
+        return await self._launcher().roll_back(number)
 
     async def check_seams(self, base: str | None) -> "Checked":
         from pice_core.evaluation.seams_alone import check_working_tree
@@ -143,7 +153,7 @@ class Engine:
             hint = "`pice findings list` and `pice seams` show the findings that stand."
             raise PiceError("finding-not-found", f"There is no finding {finding_id}.", hint)
         who, said = decisions.user_name(self.project), self._reason(reason)
-        file = write_dismissal(self.project, finding, said, who)
+        file = write_dismissal(self.project.at(getattr(source, "worktree", None)), finding, said, who)
         await self._append(feature or f"{ERRAND}seams", lambda _: [events.FindingDismissed(finding_id, said, who)])
         return file
 
@@ -228,7 +238,7 @@ class Engine:
         from pice_core.git.snapshot import take_snapshot
         from pice_core.store.by_products import by_products
 
-        repo = await Repo.open(self.project)
+        repo = await Repo.open(self.project.at(evaluation.worktree))
         try:
             return await is_stale(repo, evaluation, await take_snapshot(repo, await by_products(self.journal)))
         except PiceError as error:
@@ -237,17 +247,23 @@ class Engine:
             raise
 
     async def diff(self, evaluation: Evaluation) -> "list[FileDiff]":
-        """The change that was judged, with secrets masked and the files that hold them left out."""
+        return await self.diff_between(evaluation.base.tree, evaluation.tree)
+
+    async def diff_between(self, old_tree: str, new_tree: str) -> "list[FileDiff]":
+        """With secrets masked, and the files that hold them left out."""
         import dataclasses
 
         from pice_core.evaluation.file_kinds import bears_secrets
         from pice_core.git.diff import diff_trees
         from pice_core.git.repo import Repo
 
-        files = await diff_trees(await Repo.open(self.project), evaluation.base.tree, evaluation.tree)
+        files = await diff_trees(await Repo.open(self.project), old_tree, new_tree)
         mask = self._masker().text
         shown = (file for file in files if not bears_secrets(file.path) and not bears_secrets(file.old_path))
         return [dataclasses.replace(file, patch=mask(file.patch)) for file in shown]
+
+    def plan_file(self, feature: FeatureState | Summary) -> Path | None:
+        return self.project.at(feature.worktree).root / feature.plan_path if feature.plan_path else None
 
     def read_plan(self, path: Path) -> "Plan":
         from pice_core.plans.plan import load_plan

@@ -11,9 +11,11 @@ from pice_core.results import (
     Evaluation,
     Gate,
     Judgement,
+    LayerWork,
     Obstacle,
     Phase,
     Pin,
+    Round,
     Usage,
     Vote,
 )
@@ -29,6 +31,7 @@ class RunStarted(_Event):
     command: str
     branch: str | None
     head: str | None = None
+    worktree: str | None = None
 
 
 class CancelRequested(_Event):
@@ -106,6 +109,34 @@ class AgentFinished(_Event):
     attempt: Attempt
 
 
+class LayerWorked(_Event):
+    layer: str
+    work: LayerWork
+
+
+class RoundStarted(_Event):
+    number: int
+    step: str
+
+
+class RoundRecorded(_Event):
+    round: Round
+
+
+class Worked(_Event):
+    seconds: float
+
+
+class Stopped(_Event):
+    """Unattended work has reached a limit."""
+
+    obstacle: Obstacle
+
+
+class Restarted(_Event):
+    """The to-do file now stands for another piece of work."""
+
+
 class GaveUp(_Event):
     """The cycle used all its attempts. Running it again grants as many more."""
 
@@ -176,6 +207,12 @@ Event = (
     | AgentStarted
     | PolicyTouched
     | AgentFinished
+    | LayerWorked
+    | RoundStarted
+    | RoundRecorded
+    | Worked
+    | Stopped
+    | Restarted
     | GaveUp
     | CommandStarted
     | CommandFinished

@@ -14,21 +14,23 @@ from pice_core.state import FeatureState
 class Job(msgspec.Struct, frozen=True):
     """Paths are absolute."""
 
-    command: Literal["run", "execute", "evaluate"]
+    command: Literal["run", "execute", "evaluate", "auto"]
     plan: str | None = None
     request: str | None = None  # for `run`; for `evaluate`, the intent
-    spec: str | None = None
+    spec: str | None = None  # for `auto`, the sketch
     intent_command: str | None = None
     options: Options = msgspec.field(default_factory=Options)
     yes: bool = False
+    with_critic: bool = True
 
     async def perform(self, engine: Engine) -> FeatureState:
-        plan = Path(self.plan) if self.plan else None
+        plan, spec = (Path(path) if path else None for path in (self.plan, self.spec))
+        if self.command == "auto":
+            return await engine.auto(spec, self.options, yes=self.yes, with_critic=self.with_critic)
         if self.command == "run":
-            spec = Path(self.spec) if self.spec else None
             return await engine.run(plan or self.request or "", spec, self.options, yes=self.yes)
         if self.command == "execute":
-            return await engine.execute(plan or Path())
+            return await engine.execute(plan or Path(), self.options)
         if self.request is not None:
             return await engine.evaluate_intent(self.request, self.intent_command, self.options)
         return await engine.evaluate(plan, self.options)
@@ -36,7 +38,9 @@ class Job(msgspec.Struct, frozen=True):
     def resumed(self, root: Path, state: FeatureState) -> "Job":
         """The same job, held to the feature that it began. What was graded afresh once is not so again."""
         job = replace(self, options=self.options._replace(fresh=False))
-        return replace(job, plan=str(root / state.plan_path), request=None, spec=None) if state.plan_path else job
+        if state.plan_path is None or self.command == "auto":
+            return job
+        return replace(job, plan=str(root / state.plan_path), request=None, spec=None)
 
 
 def can_go_on(state: FeatureState) -> bool:
@@ -45,6 +49,7 @@ def can_go_on(state: FeatureState) -> bool:
     if state.running or state.obstacle or state.pending_gates or state.outcome == "passed":
         return False
     decided = [gate for gate in gates if gate.decided_at and gate.decided_at >= state.ended_at]
-    # Only a reason gives a repair agent something to work with, and only `run` starts one.
-    is_final_no = any(gate.status == "rejected" and not (gate.comment and state.command == "run") for gate in decided)
+    # Only a reason gives a repair agent something to work with, and only these commands start one.
+    repairs = state.command in ("run", "auto")
+    is_final_no = any(gate.status == "rejected" and not (gate.comment and repairs) for gate in decided)
     return bool(decided) and not is_final_no

@@ -12,6 +12,7 @@ from pice_core.results import (
     Gate,
     Judgement,
     RequirementTrace,
+    Round,
     Status,
     Usage,
     Vote,
@@ -58,6 +59,9 @@ def manifest(state: FeatureState, root_hash: str, status: Status | None = None) 
         "usage": usage_json(state.usage),
         "total_usage": usage_json(state.total_usage),
     }
+    document |= _present(
+        worktree=state.worktree, branch=state.branch, rounds=list(map(round_json, state.rounds)) or None
+    )
     obstacles = [state.obstacle] if state.obstacle else []
     if state.evaluation:
         document |= _evaluation_json(state.evaluation, state.evaluation_gates)
@@ -67,6 +71,11 @@ def manifest(state: FeatureState, root_hash: str, status: Status | None = None) 
         document["error"] = " ".join(obstacle.message for obstacle in obstacles)
         document["hint"] = " ".join(dict.fromkeys(obstacle.hint for obstacle in obstacles if obstacle.hint))
     return document
+
+
+def round_json(done: Round) -> Json:
+    names = ("number", "task", "text", "tree", "changed", "blocked", "reopened", "added", "summary")
+    return {name: getattr(done, name) for name in names}
 
 
 def usage_json(usage: Usage) -> Json:

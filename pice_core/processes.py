@@ -5,11 +5,12 @@ import contextlib
 import errno
 import fcntl
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Self
 
@@ -200,3 +201,20 @@ def private_listener(path: Path) -> socket.socket:
     path.chmod(0o600)
     listener.listen()
     return listener
+
+
+def user_and_group() -> str:
+    return f"{os.getuid()}:{os.getgid()}"
+
+
+@contextlib.asynccontextmanager
+async def kept_awake(env: Mapping[str, str]) -> AsyncIterator[None]:
+    """Where the system allows. The keeper reads from this process, and so ends with it however that ends."""
+    keepers = (["caffeinate", "-i", "cat"], ["systemd-inhibit", "--what=idle:sleep", "--why=pice auto", "cat"])
+    argv = next((argv for argv in keepers if shutil.which(argv[0], path=env.get("PATH"))), None)
+    child = await Child.start(argv, Path("/"), env, stdin=True, merge=True) if argv else None
+    try:
+        yield
+    finally:
+        if child:
+            await child.end()

@@ -25,8 +25,18 @@ class Project:
         marked = (folder for folder in folders if (folder / ".pice").is_dir() and folder != self.home.resolve())
         self.root = next(marked, self.git_root or self.start)
         self.root_hash = hashlib.sha256(os.fsencode(self.root)).hexdigest()
-        state_home = self.start / (env.get("PICE_STATE_DIR") or self.home / ".pice" / "state")
-        self.state_dir = state_home / self.root_hash[:12]
+        state_home = (self.start / (env.get("PICE_STATE_DIR") or self.home / ".pice" / "state")).resolve()
+        if env.get("PICE_STATE_DIR"):
+            self.env = {**env, "PICE_STATE_DIR": str(state_home)}  # the same folder from a worktree or the daemon
+        # A worktree that pice made shares the state of the project that it was made for.
+        inside = self.root.relative_to(state_home).parts if self.root.is_relative_to(state_home) else ()
+        self.is_worktree = inside[1:2] == ("worktrees",)
+        self.state_dir = state_home / (inside[0] if self.is_worktree else self.root_hash[:12])
+        self.worktrees = self.state_dir / "worktrees"
+
+    def at(self, worktree: str | None) -> "Project":
+        """The project in which a feature's files are: its worktree, for as long as that exists."""
+        return Project(Path(worktree), self.env) if worktree and Path(worktree).is_dir() else self
 
     def repository(self) -> Path:
         if self.git_root is None:

@@ -226,7 +226,9 @@ class Evaluation(Record):
     contract_digest: str = ""
     plan_trace: PlanTrace | None = None
     partial: bool = False
+    worktree: str | None = None
     files: list[FileStat] = []
+    renamed: list[str] = []  # the paths that files have moved from
     not_graded: list[NotGraded] = []
     commands: list[CommandResult] = []
     before: list[CommandResult] = []  # the same commands, before the agent started
@@ -289,3 +291,31 @@ class Attempt(Record):
     changed: int  # files
     denied: list[str] = []
     blocked: str | None = None
+
+
+class LayerWork(Record):
+    """One layer's share of `execute --by-layer`."""
+
+    seed: str | None = None  # the tree in its worktree when the agent started
+    tree: str | None = None  # and when it had finished
+    attempt: Attempt | None = None
+    paths: list[str] = []
+    is_merged: bool = False
+
+
+class Round(Record):
+    """One step of unattended work. Its trees are checkpoints in pice's private store."""
+
+    number: int
+    task: str  # empty for a roll-back, or the user's own edits
+    text: str
+    tree_before: str
+    tree: str
+    state_before: str  # equal where two trees hold the same work
+    state_after: str
+    changed: int = 0
+    blocked: str | None = None
+    summary: str = ""
+    is_criticised: bool = False
+    reopened: dict[str, str] = {}  # task to the critic's reason
+    added: list[str] = []

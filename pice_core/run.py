@@ -6,6 +6,7 @@ from pice_core import events
 from pice_core.config.policy import Policy
 from pice_core.git.repo import Repo
 from pice_core.git.snapshot import Snapshot, take_snapshot
+from pice_core.host.sandboxes.sandbox import Sandbox
 from pice_core.host.sessions import Providers
 from pice_core.secrets.masking import Masker, known_secrets
 from pice_core.state import FeatureState, Observer
@@ -25,6 +26,7 @@ class Run:
         policy: Policy,
         approved: Collection[str],
         grades: GradeCache,
+        sandbox: Sandbox | None,
         observer: Observer | None,
     ):
         self.state = state
@@ -33,10 +35,11 @@ class Run:
         self.journal = journal
         self.policy = policy
         self.grades = grades
+        self.sandbox = sandbox
         self.approved = approved  # the hashes given with --approve
         self.masker = Masker(known_secrets(project.root, project.env, policy.settings.checks.env))
         self.log = Log(log_path(project.state_dir, state.feature), run_id, self.masker.text)
-        self.providers = Providers(project, policy, self.log, self.masker, self.emit)
+        self.providers = Providers(project, policy, self.log, self.masker, self.emit, sandbox)
         self._observer = observer
 
     async def emit(self, *news: events.Event) -> None:

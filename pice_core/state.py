@@ -10,16 +10,19 @@ from pice_core.results import (
     Attempt,
     Evaluation,
     Gate,
+    LayerWork,
     Obstacle,
     Phase,
     Pin,
     Record,
+    Round,
     Status,
     Usage,
 )
 
 # Starts the id under which `review`, `commit` and their like are journaled. No listing shows those.
 ERRAND = "@"
+AUTO_FEATURE = "TODO_PICODE"  # a feature is named after its plan, and unattended work has one plan at a time
 
 INTERRUPTED = Obstacle(
     status="failed-interrupted",
@@ -35,6 +38,7 @@ class FeatureState(Record):
     spec: str | None = None
     plan_path: str | None = None
     branch: str | None = None
+    worktree: str | None = None  # the project's root there, if the feature has one of its own
 
     # The latest run
     run_id: str = ""
@@ -45,8 +49,10 @@ class FeatureState(Record):
     head: str | None = None  # the commit that it started on
     running: bool = False
     cancel_requested: bool = False
+    was_interrupted: bool = False  # the run before this one
     phase: Phase | None = None
     running_command: str | None = None
+    running_round: events.RoundStarted | None = None
     waiting: events.Waiting | None = None
     billing: dict[str, str] = {}
     notes: list[str] = []
@@ -57,6 +63,10 @@ class FeatureState(Record):
     total_usage: Usage = msgspec.field(default_factory=Usage)
     pin: Pin | None = None
     attempts: list[Attempt] = []
+    layer_work: dict[str, LayerWork] = {}  # of the attempt in progress
+    rounds: list[Round] = []
+    seconds_worked: float = 0.0
+    has_passed: bool = False  # when the latest run started
     attempts_used: int = 0  # since the cycle last ended
     policy_at_agent_start: dict[str, str] | None = None  # until it is compared with what the agent left
     touched_policy: dict[str, str | None] = {}
@@ -120,6 +130,9 @@ def apply(state: FeatureState, event: events.Event) -> FeatureState:
                 command=event.command,
                 branch=event.branch,
                 head=event.head,
+                worktree=event.worktree,
+                was_interrupted=state.outcome == "failed-interrupted",
+                has_passed=state.standing == "passed",
                 started_at=event.at,
                 running=True,
                 cancel_requested=False,
@@ -132,11 +145,11 @@ def apply(state: FeatureState, event: events.Event) -> FeatureState:
         case events.CancelRequested():
             return replace(state, cancel_requested=True)
         case events.RunEnded():
-            state = replace(state, running=False, running_command=None, waiting=None)
-            state = replace(state, ended_at=event.at, obstacle=event.obstacle)
+            state = replace(state, running=False, running_command=None, running_round=None, waiting=None)
+            state = replace(state, ended_at=event.at, obstacle=event.obstacle or state.obstacle)
             return replace(state, attempts_used=0) if state.outcome == "passed" else state
         case events.Requested():
-            return replace(state, request=event.request, spec=event.spec, title=state.title or event.request)
+            return replace(state, request=event.request, spec=event.spec, title=state.title or event.request[:200])
         case events.PlanRead():
             return replace(state, plan_path=event.path, title=event.title)
         case events.PhaseStarted():
@@ -161,7 +174,20 @@ def apply(state: FeatureState, event: events.Event) -> FeatureState:
             return replace(state, policy_at_agent_start=None, touched_policy=event.originals)
         case events.AgentFinished():
             used = state.attempts_used + (event.attempt.blocked is None)
-            return replace(state, attempts=[*state.attempts, event.attempt], attempts_used=used)
+            return replace(state, attempts=[*state.attempts, event.attempt], attempts_used=used, layer_work={})
+        case events.LayerWorked():
+            return replace(state, layer_work={**state.layer_work, event.layer: event.work})
+        case events.RoundStarted():
+            return replace(state, running_round=event)
+        case events.RoundRecorded():
+            return replace(state, rounds=[*state.rounds[: event.round.number - 1], event.round], running_round=None)
+        case events.Worked():
+            return replace(state, seconds_worked=state.seconds_worked + event.seconds)
+        case events.Stopped():
+            return replace(state, obstacle=event.obstacle)
+        case events.Restarted():
+            state = replace(state, title="", plan_path=None, pin=None, attempts=[], evaluation=None, previous=None)
+            return replace(state, rounds=[], seconds_worked=0.0, total_usage=Usage(), has_passed=False, held_at=None)
         case events.GaveUp():
             return replace(state, attempts_used=0)
         case events.CommandStarted():
@@ -246,6 +272,7 @@ class Summary(Record):
     request: str | None = None
     plan_path: str | None = None
     branch: str | None = None
+    worktree: str | None = None
     executed: bool = False
     cost_usd: float | None = None
     last_eval: LastEvaluation | None = None
@@ -264,6 +291,7 @@ def summarize(state: FeatureState) -> Summary:
         request=state.request,
         plan_path=state.plan_path,
         branch=state.branch,
+        worktree=state.worktree,
         executed=state.pin is not None,
         cost_usd=state.total_usage.cost_usd,
         pending_gates=[replace(gate, detail="") for gate in state.pending_gates],

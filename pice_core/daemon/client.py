@@ -51,7 +51,7 @@ async def submit(project: Project, job: Job) -> Dispatched:
     if project.env.get("PICE_DAEMON_INLINE") == "1":
         message = "PICE_DAEMON_INLINE=1 rules out background runs."
         raise PiceError("inline-mode-background-unsupported", message, "Unset it.", plan_path=job.plan)
-    env = {**project.env, "PICE_STATE_DIR": str(project.state_dir.parent)}
+    env = dict(project.env)
     return msgspec.convert(await _call(env, "submit", Submit(env, str(project.root), job)), Dispatched)
 
 

@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pice_core.concurrency import together
 from pice_core.errors import PiceError
@@ -26,6 +26,7 @@ class Change:
     files: list[FileDiff]  # all that differ in the project but plans and pice's own files, with plain hunks
     graded: list[FileDiff]  # what graders are shown, with each hunk's function around it
     not_graded: list[NotGraded]
+    own: list[FileDiff] = field(default_factory=list)  # the plans and pice's own files that differ
 
     @property
     def stats(self) -> list[FileStat]:
@@ -66,7 +67,8 @@ async def measure(repo: Repo, base: Base, snapshot: Snapshot, plan_name: str | N
         elsewhere = [e for e in await changed_entries(repo, base.tree, snapshot.tree) if not e.path.startswith(prefix)]
         not_graded += [NotGraded(path=shown(from_root(repo, e.path)), reason="outside this project") for e in elsewhere]
     files = [replace(f, path=shown(f.path)) for f in plain if reasons[f.path] not in (_PLAN, _PICES_OWN)]
-    return Change(base, snapshot, files, graded, not_graded)
+    own = [replace(f, path=shown(f.path)) for f in plain if reasons[f.path] in (_PLAN, _PICES_OWN)]
+    return Change(base, snapshot, files, graded, not_graded, own)
 
 
 def masked(files: Sequence[FileDiff], masker: Masker) -> list[FileDiff]:

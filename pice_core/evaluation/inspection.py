@@ -11,6 +11,7 @@ from pice_core.evaluation.change import Change
 from pice_core.evaluation.guards.hidden import unseen_files
 from pice_core.evaluation.guards.secrets import new_secrets
 from pice_core.evaluation.guards.tests.guard import weakened_tests
+from pice_core.host.sandboxes.sandbox import Launch
 from pice_core.layers.activation import files_by_layer
 from pice_core.plans.contract import Contract
 from pice_core.results import Finding, NotGraded, SeamResult
@@ -27,17 +28,25 @@ class Inspection(NamedTuple):
 
 async def inspect(run: Run, change: Change, contract: Contract, *, may_run_code: bool) -> Inspection:
     unseen, findings = await unseen_files(run, change)
-    findings += new_secrets(change) + await weakened_tests(run.repo, change, contract.may_change)
+    findings += new_secrets(dataclasses.replace(change, files=change.files + change.own), run.project.prefix)
+    findings += await weakened_tests(run.repo, change, contract.may_change)
     seam_checks: list[SeamResult] = []
     if run.policy.workflow.phases.evaluate.seam_checks:
-        policy = run.policy if may_run_code else _without_seam_commands(run.policy)
+        policy = _for_seams(run, may_run_code=may_run_code)
         report = await check_seams(run.repo, policy, change.base.tree, change.snapshot.tree)
         findings, seam_checks = findings + report.findings, report.checks
     return Inspection(_with_layers(findings, run.policy), seam_checks, unseen)
 
 
-def _without_seam_commands(policy: Policy) -> Policy:
-    seams = policy.settings.seams.model_copy(update={"commands": {}})
+def _for_seams(run: Run, *, may_run_code: bool) -> Policy:
+    """A project's own seam checks are its code like any other: confined, or not run at all."""
+    policy, root = run.policy, run.project.root
+    commands = {
+        name: list(run.sandbox.command(Launch(argv, run.project.env), root, root).argv) if run.sandbox else argv
+        for name, argv in policy.settings.seams.commands.items()
+        if may_run_code
+    }
+    seams = policy.settings.seams.model_copy(update={"commands": commands})
     return dataclasses.replace(policy, settings=policy.settings.model_copy(update={"seams": seams}))
 
 

@@ -1,4 +1,4 @@
-"""What a caller can ask of an evaluation."""
+"""What a caller can ask of a run."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,3 +14,6 @@ class Options(NamedTuple):
     prove: bool = False
     approve: Sequence[str] = ()
     cache_dir: str | None = None  # absolute
+    by_layer: bool = False
+    worktree: bool = False
+    needs_sandbox: bool = False

@@ -10,7 +10,7 @@ from pice_core import events, verdict
 from pice_core.concurrency import together
 from pice_core.evaluation import referrals
 from pice_core.evaluation.assignments import Assignment, assign
-from pice_core.evaluation.change import Change, measure, refuse_if_too_large
+from pice_core.evaluation.change import Change, measure, refuse_if_too_large, shown
 from pice_core.evaluation.commands.findings import command_findings
 from pice_core.evaluation.commands.rounds import Tested, commands_for, run_commands
 from pice_core.evaluation.commands.shell import Command, Shell
@@ -99,6 +99,7 @@ class _Work:
             base=base,
             tree=snapshot.tree,
             started_at=timestamp(),
+            worktree=run.state.worktree,
             contract_digest=subject.contract.digest,
             plan_trace=subject.plan.trace(subject.contract) if subject.plan else None,
             partial=options.checks_only or options.graders_only or bool(options.layers),
@@ -123,6 +124,7 @@ class _Work:
         self.assignments = assign(run.policy, self._subject.contract, self.change, options.layers)
         evaluation.tree = snapshot.tree
         evaluation.files = self.change.stats
+        evaluation.renamed = [shown(file.old_path) for file in self.change.files if shown(file.old_path) != file.path]
         evaluation.not_graded = list(self.change.not_graded)
         evaluation.judgements = [each.opening(checks_only=options.checks_only) for each in self.assignments]
         await self._publish()

@@ -14,12 +14,17 @@ from pice_core.text import some
 
 MAX_FILE_BYTES = 5 * 2**20
 TOO_LARGE = f"larger than {MAX_FILE_BYTES // 2**20} MB"
+_NOTE = "\0pice did not read this: "
 
 
 class Snapshot(NamedTuple):
     tree: str
     untracked: dict[str, str]  # path to signature, for those that are in the tree
     stand_ins: dict[str, str]  # path to the reason why the tree holds a note in place of its content
+
+
+def is_stand_in(content: bytes) -> bool:
+    return content.startswith(_NOTE.encode())
 
 
 def _signature(status: os.stat_result) -> str:
@@ -30,7 +35,7 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
     """Untracked files are included, but for `by_products` that still have the signature given."""
     with repo.scratch_file() as index:
         dirty = await _dirty_paths(repo, index)
-        root, state_dir = repo.project.repository(), repo.project.state_dir.parent.resolve()
+        root, state_dir = repo.project.repository(), repo.project.state_dir.parent
         own = f"{state_dir.relative_to(root).as_posix()}/" if state_dir.is_relative_to(root) else "\0"
         untracked, stand_ins, notes, plain = {}, {}, [], []
         for path, kind in dirty:
@@ -48,7 +53,7 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
             if reason := _why_unread(root / path, kind, status):
                 stand_ins[path] = reason
                 # The note changes when the file does, so the change shows and a verdict goes stale.
-                note = f"\0{reason} {_signature(status) if reason == TOO_LARGE else ''}".encode()
+                note = f"{_NOTE}{reason} {_signature(status) if reason == TOO_LARGE else ''}".encode()
                 notes.append(Entry("100644", await repo.text("hash-object", "-w", "--stdin", stdin=note), path))
             else:
                 plain.append(path)

@@ -46,6 +46,10 @@ class Connection:
     def is_alive(self) -> bool:
         return self._child.exit_code is None and not self._frames.done()
 
+    @property
+    def is_over(self) -> bool:
+        return self._watcher.done()
+
     @contextlib.contextmanager
     def listening(self, session_id: str, listener: Listener) -> Iterator[None]:
         self._listeners[session_id] = listener

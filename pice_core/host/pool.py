@@ -4,34 +4,45 @@ import asyncio
 import contextlib
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
 
 from pice_core import events
-from pice_core.config.providers import command_of
+from pice_core.config.providers import BUNDLED, command_of
 from pice_core.config.settings import Settings
 from pice_core.host.connection import Connection
+from pice_core.host.sandboxes.sandbox import HARMLESS, Launch, Sandbox
 from pice_core.project import Project
 from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.wire import Capabilities, Initialize, Initialized
-from pice_core.store.logs import Log
+from pice_core.store.logs import Log, LogStream
 
 Emit = Callable[[events.Event], Awaitable[object]]
 
 
 class Pool:
-    def __init__(self, project: Project, settings: Settings, log: Log, emit: Emit):
+    def __init__(
+        self,
+        project: Project,
+        settings: Settings,
+        log: Log,
+        emit: Emit,
+        sandbox: Sandbox | None = None,
+        *,
+        for_work: bool = False,
+    ):
         self._project = project
         self._settings = settings
         self._log = log
         self._emit = emit
+        self._sandbox = sandbox
+        self._for_work = for_work
         self._known: dict[str, Initialized | RpcError] = {}
         self._starting: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._free: dict[str, list[Connection]] = defaultdict(list)
         self._all: list[Connection] = []
-        self._logs = contextlib.ExitStack()
 
     async def close(self, *, politely: bool) -> None:
-        with self._logs:
-            await asyncio.gather(*(connection.close(politely=politely) for connection in self._all))
+        await asyncio.gather(*(connection.close(politely=politely) for connection in self._all))
 
     async def introduce(self, name: str) -> Initialized:
         """What the provider says of itself. One that cannot start is not tried again in this run."""
@@ -70,14 +81,28 @@ class Pool:
         finally:
             free.append(connection)
 
+    def is_confined(self, name: str) -> bool:
+        """Whether the sandbox holds what this provider starts."""
+        plain = Launch([name], self._project.env)
+        return self._confined(name, plain) != plain or self._program(name) in HARMLESS
+
+    def _program(self, name: str) -> str | None:
+        table = self._settings.providers.get(name)
+        program = None if table and table.command else (table and table.use) or name
+        return program if program in BUNDLED else None
+
+    def _confined(self, name: str, launch: Launch) -> Launch:
+        return self._sandbox.provider(self._program(name), launch, for_work=self._for_work) if self._sandbox else launch
+
     async def _start(self, name: str) -> tuple[Connection, Initialized]:
-        argv = command_of(name, self._settings, self._project.env)
-        if argv is None:
+        if (command := command_of(name, self._settings, self._project.env)) is None:
             raise RpcError(Code.NOT_INSTALLED, f"there is no pice-provider-{name} on PATH")
+        argv, env = self._confined(name, Launch(command, self._project.env))
         table = self._settings.providers.get(name)
         config = table.model_dump(exclude_none=True, mode="json") if table else {}
-        log = self._logs.enter_context(self._log.stream("provider", name))
-        connection = await Connection.start(argv, self._project.root, self._project.env, log)
+        log = LogStream(partial(self._log.write, "provider", name))  # it is given whole lines
+        self._all = [connection for connection in self._all if not connection.is_over]
+        connection = await Connection.start(argv, self._project.root, env, log)
         self._all.append(connection)
         try:
             seconds = self._settings.timeouts.start_secs

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,6 +13,7 @@ from pice_core.config.policy import Policy
 from pice_core.config.workflow import MAX_PARALLELISM
 from pice_core.host.connection import Connection
 from pice_core.host.pool import Emit, Pool
+from pice_core.host.sandboxes.sandbox import Sandbox
 from pice_core.host.throttle import Throttle, shared_throttle
 from pice_core.project import Project
 from pice_core.protocol.framing import Code, RpcError
@@ -95,8 +97,13 @@ class _Transcript:
 
 
 class Providers:
-    def __init__(self, project: Project, policy: Policy, log: Log, masker: Masker, emit: Emit):
-        self.pool = Pool(project, policy.settings, log, emit)
+    def __init__(self, project: Project, policy: Policy, log: Log, masker: Masker, emit: Emit, sandbox: Sandbox | None):
+        self.pool = self.agents = Pool(project, policy.settings, log, emit, sandbox)
+        if sandbox and sandbox.name == "box":  # where an agent that works is not the one that grades
+            self.agents = Pool(project, policy.settings, log, emit, sandbox, for_work=True)
+        self.seconds_waited = 0.0
+        self._sandbox = sandbox
+        self._at_work = 0
         self._timeouts = policy.settings.timeouts
         self._throttle = Throttle()
         self._most = policy.workflow.parallelism
@@ -106,11 +113,11 @@ class Providers:
         self._emit = emit
 
     @contextlib.asynccontextmanager
-    async def _call_to(self, name: str) -> AsyncIterator[tuple[Connection, Capabilities]]:
+    async def _call_to(self, pool: Pool, name: str) -> AsyncIterator[tuple[Connection, Capabilities]]:
         async with (
             self._throttle.slot(self._most),
             shared_throttle().slot(self._most_shared),
-            self.pool.connection(name) as connected,
+            pool.connection(name) as connected,
         ):
             yield connected
 
@@ -121,7 +128,7 @@ class Providers:
         message = self._masker.text(message)
 
         async def attempt() -> Reply:
-            async with self._call_to(name) as (connection, capabilities):
+            async with self._call_to(self.agents, name) as (connection, capabilities):
                 if not capabilities.workflow:
                     hint = "Set provider.name in .pice/config.toml to an agent, such as claude-code or codex."
                     raise RpcError(Code.FAILED, "only grades, and cannot plan or implement", hint=hint)
@@ -146,7 +153,18 @@ class Providers:
                     await connection.close()  # so that nothing it started is still writing during the evaluation
                 return Reply(transcript.text if result.final_text is None else result.final_text, result.denied)
 
-        return await self._through_limits(name, attempt)
+        self._at_work += 1
+        try:
+            return await self._through_limits(name, attempt)
+        finally:
+            self._at_work -= 1
+            if self._sandbox and not self._at_work:
+                await self._sandbox.sweep()
+
+    async def close(self, *, politely: bool) -> None:
+        await asyncio.gather(*(pool.close(politely=politely) for pool in {self.pool, self.agents}))
+        if self._sandbox:
+            await self._sandbox.sweep()
 
     async def _send(self, connection: Connection, send: SessionSend, transcript: _Transcript) -> None:
         silence, loop = self._timeouts.silence_secs, asyncio.get_running_loop()
@@ -166,7 +184,7 @@ class Providers:
 
     async def quote(self, name: str, request: EvaluateCreate) -> float | None:
         """The most that grading this could cost, or None if the provider cannot say. No model is called."""
-        async with self._call_to(name) as (connection, capabilities):
+        async with self._call_to(self.pool, name) as (connection, capabilities):
             params = msgspec.structs.replace(self._masker.record(request), quote_only=True)
             price = await connection.request("evaluate/create", params, EvaluateCreated, _CREATE_SECS)
         most = price.max_cost_usd if price.cost_usd is None else price.cost_usd
@@ -183,7 +201,7 @@ class Providers:
                 if method == "evaluate/result" and not results:
                     results.append(params)
 
-            async with self._call_to(name) as (connection, capabilities):
+            async with self._call_to(self.pool, name) as (connection, capabilities):
                 if not capabilities.evaluation:
                     raise RpcError(Code.FAILED, "does not grade")
                 created = await connection.request("evaluate/create", request, EvaluateCreated, _CREATE_SECS)
@@ -222,8 +240,10 @@ class Providers:
                 self._throttle.back_off(self._most)
                 until = timestamp(wait)
                 await self._emit(events.Waiting(name, until, one_line(self._masker.text(error.message))))
+                started = time.monotonic()
                 while timestamp() < until:  # by the wall clock, which goes on while a laptop sleeps
                     await asyncio.sleep(min(wait / 10, 30))
+                self.seconds_waited += time.monotonic() - started
 
 
 async def _destroy(connection: Connection, session: Session, *, or_close: bool) -> None:

@@ -1,6 +1,8 @@
-"""One turn of a fresh agent, with the project's policy watched around it."""
+"""Choosing an agent, asking it, and watching the project's policy meanwhile."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import AsyncIterator, Callable, Sequence
+from pathlib import Path
 
 from pice_core.errors import PiceError
 from pice_core.evaluation.guards.policy import note_policy, policy_touched
@@ -9,7 +11,6 @@ from pice_core.host.sessions import Reply
 from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.wire import SessionCreate
 from pice_core.run import Run
-from pice_core.state import ERRAND
 from pice_core.text import one_line
 
 _STATUSES: dict[int, str] = {
@@ -25,18 +26,28 @@ def _failure(run: Run, name: str, error: RpcError) -> PiceError:
     return PiceError(_STATUSES.get(error.code, "provider-failed"), message, hint, feature_id=run.state.feature)
 
 
-async def choose_agent(run: Run) -> str:
+async def choose_agent(run: Run, among: Sequence[str] = ()) -> str:
     """The one that the config names, else the first that is installed and logged in."""
     failures = []
-    for name in implementers(run.policy):
+    for name in among or implementers(run.policy):
         try:
-            await run.providers.pool.introduce(name)
+            await run.providers.agents.introduce(name)
         except RpcError as error:
             failures.append(_failure(run, name, error))
         else:
             return name
     hint = f"{GET_AN_AGENT} `pice demo` shows the whole cycle without one."
     raise failures[0] if failures else PiceError("no-agent", "No coding agent is installed.", hint)
+
+
+@contextlib.asynccontextmanager
+async def watching_policy(run: Run) -> AsyncIterator[None]:
+    """Around agents' turns: whatever changes in the project's policy meanwhile is held for a person."""
+    await note_policy(run)
+    try:
+        yield
+    finally:
+        await run.decide(lambda state: policy_touched(run.repo, state))
 
 
 async def ask_agent(
@@ -47,18 +58,20 @@ async def ask_agent(
     read_only: bool,
     commands: Sequence[str] = (),
     on_text: Callable[[str], None] = lambda text: None,
+    root: Path | None = None,
+    model: str | None = None,
+    layer: str = "",
 ) -> Reply:
+    """`layer` is what its lines are logged under, if not the phase."""
+    own = run.policy.settings.provider
     session = SessionCreate(
-        working_directory=str(run.project.root),
-        model=run.policy.settings.provider.model,
+        working_directory=str(root or run.project.root),
+        model=model or (own.model if own.name in (None, name) else None),
         read_only=read_only,
         commands=list(commands),
+        granted=[gate.reason for gate in run.state.gates if gate.kind == "blocked" and gate.status == "approved"],
     )
-    if not run.state.feature.startswith(ERRAND):  # an errand is judged by nobody, so no gate could clear an edit
-        await note_policy(run)
     try:
-        return await run.providers.work(name, run.state.phase or run.state.command, session, message, on_text)
+        return await run.providers.work(name, layer or run.state.phase or run.state.command, session, message, on_text)
     except RpcError as error:
         raise _failure(run, name, error) from error
-    finally:
-        await run.decide(lambda state: policy_touched(run.repo, state))

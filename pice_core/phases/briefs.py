@@ -3,6 +3,8 @@
 from pathlib import Path
 from string import Template
 
+from msgspec.structs import replace
+
 from pice_core import verdict
 from pice_core.documents.problems import read_text
 from pice_core.results import Finding
@@ -29,9 +31,11 @@ def memories(recalled: str) -> str:
     return section("Notes from earlier work, which may be out of date", recalled)
 
 
-def evidence(state: FeatureState) -> str:
+def evidence(state: FeatureState, *, or_previous: bool = False) -> str:
     """Why the last attempt did not pass, for the fresh agent that makes the next."""
     items = []
+    if or_previous and state.evaluation is None:
+        state = replace(state, evaluation=state.previous)
     if (hold := state.hold) and hold.kind == "blocked":
         answer = hold.comment or "Try again."
         items.append(f"The last agent stopped and said: {hold.detail}\nThe user answers: {answer}")

@@ -18,19 +18,19 @@ async def cycle(run: Run, options: Options, named_base: Base | None, *, yes: boo
     """Returns at a verdict, at a gate, or when the attempts are used up."""
     if run.state.plan_path is None:
         await write_plan(run)
-    if run.state.pin is None and not await _pass_plan_gate(run, yes=yes):
+    if run.state.pin is None and not await pass_plan_gate(run, yes=yes):
         return
-    if _is_blocked(run.state):
+    if is_blocked(run.state):
         return
     needs_agent = _owes_an_attempt(run.state)
     while True:
         if needs_agent:
-            await implement(run, *_current_plan(run))
-            if _is_blocked(run.state):
+            await implement(run, *_current_plan(run), by_layer=options.by_layer)
+            if is_blocked(run.state):
                 return
         plan, contract = _current_plan(run)
         await evaluate(run, Subject(contract.feature or plan.title, contract, plan), options, named_base)
-        if not (needs_agent := _can_be_repaired(run.state)):
+        if not (needs_agent := can_be_repaired(run.state)):
             return
         if run.state.attempts_used >= run.policy.workflow.phases.execute.retry.max_attempts:
             await run.emit(events.GaveUp())
@@ -49,7 +49,7 @@ def _plan_concern(run: Run) -> Concern:
     return Concern("plan", "plan", reason, f"{plan.unticked_text}\n{commands}", commands, [plan.name])
 
 
-async def _pass_plan_gate(run: Run, *, yes: bool) -> bool:
+async def pass_plan_gate(run: Run, *, yes: bool) -> bool:
     standing = standing_gate(run.state, _plan_concern(run))
     if standing and standing.status == "rejected" and standing.comment:
         await write_plan(run, standing.comment)
@@ -59,7 +59,7 @@ async def _pass_plan_gate(run: Run, *, yes: bool) -> bool:
     return gate.cleared
 
 
-def _is_blocked(state: FeatureState) -> bool:
+def is_blocked(state: FeatureState) -> bool:
     return state.hold is not None and state.hold.status == "pending"
 
 
@@ -69,7 +69,7 @@ def _owes_an_attempt(state: FeatureState) -> bool:
     return has_word or was_blocked or not any(attempt.changed for attempt in state.attempts)
 
 
-def _can_be_repaired(state: FeatureState) -> bool:
+def can_be_repaired(state: FeatureState) -> bool:
     """Not while the environment is broken, the contract is in question, or a person has simply said no."""
     if state.standing != "failed" or state.evaluation is None:
         return False

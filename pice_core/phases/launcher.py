@@ -1,10 +1,13 @@
 """Each thing that a user can start, from its arguments to its last event."""
 
+import contextlib
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from itertools import chain, count
 from pathlib import Path
 
 from pice_core import events
+from pice_core.config.policy import PolicyFiles, load_policy
 from pice_core.errors import PiceError
 from pice_core.evaluation.options import Options
 from pice_core.evaluation.pipeline import Subject, evaluate
@@ -13,6 +16,7 @@ from pice_core.phases.cycle import cycle
 from pice_core.phases.implementing import implement
 from pice_core.phases.planning import write_plan
 from pice_core.phases.running import open_run
+from pice_core.phases.worktrees import commit_progress, features_worktree, set_up
 from pice_core.plans.contract import general_contract, intent_contract
 from pice_core.plans.plan import Plan, load_plan, require_contract
 from pice_core.plans.spec import read_spec
@@ -20,7 +24,7 @@ from pice_core.project import Project
 from pice_core.results import Base
 from pice_core.run import Run
 from pice_core.secrets.masking import Masker, known_secrets
-from pice_core.state import FeatureState, Observer
+from pice_core.state import AUTO_FEATURE, ERRAND, FeatureState, Observer
 from pice_core.store.journal import Journal
 from pice_core.text import printable, slug, some
 
@@ -28,6 +32,8 @@ _DEFAULTS = Options()
 
 
 class Launcher:
+    """Starts one run, in the project or in its feature's worktree."""
+
     def __init__(self, project: Project, journal: Journal, observer: Observer | None):
         self._project = project
         self._journal = journal
@@ -37,6 +43,28 @@ class Launcher:
         self, feature: str, command: str, options: Options = _DEFAULTS
     ) -> AbstractAsyncContextManager[tuple[Run, Base | None]]:
         return open_run(self._project, self._journal, feature, command, options, self._observer)
+
+    async def _move_to_worktree(self, feature: str, options: Options, files: Sequence[Path]) -> None:
+        """Go on in the feature's worktree: the one that it has, or a new one if that is asked for."""
+        state = await self._journal.state(feature)
+        self._project = self._project.at(state.worktree if state else None)
+        if options.worktree and not self._project.is_worktree:
+            if state and state.pin and state.status != "passed":
+                raise PiceError(
+                    "already-executed", f"{feature} was begun in this working tree.", "Leave out --worktree."
+                )
+            names = [self._project.name_of(path) for path in files if path.exists()]
+            self._project = await features_worktree(load_policy(PolicyFiles(self._project)), feature, names)
+
+    @contextlib.asynccontextmanager
+    async def _building(self, feature: str, command: str, options: Options) -> AsyncIterator[tuple[Run, Base | None]]:
+        """A run that changes files. In a worktree it starts with the set-up, and ends with a commit."""
+        async with self._open(feature, command, options) as (run, base):
+            if self._project.is_worktree and run.state.pin is None:
+                await set_up(run, self._project.root)
+            yield run, base
+            if self._project.is_worktree:
+                await commit_progress(run)
 
     async def plan(self, request: str, spec: Path | None) -> FeatureState:
         requested = self._requested(request, spec)
@@ -52,12 +80,12 @@ class Launcher:
             await write_plan(run, comment)
         return run.state
 
-    async def execute(self, path: Path) -> FeatureState:
+    async def execute(self, path: Path, options: Options) -> FeatureState:
         plan = await self._load(path)
         contract = require_contract(plan)
-        async with self._open(plan.feature, "execute") as (run, _):
+        async with self._open(plan.feature, "execute", options) as (run, _):
             await run.emit(events.PlanRead(plan.name, plan.title))
-            await implement(run, plan, contract)
+            await implement(run, plan, contract, by_layer=options.by_layer)
         return run.state
 
     async def run(self, what: str | Path, spec: Path | None, options: Options, *, yes: bool) -> FeatureState:
@@ -69,9 +97,35 @@ class Launcher:
         else:
             opening = self._requested(what, spec)
             feature = await self._feature_for(opening, resume=True)
-        async with self._open(feature, "run", options) as (run, base):
+        await self._move_to_worktree(feature, options, [path for path in (what, spec) if isinstance(path, Path)])
+        async with self._building(feature, "run", options) as (run, base):
             await run.emit(opening)
             await cycle(run, options, base, yes=yes)
+        return run.state
+
+    async def auto(self, sketch: Path | None, options: Options, *, yes: bool, with_critic: bool) -> FeatureState:
+        from pice_core.phases.auto.loop import work_unattended
+        from pice_core.phases.auto.preparation import SKETCH_FILE
+        from pice_core.phases.auto.todo import TODO_FILE
+
+        sketch = sketch or self._project.root / SKETCH_FILE
+        await self._move_to_worktree(AUTO_FEATURE, options, [self._project.root / TODO_FILE])
+        async with self._building(AUTO_FEATURE, "auto", options) as (run, _):
+            await work_unattended(run, sketch, options, yes=yes, with_critic=with_critic)
+        return run.state
+
+    async def check_readiness(self, options: Options, *, with_critic: bool) -> None:
+        from pice_core.phases.auto.preparation import check_readiness
+
+        async with self._open(f"{ERRAND}readiness", "auto", options) as (run, _):
+            await check_readiness(run, with_critic=with_critic)
+
+    async def roll_back(self, number: int) -> FeatureState:
+        from pice_core.phases.auto.checkpoints import roll_back
+
+        await self._move_to_worktree(AUTO_FEATURE, _DEFAULTS, [])
+        async with self._open(AUTO_FEATURE, "rollback") as (run, _):
+            await roll_back(run, number)
         return run.state
 
     async def evaluate(self, path: Path | None, options: Options) -> FeatureState:
@@ -112,8 +166,9 @@ class Launcher:
 
     async def _feature_for(self, requested: events.Requested, *, resume: bool) -> str:
         """The feature that this same request began, if it is to be resumed; else a name that is free."""
-        summaries, root = await self._journal.summaries(), self._project.root
+        summaries = await self._journal.summaries()
         for same in (summary for summary in summaries if summary.request == requested.request):
+            root = self._project.at(same.worktree).root
             if same.plan_path is None or (resume and (root / same.plan_path).is_file()):
                 return same.feature
         taken = {summary.feature for summary in summaries} | {path.stem for path in self._project.plan_files()}
@@ -121,8 +176,11 @@ class Launcher:
         return next(free for free in chain([name], (f"{name}-{n}" for n in count(2))) if free not in taken)
 
     async def _load(self, path: Path) -> Plan:
+        """The plan as it stands where its feature lives, which may be a worktree."""
+        state = await self._journal.state(path.stem)
+        if state and state.plan_path and (home := self._project.at(state.worktree)) is not self._project:
+            self._project, path = home, home.root / state.plan_path
         plan = load_plan(self._project, path)
-        state = await self._journal.state(plan.feature)
         other = state.plan_path if state and state.pin else None
         if other and other != plan.name and (self._project.root / other).is_file():
             message = f"{plan.name} has the same name as {other}, which has been executed."

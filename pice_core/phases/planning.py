@@ -9,7 +9,8 @@ from pice_core.errors import PiceError
 from pice_core.evaluation.commands.preview import as_text, preview
 from pice_core.memory.recall import recall
 from pice_core.phases import briefs
-from pice_core.phases.agent import ask_agent, choose_agent
+from pice_core.phases.agent import ask_agent, choose_agent, watching_policy
+from pice_core.plans.editing import save
 from pice_core.plans.plan import Plan, parse_plan
 from pice_core.plans.spec import read_spec
 from pice_core.plans.traceability import untraced
@@ -21,7 +22,13 @@ from pice_core.text import printable
 MAX_DRAFTS = 3
 
 
-async def write_plan(run: Run, comment: str | None = None) -> None:
+class MissingRequirements(PiceError):
+    def __init__(self, needs: str):
+        super().__init__("missing-requirements", f"The planner says that this cannot be done here yet:\n{needs[:2000]}")
+        self.needs = needs
+
+
+async def write_plan(run: Run, comment: str | None = None, path: Path | None = None, advice: str = "") -> None:
     """With a comment, the plan that stands goes back to a planner, and a copy of it is kept."""
     state, root = run.state, run.project.root
     context = briefs.guidance(run) + briefs.section("The spec", read_spec(root / state.spec) if state.spec else None)
@@ -30,7 +37,8 @@ async def write_plan(run: Run, comment: str | None = None) -> None:
     context += briefs.memories(await recall(run, "plan"))
     await run.emit(events.PhaseStarted("plan"))
     agent = await choose_agent(run)
-    path = root / state.plan_path if state.plan_path else _folder(run, agent) / f"{state.feature}.md"
+    path = path or (root / state.plan_path if state.plan_path else _folder(run, agent) / f"{state.feature}.md")
+    context += briefs.section("How the plan will be carried out", advice)
     name = run.project.name_of(path)
     feedback = ""
     if comment:
@@ -38,8 +46,14 @@ async def write_plan(run: Run, comment: str | None = None) -> None:
         context += briefs.section("What the user says of it", comment)
 
     for number in range(1, MAX_DRAFTS + 1):
-        message = briefs.prompt("plan", request=state.request or state.title, context=context + feedback)
-        draft = _unwrapped((await ask_agent(run, agent, message, read_only=True)).text)
+        message = briefs.prompt(
+            "plan", request=state.request or state.title or "See the plan so far.", context=context + feedback
+        )
+        async with watching_policy(run):
+            reply = printable((await ask_agent(run, agent, message, read_only=True)).text).strip()
+        if missing := re.match(r"[\W_]*MISSING[*_]*:[*_]*(.*)", reply, re.S):
+            raise MissingRequirements(run.masker.text(missing[1].strip()))
+        draft = _unwrapped(reply)
         try:
             plan = _checked(name, draft)
         except InvalidFile as error:
@@ -60,9 +74,8 @@ def _folder(run: Run, agent: str) -> Path:
     return run.project.root / PLAN_FOLDERS[agent == "codex"]
 
 
-def _unwrapped(reply: str) -> str:
+def _unwrapped(text: str) -> str:
     """The plan without the chat before it, or a code fence around it."""
-    text = printable(reply).strip()
     if title := re.search(r"^(?:(`{3,})(?:markdown|md)?\n+)?(?=# )", text, re.M):
         text = text[title.end() :]
         if title[1]:
@@ -90,5 +103,5 @@ async def _save(run: Run, path: Path, plan: Plan) -> None:
         copy.write_bytes(path.read_bytes())
         await run.emit(events.Noted(f"The earlier plan is kept at {copy}."))
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(plan.text, encoding="utf-8")
+    save(path, plan.text.encode())
     await run.emit(events.PlanRead(plan.name, plan.title))

@@ -13,6 +13,8 @@ from pice_core.evaluation.guards.policy import policy_touched, review_policy
 from pice_core.evaluation.options import Options
 from pice_core.git.base import named_base
 from pice_core.git.repo import Repo, current_branch
+from pice_core.host.sandboxes.choice import choose_sandbox
+from pice_core.host.sandboxes.container import started_box, with_boxed_agents
 from pice_core.metrics.refresh import refresh_metrics
 from pice_core.processes import end_marked, marked
 from pice_core.project import Project
@@ -39,19 +41,25 @@ async def open_run(
     """Gives the run, and the base that --base named. A fault in the config is raised before anything is recorded."""
     run_id = f"r-{unique_stamp()}"
     project = copy.copy(project)
-    project.env = marked(project.env, run_id)
+    path = {"PATH": with_boxed_agents(project, first=False)} if started_box(project) else {}
+    project.env = marked(project.env, run_id) | path
     repo, branch = await asyncio.gather(Repo.open(project), current_branch(project))
     head, base = await repo.resolve("HEAD"), await named_base(repo, options.base) if options.base else None
     grades = GradeCache(project, journal, options.cache_dir, fresh=options.fresh)
     async with feature_lock(project.state_dir, feature, run_id):
         state = await journal.append(feature, lambda _: [])
-        if state.running:  # its owner was killed, and may have left an agent or a command at work
-            await end_marked(state.run_id)
+        orphaned_run = state.run_id if state.running else None
+        if orphaned_run:  # its owner was killed, and may have left an agent or a command at work
+            await end_marked(orphaned_run)
             ended = events.RunEnded(INTERRUPTED)
             state = await journal.append(feature, lambda state: [*policy_touched(repo, state), ended])
         policy, state = await _trusted_policy(repo, journal, state, base, options)
-        run = Run(run_id, state, repo, journal, policy, options.approve, grades, observer)
-        async with _recorded(run, events.RunStarted(run_id, command, branch, head)):
+        sandbox = await choose_sandbox(project, policy.settings, run_id, required=options.needs_sandbox)
+        if sandbox and orphaned_run:
+            await sandbox.sweep(orphaned_run)
+        run = Run(run_id, state, repo, journal, policy, options.approve, grades, sandbox, observer)
+        worktree = str(project.root) if project.is_worktree else None
+        async with _recorded(run, events.RunStarted(run_id, command, branch, head, worktree)):
             yield run, base
 
 
@@ -91,7 +99,7 @@ async def _recorded(run: Run, start: events.RunStarted) -> AsyncIterator[None]:
     finally:
         watcher.cancel()
         try:
-            await run.providers.pool.close(politely=obstacle is None)
+            await run.providers.close(politely=obstacle is None)
         finally:
             try:
                 await run.emit(events.RunEnded(obstacle))

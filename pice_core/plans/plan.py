@@ -27,6 +27,7 @@ class Task:
     text: str
     ticked: bool
     line: int
+    last_line: int
 
 
 @dataclass(frozen=True)
@@ -138,11 +139,13 @@ def _contract(name: str, sections: list[list[Token]]) -> Contract | None:
 
 
 def _tasks(tokens: list[Token]) -> Iterator[Task]:
-    items = (tokens[index + 2] for index, token in enumerate(tokens[:-2]) if token.type == "list_item_open")
-    boxes = [(match, item) for item in items if item.type == "inline" and (match := _TASK.match(item.content))]
-    for number, (match, item) in enumerate(boxes, 1):
+    items = ((token, tokens[index + 2]) for index, token in enumerate(tokens[:-2]) if token.type == "list_item_open")
+    boxes = [
+        (match, item, text) for item, text in items if text.type == "inline" and (match := _TASK.match(text.content))
+    ]
+    for number, (match, item, text) in enumerate(boxes, 1):
         task_id = (match[2] or f"T{number}").replace("Task ", "T")
-        yield Task(task_id, " ".join(match[3].split()), match[1] != " ", _line(item))
+        yield Task(task_id, " ".join(match[3].split()), match[1] != " ", _line(text), item.map[1] if item.map else 1)
 
 
 def _trace_rows(section: list[Token]) -> Iterator[TraceRow]:
@@ -160,15 +163,3 @@ def _trace_rows(section: list[Token]) -> Iterator[TraceRow]:
                 for word in ("task", "criteri")
             )
             yield TraceRow(cells[0], tasks, criteria, _line(token))
-
-
-def tick(path: Path, task_id: str) -> None:
-    """Tick one task's box, and leave every other byte of the file as it is."""
-    raw = path.read_bytes()
-    task = next((task for task in parse_plan(path.name, raw.decode("utf-8-sig")).tasks if task.id == task_id), None)
-    if task and not task.ticked:
-        lines = raw.splitlines(keepends=True)
-        lines[task.line - 1] = lines[task.line - 1].replace(b"[ ]", b"[x]", 1)
-        draft = path.with_name(f".{path.name}.tmp")
-        draft.write_bytes(b"".join(lines))
-        draft.replace(path)

@@ -39,7 +39,7 @@ def untraced(plan: Plan, contract: Contract) -> Iterator[Problem]:
             yield Problem(plan.name, row.line, "", message)
 
 
-def _named_files(task: Task) -> Iterator[tuple[str, bool]]:
+def named_files(task: Task) -> Iterator[tuple[str, bool]]:
     """Each file that a task names, and whether it says that it creates it."""
     for match in _NAMED_FILE.finditer(task.text):
         group = 1 if match[1] else 2
@@ -50,7 +50,7 @@ def _named_files(task: Task) -> Iterator[tuple[str, bool]]:
 
 
 def _task_trace(task: Task, changed: Collection[str], exists: Callable[[str], bool]) -> TaskTrace:
-    named = dict(_named_files(task))
+    named = dict(named_files(task))
     hits = {name: [path for path in changed if f"/{path}".endswith(f"/{name}")] for name in named}
     files = sorted({path for paths in hits.values() for path in paths})
     absent = [name for name, creates in named.items() if creates and not any(map(exists, [name, *hits[name]]))]

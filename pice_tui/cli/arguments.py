@@ -15,7 +15,7 @@ async def find_plan(engine: Engine, given: str) -> Path | None:
         return None
     paths = [project.start / given, project.root / given]
     paths += [path for path in project.plan_files() if path.stem == given]
-    paths += [project.root / s.plan_path for s in await engine.summaries() if s.feature == given and s.plan_path]
+    paths += filter(None, (engine.plan_file(s) for s in await engine.summaries() if s.feature == given))
     return next((path.parent.resolve() / path.name for path in paths if path.is_file()), None)
 
 
@@ -42,6 +42,8 @@ def options_of(engine: Engine, args: argparse.Namespace) -> Options:
         layers=getattr(args, "layer", ()),
         checks_only=getattr(args, "checks_only", False),
         graders_only=getattr(args, "graders_only", False),
+        by_layer=getattr(args, "by_layer", False),
+        worktree=getattr(args, "worktree", False),
         grade_anyway=args.all,
         fresh=args.fresh,
         prove=args.prove,

@@ -113,11 +113,24 @@ def _add_follow_flags(parser: argparse.ArgumentParser) -> None:
 
 def _add_cycle(commands: _Commands) -> None:
     spec = "a Markdown file, or a spec-kit or OpenSpec folder, to plan from"
+    by_layer = "one fresh agent a layer; independent layers work at once"
+    worktree = "work on a branch of its own, in another folder, while you go on editing"
     run = commands.add("run", "plan, implement, evaluate and repair; resumes where it stopped")
     run.add_argument("what", metavar="REQUEST|PLAN", help="what should change, or a plan's path or feature id")
     run.add_argument("--spec", metavar="FILE", help=spec)
     run.add_argument("-y", "--yes", action="store_true", help="approve the plan; other gates still wait")
+    _switch(run, "--by-layer", by_layer)
+    _switch(run, "--worktree", worktree)
     _add_judging_flags(run)
+
+    auto = commands.add("auto", "take a sketch to a verdict in a sandbox, round by round, with nobody watching")
+    auto.add_argument("sketch", nargs="?", help="a Markdown file (default: SKETCH_PICODE.md)")
+    _switch(auto, "--edit", "open the sketch in $EDITOR first")
+    auto.add_argument("-y", "--yes", action="store_true", help="approve the plan; other gates still wait")
+    _switch(auto, "--no-critic", "leave out the agent that checks the list after each round")
+    _switch(auto, "--no-sandbox", "run commands and agents unconfined on this machine")
+    _switch(auto, "--worktree", worktree)
+    _add_background_flags(auto)
 
     plan = commands.add("plan", "have an agent write a plan with a contract")
     plan.add_argument("request", help="what should change")
@@ -127,6 +140,7 @@ def _add_cycle(commands: _Commands) -> None:
 
     execute = commands.add("execute", "have a fresh agent implement a plan")
     execute.add_argument("plan", help="a plan's path or feature id")
+    _switch(execute, "--by-layer", by_layer)
     _add_background_flags(execute)
 
     evaluate = commands.add("evaluate", "judge the change against its contract")
@@ -155,6 +169,18 @@ def _add_following(commands: _Commands) -> None:
 
     cancel = commands.add("cancel", "stop a run, in whichever process it is")
     cancel.add_argument("feature", nargs="?", help="default: the one that is running")
+
+    rounds = _Commands(commands.add("rounds", "view the checkpoints of `pice auto`, or go back to one"), "action")
+    rounds.add("list", "list the rounds")
+    rounds.add("show", "print what a round changed").add_argument("number", type=int)
+    rounds.add("rollback", "put the files back as a round left them; 0 is the start").add_argument("number", type=int)
+
+    box = _Commands(commands.add("box", "a container in which agents and commands run"), "action")
+    box.add("start", "start it; then run `auto` if there is a sketch or a to-do file, else open the app")
+    box.add("stop", "stop it, so that runs are on the host again")
+    box.add("attach", "open a shell in it, as to log an agent in")
+    box.add("status", "show whether it is running")
+    box.add("clean", "remove it, with the agents' settings and history")
 
     daemon = _Commands(commands.add("daemon", "manage the host of background runs, which starts on demand"), "action")
     daemon.add("start", "start it, and resume its interrupted jobs")

@@ -35,7 +35,9 @@ def report(box, kind):
 
 def test_d13_markdown_keeps_text_as_text(failed):
     text = report(failed, "markdown")
-    html = MarkdownIt("gfm-like").render(text)
+    renderer = MarkdownIt("gfm-like")
+    renderer.linkify.set({"fuzzy_link": False})  # GitHub does not take `cart.py` for a site
+    html = renderer.render(text)
     assert not re.search(r"<(?:a|b|i|script)\b", html)
     assert "<td>&lt;i&gt;Quick&lt;/i&gt; | x</td>" in html
     assert text == (failed.folder / "summary.md").read_text()

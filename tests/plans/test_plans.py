@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pice_core.documents.problems import InvalidFile
-from pice_core.plans.plan import parse_plan, tick
+from pice_core.plans.editing import add_tasks, set_tick
+from pice_core.plans.plan import parse_plan
 from pice_core.plans.runnable import as_command
 from tests.support.sandbox import PLAN, criterion, plan_text
 
@@ -80,8 +81,15 @@ def test_ticking_changes_one_byte(tmp_path):
     path = tmp_path / "plan.md"
     path.write_bytes(b"\xef\xbb\xbf# T\r\n\r\n```\r\n- [ ] T2: sample\r\n```\r\n- [ ] T1: a\r\n- [ ] **T2** b [ ]\r\n")
     before = path.read_bytes()
-    tick(path, "T2")
+    set_tick(path, "T2", ticked=True)
     assert path.read_bytes() == before.replace(b"[ ] **", b"[x] **")
+
+
+def test_new_tasks_follow_the_last_one_and_its_details(tmp_path):
+    path = tmp_path / "plan.md"
+    path.write_bytes(b"- [ ] Open\r\n- [x] T7: b\r\n  more\r\n\r\n## Next\r\n")
+    assert add_tasks(path, ["Open", "New\n## Contract"]) == ["T8"]
+    assert path.read_bytes().endswith(b"  more\r\n- [ ] T8: New ## Contract\r\n\r\n## Next\r\n")
 
 
 @given(

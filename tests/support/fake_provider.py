@@ -1,8 +1,8 @@
 """An outside provider, written from the protocol alone, that does what its script says.
 
 The script is a JSON file of lists under `plan`, `implement`, and `grade` or a narrower `grade:ROLE`,
-`grade:LAYER` or `grade:LAYER:ROLE`. Each call takes the next step of its list, and the last repeats.
-A step may hold:
+`grade:LAYER`, `grade:LAYER:ROLE` or `implement:LAYER`.
+Each call takes the next step of its list, and the last repeats. A step may hold:
 
     sh          a shell command to run first, in the working directory
     write       {path: text, or null to delete}
@@ -21,6 +21,7 @@ At the top, `capabilities` adds to them, `cost` is each grade's price, and `ling
 import fcntl
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -62,7 +63,8 @@ def act(step, folder):
 
 def work(params):
     session = sessions[params["sessionId"]]
-    step = next_step(["plan" if session.get("readOnly") else "implement"], session | params)
+    shares = [f"implement:{layer}" for layer in re.findall(r"^# Your share: (.*)", params["message"], re.M)]
+    step = next_step(["plan"] if session.get("readOnly") else [*shares, "implement"], session | params)
     act(step, session["workingDirectory"])
     if "error" not in step:
         send(method="response/chunk", params={"sessionId": params["sessionId"], "text": step.get("say", "Done.")})

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pice_core.evaluation.commands.test_ids import failed_tests
+from pice_core.host.sandboxes.sandbox import Launch
 from pice_core.processes import Child, end_marked, marked
 from pice_core.results import CommandResult
 from pice_core.run import Run
@@ -58,14 +59,18 @@ class Shell:
         seconds: float | None = None,
         root: Path | None = None,
         env: dict[str, str] | None = None,
+        is_service: bool = False,
     ) -> CommandResult:
         """`root` stands in for the project's root, and `env` adds to the environment."""
         result = CommandResult(run=command.run, cwd=command.cwd)
         folder = (root or self._run.project.root) / command.cwd
         self._run.say(f"$ {command.run}")
+        launch, sandbox = Launch([self._program, "-c", command.run], self._env | (env or {})), self._run.sandbox
+        if sandbox and not (is_service and self._run.policy.settings.sandbox.setup_on_host):
+            launch = sandbox.command(launch, folder, root or self._run.project.root, lasting=is_service)
         started = time.monotonic()
         try:
-            child = await Child.start([self._program, "-c", command.run], folder, self._env | (env or {}), merge=True)
+            child = await Child.start(launch.argv, folder, launch.env, merge=True)
         except (OSError, ValueError) as error:
             result.broken = f"it cannot start in {folder}: {error}"
             return result
@@ -141,12 +146,12 @@ async def prepared_shell(run: Run) -> AsyncIterator[Shell]:
     shell = Shell(run, mark)
     try:
         for step in checks.setup:
-            _require("setup", await shell.run(Command(step, checks.cwd)))
+            _require("setup", await shell.run(Command(step, checks.cwd), is_service=True))
         deadline = time.monotonic() + checks.ready_timeout_secs
         for step in checks.ready:
             pause = 0.1
             while True:
-                result = await shell.run(Command(step, checks.cwd), seconds=checks.ready_timeout_secs)
+                result = await shell.run(Command(step, checks.cwd), seconds=checks.ready_timeout_secs, is_service=True)
                 if result.passed or result.broken or time.monotonic() + pause > deadline:
                     break
                 await asyncio.sleep(pause)
@@ -156,10 +161,12 @@ async def prepared_shell(run: Run) -> AsyncIterator[Shell]:
     finally:
         try:
             for step in checks.teardown:
-                if not (await shell.run(Command(step, checks.cwd))).passed:
+                if not (await shell.run(Command(step, checks.cwd), is_service=True)).passed:
                     run.say(f"the teardown command `{step}` failed")
         finally:
             await end_marked(mark)
+            if run.sandbox:
+                await run.sandbox.sweep()
 
 
 def _require(key: str, result: CommandResult) -> None:

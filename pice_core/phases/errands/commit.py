@@ -68,7 +68,11 @@ async def commit(run: Run, message: str | None, *, dry_run: bool, force: bool) -
 
 def _files_of(run: Run, state: FeatureState) -> set[str]:
     evaluation = state.evaluation or state.previous
-    names = [*(file.path for file in (evaluation.files if evaluation else [])), *filter(None, [state.plan_path])]
+    names = [
+        *(file.path for file in (evaluation.files if evaluation else [])),
+        *(evaluation.renamed if evaluation else []),
+        *filter(None, [state.plan_path]),
+    ]
     return {run.project.prefix + name for name in names}
 
 

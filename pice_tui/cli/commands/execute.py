@@ -4,6 +4,7 @@ import argparse
 
 from pice_core.engine import Engine
 from pice_core.errors import PiceError
+from pice_core.evaluation.options import Options
 from pice_core.jobs import Job
 from pice_core.manifest import gate_json, usage_json
 from pice_core.text import count, some
@@ -13,7 +14,7 @@ from pice_tui.cli.session import dispatch, with_progress
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
-    job = Job("execute", str(await plan_path(engine, args.plan)))
+    job = Job("execute", str(await plan_path(engine, args.plan)), options=Options(by_layer=args.by_layer))
     if args.background:
         return await dispatch(args, engine, job)
     state = await with_progress(args, engine, job.perform(engine))

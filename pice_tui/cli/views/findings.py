@@ -8,7 +8,7 @@ from rich.text import Text
 from pice_core.results import Finding
 from pice_core.text import count
 from pice_tui.cli.views.console import glyph, plain, table
-from pice_tui.wording import SEVERITY_MARKS, STATUS_MARKS, weightiest_first
+from pice_tui.wording import finding_mark, weightiest_first
 
 _DETAIL_LINES = 25
 
@@ -18,8 +18,7 @@ def findings_view(findings: Sequence[Finding], most: int = 20) -> RenderableType
     rows = table("", "")
     rows.columns[0].width = 1
     for finding in ordered[:most]:
-        mark = STATUS_MARKS["skipped"] if finding.dismissed else SEVERITY_MARKS[finding.severity]
-        rows.add_row(glyph(mark), Group(*_lines(finding)))
+        rows.add_row(glyph(finding_mark(finding)), Group(*_lines(finding)))
     if len(ordered) > most:
         rows.add_row("", Text(f"{count(len(ordered) - most, 'more finding')}: see `pice findings list`", "dim"))
     return rows

@@ -58,7 +58,7 @@ async def _choose(engine: Engine, state: FeatureState, gate: Gate) -> Decision |
             if answer in (letter, decision) and f"[{letter}]" in choices:
                 return decision
         if answer in ("p", "plan") and gate.kind == "plan":
-            out.print(plain(engine.read_plan(engine.project.root / gate.files[0]).text))
+            out.print(plain(engine.read_plan(engine.plan_file(state) or engine.project.root).text))
         elif answer in ("d", "diff") and state.evaluation:
             for file in await engine.diff(state.evaluation):
                 if not gate.files or file.path in gate.files:

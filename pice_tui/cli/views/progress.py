@@ -96,6 +96,14 @@ def _activity(state: FeatureState) -> str:
 
 def describe(event: events.Event, state: FeatureState) -> Text | None:
     match event:
+        case events.PhaseStarted(phase="implement") if state.command in ("auto", "rollback"):
+            return None
+        case events.RoundStarted():
+            return plain(f"Round {event.number}, {one_line(event.step)}", "bold")
+        case events.RoundRecorded(round=done) if done.is_criticised:
+            return plain(f"  {remarks}", "yellow") if (remarks := wording.round_remarks(done)) else None
+        case events.LayerWorked(work=work) if work.is_merged:
+            return plain(f"  {event.layer}: {count(len(work.paths), 'file')}")
         case events.PhaseStarted():
             attempt = f" (attempt {state.attempts_used + 1})" if event.phase == "repair" else ""
             return plain(f"{_PHASES[event.phase]} {state.feature}{attempt}", "bold")

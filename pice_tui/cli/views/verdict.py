@@ -1,7 +1,5 @@
 """A feature's last verdict: did it pass, why not, what next."""
 
-from collections import defaultdict
-
 from rich.table import Table
 from rich.text import Text
 
@@ -9,17 +7,20 @@ from pice_core import verdict
 from pice_core.engine import Engine
 from pice_core.results import Evaluation, Judgement
 from pice_core.state import FeatureState
-from pice_core.text import count, one_line, some
+from pice_core.text import one_line
 from pice_tui import wording
 from pice_tui.cli.views.console import TONES, glyph, labelled, out, plain, print_command, table
 from pice_tui.cli.views.findings import findings_view
+from pice_tui.cli.views.rounds import rounds_view
 
 
 def show_verdict(engine: Engine, state: FeatureState, *, stale: bool, with_traceability: bool = False) -> None:
     if state.hold and state.hold.kind == "plan" and state.hold.status == "pending" and not with_traceability:
         from pice_tui.cli.views.plan import show_plan
 
-        show_plan(engine, engine.read_plan(engine.project.root / (state.plan_path or "")))
+        show_plan(engine, engine.read_plan(engine.plan_file(state) or engine.project.root))
+    if state.rounds:
+        out.print("", rounds_view(state, most=15))
     if (evaluation := state.evaluation) and evaluation.files:
         out.print("", _criteria(evaluation.judgements[0], evaluation))
         if evaluation.judgements[1:]:
@@ -51,16 +52,7 @@ def _show_outcome(state: FeatureState, stale: bool = False) -> None:
 def _show_small_print(state: FeatureState, evaluation: Evaluation) -> None:
     for note in evaluation.degraded:
         out.print(plain(f"  Degraded: {note}", "yellow"), soft_wrap=True)
-    whole, files = evaluation.judgements[0], evaluation.files
-    size = f"{count(len(files), 'file')}, +{sum(f.added for f in files)} −{sum(f.removed for f in files)}"
-    lines = [f"Judged tree {evaluation.tree[:7]} ({size}) against {evaluation.base.label}."]
-    by_reason = defaultdict(list)
-    for file in evaluation.not_graded:
-        by_reason[file.reason].append(file.path)
-    lines += [f"Not graded ({reason}): {some(paths, 3)}" for reason, paths in by_reason.items()]
-    for proof in evaluation.proofs:
-        lines.append(f"`{proof.run}` is {proof.status}. {proof.reason}")
-        lines += [f"  No test notices {some(list(map(str, proof.unnoticed)), 10)}."] if proof.unnoticed else []
+    whole, lines = evaluation.judgements[0], wording.small_print(evaluation)
     sure = f"confidence {whole.confidence:.3f}, " if whole.confidence else ""
     lines.append(f"Tier {whole.tier}, {sure}{wording.spending(state.usage)}.")
     for line in lines:
@@ -87,15 +79,12 @@ def _command_cell(row: verdict.CriterionResult) -> Text:
 
 
 def _criteria(judgement: Judgement, evaluation: Evaluation) -> Table:
-    votes = [vote for vote in judgement.votes if vote.scores]
-    graders = list(dict.fromkeys((vote.provider, vote.role == "adversarial") for vote in votes))
-    is_one_vendor = len({provider for provider, _ in graders}) < len(graders)
-    headings = ["adversary" if is_adversary and is_one_vendor else provider for provider, is_adversary in graders]
-    rows = table("", "criterion", "run", *headings, "needs")
+    graders = wording.graders(judgement)
+    rows = table("", "criterion", "run", *graders, "needs")
     for index, row in enumerate(verdict.criterion_results(judgement, evaluation)):
         cells = []
-        for grader in graders:
-            marks = [v.scores[index].score for v in votes if (v.provider, v.role == "adversarial") == grader]
+        for votes in graders.values():
+            marks = [vote.scores[index].score for vote in votes]
             scores = [Text(f"{m:g}", "red" if m < row.criterion.threshold else "") for m in marks if m is not None]
             cells.append(Text(" ").join(scores))
         name, needs = plain(row.criterion.name), f"{row.criterion.threshold:g}"

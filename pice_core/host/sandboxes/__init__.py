@@ -1,0 +1,1 @@
+"""Confinement for commands, and for agents that have none of their own."""

@@ -1,0 +1,32 @@
+"""Which sandbox a run gets."""
+
+import shutil
+
+from pice_core.config.settings import Settings
+from pice_core.errors import PiceError
+from pice_core.git.worktrees import common_git_folder
+from pice_core.host.sandboxes.container import Container, call_engine, started_box
+from pice_core.host.sandboxes.sandbox import Launch, Sandbox
+from pice_core.project import Project
+
+_REMEDY = "Install bubblewrap (Linux), or run `pice box start` (Docker or Podman). --no-sandbox goes without."
+
+
+async def choose_sandbox(project: Project, settings: Settings, run_id: str, *, required: bool) -> Sandbox | None:
+    """The box while it is started, for any run. Else bubblewrap, where a sandbox is required."""
+    sandbox: Sandbox
+    if box := started_box(project):
+        sandbox, remedy = Container(project, box, list(settings.checks.env), run_id), "Run `pice box start` again."
+    elif not required:
+        return None
+    elif program := shutil.which("bwrap", path=project.env.get("PATH")):
+        from pice_core.host.sandboxes.bubblewrap import Bubblewrap
+
+        sandbox, remedy = Bubblewrap(program, project, settings.sandbox, await common_git_folder(project)), _REMEDY
+    else:
+        raise PiceError("no-sandbox", "Unattended work needs a sandbox, and there is none.", _REMEDY)
+    trial = sandbox.command(Launch(["/bin/sh", "-c", "true"], project.env), project.root, project.root)
+    code, output = await call_engine(project, trial.argv)
+    if code:
+        raise PiceError("no-sandbox", f"The {sandbox.name} sandbox does not work: {output[-500:]}", remedy)
+    return sandbox

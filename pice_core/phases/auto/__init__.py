@@ -1,0 +1,1 @@
+"""`pice auto`: from a sketch to a verdict with nobody watching."""
