@@ -15,7 +15,7 @@ from pice_core.seams.schema.facts import UNKNOWN, AutoSchema
 from pice_core.seams.schema.frameworks import FRAMEWORKS
 from pice_core.seams.schema.histories import History
 from pice_core.seams.schema.mapping import Mapped
-from pice_core.seams.schema.replay import Table
+from pice_core.seams.schema.replay import Column, Table
 from pice_core.seams.schema.survey import Scope, Survey
 
 
@@ -72,6 +72,22 @@ class Change:
         if self.before.users:
             return key not in self.before.users
         return (mapped.model.framework, mapped.model.name.partition(".")[0]) not in self.old_tree.models
+
+    def has_moved(self, mapped: Mapped, key: str) -> bool:
+        """The model still has that table, and now answers to other migrations."""
+        users = (user for scope in self.new_tree.scopes.values() for user in scope.users.get(key, ()))
+        return any((user.model.path, user.model.name) == (mapped.model.path, mapped.model.name) for user in users)
+
+    def adds_table(self, key: str, table: Table) -> bool:
+        """By creating it, or by no longer dropping it."""
+        is_back = key in self.before.schema.dropped and not self._is_pruned
+        return not self.before.table(key) and (is_back or self.wrote(table.place))
+
+    def adds_column(self, key: str, name: str, column: Column) -> bool:
+        old = self.before.table(key)
+        if old and name in old.columns:
+            return False
+        return bool(old and name in old.removed and not self._is_pruned) or self.wrote(column.place)
 
     def wrote(self, step: Place) -> bool:
         return not self._is_moved and self._is_changed(step.path)

@@ -51,7 +51,19 @@ class Field(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Model(Fact, frozen=True):
-    """A class or declaration that may be a table, or lend fields to one."""
+    """A class or declaration that may be a table, or lend fields to one. Its traits are:
+
+    - entity: a table, named after the class unless `table` says otherwise
+    - abstract, plain: no table. A plain class's fields are not stored
+    - unmanaged, elsewhere: migrations here do not keep its table. Subclasses inherit `elsewhere`
+    - named: its table's name is computed, and so are its subclasses'
+    - keyed, fields: it has a primary key, or fields, such as only a table has
+    - open: it has fields that are out of sight; vague: its fields may not be what is stored
+    - annotations: an annotation alone makes a column
+    - single, joined, copied: see `Framework.inheritance`
+    - shared_key: its primary key is a relation's column
+    - enum; app=LABEL
+    """
 
     framework: str
     name: str

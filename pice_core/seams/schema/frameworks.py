@@ -1,6 +1,19 @@
 """What each framework means by its models, beyond the syntax that its rules describe."""
 
+import re
+from collections.abc import Container
 from typing import NamedTuple
+
+_LIBRARY_TABLE = re.compile(
+    r"(?:qrtz|spring|celery|apscheduler|acl|flyway|goose|alembic|_prisma|__diesel|sqlite|batch_job|batch_step)_.*"
+    r"|(?:schema|data)_migrations|shedlock|revinfo|event_publication|hibernate_sequences?|(?:ar_internal|typeorm)_metadata"
+)
+
+
+def is_library_table(name: str, modelled: Container[str]) -> bool:
+    """One that a library keeps for itself, or beside a model's table for its history or its keys."""
+    stem, _, suffix = name.rpartition("_")
+    return bool(_LIBRARY_TABLE.fullmatch(name)) or (suffix in ("aud", "seq", "version") and stem in modelled)
 
 
 class Base(NamedTuple):
@@ -39,6 +52,7 @@ FRAMEWORKS = {
     "drizzle": Framework(("sql",), "", "Run `drizzle-kit generate`"),
     "diesel": Framework(("sql",), "", "Add a migration and run `diesel print-schema`", own_file="up.sql", is_dump=True),
     "rails": Framework(("rails",), "", "Add a migration and run `rails db:migrate`", is_dump=True),
+    "dbmate": Framework(("sql",), "", "Add a migration and run `dbmate up`", is_dump=True),
     "typeorm": Framework(("sql",), "~{}", "Run `typeorm migration:generate`", bases=_plain("BaseEntity")),
     "sqlalchemy": Framework(
         ("alembic", "sql"),

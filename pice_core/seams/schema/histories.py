@@ -10,11 +10,12 @@ from pice_core.seams.schema.facts import Migration, Step
 from pice_core.seams.schema.replay import Schema
 
 _DIALECT = re.compile(
-    r"(?i)(?<![a-z])(?:postgres(?:ql)?|pg(?:sql)?|psql|mysql|mariadb|sqlite3?|mssql|sqlserver|oracle|h2|hsqldb|cockroach(?:db)?)(?![a-z])"
+    r"(?i)(?<![a-z])(?:postgres(?:ql)?|pg(?:sql)?|psql|mysql|mariadb|sqlite3?|mssql|"
+    r"sqlserver|oracle|h2|hsqldb|cockroach(?:db)?)(?![a-z])"
 )
 _HOME = re.compile(r"(?i)migrat|^(?:drizzle|flyway|liquibase|changelogs?|goose|evolutions|deploy)$")
 _VERSION = re.compile(r"[vVB]?(\d+(?:[._-]\d+)*)")
-_RAILS = re.compile(r"(.*?)db/(?:post_migrate|(\w+_)?migrate|migrate)/")
+_RAILS = re.compile(r"(.*?)db/(?:post_migrate|(\w+_)?migrate)/")
 _LARAVEL = re.compile(r"(?i)(.*?)database/(?:migrations|schema)/")
 
 
@@ -30,6 +31,11 @@ class History:
         is_numbered = any(_VERSION.match(posixpath.basename(one.path)) for one in self._migrations)
         is_kept = any(map(_HOME.search, self.root.split("/"))) or self._has_includes
         return self.tool == "sql" and not is_kept and not is_numbered
+
+    def is_copy_of(self, other: "History") -> bool:
+        """The same database in another dialect, or this very history."""
+        own, others = self.schema.tables.keys(), other.schema.tables.keys()
+        return self.database == other.database and 2 * len(own & others) >= min(len(own), len(others))
 
     @cached_property
     def _has_includes(self) -> bool:

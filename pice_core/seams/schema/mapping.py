@@ -34,6 +34,7 @@ class Mapped:
     is_guessed: bool = False  # its table may have another name, or it may be no table
     is_managed: bool = True  # else it only explains a table
     roots: frozenset[tuple[str, str]] = frozenset()  # the path and name of its topmost bases
+    renamed: frozenset[str] = frozenset()  # inherited or embedded fields that it gives other columns
     joins: list[str] = field(default_factory=list)  # words in the names of join tables that it may have
     foreign: list[str] = field(default_factory=list)  # columns that it keeps in other tables
 
@@ -54,6 +55,11 @@ def closeness(path: str, other: str) -> int:
     return len(list(itertools.takewhile(bool, map(str.__eq__, path.split("/"), other.split("/")))))
 
 
+def _side(model: Model, one: Field) -> tuple[str, str, str]:
+    """A relation's table and models, and this end of it. Both ends are in one model only if it relates to itself."""
+    return one.column, one.type, one.name if one.type == f"{model.name}To{model.name}" else model.name
+
+
 class Mapper:
     """For the models of one framework."""
 
@@ -63,8 +69,10 @@ class Mapper:
         for model in models:
             self._named.setdefault(model.name, []).append(model)
         self._lineages: dict[int, _Lineage] = {}
-        self._lent = {name for model in models for name in (*model.bases, *(field.type for field in model.fields))}
-        self._sides = Counter((one.column, one.type) for model in models for one in model.fields if one.kind == "side")
+        self._built_on = {name for model in models for name in (*model.bases, *(field.type for field in model.fields))}
+        self._sides = Counter(
+            side[:2] for side in {_side(m, one) for m in models for one in m.fields if one.kind == "side"}
+        )
 
     def tables(self) -> Iterator[Mapped]:
         for model in self._models:
@@ -90,6 +98,8 @@ class Mapper:
                     library, is_open = library + above.library, is_open or above.is_open
                 elif base := self._framework.bases.get(name.rpartition(":")[2]):
                     library.append(base)
+                    # The project has a class of that name too, which may have come by way of another module.
+                    is_open |= any(one is not model for one in self._named.get(name.rpartition(":")[2], ()))
                 else:
                     is_open = True
             self._lineages[id(model)] = _Lineage(models, library, is_open)
@@ -103,7 +113,7 @@ class Mapper:
             return True
         traits = lineage.traits
         if "keyed" in traits:
-            return model.name not in self._lent
+            return model.name not in self._built_on
         if model.framework == "sqlalchemy" and "annotations" not in traits:
             is_declared = bool(lineage.library or lineage.is_open) and len(lineage.models) > 1 and "named" in traits
             return "heritable" in traits or is_declared or any(one.table for one in lineage.models)
@@ -143,10 +153,11 @@ class Mapper:
             is_open=lineage.is_open or "vague" in traits,
             is_guessed=not model.table and bool(traits & {"named", "keyed"}),
             is_managed="unmanaged" not in model.traits and "elsewhere" not in traits and table != UNKNOWN,
+            renamed=frozenset(one.name for owner in lineage.models for one in owner.fields if one.kind == "renamed"),
             roots=frozenset((one.path, one.name) for one in lineage.models[1:] if not self._lineage(one).models[1:]),
         )
         # A class that others extend, with nothing of its own, may never be used as a table.
-        mapped.is_guessed |= model.framework == "laravel" and not model.table and model.name in self._lent
+        mapped.is_guessed |= model.framework == "laravel" and not model.table and model.name in self._built_on
         for owner, one in self._fields(lineage.models):
             if one.kind == "join" and one.column.startswith("*"):
                 mapped.joins.append(one.column)
@@ -192,11 +203,12 @@ class Mapper:
         elif column == UNKNOWN:
             mapped.is_open = True
         elif kind in ("column", "likely", "reference", "maybe", "renamed"):
-            renamers = self._lineage(mapped.model).models
-            is_renamed = any(other.kind == "renamed" and other.name == one.name for m in renamers for other in m.fields)
-            is_own = owner is mapped.model and kind != "renamed"
-            if (is_renamed and not is_own) or (one.name == "id" and "shared_key" in traits):
-                kind = "column" if kind == "renamed" else "maybe"
+            if kind == "renamed":
+                kind = "column"
+            elif (owner is not mapped.model and one.name in mapped.renamed) or (
+                one.name == "id" and "shared_key" in traits
+            ):
+                kind = "maybe"
             elif "vague" in traits and kind != "maybe" and not one.name.startswith(("get", "is")):
                 kind = "likely"
             yield Use(owner.path, one.line, kind, owner.name, one.name, column)

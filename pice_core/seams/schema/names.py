@@ -6,6 +6,7 @@ plural; `*users` follows a prefix that is set elsewhere, and `price_*` is any co
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "ium": "ia", "tum": "ta", "ion": "ia"}
 _IRREGULAR |= {"is": "es", "ex": "ices", "ix": "ices", "f": "ves", "fe": "ves", "y": "ies", "us": "i", "z": "zzes"}
@@ -25,14 +26,20 @@ def find(name: str, among: Collection[str]) -> str | None:
         return bare if bare in among else None
     if (usual := shown(name).lower()) in among:
         return usual
+    wanted = spellings(name)
+    return next((other for other in among if other.replace("_", "") in wanted), None)
+
+
+def spellings(name: str) -> set[str]:
+    """Squeezed, and without any prefix."""
     word = squeezed(name)
-    spellings = {word}
-    if name.endswith("+"):
-        spellings |= {f"{word}s", f"{word}es"}
-        spellings |= {word.removesuffix(one) + many for one, many in _IRREGULAR.items() if word.endswith(one)}
-    return next((other for other in among if other.replace("_", "") in spellings), None)
+    if not name.endswith("+"):
+        return {word}
+    irregular = (word.removesuffix(one) + many for one, many in _IRREGULAR.items() if word.endswith(one))
+    return {word, f"{word}s", f"{word}es", *irregular}
 
 
+@lru_cache(maxsize=2**14)
 def shown(name: str) -> str:
     """As the usual naming strategy would spell it."""
     bare = name.strip("~*+")

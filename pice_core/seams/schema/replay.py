@@ -35,7 +35,7 @@ class Schema:
         self.dropped: dict[str, Place] = {}
         self.anywhere: set[str] = set()  # columns added to a table whose name is computed
         self.nowhere: set[str] = set()  # and those removed from one
-        self.doubts: list[tuple[str, str]] = []  # the migration and the table of each step that was not understood
+        self.doubts: set[tuple[str, str]] = set()  # the migration and the table of each step that was not understood
 
     def apply(self, path: str, step: Step) -> None:
         if step.action == "doubt" or UNKNOWN in (step.table, step.column, step.to):
@@ -56,7 +56,7 @@ class Schema:
             if step.action != "remove":
                 self.anywhere.add((step.to or step.column).lower())
         else:
-            self.doubts.append((path, step.table.lower()))
+            self.doubts.add((path, step.table.lower()))
             if step.action in ("add", "fill") and (table := self.tables.get(step.table.lower())):
                 table.is_partial = True
 
@@ -90,7 +90,7 @@ class Schema:
 
     def _blur(self, step: Step, place: Place) -> None:
         self._table(step, place).is_partial = True
-        self.doubts.append((place.path, step.table.lower()))
+        self.doubts.add((place.path, step.table.lower()))
 
     def _drop(self, step: Step, place: Place) -> None:
         table = self.tables.pop(step.table.lower(), None)
@@ -102,6 +102,7 @@ class Schema:
             self._drop(step, place)
             table.name, table.place = step.to, place
             self.tables[step.to.lower()] = table
+            self.doubts |= {(path, step.to.lower()) for path, name in self.doubts if name == step.table.lower()}
             self.dropped.pop(step.to.lower(), None)
 
     def _store(self, step: Step, place: Place) -> None:

@@ -83,6 +83,13 @@ class _ByPlace:
 
     def __init__(self, framework: str, tables: Sequence[Mapped], facts: Facts):
         self._framework, self._tables, self._package_of = FRAMEWORKS[framework], tables, facts.package_of
+        self._by_package: dict[str, list[Mapped]] = {}
+        for mapped in tables:
+            self._by_package.setdefault(facts.package_of(mapped.model.path), []).append(mapped)
+        self._spellings = {
+            package: {word for mapped in own for word in names.spellings(mapped.table)}
+            for package, own in self._by_package.items()
+        }
         self._automatic = {facts.package_of(auto.path) for auto in facts.of(AutoSchema) if auto.framework == framework}
 
     def pair(self, histories: Sequence[History]) -> Iterator[Pairing]:
@@ -94,10 +101,11 @@ class _ByPlace:
         for mapped in filter(serving.__contains__, self._tables):
             best = max(ranks[history] for history in serving[mapped])
             homes = [history for history in serving[mapped] if ranks[history] == best]
-            database = max(homes, key=lambda history: self._fit(mapped, history)).database
-            others = ((history, _found(mapped, history)) for history in homes if history.database != database)
+            home = max(homes, key=lambda history: self._fit(mapped, history)) if homes[1:] else homes[0]
+            copies = [history for history in homes if history is home or history.is_copy_of(home)]
+            others = ((history, _found(mapped, history)) for history in homes if history not in copies)
             beside = [history for history, key in others if key and history.schema.tables[key].is_partial]
-            yield from (_pairing(mapped, history, beside) for history in homes if history.database == database)
+            yield from (_pairing(mapped, history, beside) for history in copies)
 
     def _is_native(self, history: History) -> bool:
         """The framework's own tool wrote it."""
@@ -109,12 +117,19 @@ class _ByPlace:
         shared, package = closeness(history.root, path), self._package_of(path)
         return _Group(-shared, package != self._package_of(f"{history.root}/"), package, path.split("/")[shared])
 
+    def _candidates(self, history: History) -> Iterator[Mapped]:
+        """Leaves out other packages that share no table with it, which in a large repository is most of them."""
+        home, words = self._package_of(f"{history.root}/"), set(map(names.squeezed, history.schema.tables))
+        for package, own in self._by_package.items():
+            if package == home or own[0].table.startswith("*") or not words.isdisjoint(self._spellings[package]):
+                yield from own
+
     def _served(self, history: History) -> list[Mapped]:
         """The nearest models that it has tables for, then farther ones if it has tables that the nearer leave over."""
         if history.is_script and "docs" in history.root.split("/"):
             return []
         groups: dict[_Group, list[Mapped]] = {}
-        for mapped in self._tables:
+        for mapped in self._candidates(history):
             group = self._group(mapped, history)
             if not history.is_script or group.package not in self._automatic:
                 groups.setdefault(group, []).append(mapped)

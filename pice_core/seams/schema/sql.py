@@ -51,8 +51,8 @@ def _tokenizer(escapes: str) -> Any:
 
 
 def _tokens(sql: str, first_line: int) -> list[Token]:
-    from sqlglot.errors import TokenError
     from sqlglot import TokenType
+    from sqlglot.errors import TokenError
 
     sql = _ROWS.sub(lambda rows: ";" + "\n" * rows[0].count("\n"), sql)
     sql = _HASH_COMMENT.sub("", _BODY_QUOTE.sub(" $$ ", _PLACEHOLDER.sub(HOLE, sql)))

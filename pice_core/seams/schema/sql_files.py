@@ -31,5 +31,7 @@ def read_sql_file(file: File) -> Iterator[Fact]:
     steps = read_sql(_upward(file.text))
     if file.path.endswith("db/structure.sql"):
         yield from as_models(file.path, "rails", steps)
+    elif file.holds("-- Dbmate schema migrations"):
+        yield from as_models(file.path, "dbmate", steps)
     elif steps:
         yield Migration(file.path, steps[0].line, "sql", steps)

@@ -15,12 +15,14 @@ from pice_core.seams.schema.survey import column_of
 def find_unmigrated(change: Change, pairing: Pairing) -> Iterator[Problem]:
     mapped, schema = pairing.mapped, change.now.schema
     table = schema.tables.get(pairing.key)
-    if table is None and any(not other.is_partial for other in change.elsewhere(mapped.table)):
-        return
-    if table is None:
+    old = change.old_table(mapped.table)
+    # Later migrations may still alter a table when the one that created it has been deleted.
+    is_uncreated = old and not old.is_partial and old.place.path not in change.new_tree.migrations
+    if table is None or (table.is_partial and is_uncreated):
+        if any(not other.is_partial for other in change.elsewhere(mapped.table)):
+            return
         dropped = schema.dropped.get(names.find(mapped.table, schema.dropped) or "")
-        is_newly_dropped = dropped and change.wrote(dropped)
-        if is_newly_dropped or change.old_table(mapped.table) or change.adds_model(mapped, pairing.key):
+        if old or change.adds_model(mapped, pairing.key) or (dropped and change.wrote(dropped)):
             yield from _missing_table(change, pairing, dropped)
             return
         if dropped or not change.now.history.migrations:

@@ -1,22 +1,15 @@
 """Tables and columns that migrations provide and no model has."""
 
-import re
 from collections.abc import Iterator
 
 from pice_core.seams.problems import Problem
 from pice_core.seams.schema import names
 from pice_core.seams.schema.change import Change
 from pice_core.seams.schema.facts import UNKNOWN
+from pice_core.seams.schema.frameworks import is_library_table
 from pice_core.seams.schema.mapping import Mapped
 from pice_core.seams.schema.replay import Table
 from pice_core.seams.schema.survey import column_of
-
-# Tables that libraries keep for themselves.
-_LIBRARY_TABLE = re.compile(
-    r"(?:qrtz|spring|celery|apscheduler|acl|flyway|goose|alembic|_prisma|__diesel|sqlite|batch_job|batch_step)_.*"
-    r"|.*_(?:aud|seq)|shedlock|revinfo|event_publication|hibernate_sequences?|schema_migrations|ar_internal_metadata"
-    r"|typeorm_metadata"
-)
 
 
 def find_unmodelled(change: Change) -> Iterator[Problem]:
@@ -40,6 +33,8 @@ def _spare_table(change: Change, key: str, table: Table) -> Iterator[Problem]:
     joins = (names.squeezed(word) for other in others for word in other.joins)
     was = next((user for user in change.before.users.get(key, ()) if user.is_managed), None)
     is_understood = change.reads_table_names and all(other.table != UNKNOWN for other in others)
+    if was and change.has_moved(was, key):
+        return
     if was:
         # A class that is still there, and no longer seems a table, may have a base that moved out of sight.
         is_declared = (change.framework_name, was.model.name) in change.new_tree.models
@@ -52,9 +47,9 @@ def _spare_table(change: Change, key: str, table: Table) -> Iterator[Problem]:
             f"{framework.mend} to drop or rename it, or put it back.",
             understood=is_understood and not is_hidden and change.is_clear(key),
         )
-    elif _LIBRARY_TABLE.fullmatch(key) or any(join in names.squeezed(key) for join in joins):
+    elif is_library_table(key, change.now.users) or any(join in names.squeezed(key) for join in joins):
         return
-    elif others and not table.is_partial and not change.before.table(key) and change.wrote(table.place):
+    elif others and not table.is_partial and change.adds_table(key, table):
         # A class of that name may be a table through a base that is out of sight.
         classes = (model for owner, model in change.new_tree.models if owner == change.framework_name)
         is_understood &= not any(names.find(f"~{model}+", [key]) for model in classes)
@@ -72,7 +67,7 @@ def _spare_table(change: Change, key: str, table: Table) -> Iterator[Problem]:
 def _spare_columns(change: Change, key: str, table: Table, users: list[Mapped]) -> Iterator[Problem]:
     if any(use.kind == "likely" and not column_of(use, table.columns) for use in change.now.uses(key)):
         return  # a spare column may be that field's
-    model, holder, old = users[0].model, _holder(change, users[0]), change.before.table(key)
+    model, holder = users[0].model, _holder(change, users[0])
     is_open = any(user.is_open for user in users)
     has_new_bases = [user.model.bases for user in users] != [u.model.bases for u in change.before.users.get(key, ())]
     for name in change.now.spare_columns(key):
@@ -90,14 +85,14 @@ def _spare_columns(change: Change, key: str, table: Table, users: list[Mapped]) 
                 f"{change.framework.mend} to drop or rename it, or put it back.",
                 understood=is_understood and change.is_clear(key),
             )
-        elif change.wrote(column.place) and not (old and name in old.columns) and not (is_open and has_new_bases):
+        elif change.adds_column(key, name, column) and not (is_open and has_new_bases):
             yield Problem(
                 change.key(key, name, "spare"),
                 f"A migration adds the column {shown}, which {holder} lacks.",
                 column.place,
                 [model],
                 "Declare it there too, or take it out of the migration.",
-                understood=is_understood,
+                understood=is_understood and not is_open,
             )
 
 

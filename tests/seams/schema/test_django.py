@@ -88,3 +88,13 @@ def test_django(edits, wanted):
 def test_deleting_a_migration_that_is_still_needed():
     project = BLOG | {MODELS: BLOG[MODELS].replace(*SLUG[MODELS]), NEXT: migration(ADD_SLUG)}
     expect(project, {NEXT: None}, "fail Post.slug")
+
+
+def test_the_command_line_fails_a_field_with_no_migration_in_a_file_saved_on_windows(box):
+    box.commit(BLOG)
+    box.write({MODELS: "\ufeff" + BLOG[MODELS].replace(*SLUG[MODELS]).replace("\n", "\r\n")})
+    result = box.pice("seams")
+    assert (result.code, result.rules) == (2, ["schema_drift"])
+    assert (result["findings"][0]["path"], result["findings"][0]["line"]) == (MODELS, 5)
+    box.write({NEXT: migration(ADD_SLUG)})
+    assert box.pice("seams").code == 0

@@ -65,3 +65,22 @@ def test_diesel_needs_the_migration_in_every_dialect():
     edits["migrations/mysql/2024-02-02-000000_b/up.sql"] = "ALTER TABLE users ADD bio text;"
     expect(DIESEL, edits, "fail users.bio, which no migration in migrations/sqlite")
     expect(DIESEL, edits | {"migrations/sqlite/2024-02-02-000000_b/up.sql": "ALTER TABLE users ADD bio text;"})
+
+
+def test_dbmate_against_its_dump():
+    table = "CREATE TABLE users (id int);"
+    project = {
+        "db/migrations/1_a.sql": f"-- migrate:up\n{table}",
+        "db/schema.sql": f"{table}\n-- Dbmate schema migrations",
+    }
+    expect(project, {"db/migrations/2_b.sql": "-- migrate:up\nALTER TABLE users ADD bio text;"}, "fail users.bio")
+
+
+def test_two_databases_of_different_dialects_are_not_copies():
+    project = {
+        SCHEMA: "table! { users (id) { id -> Int4, } }\ntable! { jobs (id) { id -> Int4, } }\n",
+        "migrations/postgres/1_a/up.sql": "CREATE TABLE users (id int);",
+        "migrations/sqlite/1_a/up.sql": "CREATE TABLE jobs (id int);",
+    }
+    tags = {SCHEMA: project[SCHEMA] + "table! { tags (id) { id -> Int4, } }"}
+    expect(project, tags | {"migrations/postgres/2_b/up.sql": "CREATE TABLE tags (id int);"})

@@ -42,6 +42,7 @@ POSTS = "  posts Post[]"
     model=({PRISMA: ("// more", "model Tag { id Int @id }")}, "fail table Tag"),
     view={PRISMA: ("// more", "view Stats {\n  n Int\n}")},
     implicit_join=({PRISMA: ("  userId Int", "  userId Int\n  fans User[]")}, "fail _PostToUser"),
+    second_list={PRISMA: after(POSTS, "  drafts Post[]")},
     other_database={"analytics/migrations/2.sql": "ALTER TABLE users ADD clicks INT;"},
     sqlite_rebuild={
         PRISMA: after(POSTS, "  bio String?"),
@@ -51,6 +52,21 @@ POSTS = "  posts Post[]"
 )
 def test_prisma(edits, wanted):
     expect(APP, edits, *wanted)
+
+
+def test_deleting_a_migration_brings_back_what_it_dropped():
+    first = APP["prisma/migrations/1_init/migration.sql"] + "ALTER TABLE users ADD a int; CREATE TABLE b (c int);"
+    project = APP | {"prisma/migrations/1_init/migration.sql": first, NEXT: "ALTER TABLE users DROP a; DROP TABLE b;"}
+    expect(project, {NEXT: None}, "fail users.a", "fail table b")
+
+
+def test_deleting_the_migration_that_creates_a_table_is_one_finding():
+    project = APP | {
+        PRISMA: APP[PRISMA] + "model Tag {\n id Int\n name String\n note String\n}",
+        NEXT: 'CREATE TABLE "Tag" (id int, name text);',
+        "prisma/migrations/3_note/migration.sql": 'ALTER TABLE "Tag" ADD note text;',
+    }
+    expect(project, {NEXT: None}, "fail table Tag")
 
 
 def test_prisma_against_a_plain_script():

@@ -109,6 +109,7 @@
     OWNER=Meta NAME=app_label: trait app=$VALUE
     OWNER=Meta NAME=db_table: table $VALUE
     OWNER=Meta:
+    NAME=_?output_field:  # of a query expression
     callee=\w*Generic\w+|ImageSpecField|ImageRatioField|CompositePrimaryKey|ForeignObject|\w*Manager|as_manager: maybe $NAME
     callee=HistoricalRecords: join $NAME *Historical$OWNER
     callee=\w*(Field|ForeignKey) VALUE.text=models\..*: column $NAME $db_column|$NAME; trait fields
