@@ -1,8 +1,9 @@
 """Checks that pice can work here, and finds who would do the work. No model is called."""
 
 import asyncio
+import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -104,19 +105,25 @@ def _config(project: Project) -> Check:
     return Check(name="config", status="ok", detail=detail)
 
 
-async def _providers(policy: Policy, names: Sequence[str]) -> list[Provider]:
+@contextlib.asynccontextmanager
+async def providers_of(policy: Policy) -> AsyncIterator[Pool]:
+    """Outside any run, so nothing is logged or journalled."""
+
     async def ignore(event: object) -> None:
         pass
 
-    project = policy.project
-    masker = Masker(known_secrets(project.root, project.env))
-    log = Log(Path(os.devnull), "", masker.text)
-    pool = Pool(project, policy.settings, log, ignore)
-    try:
+    with contextlib.closing(Log(Path(os.devnull), "", str)) as log:
+        pool = Pool(policy.project, policy.settings, log, ignore, None, for_work=False)
+        try:
+            yield pool
+        finally:
+            await pool.close(politely=True)
+
+
+async def _providers(policy: Policy, names: Sequence[str]) -> list[Provider]:
+    masker = Masker(known_secrets(policy.project.root, policy.project.env))
+    async with providers_of(policy) as pool:
         return [masker.record(each) for each in await asyncio.gather(*(_provider(pool, name) for name in names))]
-    finally:
-        await pool.close(politely=True)
-        log.close()
 
 
 async def _provider(pool: Pool, name: str) -> Provider:

@@ -38,6 +38,12 @@ def vendor_of(provider: str) -> str:
     return _VENDORS[provider].api if provider in _VENDORS else provider
 
 
+def program_of(provider: str, policy: Policy) -> str | None:
+    """The name that it stands for; None for one with a command of its own."""
+    table = policy.settings.providers.get(provider)
+    return None if table and table.command else (table and table.use) or provider
+
+
 def _is_installed(agent: str, policy: Policy) -> bool:
     env = policy.project.env
     program = (agent == "codex" and env.get("PICE_CODEX_CLI")) or _VENDORS[agent].program
@@ -63,7 +69,9 @@ def _graders(policy: Policy) -> tuple[tuple[str, ...], tuple[str, ...]]:
     first, second = settings.evaluation.primary, settings.evaluation.adversarial
     available = tuple(filter(None, (_as_grader(agent, policy) for agent in _VENDORS)))
     # A model's name means nothing to another vendor, so naming one fixes the provider too.
-    own_agent = settings.provider.name if settings.provider.name not in _VENDORS else None
+    own_agent = settings.provider.name
+    if own_agent in _VENDORS or (own_agent and program_of(own_agent, policy) == "acp"):  # which cannot be isolated
+        own_agent = None
     named_primary = first.provider or ("claude-code" if first.model else own_agent)
     named_adversary = second.provider or ("codex" if second.model else None)
     primary = (_as_grader(named_primary, policy) or named_primary,) if named_primary else available

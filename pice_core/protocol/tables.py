@@ -1,6 +1,6 @@
 """What each bundled provider accepts in its `[providers.NAME]` table."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
@@ -35,4 +35,18 @@ class ApiTable(Table):
             raise ValueError("`api_key_env` is the name of a variable that holds the key, not the key")
 
 
-TABLES: dict[str, type[Table]] = {"claude-code": Table, "codex": Table, "anthropic": ApiTable, "openai": ApiTable}
+class AcpTable(msgspec.Struct, forbid_unknown_fields=True):
+    use: str | None = None
+    command: list[str] | None = None
+    agent: Annotated[list[str], msgspec.Meta(min_length=1)] = msgspec.field(default_factory=lambda: ["opencode", "acp"])
+    model: _Name | None = None
+
+
+TABLES: dict[str, Any] = {
+    "claude-code": Table,
+    "codex": Table,
+    "pi": Table,
+    "acp": AcpTable,
+    "anthropic": ApiTable,
+    "openai": ApiTable,
+}

@@ -19,6 +19,8 @@ class Capabilities(Message):
     cost_telemetry: bool = False
     concurrent_sessions: bool = False
     diagnostics: bool = False
+    sandboxed: bool = False  # the implementer is confined by its agent's own sandbox
+    models: list[str] = []
 
 
 class Initialized(Message):
@@ -38,6 +40,19 @@ class Diagnosis(Message):
     checks: list[Check]
 
 
+class ModelQuestion(Message):
+    model: str
+
+
+class ModelAnswer(Message):
+    known: bool | None = None  # None where the provider cannot tell
+    choices: list[str] = []
+
+    @classmethod
+    def among(cls, model: str, choices: list[str]) -> "ModelAnswer":
+        return cls(known=model in choices if choices else None, choices=choices)
+
+
 class Session(Message):
     session_id: str
 
@@ -47,6 +62,7 @@ class SessionCreate(Message):
     model: str | None = None
     read_only: bool = False
     commands: list[str] = []  # the contract's commands, which an implementer must be able to run
+    granted: list[str] = []  # the `BLOCKED:` lines that a person has approved
 
 
 class SessionSend(Session):

@@ -36,6 +36,7 @@ class ApiGrader(Backend):
     default_url: str
     default_model: str
     path: str
+    models_path: str
 
     def headers(self, key: str | None) -> dict[str, str]:
         raise NotImplementedError
@@ -68,8 +69,17 @@ class ApiGrader(Backend):
             raise RpcError(Code.AUTHENTICATION, f"{name} is not set", hint=self._login_hint)
         if self._key and not (self._key.isascii() and self._key.isprintable()):
             raise RpcError(Code.AUTHENTICATION, f"{name} holds characters that no key has", hint=self._login_hint)
-        payer = f"the API key from {name}" if self._key else "no key"
+        payer = f"the API key from {name}" if self._key else "no account: no key is sent to the server"
         return Identity("", payer + at_host(self.url if self.is_elsewhere else None))
+
+    async def knows(self, model: str) -> wire.ModelAnswer:
+        response = await self._call(self.models_path)
+        if response.status_code == 401:
+            raise self._failure(response)
+        try:
+            return wire.ModelAnswer.among(model, [str(entry["id"]) for entry in response.json()["data"]])
+        except (ValueError, LookupError, TypeError):  # not every server lists its models
+            return wire.ModelAnswer()
 
     async def price(self, request: wire.EvaluateCreate) -> wire.Price:
         if not request.quote_only:
@@ -78,9 +88,9 @@ class ApiGrader(Backend):
 
     async def grade(self, request: wire.EvaluateCreate) -> wire.Grade:
         self.prices.preload()
-        response = await self._post(self.body(request, request.wanted_effort))
+        response = await self._call(self.path, self.body(request, request.wanted_effort))
         if response.status_code == 400 and request.wanted_effort and "effort" in response.text:
-            response = await self._post(self.body(request, None))  # not every model has such a setting
+            response = await self._call(self.path, self.body(request, None))  # not every model has such a setting
         if not response.is_success:
             raise self._failure(response)
         try:
@@ -91,7 +101,7 @@ class ApiGrader(Backend):
         grade = wire.Grade(summary=answer.flaw) if answer.flaw else grading.read_answer(answer.text)
         return msgspec.structs.replace(grade, usage=await self.prices.usage(self.model(request), answer.tokens))
 
-    async def _post(self, body: dict[str, Any]) -> "httpx.Response":
+    async def _call(self, path: str, body: dict[str, Any] | None = None) -> "httpx.Response":
         """A passing fault is tried again here. A limit goes to the host, which waits in plain sight."""
         import httpx
 
@@ -99,7 +109,9 @@ class ApiGrader(Backend):
         self._client = self._client or httpx.AsyncClient(timeout=httpx.Timeout(None, connect=_CONNECT_SECS))
         for pause in (*_RETRY_SECS, None):
             try:
-                response = await self._client.post(self.url + self.path, json=body, headers=self.headers(self._key))
+                response = await self._client.request(
+                    "POST" if body else "GET", self.url + path, json=body, headers=self.headers(self._key)
+                )
             except (httpx.RequestError, httpx.InvalidURL) as error:
                 if pause is None:
                     message = f"no answer from the server{at_host(self.url)}: {str(error) or type(error).__name__}"

@@ -16,8 +16,8 @@ from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.tables import Table
 from pice_providers import claude_settings
 from pice_providers.claude_turn import ClaudeTurn
-from pice_providers.pricing import Prices
-from pice_providers.programs import Program, parsed, scratch, version_check
+from pice_providers.pricing import Prices, Tokens
+from pice_providers.programs import Program, is_boxed, parsed, scratch, version_check
 from pice_providers.server import Backend, Identity, Stream, at_host, serve
 
 TESTED_VERSION = "2.1.358"
@@ -39,13 +39,14 @@ class ClaudeCode(Backend):
         self._table = msgspec.convert(self.config, Table)
         self._prices = Prices(self._table, "anthropic")
         self._program = Program("claude", f"Install it with `npm install -g {_PACKAGE}`.")
-        self._connection = claude_settings.connection()
+        self._connection = {} if is_boxed() else claude_settings.connection()
         self._env = {name: value for name, value in os.environ.items() if name not in _OUTER_SESSION}
         self._variables = self._env | self._connection.get("env", {})
         self._models: dict[str | None, asyncio.Task[str | None]] = {}
-        self._version, status = await asyncio.gather(
-            self._program.version(), self._program.probe("--setting-sources=user", "auth", "status")
+        self._version, status, self._sandbox_problem = await asyncio.gather(
+            self._program.version(), self._program.probe("--setting-sources=user", "auth", "status"), _try_sandbox()
         )
+        self.is_sandboxed = not (self._sandbox_problem or is_boxed())
         login = status.json()
         if not isinstance(login, dict):
             hint = f"pice was tested with {TESTED_VERSION}; `claude update` gets the newest."
@@ -72,24 +73,27 @@ class ClaudeCode(Backend):
 
     async def diagnose(self) -> list[wire.Check]:
         sandbox = wire.Check(name="sandbox", status="ok", detail="the implementer's commands are confined")
-        if problem := await _sandbox_problem():
+        if problem := self._sandbox_problem:
             detail = f"{problem}, so the implementer can edit, but run only the contract's commands"
             sandbox = wire.Check(name="sandbox", status="warn", detail=detail, hint=_SANDBOX_REMEDY)
         return [version_check(self._version, TESTED_VERSION, _PACKAGE), sandbox]
 
     async def work(self, session: wire.SessionCreate, message: str, stream: Stream) -> wire.WorkResult:
-        root, turn, sandboxed = Path(session.working_directory), self._turn(stream), False
+        root, turn = Path(session.working_directory), self._turn(stream)
         args = [*_HEADLESS, *_AGENT, *self._model_flag(session.model)]
         if session.read_only:
             args += _PLANNER
-        elif problem := await _sandbox_problem():
+        elif is_boxed():
+            args += [*_IMPLEMENTER, "--allowed-tools=Bash"]
+        elif problem := self._sandbox_problem:
             stream.text(f"[{problem}, so only the contract's commands may run. {_SANDBOX_REMEDY}]\n")
             args += [*_IMPLEMENTER, "--append-system-prompt", "\n".join([_UNSANDBOXED_NOTE, *session.commands])]
         else:
-            sandboxed = True
             args += [*_IMPLEMENTER, "--append-system-prompt", _SANDBOXED_NOTE]
         with scratch() as folder:
-            args += _settings_flag(folder, claude_settings.for_agent(root, session.commands, sandboxed=sandboxed))
+            args += _settings_flag(
+                folder, claude_settings.for_agent(root, session.commands, sandboxed=self.is_sandboxed)
+            )
             # With tasks in the background, a result would not be the end of the turn.
             env = self._env | {
                 "CLAUDE_ENV_FILE": self._key_remover(folder),
@@ -104,6 +108,11 @@ class ClaudeCode(Backend):
         if request.model not in self._models:
             self._models[request.model] = asyncio.create_task(self._full_name(request.model))
         return await self._prices.quote(await self._models[request.model], request, self._prices.output_limit(request))
+
+    async def knows(self, model: str) -> wire.ModelAnswer:
+        """Claude Code takes any name, so one that has no list price may be a mistake or merely new."""
+        is_listed = await Prices(Table(), "anthropic").cost(await self._full_name(model), Tokens()) is not None
+        return wire.ModelAnswer(known=is_listed or None)
 
     async def grade(self, request: wire.EvaluateCreate) -> wire.Grade:
         turn = self._turn(None)
@@ -169,9 +178,9 @@ def _user_message(text: str) -> bytes:
     return msgspec.json.encode(message) + b"\n"
 
 
-async def _sandbox_problem() -> str | None:
+async def _try_sandbox() -> str | None:
     """Where bubblewrap is installed but cannot start, Claude Code would fail every command and still succeed."""
-    if sys.platform != "darwin":
+    if sys.platform != "darwin" and not is_boxed():
         if missing := [name for name in ("bwrap", "socat") if not shutil.which(name)]:
             return f"there is no sandbox without {' and '.join(missing)}"
         namespaces = ("--unshare-user", "--unshare-net", "--unshare-pid", "--proc", "/proc")

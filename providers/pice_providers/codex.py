@@ -13,7 +13,7 @@ from pice_core.protocol.tables import Table
 from pice_providers.codex_home import CodexHome, toml_value
 from pice_providers.codex_turn import LOG_FILTER, CodexTurn
 from pice_providers.pricing import Prices
-from pice_providers.programs import PROBE_SECS, Program, scratch, version_check
+from pice_providers.programs import PROBE_SECS, Program, is_boxed, scratch, version_check
 from pice_providers.server import Backend, Identity, Stream, at_host, serve
 
 TESTED_VERSION = "0.177.4"
@@ -37,7 +37,8 @@ _USAGE_ERROR = 2
 class Codex(Backend):
     async def start(self) -> Identity:
         self._table = msgspec.convert(self.config, Table)
-        self._home = CodexHome(os.environ)
+        self.is_sandboxed = not is_boxed()  # without its sandbox it refuses to work
+        self._home = CodexHome(os.environ, is_read=not is_boxed())
         self._url = (self._home.endpoint or {}).get("base_url") or self._home.config.get("openai_base_url")
         self._prices = Prices(self._table, "openai", self._url)
         self._env = {"RUST_LOG": LOG_FILTER, **os.environ}
@@ -69,6 +70,8 @@ class Codex(Backend):
         if key := os.environ.get("OPENAI_API_KEY"):  # which Codex itself does not read
             self._env["CODEX_API_KEY"] = key
             return "the API key from OPENAI_API_KEY"
+        if is_boxed():  # its config, which may name another endpoint, is out of sight
+            return "what Codex is set up with in the box"
         message = "not logged in" if "Not logged in" in status.err else f"`codex login status`: {status.complaint}"
         raise RpcError(Code.AUTHENTICATION, message, hint="Run `codex login`, or set OPENAI_API_KEY.")
 
@@ -92,6 +95,17 @@ class Codex(Backend):
         trial = await self._program.probe("sandbox", "/bin/sh", "-c", ":")
         return None if trial.code in (0, _USAGE_ERROR) else f"its sandbox cannot start ({trial.complaint})"
 
+    async def _sandbox_mode(self, session: wire.SessionCreate) -> str:
+        if is_boxed() and (not session.read_only or await self._sandbox_problem()):
+            return "danger-full-access"
+        if problem := await self._sandbox_problem():
+            raise RpcError(Code.FAILED, problem, hint=_SANDBOX_REMEDY)
+        return "read-only" if session.read_only else "workspace-write"
+
+    async def knows(self, model: str) -> wire.ModelAnswer:
+        answer = wire.ModelAnswer.among(model, [entry["slug"] for entry in await self._catalog])
+        return answer if answer.known or not self._home.endpoint else wire.ModelAnswer()
+
     async def diagnose(self) -> list[wire.Check]:
         sandbox = wire.Check(name="sandbox", status="ok", detail="the implementer's commands are confined")
         if problem := await self._sandbox_problem():
@@ -99,11 +113,9 @@ class Codex(Backend):
         return [version_check(self._version, TESTED_VERSION, _PACKAGE), sandbox]
 
     async def work(self, session: wire.SessionCreate, message: str, stream: Stream) -> wire.WorkResult:
-        if problem := await self._sandbox_problem():
-            raise RpcError(Code.FAILED, problem, hint=_SANDBOX_REMEDY)
-        args, config = [*_HEADLESS, "--sandbox=workspace-write"], dict(_AGENT)
+        args, config = [*_HEADLESS, f"--sandbox={await self._sandbox_mode(session)}"], dict(_AGENT)
         if session.read_only:  # the user's rules and MCP servers act outside the sandbox
-            args = [*_HEADLESS, "--sandbox=read-only", "--ignore-rules"]
+            args.append("--ignore-rules")
             if servers := self._home.config.get("mcp_servers"):
                 config["mcp_servers"] = {name: {"enabled": False} for name in servers}
         args += [f"--config={key}={toml_value(value)}" for key, value in config.items()]

@@ -56,12 +56,13 @@ def toml_value(value: object) -> str:
 
 
 class CodexHome:
-    def __init__(self, env: Mapping[str, str]):
+    def __init__(self, env: Mapping[str, str], *, is_read: bool = True):
         self._users_home = Path(env.get("HOME") or Path.home())
         self.folder = Path(env.get("CODEX_HOME") or self._users_home / ".codex").absolute()
         file = self.folder / "config.toml"
         try:
-            self.config: dict[str, Any] = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
+            text = file.read_text(encoding="utf-8-sig") if is_read and file.exists() else ""
+            self.config: dict[str, Any] = tomllib.loads(text)
         except (OSError, ValueError) as error:
             raise RpcError(Code.FAILED, f"cannot read {file}: {error}", hint="Codex needs it too.") from error
 

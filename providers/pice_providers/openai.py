@@ -1,5 +1,6 @@
 """A grader on OpenAI's Chat Completions API, which llama.cpp, Ollama and vLLM serve too."""
 
+import copy
 import re
 from typing import Annotated, Any
 
@@ -13,6 +14,8 @@ from pice_providers.server import serve
 _OPENAI_MODEL = re.compile(r"gpt-\d|o\d")
 _SMALL_OUTPUT_TOKENS = 8_000  # some servers refuse a limit that would not fit in the model's context
 _MOST_CHARS_A_TOKEN = 7
+_MOST_CHARS = 600
+_MOST_CHALLENGES = 6
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.S)
 
 
@@ -47,6 +50,7 @@ class OpenAI(ApiGrader):
     default_url = "https://api.openai.com/v1"
     default_model = "gpt-6.2-sol"
     path = "/chat/completions"
+    models_path = "/models"
 
     def model(self, request: wire.EvaluateCreate) -> str:
         """llama.cpp serves its one model under any name, which must not be one that has a price."""
@@ -67,6 +71,7 @@ class OpenAI(ApiGrader):
     def body(self, request: wire.EvaluateCreate, effort: str | None) -> dict[str, Any]:
         # OpenAI's newer models refuse the old name of the limit, and Ollama ignores the new one.
         limit = "max_completion_tokens" if self._is_openais(request) else "max_tokens"
+        schema = grading.SCHEMA if self._is_openais(request) else _bounded_schema(request)
         return {
             "model": self.model(request),
             limit: self.output_limit(request),
@@ -76,7 +81,7 @@ class OpenAI(ApiGrader):
             ],
             "response_format": {
                 "type": "json_schema",
-                "json_schema": {"name": "grade", "strict": True, "schema": grading.SCHEMA},
+                "json_schema": {"name": "grade", "strict": True, "schema": schema},
             },
         } | ({"reasoning_effort": effort} if effort else {})
 
@@ -93,6 +98,18 @@ class OpenAI(ApiGrader):
         elif tokens and completion.system_fingerprint == "fp_ollama" and _was_cut(request, tokens):
             flaw = f"Ollama read only {tokens.input:,} tokens of the change: raise OLLAMA_CONTEXT_LENGTH"
         return Answer(_THINKING.sub("", choice.message.content or ""), tokens, flaw)
+
+
+def _bounded_schema(request: wire.EvaluateCreate) -> dict[str, Any]:
+    """A small model misspells names and repeats itself without end, unless its server's grammar forbids that."""
+    schema, names = copy.deepcopy(grading.SCHEMA), [criterion["name"] for criterion in request.contract["criteria"]]
+    scores, challenges = schema["properties"]["scores"], schema["properties"]["challenges"]
+    text = {"type": "string", "maxLength": _MOST_CHARS}
+    scores |= {"minItems": len(names), "maxItems": len(names)}
+    scores["items"]["properties"] |= {"name": {"enum": names}, "findings": text, "score": {"enum": list(range(11))}}
+    challenges["maxItems"] = _MOST_CHALLENGES
+    challenges["items"]["properties"]["message"] = schema["properties"]["summary"] = text
+    return schema
 
 
 def _was_cut(request: wire.EvaluateCreate, tokens: Tokens) -> bool:

@@ -26,6 +26,11 @@ _MAX_IDLE_RETRIES = 3
 _MAX_STDERR_LINE = 2**14
 
 
+def is_boxed() -> bool:
+    """The agent runs in pice's container, which confines it, and where its own sandbox cannot start."""
+    return os.environ.get("PICE_SANDBOX_KIND") == "box"
+
+
 @contextlib.contextmanager
 def scratch() -> Iterator[Path]:
     """A folder that only this user can read."""
@@ -46,6 +51,9 @@ class Turn:
         self.failure: RpcError | None = None
         self.over = asyncio.Event()
         self.last_words: deque[str] = deque(maxlen=4)
+
+    async def begin(self, child: Child, prompt: bytes) -> None:
+        await _feed(child, prompt)
 
     def hear(self, event: object) -> None:
         """One line of stdout, parsed. Unknown events are ignored."""
@@ -149,7 +157,7 @@ class Program:
     async def run(self, turn: Turn, args: Sequence[str], cwd: Path, env: Mapping[str, str], prompt: bytes) -> None:
         """Only the program's own last event ends a turn well: it exits with 0 after many a failure."""
         child = await self._start(args, cwd, env)
-        pipes = asyncio.gather(_feed(child, prompt), _read_events(child, turn), _read_stderr(child, turn))
+        pipes = asyncio.gather(turn.begin(child, prompt), _read_events(child, turn), _read_stderr(child, turn))
         exited, over = asyncio.create_task(child.wait()), asyncio.create_task(turn.over.wait())
         try:
             endings: list[asyncio.Future[Any]] = [exited, over, pipes]

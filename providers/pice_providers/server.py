@@ -60,6 +60,8 @@ class Backend:
     """Sessions run concurrently. One that is cancelled must end what it started. Failures are RpcErrors."""
 
     can_work = True
+    can_grade = True
+    is_sandboxed = False
 
     def __init__(self, config: dict[str, Any]):
         self.config = config
@@ -71,6 +73,9 @@ class Backend:
     async def diagnose(self) -> list[wire.Check]:
         """For `pice doctor`: what else a user should know. A `fail` means that it cannot plan or implement."""
         return []
+
+    async def knows(self, model: str) -> wire.ModelAnswer:
+        return wire.ModelAnswer()
 
     async def work(self, session: wire.SessionCreate, message: str, stream: Stream) -> wire.WorkResult:
         raise RpcError(Code.UNKNOWN_METHOD, "this provider only grades")
@@ -130,10 +135,11 @@ class _Server:
             self._backend = backend
             capabilities = wire.Capabilities(
                 workflow=backend.can_work,
-                evaluation=True,
+                evaluation=backend.can_grade,
                 cost_telemetry=True,
                 concurrent_sessions=True,
                 diagnostics=True,
+                sandboxed=backend.is_sandboxed,
             )
             return wire.Initialized(capabilities=capabilities, version=identity.version, billing=identity.billing)
         if self._backend is None:
@@ -141,6 +147,8 @@ class _Server:
         match method:
             case "diagnose":
                 return wire.Diagnosis(checks=await self._backend.diagnose())
+            case "model/check":
+                return await self._backend.knows(msgspec.convert(params, wire.ModelQuestion).model)
             case "session/create":
                 return wire.Session(session_id=self._open(msgspec.convert(params, wire.SessionCreate)))
             case "evaluate/create":

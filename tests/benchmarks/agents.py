@@ -2,6 +2,7 @@
 
 import json
 import re
+import statistics
 from concurrent.futures import ThreadPoolExecutor
 
 from pice_core.protocol import grading
@@ -35,9 +36,12 @@ def rows(bench):
             result = box.pice("evaluate", PLAN, "--fresh")
             assert result.code == 0, result.out
 
-        with_pice = bench.seconds(evaluate, repeat=3)
+        evaluate()
         sent = {name: agents.requests("grade", name) for name in _BARE}
-        bare = bench.seconds(_without_pice(agents, sent), repeat=3)
+        works = (evaluate, _without_pice(agents, sent))
+        # In turns, so that a change in the machine's load falls on both.
+        pairs = [[bench.seconds(work, repeat=1, warm=False) for work in works] for _ in range(3)]
+    with_pice, bare = map(statistics.median, zip(*pairs, strict=True))
     yield Row("Six changed layers, graded by Claude Code and Codex", sum(map(len, sent.values())), 14, "model calls")
     yield Row("  the same calls at once with no pice, answers taking 5 s", bare / ANSWER_SECS, None, "x one answer")
     yield Row("  what pice adds to that", with_pice - bare, 1, "s")

@@ -1,4 +1,4 @@
-"""The real Claude Code and Codex programs in a Sandbox, talking to a scripted model on loopback.
+"""The real agents (claude, codex, pi, opencode) in a Sandbox, talking to a scripted model on loopback.
 
     with real_agents(box, "claude", "codex") as agents:
         agents.script(plan=[[say(plan)]], implement=[[write({"a.py": "…"}), run("pytest"), say("DONE T1")]])
@@ -29,13 +29,14 @@ from tests.support.mock_model import MockModel
 
 ANTHROPIC_KEY, OPENAI_KEY = "dummy-anthropic-key", "dummy-openai-key"
 _INSTALLED = Path(__file__).parents[2] / ".agents" / "node_modules" / ".bin"
+_NEWER_NODE = _INSTALLED.parents[1] / "node" / "bin"
 _HELPERS = ("node", "bwrap", "socat", "sandbox-exec")
 _OPENINGS = {"grade": "You grade one code change", "plan": "You are planning", "implement": "Carry out the plan"}
 _CLONE_NEWNET, _SIOCSIFFLAGS, _IFF_UP = 0x40000000, 0x8914, 1
 
 
 def find_agent(name):
-    return shutil.which(name, path=f"{_INSTALLED}{os.pathsep}{os.environ.get('PATH', '')}")
+    return shutil.which(name, path=os.pathsep.join(map(str, (_INSTALLED, _NEWER_NODE, os.environ.get("PATH", "")))))
 
 
 def require(name):
@@ -128,7 +129,10 @@ class Agents:
         kind = _kind(text)
         if kind == "grade":
             return self._grade(self._next(kind), text, body)
-        if not re.search(r"^(tool_result|\w+_call_output)$", text, re.M):  # a fresh agent, or one that tries again
+        if "messages" in body and not body.get("tools"):
+            return say("A title")  # which opencode asks for on the side
+        has_acted = any(message["role"] == "tool" for message in body.get("messages", []))
+        if not has_acted and not re.search(r"^(tool_result|\w+_call_output)$", text, re.M):  # so it is a fresh agent
             self._turns = [part for step in self._next(kind) for part in self._in_dialect(step, body)]
         return self._turns.pop(0) if len(self._turns) > 1 else self._turns[0]
 
@@ -152,23 +156,38 @@ class Agents:
         return step | {"text": json.dumps(answer)}
 
     def _in_dialect(self, step, body):
-        is_claude = "messages" in body
+        agent = _speaker(body)
         if "run" in step:
-            tool, key = ("Bash", "command") if is_claude else ("exec_command", "cmd")
+            tool, key = {"claude": ("Bash", "command"), "codex": ("exec_command", "cmd")}.get(
+                agent, ("bash", "command")
+            )
             yield {"tool": tool, "input": {key: step["run"]}}
         elif "write" in step:
             for name, content in step["write"].items():
-                path = self.box.root / name
-                if is_claude:
-                    if path.exists():  # it refuses to replace a file that it has not read
-                        yield {"tool": "Read", "input": {"file_path": str(path)}}
-                    yield {"tool": "Write", "input": {"file_path": str(path), "content": content}}
-                else:
-                    lines = "".join(f"+{line}\n" for line in content.splitlines())
-                    patch = f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch"
-                    yield {"tool": "exec", "input": f"text(await tools.apply_patch({json.dumps(patch)}))"}
+                yield from _writing(agent, self.box.root / name, content)
         else:
             yield step
+
+
+def _speaker(body):
+    if "messages" not in body:
+        return "codex"
+    if "system" in body:
+        return "claude"
+    return "opencode" if "filePath" in json.dumps(body["tools"]) else "pi"
+
+
+def _writing(agent, path, content):
+    if agent == "codex":
+        lines = "".join(f"+{line}\n" for line in content.splitlines())
+        patch = f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch"
+        yield {"tool": "exec", "input": f"text(await tools.apply_patch({json.dumps(patch)}))"}
+    elif agent == "claude":
+        if path.exists():  # it refuses to replace a file that it has not read
+            yield {"tool": "Read", "input": {"file_path": str(path)}}
+        yield {"tool": "Write", "input": {"file_path": str(path), "content": content}}
+    else:
+        yield {"tool": "write", "input": {"path" if agent == "pi" else "filePath": str(path), "content": content}}
 
 
 def _install_claude(box, url):
@@ -189,6 +208,27 @@ def _install_codex(box, url):
     )
 
 
+def _install_pi(box, url):
+    box.env |= {"PI_OFFLINE": "1", "PI_TELEMETRY": "0"}
+    endpoint = {"baseUrl": f"{url}/v1", "api": "openai-completions", "apiKey": OPENAI_KEY, "models": [{"id": "m"}]}
+    settings = {"defaultProvider": "scripted", "defaultModel": "m"}
+    for name, content in {"models": {"providers": {"scripted": endpoint}}, "settings": settings}.items():
+        box.write({box.home / f".pi/agent/{name}.json": json.dumps(content)})
+
+
+def _install_opencode(box, url):
+    options = {"baseURL": f"{url}/v1", "apiKey": OPENAI_KEY}
+    endpoint = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}, "other": {}}}
+    box.env |= {
+        "OPENCODE_CONFIG_CONTENT": json.dumps({"model": "scripted/m", "provider": {"scripted": endpoint}}),
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+    }
+
+
+_INSTALLERS = {"claude": _install_claude, "codex": _install_codex, "pi": _install_pi, "opencode": _install_opencode}
+
+
 @contextlib.contextmanager
 def real_agents(box, *names):
     """Put these agents on the sandbox's PATH, set up as a user with an endpoint of their own would have them."""
@@ -196,7 +236,7 @@ def real_agents(box, *names):
     with loopback_only() as is_cut_off, MockModel([]) as model:
         if not is_cut_off:  # then whatever heeds a proxy ends at the scripted model, which refuses it
             box.env |= {"HTTPS_PROXY": model.url, "NO_PROXY": "127.0.0.1"}
-        box.link(*programs, *filter(shutil.which, _HELPERS))
+        box.link(*programs, *filter(None, map(find_agent, _HELPERS)))
         for name in names:
-            {"claude": _install_claude, "codex": _install_codex}[name](box, model.url)
+            _INSTALLERS[name](box, model.url)
         yield Agents(box, model)

@@ -195,6 +195,8 @@ class Handler(BaseHTTPRequestHandler):
         step, n = self.server.record(request, is_model_call=dialect is not None)
         if path.endswith("/count_tokens"):
             return self.send_json(200, {"input_tokens": INPUT_TOKENS})
+        if path.endswith("/models") and self.server.models:
+            return self.send_json(200, {"data": [{"id": name} for name in self.server.models]})
         time.sleep(step.get("delay", 0))
         if "body" in step:
             return self.send_json(step.get("status", 200), step["body"], step.get("headers"))
@@ -243,7 +245,7 @@ class Handler(BaseHTTPRequestHandler):
 class MockModel(ThreadingHTTPServer):
     """`script` is a list of steps, or a function from a request body to a step.
 
-    `requests` holds the model calls received, `other_requests` everything else.
+    `requests` holds the model calls received, `other_requests` everything else. `models` are listed at /models.
     """
 
     request_queue_size = 128
@@ -251,6 +253,7 @@ class MockModel(ThreadingHTTPServer):
     def __init__(self, script):
         super().__init__(("127.0.0.1", 0), Handler)
         self.script = script
+        self.models = []
         self.requests, self.other_requests = [], []
         self.url = f"http://127.0.0.1:{self.server_port}"
         self._lock = threading.Lock()

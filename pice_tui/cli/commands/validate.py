@@ -10,6 +10,12 @@ from pice_tui.cli.output import print_json
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
     result = validate(engine.project, await plan_path(engine, args.plan) if args.plan else None)
+    if args.check_models and not result.errors:
+        from pice_core.model_check import check_models
+
+        result.errors, unverified = await check_models(engine.project)
+        result.warnings += unverified
+        result.status = "unknown-model" if result.errors else result.status
     exit_code = 1 if result.errors else 0
     if args.json:
         document = {
