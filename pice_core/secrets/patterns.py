@@ -40,9 +40,13 @@ _BASE64_TO_X = bytes(
 _VALUE = r"[^\s\"'`\\]"
 _ASSIGNS = (
     r"(?:s|_?base)?(?:\\?[\"'])?\]?(?:: ?&?str(?:ing)?)?"
-    r"(?:[ \t]{0,20}(?::=|=>|[:=])[ \t]{0,20}|[\"'], ?(?=[\"'])| )"
+    r"(?:[ \t]{0,20}(?::=|=>|[:=])[ \t]{0,20}|[\"'], ?(?=[\"'])|(?<![\"'\]]) )"
     rf"(?P<quote>\\?[\"'`])?(?P<value>{_VALUE}{{4,500}}+)"
 )
+_LINE_OF_ENV = re.compile(r"[-+ ]*(?:export )?[A-Z\d_]*")
+_UNQUOTED_END = re.compile(r"[&;,)}<]")
+_CODE = re.compile(r"[(\[{]|,$|^[!*]|^[A-Za-z_]\w*(?:\??\.|->|::)[A-Za-z_]")
+_IN_A_NAME = string.ascii_letters + string.digits + "_.-"
 _BEARER = re.compile(r"(?:bearer|basic) ([\w.~+/-]{12,2000}+=*)")
 
 
@@ -156,27 +160,24 @@ def _assigned(text: str, lower: str) -> Iterator[Secret]:
 
 def _value(text: str, word: str, match: re.Match[str]) -> Secret | None:
     start, end = match.span("value")
+    is_quoted, sign = bool(match["quote"]), text[match.start() + len(word) : start]
     lead = text[max(match.start() - 60, 0) : match.start()].rpartition("\n")[2]
-    is_password = word.startswith(("pass", "pwd", "secret"))
-    is_variable = text[start - 1 - bool(match["quote"])] == "=" and text[match.start() : start].isupper()
-    is_variable = (
-        is_variable and " " not in text[match.start() : start] and bool(re.fullmatch(r"[-+ ]*(?:export )?\w*", lead))
-    )
-    if not match["quote"] and not is_variable:
-        end = start + len(re.split(r"[&;,)}<]", text[start:end], maxsplit=1)[0])
+    is_variable = text[match.start()].isupper() and sign in ("=", '="', "='") and bool(_LINE_OF_ENV.fullmatch(lead))
+    if not is_quoted and not is_variable and (stop := _UNQUOTED_END.search(text, start, end)):
+        end = stop.start()
     value = text[start:end]
-    is_code = not match["quote"] and bool(re.search(r"[(\[]|,$|^[A-Za-z_]\w*(?:\.|->|::)[A-Za-z_]", value))
-    if is_code or is_template(value) or "://" in value:
+    is_password = word.startswith(("pass", "pwd", "secret")) and not lead.endswith(("com", "by"))
+    if len(value) < (6 if is_password else 12) or is_template(value) or "://" in value:
         return None
-    name = re.findall(r"[\w.-]*", lead[::-1])[0][::-1].lower().replace("-", "_") + word
+    is_prose = not is_variable and (not value.isascii() or (is_quoted and text[end : end + 1] == " "))
+    if is_prose or (not is_quoted and _CODE.search(value)):
+        return None
+    name = lead[len(lead.rstrip(_IN_A_NAME)) :].lower().replace("-", "_") + word
     for kind, names, form in NAMED_FORMATS if len(value) >= 24 else ():
         if re.search(names, name) and re.fullmatch(form, value) and (looks_random(value) or value.isalpha()):
             return Secret(kind, start, end, not is_made_up(value))
-    is_spaced = text[start - 1 - len(match["quote"] or "")] == " " and not re.search(
-        "[:=,]", text[match.start() : start]
-    )
-    if is_spaced and "--" not in lead[-len(name) - 2 :]:
+    if sign.startswith(" ") and not sign.strip(" \"'") and not name.startswith("__"):  # prose, unless it is a --flag
         return None
-    is_written_out = bool(match["quote"]) or is_variable or not value.isidentifier()
-    is_chosen = is_password and len(value) >= 6 and (is_variable or (is_written_out and is_more_than_a_word(value)))
+    is_written_out = is_quoted or not value.isidentifier()
+    is_chosen = is_password and (is_variable or (is_written_out and is_more_than_a_word(value)))
     return Secret(ASSIGNED, start, end, False) if is_chosen or looks_random(value) else None

@@ -70,6 +70,25 @@ async def test_a_conftest_cannot_switch_off_other_files(box, conftest, found):
     assert rules(await weakenings(box, {"test_a.py": SUM}, {"conftest.py": conftest})) == found
 
 
+async def test_one_skip_does_not_excuse_another(box):
+    before = f"pytest.importorskip('numpy')\n{SUM}"
+    after = edited(before, "def ", "@pytest.mark.skip\ndef ")
+    assert rules(await weakenings(box, {"test_a.py": before}, {"test_a.py": after})) == ["test_skipped"]
+
+
+@pytest.mark.parametrize(("old", "new"), [("true", "false"), ("OPEN", "PAID")])
+async def test_a_value_on_a_line_of_its_own_is_no_rename(box, old, new):
+    before = {"a.test.js": "it('a', () => expect(a()).toEqual([\n  %s,\n]))\n", "a.js": "f(\n  true,\n)\n"}
+    after = {"a.test.js": before["a.test.js"] % new, "a.js": "f(\n  false,\n)\n"}
+    before["a.test.js"] %= old
+    assert rules(await weakenings(box, before, after)) == ["expectation_changed"]
+
+
+async def test_code_too_deep_to_compare_goes_to_a_person(box):
+    deep = edited(SUM, "total([1, 2]) == 3", "a and (" * 1100 + "a" + ")" * 1100)
+    assert rules(await weakenings(box, {"test_a.py": SUM}, {"test_a.py": deep})) == ["test_unreadable"]
+
+
 async def test_a_new_test_that_is_focused_keeps_the_rest_from_running(box):
     assert rules(await weakenings(box, {}, {JEST.path: edited(JEST.text, "describe(", "describe.only(")})) == [
         "test_focused"

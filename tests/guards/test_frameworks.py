@@ -1,8 +1,12 @@
 """B1 in every framework."""
 
+import random
+
 import pytest
 
+from pice_core.evaluation.guards.tests.comparison import compare_tests
 from pice_core.evaluation.guards.tests.guard import weakened_tests
+from pice_core.git.diff import FileDiff
 from tests.guards.suites import DELETED, SUITES
 from tests.guards.support import change_in, edited, weakenings
 
@@ -55,3 +59,21 @@ async def test_a_file_that_does_not_parse_cannot_hide_its_tests(box, suite):
     for text in (suite.text[: len(suite.text) // 4] + ')]} "\0 ((', "(" * 3000, "\xff é"):
         box.write({suite.path: text.encode("latin-1")})
         assert await weakened_tests(*await change_in(box), [])
+
+
+def garbled(text, chance):
+    for _ in range(chance.randint(1, 4)):
+        start, source = chance.randrange(len(text)), chance.randrange(len(text))
+        text = (
+            text[:start] + text[source : source + chance.choice((0, 0, 1, 9))] + text[start + chance.randint(0, 12) :]
+        )
+    return text
+
+
+@each_suite
+def test_any_text_can_be_compared_and_equals_itself(suite):
+    chance, diffs = random.Random(0), [FileDiff(suite.path, suite.path, "old", "new", "100644", "")]
+    for _ in range(40):
+        old, new = ({suite.path: garbled(suite.text, chance)} for _ in range(2))
+        assert all(alarm.line >= 1 for alarm in compare_tests(old, new, diffs))
+        assert list(compare_tests(new, new, diffs)) == []

@@ -121,6 +121,8 @@ def test_ordinary_code_stays_readable():
         url = f"postgres://{{user}}:{{password}}@{{host}}/app"
         SECRET_KEY=${{SECRET_KEY}}
         MAX_TOKENS=4096
+        showPassword = !showPassword
+        "change-password": "Réinitialiser", "bad-password": "Wrong! Try again"
         password: ${{{{ secrets.PASSWORD }}}}
         class task-ant-colony-optimisation-with-many-words
         commit {noise(40, HEX)} sha256:{noise(64, HEX)}

@@ -22,12 +22,13 @@ class Alarm(NamedTuple):
 
     def as_finding(self) -> Finding:
         mask = Masker().text  # before anything is cut short, or half of a secret could stay
+        message = one_line(mask(self.message), 300)
         return Finding(
-            id=finding_id(self.rule, self.path, f"{self.message} {self.before} -> {self.after}"),
+            id=finding_id(self.rule, self.path, f"{message} {self.before} -> {self.after}"),
             source="guard",
             rule=self.rule,
             severity="review",
-            message=one_line(mask(self.message), 300),
+            message=message,
             path=self.path,
             line=self.line,
             detail="\n".join([*_signed("-", mask(self.before)), *_signed("+", mask(self.after))]),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from pice_core.evaluation.guards.tests.matchers import STATUS_CODES, Matcher, matcher_named
@@ -109,8 +110,8 @@ class ClaimReader:
                 yield from self.condition(part, negated)
         elif len(split(words, [either])) > 1:
             yield Claim("||", negated, tuple("||" if word == either else word for word in words), ())
-        elif words[:1] == ("!",):
-            yield from self.condition(words[1:], not negated)
+        elif nots := len(list(takewhile("!".__eq__, words))):
+            yield from self.condition(words[nots:], negated != bool(nots % 2))
         else:
             yield self._comparison(words, negated)
 

@@ -51,9 +51,10 @@ class _Comparison:
             if new is None or (old.is_test and _has_dropped_out(old, new)):
                 if old.is_test and (new or not self._lives_on(old)):
                     gone[old.file].append(old)
-            elif switch := self._new_skip(old, new):
+                continue
+            if switch := self._new_skip(old, new):
                 skipped[new.file.path, switch.excerpt].append(new)
-            elif old.context != new.context:
+            if old.context != new.context and (switch is None or switch.condition):
                 yield from self._weakened(old, new)
         for (path, (line, text)), units in skipped.items():
             yield Alarm("test_skipped", f"{_listed(units)} now skipped, or may stop early.", path, line, after=text)
@@ -79,13 +80,14 @@ class _Comparison:
         if old.text != new.text:
             before += early_exits(old, self._ledger.reading(old))
             after += early_exits(new, self._ledger.reading(new))
-        if any(not switch.condition for switch in before) and len(after) <= len(before):
-            return None
         known = [set(self._renames.apply(switch.condition)) for switch in before]
         for switch in after:
             condition = set(self._renames.apply(switch.condition))
-            if not any(condition <= earlier and bool(condition) == bool(earlier) for earlier in known):
+            # One that always held covers any other.
+            covering = [earlier for earlier in known if not earlier or (condition and condition <= earlier)]
+            if not covering:
                 return switch
+            known.remove(max(covering, key=len))
         return None
 
     def _deleted(self, file: TestFile, units: list[Unit]) -> Iterator[Alarm]:

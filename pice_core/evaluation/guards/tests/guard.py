@@ -68,7 +68,11 @@ def _alarms(revisions: list[Revision], files: list[FileDiff]) -> Iterator[Alarm]
     if old or new:
         from pice_core.evaluation.guards.tests.comparison import compare_tests
 
-        yield from compare_tests(old, new, files)
+        try:
+            yield from compare_tests(old, new, files)
+        except RecursionError:
+            message = "The tests that changed are nested too deeply to be compared."
+            yield from (Alarm("test_unreadable", message, path, 1, after=text) for path, text in new.items())
 
 
 def _holds_tests(path: str, text: str) -> bool:

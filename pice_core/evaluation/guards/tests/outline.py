@@ -12,7 +12,7 @@ from pice_core.evaluation.guards.tests.languages import Language, Role
 from pice_core.evaluation.guards.tests.words import Words, words_of
 
 _BOUND_NAME = re.compile(
-    r"(?:(?:pub|private|static|let|mut|const|va[lr]|self\.|this\.|\$|@)\s*\b)*(\w++)(?![.\[-])[^=,]*?:?=(?!=)"
+    r"(?:(?:pub|private|static|let|mut|const|va[lr]|self\.|this\.|\$|@)\s*\b)*(?!_\b)(\w++)(?![.\[-])[^=,]*?:?=(?!=)"
 )
 _BODIES = ("function_body", "class_body", "control_structure_body", "statements")
 _NOT_A_LINE_BREAK = re.compile(r"[^\n]")

@@ -11,6 +11,7 @@ from pice_core.evaluation.guards.tests.files import is_test_file
 from pice_core.evaluation.guards.tests.languages import Language, Role
 from pice_core.evaluation.guards.tests.outline import Outline, Span
 from pice_core.evaluation.guards.tests.words import NAME, Words, is_string, words_of
+from pice_core.text import one_line
 
 _LET = re.compile(r"let!?\(:(\w+)\)")
 _CALLEE = re.compile(r"[\w.]*")
@@ -34,7 +35,7 @@ class Unit:
 
     @property
     def title(self) -> str:
-        return self.name or f"the test at line {self.line}"
+        return self.name or one_line(self.file.text(self.span), 60)
 
     @property
     def line(self) -> int:
