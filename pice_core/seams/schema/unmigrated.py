@@ -52,7 +52,7 @@ def _missing_table(change: Change, pairing: Pairing, dropped: Place | None) -> I
 
 def _missing_columns(change: Change, pairing: Pairing, table: Table) -> Iterator[Problem]:
     mapped, key, framework = pairing.mapped, pairing.key, change.framework
-    columns = {*table.columns, *change.now.schema.anywhere}
+    columns = table.columns.keys() | (change.now.schema.anywhere - table.removed.keys())
     for use in mapped.uses:
         if use.kind == "maybe" or column_of(use, columns) or not _is_to_blame(change, pairing, table, use):
             continue

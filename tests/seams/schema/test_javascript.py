@@ -117,6 +117,7 @@ SPREAD = "  ...stamps,"
     shared=({"src/db/shared.ts": ("{ createdAt", "{ seen: date(), createdAt")}, "fail users.seen"),
     prefixed=({SCHEMA: ("id: d.integer()", "id: d.integer(), body: d.text()")}, "fail app_post.body"),
     helper={SCHEMA: after(SPREAD, "  owner: ownerKey(),"), "drizzle/0001_b.sql": "ALTER TABLE users ADD owner_id int"},
+    unread_helper=({SCHEMA: after(SPREAD, "  owner: ownerKey(),")}, "warn users.owner"),
     key_renamed={SCHEMA: ("fullName", "title")},
     index={SCHEMA: ("byName:", 'byId: index("by_id").on(t.id), byName:')},
     relations={SCHEMA: ("// more", "export const r = relations(users, ({ many }) => ({ posts: many(posts) }));")},

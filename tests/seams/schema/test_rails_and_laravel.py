@@ -101,6 +101,10 @@ FILLABLE = {MODEL: ("'name'", "'name', 'user_id'")}
     by_class=FILLABLE | altering("$table->foreignIdFor(\\App\\User::class);"),
     raw_sql=FILLABLE | {LATER: laravel("DB::statement('ALTER TABLE categories ADD user_id int');")},
     helper=(FILLABLE | altering("$this->owned($table);"), "warn categories.user_id"),
+    computed_table=(
+        FILLABLE | {LATER: laravel("Schema::create($names['roles'], function ($t) { $t->integer('user_id'); });")},
+        "warn categories.user_id",
+    ),
     not_fillable=altering("$table->string('secret');"),
     dropped=(altering("$table->dropColumn(['name']);"), "fail categories.name"),
     cast=({MODEL: ("// more", "protected function casts(): array { return ['on' => 'bool']; }")}, "warn categories.on"),

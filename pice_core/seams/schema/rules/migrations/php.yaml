@@ -12,6 +12,7 @@
       - {kind: scoped_call_expression, has: {field: scope, regex: (Schema|DB)$}}
       - {kind: member_call_expression, has: {field: object, regex: '(?i)^(Schema::connection|\$(this->)?schema)'}}
   data:
+    callee=create 0=\?: doubt; skip
     callee=create: create $0; within $0
     callee=table 1: within $0
     callee=drop|dropIfExists: drop $0

@@ -17,7 +17,7 @@
   keywords: *jpa
   rule:
     any: [{kind: annotation}, {kind: marker_annotation}]
-    has: {field: name, regex: ^(Inheritance|DiscriminatorColumn|SecondaryTable|AttributeOverride|AssociationOverride|PrimaryKeyJoinColumn|Id|EmbeddedId)$}
+    has: {field: name, regex: ^(Inheritance|SecondaryTable|(Discriminator|PrimaryKeyJoin)Column|A.*Override)$}
     pattern: $TEXT
   data:
     callee=Inheritance TEXT=.*JOINED.*: trait joined

@@ -33,12 +33,11 @@
   data:
     SPREAD=\.\.\.(\w+\.)*(?P<BASE>\w+).*: base $BASE
     SPREAD: trait open
-    ? first.callee=\w*(serial|int|integer|Enum)|text|(var)?(char|binary)|boolean|uuid|jsonb?|date\w*|time\w*|numeric|decimal|real|double\w*|float|blob|vector|inet|interval|\w+text first.0.text=["'`].* NAME=\W?(?P<KEY>\w+)\W?
-    : column $KEY $first.0
-    ? first.callee=\w*(serial|int|integer|Enum)|text|(var)?(char|binary)|boolean|uuid|jsonb?|date\w*|time\w*|numeric|decimal|real|double\w*|float|blob|vector|inet|interval|\w+text NAME=\W?(?P<KEY>\w+)\W?
-    : column $KEY ~$KEY
-    first.0.text=["'`].*: likely $NAME $first.0
-    otherwise: likely $NAME ~$NAME
+    # What is no column type of Drizzle's is the project's helper, which may name the column as it likes.
+    ? first.callee!=\w*(serial|int|integer|Enum|text|char|binary|decimal|uuid)|jsonb?|date(time)?|time(stamp)?|boolean|blob|float|real|double(Precision)?|numeric|vector|inet|interval
+    : likely $NAME $first.0|~$NAME
+    first.0.text=["'`].*: column $NAME $first.0
+    otherwise: column $NAME ~$NAME
 
 # TypeORM
 - fact: typeorm
@@ -70,7 +69,9 @@
     "@JoinColumn/ManyToOne": column $NAME $@JoinColumn.name|~${NAME}Id
     "@Column.0.text=.*=>\\s*(?P<CLASS>\\w+) @Column.prefix=false": embedded $NAME _ $CLASS
     "@Column.0.text=.*=>\\s*(?P<CLASS>\\w+)": embedded $NAME $@Column.prefix|$NAME $CLASS
-    "@Column/PrimaryColumn/PrimaryGeneratedColumn/CreateDateColumn/UpdateDateColumn/DeleteDateColumn/VersionColumn":
-      column $NAME $@Column/PrimaryColumn/PrimaryGeneratedColumn/CreateDateColumn/UpdateDateColumn/DeleteDateColumn/VersionColumn.name|~$NAME
+    "@Column/PrimaryColumn/PrimaryGeneratedColumn":
+      column $NAME $@Column/PrimaryColumn/PrimaryGeneratedColumn.name|~$NAME
+    "@CreateDateColumn/UpdateDateColumn/DeleteDateColumn/VersionColumn":
+      column $NAME $@CreateDateColumn/UpdateDateColumn/DeleteDateColumn/VersionColumn.name|~$NAME
     "@OneToMany/OneToOne/ManyToMany/RelationId/VirtualColumn": virtual $NAME
     otherwise: maybe ~$NAME

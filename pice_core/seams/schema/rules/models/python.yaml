@@ -8,7 +8,9 @@
       - {kind: class_definition, has: {field: name, pattern: $NAME}}
       - kind: assignment
         inside: {kind: expression_statement, inside: {kind: module}}
-        all: [{has: {field: left, pattern: $NAME}}, {has: {field: right, pattern: $VALUE, regex: '^[[:word:].]*(declarative_base|MetaData)\('}}]
+        all:
+          - has: {field: left, pattern: $NAME}
+          - has: {field: right, pattern: $VALUE, regex: '^[[:word:].]*(declarative_base|MetaData)\('}
       - {kind: call, has: {field: function, regex: (^|\.)Table$}}
       - {kind: attribute, regex: (db|metadata)\.create_all$, pattern: $CREATES}
   data:
@@ -85,7 +87,10 @@
   keywords: &django
     [(models.Model, (Model), abstract = True, proxy = True, AbstractUser, on_delete=, CharField(, TextField(,
      BooleanField(, IntegerField(, DateTimeField(, JSONField(, ManyToManyField(, /models & models import, /models & class Meta]
-  rule: {kind: class_definition, has: {field: name, pattern: $NAME}, not: {inside: {kind: function_definition, stopBy: end}}}
+  rule:
+    kind: class_definition
+    has: {field: name, pattern: $NAME}
+    not: {inside: {kind: function_definition, stopBy: end}}
   data: {NAME!=Meta: model $NAME}
 - fact: django
   keywords: *django

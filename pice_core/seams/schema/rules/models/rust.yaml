@@ -13,6 +13,10 @@
     all:
       - precedes: {regex: ^->$}
       - any:
-          - follows: {kind: token_tree, regex: '^\[sql_name', has: {kind: string_literal, pattern: $VALUE}, stopBy: {regex: "^,$"}}
+          - follows:
+              kind: token_tree
+              regex: ^\[sql_name
+              has: {kind: string_literal, pattern: $VALUE}
+              stopBy: {regex: "^,$"}
           - inside: {kind: token_tree}
   data: {'NAME=(r#)?(?P<FIELD>\w+)': column $FIELD $VALUE|$FIELD}
