@@ -9,7 +9,7 @@ from pice_core.seams.patterns import line_of
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import ARGUMENT, HOLE, VERBS, Called, Calling, Methods, hole
 from pice_core.seams.routes.rulebook import Rule
-from pice_core.seams.routes.source import Source, last_part, verbs_in
+from pice_core.seams.routes.source import Source, last_part, verb_of, verbs_in
 from pice_core.seams.routes.syntax import Call
 from pice_core.seams.routes.values import most_literal
 
@@ -35,7 +35,8 @@ class CallingReader:
     def __init__(self, source: Source) -> None:
         self._source, self._values = source, source.values
         self.facts = Calling(source.file.path, 1, source.language)
-        self.wrappers: dict[str, str] = {}  # a function, and the URL that it makes of its argument
+        self.bases: dict[str, str] = {}  # each wrapper, and the URL that it makes of its argument
+        self.wrappers: dict[str, Methods] = {}
 
     def read(self, call: Call, rule: Rule) -> bool:
         """False if the call turns out to be no request."""
@@ -51,12 +52,16 @@ class CallingReader:
         if not urls:
             return False
         base = "" if rule.shared else self._base(call)
+        is_bare = self._is_bare(call, given)
+        if not rule.methods_near and not call.pick(rule.methods_at) and places == rule.path:
+            methods = self._unstated_methods(call, rule, is_bare)
         if wrapped := [url for url in urls if ARGUMENT in url]:
-            self._note_wrapper(call.node, base, most_literal(wrapped))
-            return True
-        if rule.methods != "name" and not call.pick(rule.methods_at) and places == rule.path:
-            methods = self._default_methods(call, rule, given)
-        self.facts.calls.append(Called(methods, base, urls, line_of(given), reads=_fields_read(call.node)))
+            self._note_wrapper(call.node, base, most_literal(wrapped), methods)
+        else:
+            reads = _fields_read(call.node)
+            self.facts.calls.append(
+                Called(methods, base, urls, line_of(given), True, is_bare, rule.needs_wrapper, reads)
+            )
         return True
 
     def _base(self, call: Call) -> str:
@@ -66,24 +71,33 @@ class CallingReader:
             return own
         return hole(name)
 
-    def _default_methods(self, call: Call, rule: Rule, url: SgNode) -> Methods:
-        """The rule's default holds only where no options are passed that cannot be read."""
+    def _is_bare(self, call: Call, url: SgNode) -> bool:
         for argument in call.arguments[:2] or [call.node]:
             options = self._values.resolve(argument)
-            if argument is url or options.kind() in syntax.FUNCTIONS:
-                continue
-            if given := syntax.entries(options).get("method"):
-                return verbs_in(given.text())
-            if options.kind() not in syntax.MAPS or any(part.text()[:3] == "..." for part in syntax.parts(options)):
-                return ()
-        return verbs_in(call.name)[:1] or (() if rule.tentative and len(call.arguments) > 1 else tuple(rule.methods))
+            if argument is not url and options.kind() not in syntax.FUNCTIONS:
+                has_spread = any(part.kind() == "spread_element" for part in syntax.parts(options))
+                if options.kind() not in syntax.MAPS or has_spread or "method" in syntax.entries(options):
+                    return False
+        return True
 
-    def _note_wrapper(self, node: SgNode, base: str, url: str) -> None:
+    def _unstated_methods(self, call: Call, rule: Rule, is_bare: bool) -> Methods:
+        """From the function's name, from options kept in a variable, or else the rule's default."""
+        if named := verb_of(call.name):
+            return named
+        for argument in call.arguments[:2] if rule.methods_at else ():
+            if given := syntax.entries(self._values.resolve(argument)).get("method"):
+                return verbs_in(given.text())
+        has_default = is_bare and not (rule.tentative and len(call.arguments) > 1)
+        return rule.methods if has_default and rule.methods != "name" else ()
+
+    def _note_wrapper(self, node: SgNode, base: str, url: str, methods: Methods) -> None:
         function = syntax.enclosing(node, syntax.FUNCTIONS)
         while function and not (syntax.name_of(function) and syntax.parameters(function)):
             function = syntax.enclosing(function, syntax.FUNCTIONS)
         if function:
-            self.wrappers[syntax.name_of(function)] = base + url[: url.index(ARGUMENT) + 1]
+            name = syntax.name_of(function)
+            self.bases[name] = base + url[: url.index(ARGUMENT) + 1]
+            self.wrappers[name] = methods if self.wrappers.get(name, methods) == methods else ()
 
     def finish(self) -> None:
         """Adds the URLs that are written down and reach a request by some way that was not followed."""

@@ -97,7 +97,9 @@ def named(methods: Methods, segments: Segments) -> str:
     return f"{'|'.join(methods)} {show(segments)}".strip()
 
 
-def missing(change: Change, methods: Methods, now: Reach, was: Route | None) -> tuple[str, list[Located], str]:
+def missing(
+    change: Change, methods: Methods, now: Reach, was: Route | None, meant: Route | None = None
+) -> tuple[str, list[Located], str]:
     """What is wrong with a request, the places on the other side, and the mend, in which `{it}` is the asker."""
     if now.route and now.route.is_unmounted:
         return (
@@ -112,10 +114,11 @@ def missing(change: Change, methods: Methods, now: Reach, was: Route | None) -> 
             f"{verb} that path only for {taken}" if others[0].language == "spec" else f"that path {verb} {taken} only"
         )
         return fault, [*others, *others[0].via], f"Change the method of {{it}}, or serve {'|'.join(methods)} there."
-    near = change.successor(methods, now.segments, was)
+    near = meant or change.successor(methods, now.segments, was)
     nobody = "the spec has no such route" if near and near.language == "spec" else "no route serves it"
     fault = "the route that served it is gone" if was else nobody
     if now.route and not now.route.is_unread:
+        fault = fault if was else "no route has that path"
         fault += f", so it falls to `{named(now.route.methods, now.route.segments)}`"
     if near:
         fault += f"; the nearest is `{named(near.methods, near.segments)}`"

@@ -1,6 +1,7 @@
 """`openapi_compliance`: the routes that are served, called and specified must agree."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -96,6 +97,8 @@ class _Judge:
             if self.change.has_lost(was, now):
                 is_sure = not moved and (request.sure or "api" in now.segments[:1])
                 yield self._problem(request, now, was.route, is_sure)
+            elif request.identity not in known and (meant := self._strayed_from(request, now)):
+                yield self._problem(request, now, None, request.sure and not now.route, meant)
             elif request.identity not in known and (certain := self._is_new_break(request, now)) is not None:
                 yield self._problem(request, now, None, certain)
 
@@ -143,6 +146,31 @@ class _Judge:
         ends = (reach(self.change.old, request, self._alignment[0]) for request in self.earlier.distinct)
         return {_area(end.segments) for end in ends if not end.other_methods and not _is_plainly_served(end)}
 
+    @cached_property
+    def _dropped(self) -> dict[str, list[Reach]]:
+        """By file, the calls that the change took out though their routes remain."""
+        kept = {(request.path, request.identity) for request in self.client.requests}
+        dropped = defaultdict(list)
+        for request in self.earlier.requests:
+            if (request.path, request.identity) not in kept:
+                dropped[request.path].append(reach(self.change.new, request, self._alignment[0]))
+        return dropped
+
+    @cached_property
+    def _usual_starts(self) -> set[str]:
+        return self.change.first_segments | {request.url.segments[0] for request in self.earlier.requests}
+
+    def _strayed_from(self, request: Request, now: Reach) -> Route | None:
+        """The route that this call reached until one segment of it was edited."""
+        if now.route and (now.route.is_unmounted or now.route in self.change.added):
+            return None
+        for was in self._dropped.get(request.path, ()):
+            if _is_plainly_served(was) and len(was.segments) == len(now.segments) and was.fit > now.fit:
+                edited = [one for one, other in zip(now.segments, was.segments, strict=True) if one != other]
+                if len(edited) == 1 and is_literal(edited[0]) and was.route and was.route.takes(request.methods):
+                    return was.route
+        return None
+
     def _is_new_break(self, request: Request, now: Reach) -> bool | None:
         """Whether a new call is certainly broken, or only perhaps; None if there is no reason to think so."""
         route, share = now.route, self._alignment[1]
@@ -158,15 +186,19 @@ class _Judge:
         is_near = now.segments[0] in self.change.first_segments or now.segments[0] == "api"
         if now.segments[-1].endswith(".json") and not is_near:
             return None
+        if self.client.origin.startswith(("$local.", "$this.")) and request.url.segments[0] not in self._usual_starts:
+            return None  # a name that any file may use for any service
         if not self.client.origin and not self.earlier.requests:
             return (is_near or share >= _OURS) and not self.change.has_loose_ends
         if share >= _UNDERSTOOD or self.is_named_in_a_spec or (share >= _OURS and len(self.earlier.distinct) < 2):
             return True
         return bool(now.other_methods) if share >= _OURS or is_near else None
 
-    def _problem(self, request: Request, now: Reach, was: Route | None, is_sure: bool) -> Problem:
+    def _problem(
+        self, request: Request, now: Reach, was: Route | None, is_sure: bool, meant: Route | None = None
+    ) -> Problem:
         what = named(request.methods, now.segments)
-        fault, there, mend = missing(self.change, request.methods, now, was)
+        fault, there, mend = missing(self.change, request.methods, now, was, meant)
         subject = f"`{what}` is called" if request.sure else f"The URL `{what}` is used"
         key = ("call", "|".join(request.methods), show(shape(now.segments)))
         return Problem(key, f"{subject}, but {fault}.", request, there, mend.replace("{it}", "the call"), is_sure)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from pice_core.seams.facts import Facts
 from pice_core.seams.routes.facts import ARGUMENT, Calling, Methods
 from pice_core.seams.routes.names import Linker
-from pice_core.seams.routes.paths import Segments, Url, is_literal, parse_url, shape
+from pice_core.seams.routes.paths import REST, Segments, Url, is_literal, parse_url, shape
 from pice_core.seams.routes.served import Route, Routes
 
 _LOCAL_HOST = re.compile(r"//([\w*-]+|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal|\[::1?\])(:.*)?")
@@ -76,16 +76,24 @@ class Client:
 def clients_of(facts: Facts) -> dict[tuple[str, str, bool], Client]:
     """By package, origin, and whether they are calls or only URLs written down."""
     clients: dict[tuple[str, str, bool], Client] = {}
+    told = {call.base for file in facts.of(Calling) for call in file.calls if {*call.methods} - {"GET"}} - {""}
     for file in facts.of(Calling):
         package = facts.package_of(file.path)
-        for request in _requests(facts.derived(Linker), file):
-            origin = _VERB.sub("", request.url.origin.replace("local.", "")) or request.url.origin[:1]
+        for request in _requests(facts.derived(Linker), file, told):
+            origin = _VERB.sub("", request.url.origin) or request.url.origin[:1]
             clients.setdefault((package, origin, request.sure), Client(origin)).requests.append(request)
     return clients
 
 
-def _requests(linker: Linker, file: Calling) -> Iterator[Request]:
+def _requests(linker: Linker, file: Calling, told: set[str]) -> Iterator[Request]:
+    """`told` holds the wrappers that some call gives another method, and that must therefore default to GET."""
     for call in file.calls:
+        wrapper = linker.wrapper(file.path, call.base) if call.needs_wrapper or not call.methods else None
+        if call.needs_wrapper and wrapper is None:
+            if call.urls[0].startswith("/api/"):
+                yield Request(file.path, call.line, (), parse_url(call.urls[0]), sure=False)
+            continue
+        methods = call.methods or wrapper or (("GET",) if call.is_bare and call.base in told else ())
         base = linker.base(file.path, call.base).replace(ARGUMENT, "")
         for template in call.urls:
             text = linker.fill(file.path, template)
@@ -95,7 +103,7 @@ def _requests(linker: Linker, file: Calling) -> Iterator[Request]:
             if not url.origin and not base and not text.startswith(("/", "api/")):
                 url = Url("$page", url.segments, url.open)
             if any(map(is_literal, url.segments)):
-                yield Request(file.path, call.line, call.methods, url, call.sure, call.reads)
+                yield Request(file.path, call.line, methods, url, call.sure, call.reads)
 
 
 def reach(routes: Routes, request: Request, offsets: Sequence[Offset]) -> Reach:
@@ -125,9 +133,10 @@ class Aligner:
         self._prefixes_before: dict[str, set[Segments]] = defaultdict(set)
         for route in routes.all:
             for at, segment in enumerate(route.segments):
-                if not is_literal(segment):
+                if segment == REST:
                     break
-                self._prefixes_before[segment].add(route.segments[:at])
+                if is_literal(segment):
+                    self._prefixes_before[segment].add(route.segments[:at])
 
     def explained(self, requests: Iterable[Request], offsets: Sequence[Offset]) -> list[Request]:
         found = ((request, reach(self.routes, request, offsets)) for request in requests)
@@ -140,8 +149,9 @@ class Aligner:
             best, hits = Offset(), self.explained(requests, [Offset()])
             if len(hits) < 0.9 * len(requests):
                 for offset in self._candidates(requests, may_drop):
-                    more = self.explained(requests, [offset])
-                    if len(more) > len(hits) and len(more) >= max(least, 2 * bool(offset.dropped), 3 * bool(chosen)):
+                    more = self._spelled_out(requests, offset)
+                    is_odd = chosen or offset.dropped > 1 or not all(map(is_literal, offset.prefix))
+                    if len(more) > len(hits) and len(more) >= max(least, 3 if is_odd else 1 + offset.dropped):
                         best, hits = offset, more
             if not hits:
                 break
@@ -150,12 +160,22 @@ class Aligner:
             requests = [request for request in requests if request not in explained]
         return chosen or [Offset()]
 
+    def _spelled_out(self, requests: list[Request], offset: Offset) -> list[Request]:
+        """Under some prefix a parameter takes any word, so only routes that have the request's words count."""
+        ends = ((request, reach(self.routes, request, [offset]).route) for request in requests)
+        return [
+            request
+            for request, route in ends
+            if route and not route.is_catch_all
+            if all(word in route.segments for word in request.url.segments[offset.dropped :] if word[0].isalpha())
+        ]
+
     def _candidates(self, requests: list[Request], may_drop: bool) -> list[Offset]:
         votes: Counter[Offset] = Counter()
         for request in requests:
             for dropped, segment in enumerate(request.url.segments[: 3 if may_drop else 1]):
                 votes.update(Offset(dropped, prefix) for prefix in self._prefixes_before.get(segment, ()))
-                if not re.fullmatch(r"api|v\d+|rest|backend|proxy", segment):
+                if not re.fullmatch(r"api|v\d+|rest|backend|proxy", request.url.segments[0]):
                     break
         ranked = sorted(votes, key=lambda offset: (-votes[offset], offset.dropped, len(offset.prefix), offset.prefix))
         return ranked[:_MOST_CANDIDATES]

@@ -72,6 +72,8 @@ class Called(Record, frozen=True):
     urls: Templates
     line: int
     sure: bool = True  # false for a URL that is only written down
+    is_bare: bool = False  # a wrapper is given no method, nor anything that could hold one
+    needs_wrapper: bool = False  # it is a request only if the function called is known to make one
     reads: tuple[str, ...] = ()  # the fields taken from its response
 
 
@@ -109,4 +111,5 @@ class Names(Fact, frozen=True):
     language: str
     aliases: dict[str, str] = {}  # a router's name, and its key
     constants: dict[str, str] = {}
+    wrappers: dict[str, Methods] = {}  # functions that make a request of the path that they are given
     imports: dict[str, tuple[str, str]] = {}  # a local name, its module, and its name there ("" for the module)

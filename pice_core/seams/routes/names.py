@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
 from pice_core.seams.facts import Facts
-from pice_core.seams.routes.facts import ARGUMENT, HOLE, Names, Serving
+from pice_core.seams.routes.facts import ARGUMENT, HOLE, Methods, Names, Serving
 
 Definition = tuple[str, str]  # a file, and the name there
 _DEEPEST = 6
@@ -30,6 +30,7 @@ class Linker:
                 self._by_ending["/".join(parts[start:])].append(path)
         self.constants = Table(self, {path: names.constants for path, names in self.files.items()})
         self.aliases = Table(self, {path: names.aliases for path, names in self.files.items()})
+        self.wrappers = Table(self, {path: names.wrappers for path, names in self.files.items()})
         self.handlers = Table(self, {path: serving.handlers for path, serving in self.serving.items()})
         self._filled: dict[Definition, str | None] = {}
 
@@ -82,6 +83,12 @@ class Linker:
                 text = self.fill(found[0], self.files[found[0]].constants[found[1]], depth + 1)
                 self._filled[path, name] = text.replace(ARGUMENT, "") or "/"
         return self._filled[path, name]
+
+    def wrapper(self, path: str, base: str) -> Methods | None:
+        """The methods of the wrapper that a call's base names, or None if it names none."""
+        name = HOLE.fullmatch(base)
+        found = self.wrappers.find(path, name[1], lambda _: False) if name else None
+        return self.files[found[0]].wrappers[found[1]] if found else None
 
     def base(self, path: str, template: str) -> str:
         """What a client or wrapper puts before the paths that it is given."""

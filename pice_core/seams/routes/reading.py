@@ -16,14 +16,14 @@ from pice_core.seams.routes.serving import ROOT, ServingReader
 from pice_core.seams.routes.source import Source
 
 _SMALL, _LARGE = 2_000, 200_000
+_NOT_SOURCE = re.compile(r"(?:^|/)(?:mocks?|mirage|public/build)/|[.-][0-9a-f]{8,}\.js$")
 _CONTEXT_PATH = re.compile(r"""^[ \t]*(?:[\w.]+\.)?context-path\s*[:=]\s*["']?(/[\w/-]*)""", re.M)
 
 
 def read_source(file: File) -> Iterator[Fact]:
-    if _is_built(file):
-        return
     placed = list(routes_by_place(file)) if file.language == "javascript" else []
-    if not placed and not any(re.search(trigger, file.text) for trigger in book_of(file.language).triggers):
+    triggers = book_of(file.language).triggers
+    if not placed and (_is_built(file) or not any(re.search(trigger, file.text) for trigger in triggers)):
         return
     source = Source(file)
     server, client = ServingReader(source), CallingReader(source)
@@ -43,15 +43,17 @@ def read_source(file: File) -> Iterator[Fact]:
         yield serving
     if client.facts.calls:
         yield client.facts
-    constants = constants_of(source) | client.wrappers
+    constants = constants_of(source) | client.bases
     imports = _used_imports(source, serving, client.facts, [*constants.values(), *server.aliases.values()])
     if constants or server.aliases or imports:
-        yield Names(file.path, 1, file.language, server.aliases, constants, imports)
+        yield Names(file.path, 1, file.language, server.aliases, constants, client.wrappers, imports)
 
 
 def _is_built(file: File) -> bool:
-    """A bundle repeats what its sources say, at great length."""
+    """A bundle repeats what its sources say, at great length, and a mock only pretends to serve."""
     size = len(file.text)
+    if _NOT_SOURCE.search(file.path):
+        return True
     if file.language != "javascript" or size < _SMALL:
         return False
     is_served_as_is = re.search(r"(^|/)(static|public|assets|build)/", file.path)

@@ -28,6 +28,7 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         "nothing",
     ]
     keywords: tuple[str, ...] = ()  # the file must hold one
+    unless: tuple[str, ...] = ()  # and none of these
     file: str = ""  # searched for in the file's path
     call: str = ""  # the whole name of the function, decorator or annotation
     receiver: str = ""  # searched for in the last part of what it is called on, which is "" if nothing
@@ -35,17 +36,20 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     target: Literal["class", "function", None] = None  # what an annotation must stand on
 
     path: Places = ()
+    more_paths: bool = False  # so is each argument after the second
     default: str | None = None  # the path where none is given; `$name` is the annotated function's name
     path_beside: str = ""  # the path is in this other annotation
     spelling: Literal["pattern", "regex", "subtree"] = "pattern"  # in a subtree, a final slash takes all below it
     methods: tuple[str, ...] | Literal["name"] = ()  # where `methods_at` gives none
     methods_at: Places = ()
+    methods_near: str = ""  # a regular expression that finds the method in the function around the call
     handler: Places = ()
     child: Places = ()
     standing: Standing = "either"
     shared: str = ""  # the key of a router that the framework keeps, which is the parent, or a mount's child
     replaces: bool = False
     tentative: bool = False  # it counts only where what is around it agrees
+    needs_wrapper: bool = False
     actions: dict[str, str] = {}
     member: str = ""  # the path from a resource to one of its members
 

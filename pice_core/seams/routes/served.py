@@ -115,6 +115,8 @@ class _Composer:
             elif not child[1].startswith("@") or not mount.tentative:
                 self._unread.append((file, parent, mount))
         self._unread = [each for each in self._unread if _may_serve(each[2])]
+        self._unfollowed = {mount.child.rpartition(".")[2] for _, _, mount in self._unread}
+        self._trunks = {parent for _, parent, mount, _ in mounts if any(mount.prefixes)}
         self._loose = {file.language for file, _, mount in self._unread if self._may_be_ours(file.path, mount)}
 
     def _node(self, path: str, key: str, depth: int = 0) -> Node:
@@ -170,10 +172,14 @@ class _Composer:
         body = self._whole(home, body)
         for prefix in self._prefixes_of(self._node(file.path, served.router)):
             for path in served.paths:
-                for segments in route_segments(f"{prefix.text}/{self._text(file.path, path)}"):
+                own = self._text(file.path, path)
+                for segments in route_segments(f"{prefix.text}/{own}"):
+                    if own == f"{_SOMEWHERE}/":
+                        yield Route(file.path, served.line, methods, segments, file.language, is_unread=True)
+                        continue
                     if segments[:1] == (REST,) and len(segments) > 1 and not any(map(is_literal, segments)):
                         segments = (REST, _subject(file.path), *segments[1:])
-                    elif segments == (REST,) and prefix.text:
+                    elif segments == (REST,) and prefix.text and not own.strip("/"):
                         segments = (REST, _subject(file.path))
                     via = (*more, *prefix.via)
                     yield Route(file.path, served.line, methods, segments, file.language, via, body, False, prefix[2])
@@ -230,8 +236,8 @@ class _Composer:
         if router and router.standing == "router":
             return _Prefix(_SOMEWHERE, is_unmounted=language not in self._loose)
         if router:
-            others = (file.path for file, _, mount in self._unread if file.language == language and any(mount.prefixes))
-            is_loose = language in self._loose and any(each != path for each in others)
+            names = self._linker.files[path].aliases if path in self._linker.files else {}
+            is_loose = node not in self._trunks and not self._unfollowed.isdisjoint(names)
             return _Prefix(_SOMEWHERE if router.standing == "either" and is_loose else "")
         return _Prefix("" if _ROOT_NAME.match(key) or (language == "php" and ":" not in key) else _SOMEWHERE)
 

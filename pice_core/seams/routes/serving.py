@@ -65,6 +65,8 @@ class ServingReader:
         for statement in self._source.file.tree.named_children():
             if statement.kind() == "export_statement" and (value := statement.field("value")):
                 self.aliases["default"] = self.owner(value)
+            elif statement.text().startswith("export default") and (declared := statement.field("declaration")):
+                self.aliases["default"] = self.owner(declared)
         for node in self._source.calls:
             if not self._source.rules_for(node) and node.field("arguments"):
                 self._pass_along(syntax.read_call(node))
@@ -97,10 +99,9 @@ class ServingReader:
                 if self._maker(node):
                     return key_of(node)
                 call = syntax.read_call(node)
-                if call.name in ("require", "import", "include", "base_path") and call.arguments:
-                    node = syntax.items(call.arguments[0])[0] if syntax.items(call.arguments[0]) else None
-                elif call.name in ("fp", "fastifyPlugin", "Arc", "Box") and call.arguments:
+                if call.name in ("require", "import", "include", "base_path", "fp", "fastifyPlugin") and call.arguments:
                     node = call.arguments[0]
+                    node = syntax.items(node)[0] if node.kind() == "tuple" else node
                 elif call.receiver and (self._source.rules_for(node) or self._passes_through(call)):
                     node, at = call.receiver, at or node
                 else:
@@ -119,6 +120,10 @@ class ServingReader:
                 inner = self.owner(syntax.parts(node)[0])
                 if inner.startswith("@") and ":" not in inner:
                     return inner
+            if node.kind() == "member_expression" and not found:
+                made = self._values.resolve(syntax.parts(node)[0])
+                if made.kind() == "new_expression":
+                    return f"{syntax.callee(made)[0]}.{last_part(node)}"
             return dotted(node) or key_of(node)
         return ""
 
@@ -214,7 +219,8 @@ class ServingReader:
             if pair:
                 return (pair[0],) if rule.fact == "route" else self._values.strings(pair[1])
         if given and given.kind() not in syntax.MAPS and not (rule.default == "" and self._is_handler(call, given)):
-            paths = self._values.strings(given)
+            more = [each for each in call.arguments[2:] if rule.more_paths]
+            paths = tuple(path for each in (given, *more) for path in self._values.strings(each))
         elif rule.default is None:
             return None
         else:
@@ -261,6 +267,9 @@ class ServingReader:
 
     def _mount(self, call: Call, rule: Rule) -> bool:
         prefixes, line = self._paths(call, rule), line_of(call.node)
+        if not rule.call:  # the node that the rule found is itself the child
+            self.facts.mounts.append(Mount(self._around(call.node), self.owner(call.node), ("",), line, tentative=True))
+            return True
         if not rule.child:
             prefixes = (*(prefixes or ()), *([""] if "exclude" in call.options else []))
             self.facts.mounts.append(Mount(ROOT, rule.shared, prefixes, line))

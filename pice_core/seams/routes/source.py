@@ -34,13 +34,16 @@ class Source:
 
     def candidates(self) -> Iterator[tuple[Call, list[Rule]]]:
         """Each node that some rules fit, with those rules in order."""
+        claimed = set()
         for node in self.calls:
             if rules := self.rules_for(node):
+                claimed.add(syntax.span(node))
                 yield syntax.read_call(node), rules
         for rule in book_of(self.language).rules:
             if not rule.call and self._is_for_this_file(rule):
                 config: Any = {"rule": rule.rule}
-                yield from ((syntax.read_call(node), [rule]) for node in self.file.tree.find_all(config))
+                nodes = (node for node in self.file.tree.find_all(config) if syntax.span(node) not in claimed)
+                yield from ((syntax.read_call(node), [rule]) for node in nodes)
 
     def rules_for(self, node: SgNode) -> list[Rule]:
         name, receiver = syntax.callee(node)
@@ -49,7 +52,11 @@ class Source:
     def _is_for_this_file(self, rule: Rule) -> bool:
         if id(rule) not in self._applies:
             has_keyword = not rule.keywords or any(keyword in self.file.text for keyword in rule.keywords)
-            self._applies[id(rule)] = has_keyword and bool(re.search(rule.file, self.file.path))
+            self._applies[id(rule)] = (
+                has_keyword
+                and not any(word in self.file.text for word in rule.unless)
+                and bool(re.search(rule.file, self.file.path))
+            )
         return self._applies[id(rule)]
 
     def _fits(self, rule: Rule, node: SgNode, receiver: SgNode | None) -> bool:
@@ -69,16 +76,24 @@ class Source:
         return self.values.strings(given) if given else None
 
     def methods(self, call: Call, rule: Rule) -> Methods:
+        if rule.methods_near and (around := syntax.enclosing(call.node, syntax.FUNCTIONS)):
+            return verbs_in(" ".join(re.findall(rule.methods_near, around.text())))
         if given := call.pick(rule.methods_at):
             if given.kind() in syntax.CALLS[self.language]:  # axum's get(list).post(create)
                 return verbs_in(" ".join(re.findall(r"(\w+)\(", given.text())))
             return verbs_in(self.values.resolve(given).text())
-        return verbs_in(call.name)[:1] if rule.methods == "name" else tuple(rule.methods)
+        return verb_of(call.name) if rule.methods == "name" else tuple(rule.methods)
 
 
 def verbs_in(text: str) -> Methods:
     words = (_SYNONYMS.get(word.upper(), word.upper()) for word in _WORD.findall(text))
     return tuple(dict.fromkeys(word for word in words if word in VERBS))
+
+
+def verb_of(name: str) -> Methods:
+    """The method in a function's name, such as `postJSON`, `apiPost` or `useDeleteQuery`."""
+    words = _WORD.findall(re.sub("^(use|api|http|do)(?=[A-Z])", "", name))
+    return verbs_in(" ".join(words[:1] + words[-1:]))[:1]
 
 
 def last_part(receiver: SgNode | None) -> str:

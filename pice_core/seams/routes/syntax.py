@@ -48,7 +48,8 @@ LISTS = kinds("array list tuple set symbol_array string_array element_value_arra
 MAPS = kinds("object dictionary hash array_creation_expression literal_value")
 _PAIRS = kinds("pair keyword_argument element_value_pair keyed_element array_element_initializer")
 _WRAPPERS = kinds("""parenthesized_expression await_expression await as_expression satisfies_expression literal_element
-    non_null_expression expression_list reference_expression try_expression expression_statement argument""")
+    non_null_expression expression_list reference_expression try_expression require_expression require_once_expression
+    include_expression expression_statement argument""")
 _DOTTED = re.compile(r"[\w$]+(\.[\w$]+)*")
 
 

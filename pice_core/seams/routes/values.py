@@ -25,6 +25,8 @@ _KEEPS_ITS_RECEIVER = re.compile(r"to_?[sS]tring|to_owned|into|as_str|freeze|[rl
 _KEEPS_ITS_ARGUMENT = re.compile(
     r"String|str|URI|Request|encodeURI|encodeURIComponent|freeze|useMemo|computed|ref|useCallback|base_path"
 )
+_MAY_BE_EMPTY = re.compile(r"(?i)url|path|prefix|base|api|root|host|origin|suffix|query|qs|params")
+_NAMELESS = re.compile("\x02(local\\.[^\x03]*)?\x03")
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|\{\w*\}")
 _NAMED_DECLARATIONS = {
     "javascript": (
@@ -175,7 +177,9 @@ class Values:
         if isinstance(found, Parameter):
             return (ARGUMENT if _PATH_PARAMETER.fullmatch(name.lstrip("$")) else hole(f"local.{name}"),)
         texts = [text for value in found for text in self.strings(value)]
-        return [hole(f"local.{name}") if text == UNKNOWN else text for text in texts] or (hole(name),)
+        if "" in texts and "/" not in "".join(texts) and not _MAY_BE_EMPTY.search(name):
+            texts = [UNKNOWN]  # an id that is blank until it is set
+        return [hole(f"local.{name}") if _NAMELESS.fullmatch(text) else text for text in texts] or (hole(name),)
 
     def _piece(self, node: SgNode) -> Templates:
         kind = node.kind()

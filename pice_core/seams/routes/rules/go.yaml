@@ -27,6 +27,6 @@ rules:
     handler: [-1]
   - {fact: route, call: Handle|HandleFunc, keywords: [gorilla/mux, go-chi], receiver: ^(?!http$)., path: [0], handler: [-1]}
   - {fact: route, call: Handle|HandleFunc, receiver: ., path: [0], spelling: subtree, handler: [-1], tentative: true}
-  - {fact: route, call: GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|Any, receiver: ., path: [0], methods: name, handler: [-1]}
+  - {fact: route, call: GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|Any, receiver: ^(?!slog$|zap$|attribute$)., path: [0], methods: name, handler: [-1]}
   - {fact: route, call: Get|Post|Put|Patch|Delete|Head|Options|All, receiver: ., path: [0], methods: name, handler: [-1], tentative: true}
   - {fact: response, call: JSON, child: [-1]}

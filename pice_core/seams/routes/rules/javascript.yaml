@@ -6,7 +6,7 @@ triggers:
   - 'etch\w*[(<]'
   - '\.(?:(?:post|put|patch|ajax|route|register)[(<]|(?:get|delete|del|all|use)(?:<|\(\s*(?:[`A-Z]|["''](?:\w*/|\*))))'
   - '\((?<=\w\()\s*["''`]/\w'
-  - '(?:URL|Url|url|PATH|PREFIX|BASE|Base|Path|prefix)\w*\s*[:=][^\n;]*["''`](?:/|http)'
+  - '(?:URL|Url|url|PATH|PREFIX|BASE|Base|Path|prefix)\w*\s*[:=][^\n;]*["''`](?:/|http|api/)'
   - '@Controller|axios|Router\(|Hono|express|httpClient|HttpClient|setGlobalPrefix'
 rules:
   # NestJS
@@ -28,9 +28,9 @@ rules:
   - {fact: group, keywords: [Hono], call: basePath, path: [0]}
   - {fact: mount, keywords: [Elysia], call: group, path: [0], child: [-1]}
   - {fact: route, call: route, path: [url, path], methods_at: [method], handler: [handler], rule: {has: {field: arguments, has: {kind: object}}}}
-  - {fact: mount, call: route, receiver: ., path: [0], child: [1]}
-  - {fact: group, call: route, receiver: ., path: [0]}
-  - {fact: mount, call: use, receiver: ., path: [0], default: "", child: [-1], tentative: true}
+  - {fact: mount, call: route, receiver: ^(?!page$|context$)., path: [0], child: [1]}
+  - {fact: group, call: route, receiver: ^(?!page$|context$)., path: [0]}
+  - {fact: mount, call: use, receiver: ., unless: [Vue, createApp(App), "from 'vue", 'from "vue'], path: [0], default: "", child: [-1], tentative: true}
   - {fact: mount, keywords: [astify, prefix], call: register, receiver: ., path: [prefix], default: "", child: [0], tentative: true}
   - {fact: route, keywords: [Hono], call: "on", receiver: ., path: [1], methods_at: [0], tentative: true}
   - {fact: route, keywords: [hono], call: createRoute, path: [path], methods_at: [method], shared: "*somewhere"}
@@ -54,8 +54,9 @@ rules:
   - {fact: call, call: ajax, path: [url, 0], methods: [GET], methods_at: [method, type], shared: "*page"}
   - {fact: call, call: get|getJSON|post, receiver: ^(\$|jQuery)$, path: [url, 0], methods: name, shared: "*page"}
   - {fact: call, call: axios|ky, receiver: ^$, path: [url, 0], methods: [GET], methods_at: [method]}
+  - {fact: call, keywords: [localVarPath], call: URL, path: [0], methods_near: "method: '(\\w+)'"} # OpenAPI Generator
   - {fact: nothing, call: get|delete|put, receiver: (?i)params|headers|cookies?|map|cache|storage|store|query|form(data)?|^_$|redis|config|^cy$}
-  - {fact: call, call: '\$?(get|post|put|patch|delete|del|head)(Form|JSON|Json)?|GET|POST|PUT|PATCH|DELETE', path: [url, 0], methods: name}
+  - {fact: call, call: '[$_]?(get|post|put|patch|delete|del|head)(Form|JSON|Json)?|GET|POST|PUT|PATCH|DELETE', path: [url, 0], methods: name}
   - {fact: nothing, call: '(?i)\w*(url|uri|path|endpoint|link|key|route|error|mock)(s|for)?|querySelector\w*|jQuery|\w*Query(Data|Client|Params?|State)'}
   - {fact: call, call: 'useSWR\w*|(\w*[fF]etch|fetch[A-Z])\w*', path: [url, 0], methods: [GET], methods_at: [method], tentative: true}
   - fact: call
@@ -65,7 +66,19 @@ rules:
     methods_at: [method]
     tentative: true
 
-  # A request written as an object: RTK Query, Angular's httpResource and generated clients
+  # A request written as an object, as RTK Query and Angular's httpResource have it too
+  - fact: call
+    keywords: ["method:"]
+    path: [url, path, endpoint]
+    methods_at: [method]
+    tentative: true
+    rule:
+      kind: object
+      all:
+        - has: {kind: pair, has: {field: key, regex: ^(url|path|endpoint)$}}
+        - has: {kind: pair, has: {field: key, regex: ^method$}}
+        - not: {has: {has: {regex: ^(handler|action|controller|responses)$, nthChild: 1}}}
+        - not: {inside: {kind: arguments}}
   - fact: call
     keywords: ["query:", "query(", httpResource]
     path: [url]
@@ -81,3 +94,12 @@ rules:
           - {kind: pair, has: {field: key, regex: ^query$}}
           - {kind: method_definition, has: {field: name, regex: ^query$}}
           - {kind: call_expression, has: {field: function, regex: ^httpResource$}}
+
+  # Any other function that is given a path, which counts if it turns out to wrap a request
+  - fact: call
+    keywords: ['("/', "('/", "(`/"]
+    path: [0]
+    methods_at: [method]
+    tentative: true
+    needs_wrapper: true
+    rule: {kind: call_expression, has: {field: arguments, regex: '^\(["''`]/\w'}}

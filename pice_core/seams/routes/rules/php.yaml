@@ -9,6 +9,7 @@ rules:
 
   # Laravel, Lumen, Slim
   - {fact: mount, call: withRouting, path: [apiPrefix], default: api, child: [api], shared: "*"}
+  - {fact: mount, keywords: ["Route::"], rule: {any: [{kind: require_expression}, {kind: require_once_expression}, {kind: include_expression}]}}
   - {fact: group, call: prefix, path: [0]}
   - {fact: mount, call: group, receiver: ^\$(app|group)$, path: [0], child: [1]}
   - {fact: group, call: group, path: [prefix], default: "", child: [-1]}

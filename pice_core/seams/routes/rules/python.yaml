@@ -1,7 +1,7 @@
 # The fields of a rule are explained in ../rulebook.py.
 triggers:
   - '@[\w.]+\.(?:get|post|put|patch|delete|route|api_route|websocket)\('
-  - 'Router\(|include_router|Blueprint|register_blueprint|FastAPI\(|Flask\(|add_resource|add_namespace|add_url_rule'
+  - 'Router\(|include_router|Blueprint|register_blueprint|FastAPI\(|Flask\(|add_resource|add_namespace|add_url_rule|Namespace\('
   - 'urlpatterns|@action|@api_view|@require_[GPhs]|APIView|add_(?:get|post|route)|Route\('
   - '(?:PREFIX|_STR|_PATH|API\w*|BASE_URL|prefix)\b[^\n=]*= f?["'']/'
   - '(?:requests|httpx|client|session)\.(?:get|post|put|patch|delete|request)\(\s*(?:f?["''][{/h]|\w+ \+)'
@@ -25,7 +25,7 @@ rules:
   - {fact: route, call: route|api_route, target: function, path: [path, rule, 0], methods: [GET], methods_at: [methods, method]}
   - {fact: route, call: route, target: class, path: [0]}
   - {fact: route, call: add_url_rule|add_api_route, path: [rule, path, 0], methods_at: [methods], handler: [view_func, 1]}
-  - {fact: route, call: 'add_\w*resource', path: [1], handler: [0]}
+  - {fact: route, call: 'add_\w*resource', path: [1], more_paths: true, handler: [0]}
   - {fact: route, keywords: [aiohttp], call: add_(get|post|put|patch|delete), path: [0], methods: name}
   - {fact: route, keywords: [aiohttp], call: get|post|put|patch|delete, receiver: ^web$, path: [0], methods: name, shared: "*somewhere"}
   - {fact: route, keywords: [starlette], call: Route, path: [0], methods_at: [methods]}
@@ -35,6 +35,7 @@ rules:
   - {fact: group, keywords: [django], call: re_path|url, receiver: ^$, path: [0], spelling: regex, rule: *includes, child: [1]}
   - {fact: route, keywords: [django], call: path, receiver: ^$, path: [route, 0], handler: [view, 1]}
   - {fact: route, keywords: [django], call: re_path|url, receiver: ^$, path: [route, 0], spelling: regex, handler: [view, 1]}
+  - {fact: mount, keywords: [urlpatterns], rule: {kind: attribute, regex: '(?i)router\.urls$', not: {inside: {kind: argument_list}}}}
   - fact: resource
     keywords: [rest_framework, urlpatterns]
     call: register

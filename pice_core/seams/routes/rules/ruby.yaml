@@ -1,6 +1,6 @@
 # The fields of a rule are explained in ../rulebook.py.
 triggers:
-  - 'routes\.draw|Sinatra|sinatra|\n\s*(?:resources?|namespace|scope|get|post) [:"'']'
+  - 'routes\.draw|Sinatra|sinatra|(?:^|\n) *(?:resources?|namespace|scope|get|post) [:"'']'
   - 'Faraday|HTTParty|RestClient'
 rules:
   # Rails
