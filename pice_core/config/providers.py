@@ -11,7 +11,14 @@ from pice_core.documents.document import Document, KeyPath, nearest
 from pice_core.documents.problems import Problem
 from pice_core.protocol.tables import TABLES, Table
 
-BUNDLED = ("claude-code", "codex", "anthropic", "openai", "stub", "demo")
+BUNDLED = ("claude-code", "codex", "pi", "acp", "anthropic", "openai", "stub", "demo")
+
+
+def bundled_program(name: str, settings: Settings) -> str | None:
+    """The bundled provider that a name stands for; None for an outside one."""
+    table = settings.providers.get(name)
+    program = None if table and table.command else (table and table.use) or name
+    return program if program in BUNDLED else None
 
 
 def command_of(name: str, settings: Settings, env: Mapping[str, str]) -> list[str] | None:

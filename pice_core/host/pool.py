@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 
 from pice_core import events
-from pice_core.config.providers import BUNDLED, command_of
+from pice_core.config.providers import bundled_program, command_of
 from pice_core.config.settings import Settings
 from pice_core.host.connection import Connection
 from pice_core.host.sandboxes.sandbox import HARMLESS, Launch, Sandbox
@@ -84,15 +84,14 @@ class Pool:
     def is_confined(self, name: str) -> bool:
         """Whether the sandbox holds what this provider starts."""
         plain = Launch([name], self._project.env)
-        return self._confined(name, plain) != plain or self._program(name) in HARMLESS
-
-    def _program(self, name: str) -> str | None:
-        table = self._settings.providers.get(name)
-        program = None if table and table.command else (table and table.use) or name
-        return program if program in BUNDLED else None
+        return self._confined(name, plain) != plain or bundled_program(name, self._settings) in HARMLESS
 
     def _confined(self, name: str, launch: Launch) -> Launch:
-        return self._sandbox.provider(self._program(name), launch, for_work=self._for_work) if self._sandbox else launch
+        return (
+            self._sandbox.provider(bundled_program(name, self._settings), launch, for_work=self._for_work)
+            if self._sandbox
+            else launch
+        )
 
     async def _start(self, name: str) -> tuple[Connection, Initialized]:
         if (command := command_of(name, self._settings, self._project.env)) is None:

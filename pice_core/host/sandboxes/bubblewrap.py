@@ -47,7 +47,8 @@ class Bubblewrap:
     def provider(self, program: str | None, launch: Launch, *, for_work: bool) -> Launch:
         if program in (*SELF_CONFINED, *HARMLESS):
             return launch
-        return self.command(launch, self._project.root, self._project.root)
+        told = Launch(launch.argv, {**launch.env, "PICE_SANDBOX_KIND": self.name})
+        return self.command(told, self._project.root, self._project.root)
 
     async def sweep(self, run_id: str | None = None) -> None:
         """The host sees all that is inside, and ends it as it does any child."""
