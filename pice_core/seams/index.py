@@ -7,19 +7,25 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
+from pice_core.concurrency import together
 from pice_core.git.diff import changed_entries, diff_trees
 from pice_core.git.repo import Entry, GitError, Repo
 from pice_core.git.snapshot import MAX_FILE_BYTES
 from pice_core.seams.cache import Cache
 from pice_core.seams.extraction import Extractor, extract, wanting
 from pice_core.seams.facts import Packed
+from pice_core.seams.workers import extract_in_child
 
 Index = dict[str, Packed]  # by path from the project's root; only files that have facts
-_BATCH = 500  # files held in memory at once
+_BATCH = 3000  # files that one process holds at once
+_WORTH_A_PROCESS = 400  # files
+_MOST_WORKERS = 8
 
 
 class Indexer:
-    def __init__(self, repo: Repo, cache: Cache, extractors: Sequence[Extractor]):
+    def __init__(self, repo: Repo, cache: Cache, extractors: Sequence[Extractor], *, is_stock: bool):
+        """`is_stock`: the extractors are the built-in ones, which a child process has too."""
+        self._is_stock = is_stock
         self._repo = repo
         self._cache = cache
         self._extractors = extractors
@@ -53,18 +59,28 @@ class Indexer:
                 elif packed := msgspec.msgpack.decode(stored, type=Packed):
                     index[path] = packed
         sizes = await self._repo.blob_sizes([blob for _, blob, _ in missing])
-        for start in range(0, len(missing), _BATCH):
-            index |= await self._extract(missing[start : start + _BATCH], sizes)
+        workers = min(len(missing) // _WORTH_A_PROCESS, os.cpu_count() or 1, _MOST_WORKERS) if self._is_stock else 0
+        workers = max(workers, 1)
+        for start in range(0, len(missing), _BATCH * workers):
+            batch = missing[start : start + _BATCH * workers]
+            shares = (self._extract(batch[n::workers], sizes, is_sent=workers > 1) for n in range(workers))
+            for found in await together(shares):
+                index |= found
         return index
 
-    async def _extract(self, files: list[tuple[str, str, list[Extractor]]], sizes: dict[str, int]) -> Index:
+    async def _extract(
+        self, files: list[tuple[str, str, list[Extractor]]], sizes: dict[str, int], *, is_sent: bool
+    ) -> Index:
         if absent := next((path for path, blob, _ in files if blob not in sizes), None):
             raise GitError(f"git does not have the content of {absent}.", "Run `git fetch`, or `git fsck`.")
         small = [blob for _, blob, _ in files if sizes[blob] <= MAX_FILE_BYTES]
         contents = dict(zip(small, await self._repo.read_blobs(small), strict=True))
-        found = await asyncio.to_thread(
-            lambda: {path: extract(path, contents.get(blob), extractors) for path, blob, extractors in files}
-        )
+        if is_sent:
+            found = await extract_in_child(self._repo.project, {path: contents.get(blob) for path, blob, _ in files})
+        else:
+            found = await asyncio.to_thread(
+                lambda: {path: extract(path, contents.get(blob), extractors) for path, blob, extractors in files}
+            )
         self._cache.put("blobs", {f"{blob} {path}": msgspec.msgpack.encode(found[path]) for path, blob, _ in files})
         return {path: packed for path, packed in found.items() if packed}
 

@@ -60,7 +60,7 @@ async def _check(
     from pice_core.seams.registry import load_registry
 
     extractors, checks = load_registry(plugins)
-    indexer = Indexer(repo, cache, extractors)
+    indexer = Indexer(repo, cache, extractors, is_stock=not plugins)
     old = await indexer.of_base(old_tree)
     new = await indexer.moved(old, old_tree, new_tree)
     renames = await indexer.renames(old, new, old_tree, new_tree)

@@ -56,7 +56,7 @@ def test_a_constant_in_another_file():
     [finding] = findings(
         "auth_handoff", {**before, "cli.py": 'headers = {"x-auth": t}'}, {"names.ts": ("x-auth", "x-key")}
     )
-    assert {place.path for place in finding.places} == {"names.ts", "cli.py"}
+    assert {place.path for place in finding.places} == {"api.ts", "names.ts", "cli.py"}
 
 
 def test_a_header_for_someone_elses_server_is_free_to_change():

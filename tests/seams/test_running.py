@@ -75,6 +75,15 @@ async def test_only_what_changed_is_read_again(box, extracted):
     assert extracted == ["app.py"]
 
 
+async def test_child_processes_find_the_same(box, extracted, monkeypatch):
+    monkeypatch.setattr(index, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(index.os, "cpu_count", lambda: 2)
+    box.commit(APP)
+    box.commit(BREAK)
+    [finding] = (await check(box)).findings
+    assert ([str(place) for place in finding.places], extracted) == (["pay.py:3", ".env.example:1"], ["pay.py"])
+
+
 async def test_a_damaged_cache_is_rebuilt(box):
     box.commit(APP)
     box.commit(BREAK)
@@ -132,7 +141,6 @@ def test_a_file_that_does_not_parse_is_reported(path, text):
 @pytest.mark.parametrize("path", ["a.py", "a.ts", "a.js", "a.go", "a.rb", "a.php", "a.java", "a.kt", "a.rs", "a.tf"])
 def test_every_rule_is_one_that_ast_grep_accepts(path):
     file = File(path, b"")
-    file.holds = lambda keyword: True
     for rule in RULES.of(file.language):
         assert rule.fact in READERS and bool(rule.call) != bool(rule.rule)
         if rule.rule:

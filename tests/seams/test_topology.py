@@ -109,6 +109,13 @@ CHART = {
               livenessProbe: {tcpSocket: {port: 8080}}
         """,
 }
+PORTLESS = {
+    "requirements.txt": "",
+    "Dockerfile": "FROM python\n",
+    "app.py": 'cache = Redis(host="cache")',
+    "compose.yaml": "services:\n  web: {build: .}\n  cache: {image: redis}\n",
+}
+LOCAL = {"api/app.js": "app.listen(3000)", "vite.config.ts": "const proxy = { '/api': 'http://localhost:3000' }"}
 C, API = "compose.yaml", "k8s/api.yaml"
 
 BREAKS = [
@@ -145,6 +152,8 @@ BREAKS = [
     ),
     ("network_topology", COMPOSE, C, "[front, back]", "[front]", "db", [C]),
     ("network_topology", COMPOSE, C, "{front: {}, back", "{edge: {}, back", "front", [C]),
+    ("network_topology", PORTLESS, C, "image: redis", "image: redis, command: --port 6380", "6380", [C, "app.py"]),
+    ("network_topology", LOCAL, "api/app.js", "3000", "4000", "3000", ["vite.config.ts", "api/app.js"]),
     ("network_topology", KUBERNETES, API, "targetPort: 3000", "targetPort: 8080", "8080", [API]),
     ("network_topology", KUBERNETES, API, "{port: 80,", "{port: 81,", "81", [API, "k8s/ingress.yaml"]),
     ("network_topology", KUBERNETES, "api/app.js", "3000", "4000", "4000", [API, "api/app.js"]),

@@ -27,6 +27,9 @@ REQUIRED = [
     ("app.ts", "const key = process.env.PAY_KEY!"),
     ("app.ts", "const key = process.env['PAY_KEY'] as string"),
     ("app.js", "const key = process.env.PAY_KEY.trim()"),
+    ("app.js", "export const pay = new Pay(process.env.PAY_KEY)"),
+    ("app.js", "send({ authorization: `Bearer ${process.env.PAY_KEY}` })"),
+    ("app.py", 'pay = Pay(api_key=os.getenv("PAY_KEY"))'),
     ("app.js", "if (!process.env.PAY_KEY) {\n  throw new Error('set it')\n}"),
     ("app.ts", "export const key = process.env.PAY_KEY\nif (!key) throw new Error('set it')"),
     ("app.js", "const { PAY_KEY } = process.env\nif (!PAY_KEY) { throw new Error('set it') }"),
@@ -65,6 +68,12 @@ REQUIRED = [
     ("main.rs", RUST('let key = std::env::var("PAY_KEY").expect("set it");')),
     ("main.rs", RUST('let key = env::var("PAY_KEY")?;')),
     ("main.rs", RUST('let key = env!("PAY_KEY");')),
+    ("main.rs", "struct Config {\n    /// The key.\n    #[clap(long, env)]\n    pay_key: String,\n    other: u8,\n}"),
+    ("main.rs", "struct Config { pay_key: String, b: Option<u8> }\n" + RUST("envy::from_env::<Config>();")),
+    (
+        "env.ts",
+        "import 'class-validator'\nclass Env {\n  @IsString()\n  PAY_KEY: string\n  @IsOptional() B_B: string\n}",
+    ),
     ("prisma/schema.prisma", 'datasource db {\n  url = env("PAY_KEY")\n}'),
     ("compose.yaml", "services:\n  web:\n    image: web\n    environment:\n      PAY_KEY: ${PAY_KEY:?}"),
 ]
@@ -247,6 +256,13 @@ def test_a_key_that_its_secret_lacks():
     }
     [finding] = check(before, {"k8s/secret.yaml": ("password", "pass")})
     assert (finding.severity, places(finding)) == ("fail", ["k8s/pod.yaml:6", "k8s/secret.yaml:3"])
+
+
+def test_a_database_image_needs_its_password():
+    before = {"compose.yaml": "services:\n  db:\n    image: postgres\n    environment: [POSTGRES_PASSWORD=a, TZ=UTC]"}
+    [finding] = check(before, {"compose.yaml": ("POSTGRES_PASSWORD=a, ", "")})
+    assert finding.severity == "fail" and "`POSTGRES_PASSWORD`" in finding.message
+    assert not check(before, {"compose.yaml": ("POSTGRES_PASSWORD=", "POSTGRES_PASSWORD_FILE=")})
 
 
 def test_a_spring_property():

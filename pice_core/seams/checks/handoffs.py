@@ -25,7 +25,7 @@ def _ends(facts: Facts) -> Ends:
             defined = [c for c in defined if facts.package_of(c.path) == facts.package_of(end.path)] or defined
             if len(defined) != 1:
                 continue
-            end = replace(end, path=defined[0].path, line=defined[0].line, name=defined[0].value)
+            end = replace(end, name=defined[0].value)
         name = end.name.lower().replace("_", "-") if end.kind == "header" else end.name
         ends[end.kind, end.sends, name].append(end)
     return dict(ends)

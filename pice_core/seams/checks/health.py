@@ -46,23 +46,25 @@ def probe_links(facts: Facts) -> Iterator[Link]:
                 is_sure = is_hosts_side or not (port.isdigit() or stack.values)
                 yield link._replace(if_new="fail" if is_sure else "warn" if service.listens else "ignore")
             if path and "$" not in path and service.folders and not service.known:
-                yield _path_link(facts, (*slot, "path"), path, probe, service.runs)
+                yield from _path_links(facts, (*slot, "path"), path, probe, service.runs)
     for probe in facts.of(Probe):  # a hosting platform's, or a load balancer's
         package = facts.package_of(probe.path)
-        yield _path_link(
+        yield from _path_links(
             facts, (probe.path, "probe"), probe.url_path, probe, lambda file, within=package: is_within(file, within)
         )
 
 
-def _path_link(facts: Facts, slot: tuple[str, ...], path: str, probe: Probe, runs: Callable[..., bool]) -> Link:
+def _path_links(
+    facts: Facts, slot: tuple[str, ...], path: str, probe: Probe, runs: Callable[..., bool]
+) -> Iterator[Link]:
     routes = facts.derived(served_routes)
     reached = [route for route in routes.serving(path) if runs(route.path) and route.takes(("GET",))]
-    serving = [route for route in reached if not (route.is_fallback or route.is_unmounted)]
+    serving = [route for route in reached if not route.is_fallback]
     is_unsure = any(route.is_unread for route in reached)
     others = [] if serving else [route for route in facts.derived(_health_routes) if runs(route.path)]
     instead = f" It serves {others[0].url}." if others else ""
     nearest = (serving or others)[:1]
-    return Link(
+    link = Link(
         slot,
         path,
         bool(serving),
@@ -73,6 +75,15 @@ def _path_link(facts: Facts, slot: tuple[str, ...], path: str, probe: Probe, run
         "warn" if others and not reached and "actuator" not in path else "ignore",
         "warn" if is_unsure else "fail",
     )
+    yield link
+    if serving:
+        yield link._replace(
+            slot=(*slot, "mounted"),
+            holds=not all(route.is_unmounted for route in serving),
+            message=f"The health check asks for `{path}`, whose router the application no longer includes.",
+            mend="Include it again, or ask for another path.",
+            if_new="ignore",
+        )
 
 
 def _health_routes(facts: Facts) -> list[Route]:

@@ -8,10 +8,15 @@ class Known(NamedTuple):
     ports: tuple[int, ...]
     is_store: bool = False  # programs connect to it as they start
     max_connections: int = 0
+    needs: str = ""  # a regex for the variables of which the official image needs one, the usual one first
 
 
-_POSTGRES = Known((5432,), is_store=True, max_connections=100)
-_MYSQL = Known((3306, 33060), is_store=True, max_connections=151)
+_POSTGRES = Known(
+    (5432,), is_store=True, max_connections=100, needs=r"POSTGRES_PASSWORD|POSTGRES_(?:PASSWORD_FILE|HOST_AUTH_METHOD)"
+)
+_MYSQL = Known(
+    (3306, 33060), is_store=True, max_connections=151, needs=r"MYSQL_ROOT_PASSWORD|\w+_(?:ROOT|EMPTY)_PASSWORD\w*"
+)
 _IMAGES = {
     **dict.fromkeys(("postgres", "postgresql", "postgis", "pgvector", "timescaledb"), _POSTGRES),
     **dict.fromkeys(("mysql", "mariadb", "mysql-server", "percona"), _MYSQL),
@@ -34,6 +39,8 @@ _IMAGES = {
     "prometheus": Known((9090,)),
     "grafana": Known((3000,)),
 }
+
+RUNTIMES = ("", "node", "npm", "python", "ruby", "php", "java", "bun", "deno", "bash")
 
 # The port that each server takes when it is told of none.
 SERVER_PORTS = [

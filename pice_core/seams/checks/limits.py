@@ -35,6 +35,7 @@ _TOLD: dict[Meaning, tuple[re.Pattern[str], re.Pattern[str]]] = {
 _BACKGROUND = re.compile(
     r"(?:^|/)(?:scripts?|tools|cmd/\w+|management|commands|migrations|jobs?|tasks?|workers?|cli|cron)[/.]", re.I
 )
+_HANDLES = re.compile(r"(?:^|/)(?:views?|routes?|routers?|handlers?|controllers?|endpoints?)[/.]", re.I)
 _MOST_ATTEMPTS = 10  # in all, for one request
 _MOST_WITHOUT_BACKOFF = 3
 
@@ -108,7 +109,9 @@ def timeout_links(facts: Facts) -> Iterator[Link]:
     if len({facts.package_of(quantity.path) for quantity in servers}) == 1:
         nest(servers, [q for q in every if q.meaning == "proxy_timeout" and q.path not in fronted])
     for inner_limit, outer in pairs:
-        is_sure = inner_limit.meaning == "server_timeout" and outer.path in fronted
+        is_sure = (
+            outer.path in fronted if inner_limit.meaning == "server_timeout" else _HANDLES.search(inner_limit.path)
+        )
         yield _timeout_link(inner_limit, outer, "fail" if is_sure else "warn")
 
 

@@ -1,6 +1,6 @@
 """A reference from one place to another, and when a change is to blame for one that does not hold."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -34,7 +34,7 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
         if link.holds:
             held[link.slot].append(link)
     holds_now = {link.key for link in new if link.holds}
-    present = {link.key for link in new}
+    present, were_present = (Counter(link.key for link in links) for links in (new, old))
     said: set[tuple[object, str]] = set()
     for link in new:
         if link.holds or link.key in was_broken:
@@ -43,7 +43,7 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
         if link.implied_by and implying in present and implying not in holds_now and implying not in was_broken:
             continue
         same = [earlier for earlier in held[link.slot] if earlier.value == link.value]
-        replaced = [earlier for earlier in held[link.slot] if earlier.key not in present]
+        replaced = [earlier for earlier in held[link.slot] if present[earlier.key] < were_present[earlier.key]]
         weight = link.if_broken if same or replaced else link.if_new
         # Projects that share a file would each say the same of it.
         summary = (link.here.path, link.here.line, link.slot[-1], link.value)

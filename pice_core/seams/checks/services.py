@@ -185,6 +185,8 @@ class Service:
 
     def _reaches(self) -> Iterator[Reach]:
         for name, place in self.env.items():
+            if (default := interpolate(place.value, {})) != self.value(name):
+                yield from (Reach(*address, place, f"the default of {name}") for address in addresses_of(name, default))
             for host, port in addresses_of(name, self.value(name)):
                 yield Reach(host, port, place, name)
                 beside = re.sub("HOST(?:NAME)?$|SERVER$", "PORT", name)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from pice_core.seams.checks.images import known_image
+from pice_core.seams.checks.images import RUNTIMES, known_image
 from pice_core.seams.checks.services import Service
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Located
@@ -23,12 +23,14 @@ from pice_core.seams.readers.facts import (
     Read,
     Stage,
     Text,
+    Version,
 )
 from pice_core.seams.readers.values import interpolate, joined
 
 _BASE_FILE = re.compile(r"(?:docker-)?compose\.ya?ml")
 _ADDED_UP = ("published", "exposed", "env_files", "mounts", "networks", "aliases", "known_hosts", "depends_on")
-_TEMPLATES = ("", ".example", ".sample", ".template", ".dist")
+_TEMPLATES = ("", ".example", ".sample", ".template", ".dist", "-example", "-sample")
+_APP = re.compile(r"\b(?:app|web|api|server|backend)\b")
 
 
 class Host(NamedTuple):
@@ -59,6 +61,10 @@ def stacks(facts: Facts) -> list[Stack]:
             inner = (f for f in folders - {*service.folders} if any(is_within(f, own) for own in service.folders))
             service.foreign_folders = list(inner)
     return found
+
+
+def is_base_file(path: str) -> bool:
+    return bool(_BASE_FILE.fullmatch(posixpath.basename(path)))
 
 
 def _merged(under: Container, over: Container) -> Container:
@@ -92,7 +98,7 @@ class _Builder:
         included = {path for file in self._files.values() for path in file.includes}
         extended = {c.extends[0] for c in self._facts.of(Container) if c.extends and c.extends[0] != c.path}
         for path in sorted(self._files, key=lambda path: len(self._layers(path))):  # a base before its overlays
-            if path not in included and (path not in extended or _BASE_FILE.fullmatch(posixpath.basename(path))):
+            if path not in included and (path not in extended or is_base_file(path)):
                 yield self._compose_stack(path, self._layers(path))
 
     def _layers(self, path: str) -> list[str]:
@@ -163,11 +169,16 @@ class _Builder:
                 return stages[0]
         if not (at_root := self._by_folder_name.get("")):
             return None
-        is_app = service.name in ("app", "web", "api", "server", "backend")
+        is_app = _APP.fullmatch(service.name) or (_APP.search(service.name) and len(self._by_folder_name) == 1)
+        own_names = [text.text for stage in at_root for text in (stage.command, stage.entrypoint) if text]
+        own_names += [
+            version.subject for version in self._facts.under(Version, "package.json") if version.role == "release"
+        ]
+        is_named = service.names[1] in re.split(r"[\s/:]+", " ".join(own_names)) and service.names[1] not in RUNTIMES
         shared = service.own_env.keys() & self._facts.derived(_names_read_at_root)
         return (
             min(at_root, key=lambda stage: len(stage.path))
-            if is_app or len(shared) > len(service.own_env) / 2
+            if is_app or is_named or len(shared) > len(service.own_env) / 2
             else None
         )
 

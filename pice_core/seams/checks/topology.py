@@ -135,6 +135,10 @@ def network_links(facts: Facts) -> Iterator[Link]:
     yield from _local_links(facts)
     for stack, service in each_service(facts):
         yield from _own_ports(stack, service)
+        for other in () if service.reaches else service.container.depends_on:  # its code is not understood
+            store = stack.hosts[other.text].services[0] if other.text in stack.hosts else None
+            if store and store.known and store.known.is_store:
+                yield from _shared_network(stack, service, Reach(other.text, "", other, "", is_in_code=True), store)
         for network in service.container.networks:
             yield Link(
                 _slot(stack, service, "networks"),
@@ -182,7 +186,12 @@ def _reached_port(stack: Stack, service: Service, reach: Reach, host: Host) -> I
         served = {interpolate(port.text, stack.values): port for port in host.front.ports}
     elif not served:
         served = {host.services[0].filled(port.text): port for port in published}
-    if reach.port.isdigit() and served and all(map(str.isdigit, served)):
+    known = host.services[0].known if host.services else None
+    if not reach.port and known and known.ports and known.is_store and not _names_a_port(service, served):
+        user = f"`{service.name}` connects in {reach.source} to `{reach.host}` on the usual"
+        slot = _slot(stack, service, reach.source, reach.host)
+        yield port_link(slot, str(known.ports[0]), reach.place, user, reach.host, served)
+    elif reach.port.isdigit() and served and all(map(str.isdigit, served)):
         user = f"`{service.name}` connects in {reach.source} to `{reach.host}` on"
         link = port_link(
             _slot(stack, service, reach.source, reach.host), reach.port, reach.place, user, reach.host, served
@@ -196,6 +205,11 @@ def _reached_port(stack: Stack, service: Service, reach: Reach, host: Host) -> I
         yield link._replace(
             if_new="fail" if is_sure and not reach.is_in_code else "warn" if is_worth_a_word else "ignore"
         )
+
+
+def _names_a_port(service: Service, ports: Iterable[str]) -> bool:
+    named = {service.value(name) for name in service.env} | {reach.port for reach in service.reaches}
+    return not named.isdisjoint(ports)
 
 
 def _own_ports(stack: Stack, service: Service) -> Iterator[Link]:
@@ -275,7 +289,7 @@ def start_links(facts: Facts) -> Iterator[Link]:
             if not host.services or (target := host.services[0]) is service:
                 continue
             is_store = bool(target.known and target.known.is_store)
-            polls = bool(_WAITS.search(script)) and (name in script or "$" in script or "wait" in script)
+            polls = bool(_WAITS.search(script)) and (name in script or not any(other in script for other in uses))
             is_new_risk = is_store and reach and not reach.is_in_code and stack.platform == "compose"
             entry = next((other for other in service.container.depends_on if other.text == target.name), None)
             if not (reach or entry) and target.name in awaited:  # only on the way to another service

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from pice_core.seams.checks.links import Link, broken
 from pice_core.seams.checks.services import Service
-from pice_core.seams.checks.stacks import config_named, each_service
+from pice_core.seams.checks.stacks import config_named, each_service, is_base_file
 from pice_core.seams.facts import Facts, is_within
-from pice_core.seams.problems import Problem
+from pice_core.seams.problems import Located, Problem
 from pice_core.seams.readers.facts import Declared, Helper, HelperCall, Need, Read
 
 T = TypeVar("T", Read, Declared)
@@ -24,11 +24,11 @@ _AMBIENT = re.compile(
     r"|(?:NODE|RAILS|RACK|VIRTUAL)_ENV|MODE|DEV|PROD|SSR|BASE_URL|NEXT_(?:RUNTIME|PHASE)|(?:LOCAL)?APPDATA|OUT_DIR|TARGET|PROFILE"
     r"|(?:HTTPS?|NO)_PROXY|GO(?:PATH|ROOT|OS|ARCH)|JAVA_HOME|PYTHONPATH|DJANGO_SETTINGS_MODULE|AWS_(?:DEFAULT_)?REGION|DYNO"
     r"|(?:GITHUB|RUNNER|CI|VERCEL|NETLIFY|RENDER|RAILWAY|FLY|HEROKU|CARGO|KUBERNETES|XDG|LC|AWS_LAMBDA|K|npm|BUNDLE|COMPOSE)_"
-    r"(?!\w*(?:SECRET|CLIENT|APP_ID|KEY))\w+|VERCEL|(?:RANDOM|SPRING|SERVER|JAVA|USER|PROJECT|LOCAL)_(?:VALUE|UUID|INT|DIR|HOME|VERSION)"
+    r"(?!\w*(?:SECRET|CLIENT|APP_ID|KEY))\w+|VERCEL|(?:RANDOM|JAVA|USER|PROJECT|PYTHON|NODE|RUBY|PHP)_(?:VALUE|UUID|INT|DIR|HOME|VERSION)"
 )
 _CREDENTIAL = re.compile(r"(?:JWT|AUTH|SESSION|OAUTH)_\w+|\w+_(?:SECRET|TOKEN)")
 _SIDE_PROGRAM = re.compile(
-    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|\.\w+|tasks)/|\.rake$"
+    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|\.\w+|tasks)/(?!.*env)|\.rake$"
 )
 _FEEDS_COMPOSE = ("env file", "ci", "script", "comment")
 
@@ -101,7 +101,8 @@ def renames(facts: Facts, base: Facts) -> list[Rename]:
                 f"`{_spelled(new)}` is read in place of `{_spelled(old)}`, but `{_spelled(old)}` is what is declared."
             )
             is_sure = new.need in ("required", old.need) and _resembles(old.name, new.name)
-            if is_sure or (new.need == "required" and old.name not in now.reads):
+            takes_its_place = new.need == "required" or (new.need == old.need == "plain" and new.line == old.line)
+            if is_sure or (takes_its_place and old.name not in now.reads):
                 found.append(
                     Rename(
                         old.name,
@@ -114,7 +115,7 @@ def renames(facts: Facts, base: Facts) -> list[Rename]:
         if (
             readers
             and variable.name not in now.reads
-            and _resembles(was.name, variable.name)
+            and (_resembles(was.name, variable.name) or (was.line, was.value) == (variable.line, variable.value))
             and was.origin not in ("ci", "script")
         ):
             message = f"`{variable.name}` is declared in place of `{was.name}`, but `{was.name}` is what is read."
@@ -211,9 +212,12 @@ def _undeclared(facts: Facts, base: Facts) -> Iterator[Problem]:
             yield Problem(("undeclared", name), message, read, homes, f"{where}, or give it a default.", is_sure)
 
 
-def _homes(facts: Facts, read: Read) -> list[Declared]:
+def _homes(facts: Facts, read: Read) -> Sequence[Located]:
     """Where the variables near this one are declared, the likeliest place first."""
-    return facts.derived(_Homes).of(read)
+    homes = facts.derived(_Homes).of(read)
+    if homes or read.by_compose or read.spelled:
+        return homes
+    return [service.container for _, service in each_service(facts) if service.runs(read.path)][:1]
 
 
 class _Homes:
@@ -231,7 +235,10 @@ class _Homes:
                 is_near = variable.origin in origins[:1] and is_within(read.path, self._facts.package_of(variable.path))
                 if variable.origin in origins and (is_near or variable.name in neighbours):
                     by_file[variable.path].append(variable)
-            ranked = sorted(by_file.values(), key=lambda same: -len({v.name for v in same} & neighbours))
+            ranked = sorted(
+                by_file.values(),
+                key=lambda same: (same[0].origin not in origins[:2], -len({v.name for v in same} & neighbours)),
+            )
             self._found[key] = [same[-1] for same in ranked[:3]]
         return self._found[key]
 
@@ -267,9 +274,10 @@ def _dropped_from_env_files(facts: Facts, base: Facts) -> Iterator[Problem]:
                 ]
                 beside = [path for path in after if posixpath.dirname(path) == posixpath.dirname(was.path)]
                 if reads and not any(was.path.startswith(f"{path}.") for path in beside):
-                    # Compose is often given its variables by whoever runs it.
-                    reads.sort(key=lambda read: read.by_compose)
-                    is_sure = not reads[0].by_compose and (reads[0].need == "required" or was.origin == "env file")
+                    # A variant of a Compose file is often given its variables by whoever runs it.
+                    reads.sort(key=lambda read: read.by_compose and not is_base_file(read.path))
+                    is_variant = reads[0].by_compose and not is_base_file(reads[0].path)
+                    is_sure = not is_variant and (reads[0].need == "required" or was.origin == "env file")
                     message = f"`{name}` is still read, and {was.path} no longer declares it."
                     yield Problem(
                         ("dropped", was.path, name),
@@ -296,6 +304,7 @@ def _supplies(facts: Facts) -> Iterator[Link]:
         yield from _key_references(facts, stack.path, service)
         if service.has_unseen_variables or stack.is_open:
             continue
+        yield from _image_needs(stack.path, service)
         packages = [package for package in needed if service.runs(package or ".")]
         reads = [read for package in packages for read in needed[package] if service.runs(read.path)]
         supplied_files = {read.path for read in reads if read.need == "required" and read.name in service.own_env}
@@ -314,6 +323,23 @@ def _supplies(facts: Facts) -> Iterator[Link]:
                 "Add it to the service's environment, or give it a default.",
                 "warn" if is_expected else "ignore",
             )
+
+
+def _image_needs(stack: str, service: Service) -> Iterator[Link]:
+    if service.known and service.known.needs and "/" not in service.image:
+        given = [variable for name, variable in service.env.items() if re.fullmatch(service.known.needs, name)]
+        name = service.known.needs.partition("|")[0]
+        message = f"The image of `{service.name}` will not start without `{name}`, and nothing sets it."
+        place = service.container.image or service.container
+        yield Link(
+            (stack, service.name, name),
+            name,
+            bool(given),
+            place,
+            given,
+            message,
+            "Add it to the service's environment.",
+        )
 
 
 def _key_references(facts: Facts, folder: str, service: Service) -> Iterator[Link]:

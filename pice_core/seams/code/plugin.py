@@ -15,7 +15,7 @@ READERS: dict[str, Callable[[File, Match], Iterable[Fact]]] = {
     for reader in (
         *(variables.read, variables.helper_call, variables.sets, variables.sets_each, variables.listed),
         *(variables.destructured, variables.validated, variables.tagged, variables.spring_value),
-        variables.settings_classes,
+        *(variables.settings_classes, variables.decorated, variables.derived),
         *(handoffs.handoff, handoffs.sent_headers, handoffs.header_parameter, handoffs.constant),
         *(limits.address, limits.probe, limits.quantity, limits.retry, limits.retry_loop),
     )

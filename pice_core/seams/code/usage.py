@@ -14,6 +14,7 @@ _TRANSPARENT = (
     "argument",
     "expression_list",
     "cast_expression",
+    "literal_element",
 )
 _ARGUMENTS = ("arguments", "argument_list")
 _BINARY = ("binary_expression", "boolean_operator", "binary", "elvis_expression", "comparison_operator")
@@ -39,6 +40,9 @@ _TESTS_A_VALUE = re.compile(
 _INSISTS = re.compile(r"expect|unwrap|orElseThrow|context|with_context")
 _FALLS_BACK = re.compile(r"unwrap_or\w*|or|or_else|orElse\w*|map_or\w*")
 _ASKS = re.compile(r"\w+\?|ok|is_\w+|is[A-Z]\w+|to_i|to_s|equals\w*")
+_CONNECTS = re.compile(r"^new (?!Error)|(?:[cC]onnect|[cC]lient|Dial|create_engine|from_url|fetch)\w*$")
+_VITAL_OPTION = re.compile(r"(?:api_?key|secret(?:_?key)?|client_?secret|connection_?string)\s*[:=]", re.I)
+_IS_LOGGED = re.compile(r"log|print|puts|debug|throw|raise", re.I)
 _FOLLOWING_STATEMENTS = 8
 
 
@@ -96,6 +100,10 @@ def _of_value(node: "SgNode", spelled: str) -> Need:
         return "required" if _STOPS.match(parent.children()[-1].text()) else "defaulted"
     if kind in _CHOICES or kind == "expression_switch_statement":
         return "tested"
+    if kind in ("template_substitution", "interpolation") and not _IS_LOGGED.search(_statement_of(parent)):
+        return "required"
+    if kind in ("pair", "keyword_argument", "keyed_element") and _VITAL_OPTION.match(parent.text()):
+        return "required"
     if kind == "assert_statement":
         return "required"
     if kind == "match_expression":
@@ -112,7 +120,14 @@ def _as_argument(call: "SgNode", callee: str, spelled: str) -> Need:
         return "required"
     if _TESTS_A_VALUE.fullmatch(callee):
         return _in_condition(call, spelled)
-    return _of_value(call, spelled) if _CONVERTS.fullmatch(callee) else "plain"
+    if _CONVERTS.fullmatch(callee):
+        return _of_value(call, spelled)
+    is_first = call.text()[len(callee) + 1 :].lstrip().startswith(spelled)
+    return "required" if is_first and _CONNECTS.search(callee) else "plain"
+
+
+def _statement_of(node: "SgNode") -> str:
+    return next((a.text() for a in node.ancestors() if a.kind().endswith("statement")), "")[:40]
 
 
 def _as_receiver(node: "SgNode", member: "SgNode", spelled: str) -> Need:

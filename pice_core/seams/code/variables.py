@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from pice_core.seams.code.syntax import assigned, function_around, name_of, option, pairs, positional, subject
@@ -117,6 +118,36 @@ def tagged(file: File, match: Match) -> Iterator[Read]:
     # With a prefix, the name in the tag is only the end of the variable's.
     has_prefix = re.search(r'envPrefix|[Pp]refix[:=(]|Process\("\w', file.text)
     yield Read(file.path, match.line, name, "tested" if has_prefix else need)
+
+
+def decorated(file: File, match: Match) -> Iterator[Read]:
+    """A property of a class-validator class."""
+    text = match.node.text()
+    is_optional = (
+        re.search(r"@IsOptional|@ValidateIf", text) or match.node.field("value") or f"{match.text('NAME')}?" in text
+    )
+    yield Read(
+        file.path,
+        line_of(match.get("NAME") or match.node),
+        match.text("NAME"),
+        "defaulted" if is_optional else "required",
+    )
+
+
+def derived(file: File, match: Match) -> Iterator[Read]:
+    """A field of a Rust struct that clap, envconfig or envy fills. `$NAME` is the field's."""
+    above = takewhile(lambda node: node.kind() != "field_declaration", match.node.prev_all())
+    attributes = " ".join(node.text() for node in above if node.kind() == "attribute_item")
+    is_envy = (
+        "envy::from_env" in file.text
+        and (struct := match.node.ancestors()[1].field("name"))
+        and re.search(rf"from_env::<{struct.text()}>|\b{struct.text()}\b[^;\n]*(?:\n.*)?envy::from_env", file.text)
+    )
+    if is_envy or re.search(r"#\[(?:(?:clap|arg|structopt)\(.*?\benv\b|envconfig\(from)", attributes, re.S):
+        named = re.search(r'\b(?:env|from|rename) = "(\w+)"', attributes)
+        is_optional = "default" in attributes or re.search(r"Option<|Vec<|: bool", match.node.text())
+        name = named[1] if named else match.text("NAME")
+        yield Read(file.path, match.line, name.upper(), "defaulted" if is_optional else "required")
 
 
 def spring_value(file: File, match: Match) -> Iterator[Read]:

@@ -25,6 +25,8 @@ _EMBEDDED_READS: list[tuple[re.Pattern[str], Need]] = [
     ),
     (re.compile(r"""<%=\s*ENV\[["'](\w+)["']\]\s*%>"""), "plain"),
     (re.compile(r"""%env\((?!default:)(?:\w+:)*(\w+)\)%|=\s*env\("(\w+)"\)"""), "required"),
+    (re.compile(r"\$\{([A-Z][A-Z0-9_]+)\}"), "plain"),
+    (re.compile(r"\$\{([A-Z][A-Z0-9_]+):"), "defaulted"),
     (re.compile(r"^\s*env\((\w+)\):", re.M), "defaulted"),
 ]
 
@@ -73,7 +75,7 @@ def _facts(setting: _Setting, found: re.Match[str], path: str, line: int) -> Ite
 
 
 def read_embedded_variables(file: File) -> Iterator[Read]:
-    """ERB in Rails's YAML, Symfony's `%env()%` and Prisma's `env()`."""
+    """ERB in Rails's YAML, Symfony's `%env()%` Prisma's `env()`, and `${NAME}` in any of them."""
     text = _uncommented(file)
     for pattern, need in _EMBEDDED_READS:
         for found in pattern.finditer(text):

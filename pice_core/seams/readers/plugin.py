@@ -97,7 +97,11 @@ EXTRACTORS = [
     Extractor(_named("Gemfile"), manifests.read_gemfile),
     Extractor(_named(r"pom\.xml|build\.gradle(?:\.kts)?"), manifests.read_java_build),
     Extractor(_named(r"(?:application|bootstrap)(?:-[\w-]+)?\.(?:properties|ya?ml)"), config_files.read_spring_config),
-    Extractor(r"(?:^|/)config/.*\.ya?ml$|\.prisma$", config_files.read_embedded_variables, keywords=("ENV", "env(")),
+    Extractor(
+        r"(?:^|/)config/(?!.*compose).*\.ya?ml$|\.prisma$",
+        config_files.read_embedded_variables,
+        keywords=("ENV", "env(", "${"),
+    ),
     Extractor(
         _named(
             r"[^/]+\.(?:conf(?:\.template)?|cnf|ini)|Caddyfile|haproxy\.cfg|gunicorn[^/]*\.py|(?:puma|unicorn)\.rb",

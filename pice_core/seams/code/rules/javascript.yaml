@@ -8,6 +8,11 @@
     # t3-env lists each variable again beside its schema, which alone says whether it is needed.
     not: {inside: {kind: pair, stopBy: end, has: {field: key, regex: 'runtimeEnv$'}}}
   utils: &env {env: {kind: member_expression, regex: '^(process|import\.meta|Bun)\.env$'}}
+- fact: read  # of a validated copy, whose schema says what is required
+  keywords: [env., envVars.]
+  hint: '(?<![\w.])env(?:Vars)?\.[A-Z]'
+  rule: {kind: member_expression, regex: '^env(Vars)?\.[A-Z][A-Z0-9_]+$', has: {field: property, pattern: $VALUE}}
+  data: {need: defaulted}
 - {fact: read, keywords: [Deno.env], call: 'Deno\.env\.get'}
 - fact: destructured
   keywords: [= process.env, = import.meta.env]
@@ -22,6 +27,10 @@
     all:
       - has: {field: key, pattern: $NAME, regex: '^.?[A-Z][A-Z0-9_]+.?$'}
       - has: {field: value, pattern: $VALUE, regex: '^((z|zod|Joi|joi|yup|Yup|v)[. \n]|(str|num|bool|port|url|host|email|json)\()'}
+- fact: decorated
+  keywords: [class-validator]
+  hint: 'class \w*Env'
+  rule: {kind: public_field_definition, all: [{has: {kind: decorator}}, {has: {field: name, pattern: $NAME, regex: '^[A-Z][A-Z0-9_]+$'}}]}
 - {fact: listed, keywords: [$env/static], rule: {kind: named_imports, inside: {kind: import_statement, stopBy: end, regex: 'env/static'}}}
 - fact: listed
   keywords: ['process.env[']
@@ -65,6 +74,11 @@
     any:
       - inside: {any: [{kind: pair}, {kind: variable_declarator}, {kind: assignment_expression}], regex: '^[a-zA-Z_.]*[hH]eaders[ :=]'}
       - inside: {kind: arguments, inside: {kind: new_expression, regex: '^new [a-zA-Z]*Headers'}}
+  data: {kind: header}
+- fact: sent_headers
+  keywords: ['HEADER]:', "'x-", '"x-', "'X-", '"X-']
+  hint: 'HEADER\]:|["''][xX]-[\w-]+["'']:'
+  rule: {kind: object, has: {kind: pair, regex: '^(.[xX]-|\[[A-Z_]*HEADER)'}}
   data: {kind: header}
 - {fact: handoff, keywords: [ookie], call: '[cC]ookie\w*(?:\(\)\)?)?\.get|getCookie', data: {kind: cookie}}
 - {fact: handoff, keywords: [ookie], call: '[cC]ookie\w*(?:\(\)\)?)?\.set|setCookie|\.cookie', data: {kind: cookie, sends: true, option: name, argument: 0}}

@@ -37,6 +37,11 @@
   hint: '(?:headers|HEADERS)(?:: [^=\n]+)?\s*=\s*\{|headers\.update'
   rule: {kind: dictionary, inside: {any: [{kind: keyword_argument}, {kind: assignment}, {kind: call}], stopBy: {kind: expression_statement}, regex: '^[a-z_.]*(headers|HEADERS)'}}
   data: {kind: header}
+- fact: sent_headers
+  keywords: ["'X-", '"X-']
+  hint: '["'']X-[\w-]+["'']:'
+  rule: {kind: dictionary, has: {kind: pair, regex: '^.X-'}}
+  data: {kind: header}
 - {fact: handoff, keywords: [cookies.get, COOKIES.get, get_cookie, get_signed_cookie], call: '(?:cookies|COOKIES)\.get|get_(?:signed_)?cookie', data: {kind: cookie}}
 - {fact: handoff, keywords: ['cookies[', 'COOKIES['], rule: {any: [{pattern: '$_.cookies[$VALUE]'}, {pattern: '$_.COOKIES[$VALUE]'}]}, data: {kind: cookie}}
 - {fact: handoff, keywords: [set_cookie, set_signed_cookie], call: 'set_(?:signed_)?cookie', data: {kind: cookie, sends: true, option: key, argument: 0}}

@@ -4,10 +4,10 @@
   keywords: ['env!(']
   rule: {kind: macro_invocation, regex: '^(dot)?env!', has: {kind: token_tree, has: {kind: string_literal, pattern: $VALUE}}}
   data: {raises: true}
-- fact: read  # clap
-  keywords: ['env = "']
-  rule: {kind: string_literal, pattern: $VALUE, inside: {kind: token_tree}, follows: {regex: '^=$', follows: {regex: '^env$'}}}
-  data: {need: tested}
+- fact: derived
+  keywords: [env]
+  hint: '#\[(?:clap|arg|structopt|envconfig)\(|envy::from_env'
+  rule: {kind: field_declaration, has: {field: name, pattern: $NAME}}
 - {fact: sets, keywords: [set_var], call: set_var}
 - {fact: helper_call, keywords: ['("'], hint: '\("[A-Z][A-Z0-9]*_[A-Z0-9_]+"|env\w*\("[A-Z]', call: '^(?:\w+::)*(?!var(?:_os)?$)\w+(?:::<.*>)?'}
 

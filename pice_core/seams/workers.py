@@ -1,0 +1,43 @@
+"""Extraction in child processes, for a first run on a large repository. Parsing holds the interpreter's lock."""
+
+import asyncio
+import sys
+
+import msgspec
+
+from pice_core.errors import PiceError
+from pice_core.processes import Child
+from pice_core.project import Project
+from pice_core.seams.extraction import extract, wanting
+from pice_core.seams.facts import Packed
+from pice_core.seams.registry import load_registry
+
+Contents = dict[str, bytes | None]
+
+
+async def extract_in_child(project: Project, contents: Contents) -> dict[str, Packed]:
+    """With the built-in extractors."""
+    child = await Child.start([sys.executable, "-P", "-m", __name__], project.root, project.env, stdin=True)
+    try:
+        await child.write(msgspec.msgpack.encode(contents))
+        child.close_stdin()
+        answer, errors = await asyncio.gather(child.stdout.read(), child.stderr.read())
+        exit_code = await child.wait()
+    finally:
+        if child.exit_code is None:
+            await child.end()
+    if exit_code:
+        reason = errors.decode(errors="replace").strip()[-500:] or f"exit code {exit_code}"
+        raise PiceError("system-error", f"A process that reads files for the seam checks died: {reason}")
+    return msgspec.msgpack.decode(answer, type=dict[str, Packed])
+
+
+def _serve() -> None:
+    contents = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Contents)
+    extractors = load_registry().extractors
+    found = {path: extract(path, content, wanting(path, extractors)) for path, content in contents.items()}
+    sys.stdout.buffer.write(msgspec.msgpack.encode(found))
+
+
+if __name__ == "__main__":
+    _serve()
