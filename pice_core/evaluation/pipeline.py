@@ -144,6 +144,8 @@ class _Work:
             ran.update(commands)
             if snapshot.tree != evaluation.tree:
                 await self.measure(snapshot)
+        if self._options.prove and not commands:
+            await self._run.emit(events.Noted("There is no command, so --prove has no tests to try."))
         holders = defaultdict(list)
         for assignment in self.assignments:
             for command in {criterion.run for criterion in assignment.criteria if criterion.run}:

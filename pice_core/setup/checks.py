@@ -27,10 +27,15 @@ _SCRIPTS = {
     "lint": ("lint:ci", "lint:check", "lint"),
     "types": ("typecheck", "type-check", "check-types", "check:types", "types", "tsc"),
 }
-_NEVER_ENDS_WELL = re.compile(r"no test specified|--watch(?:All)?\b(?!=false)")
+# A placeholder, a watcher, or a call of one other package's script, which is proposed in that package's folder.
+_UNFIT = re.compile(
+    r"no test specified|--watch(?:All)?\b(?!=false)|^(?:npm|pnpm|bun) [^&]*--(?:filter|prefix|workspace)[ =]"
+)
+_DELEGATES = re.compile(r"\b(?:turbo|nx|lerna)\b|workspaces|pnpm .*(?:-r|--recursive)\b")
 _CAUTIONS = {
     "it rewrites files": re.compile(r"--(?:fix|write|apply|update-?[sS]napshots?)\b(?!-dry)"),
     "it may wipe a database": re.compile(r"migrate[: ](?:reset|fresh)|db[: ](?:drop|reset)|--force-reset|dropdb"),
+    "it runs other packages' scripts, which are not shown": _DELEGATES,
 }
 
 
@@ -136,7 +141,7 @@ class _Folder:
     def _checking_scripts(self, manifest: str) -> Iterator[tuple[str, str, str]]:
         scripts = self._scripts(manifest)
         for kind, names in _SCRIPTS.items():
-            usable = (name for name in names if name in scripts and not _NEVER_ENDS_WELL.search(scripts[name]))
+            usable = (name for name in names if name in scripts and not _UNFIT.search(scripts[name]))
             yield from ((kind, name, scripts[name]) for name in usable)
 
     def _package_commands(self, manager: str) -> Iterator[tuple[str, str]]:
@@ -150,4 +155,4 @@ class _Folder:
 
     def reaches_workspaces(self, command: str) -> bool:
         body = self._scripts("package.json").get(command.rpartition(" ")[2], "")
-        return bool(re.search(r"\b(?:turbo|nx|lerna)\b|workspaces|pnpm .*(?:-r|--recursive)\b", body))
+        return bool(_DELEGATES.search(body))

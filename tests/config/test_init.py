@@ -166,6 +166,10 @@ def test_c1_each_preset_passes_good_scores_and_fails_bad_ones(shop, preset, laye
         ({"site/manage.py": "", ".venv/bin/python": ""}, ["cd site && ../.venv/bin/python manage.py test"]),
         ({"package.json": package({"test": 'echo "Error: no test specified" && exit 1'})}, []),
         ({"package.json": package({"test": "jest --watch", "test:unit": "jest"})}, ["npm run test:unit"]),
+        (
+            {"package.json": package({"lint": "pnpm --filter web lint"}), "web/package.json": package({"lint": "xo"})},
+            ["cd web && npm run lint"],
+        ),
         ({"package.json": package({"test": "bun test"}), "bun.lock": ""}, ["bun run test"]),
         (
             {

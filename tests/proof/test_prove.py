@@ -9,7 +9,7 @@ import venv
 
 import pytest
 
-from tests.support.sandbox import PLAN, criterion, plan_text
+from tests.support.sandbox import PLAN, criterion, plan_text, wait_until
 
 OLD = "def total(prices):\n    return sum(prices)\n\n\ndef label(n):\n    return str(n)\n"
 NEW = OLD.replace("sum(prices)", "round(sum(prices), 2)")
@@ -99,6 +99,45 @@ def test_importing_a_new_function_is_not_testing_it(cart, claim, status):
     cart.write({"cart.py": f"{OLD}\n\ndef double(n):\n    return n * 2\n"})
     cart.write({"test_cart.py": python_test(claim, name="double")})
     assert proof(cart, "pytest -q")["status"] == status
+
+
+def test_asking_whether_a_new_function_exists_is_not_testing_it(cart):
+    test = "import cart\n\n\ndef test_it():\n    assert 'double' in dir(cart)\n"
+    cart.write(
+        {"cart.py": f"import math\n{OLD}\n\ndef double(n):\n    return math.ldexp(n, 1)\n", "test_cart.py": test}
+    )
+    assert proof(cart, "pytest -q")["status"] == "vacuous"
+
+
+def test_a_tested_constant_is_proven_beside_an_untested_function(cart):
+    cart.commit({"cart.py": f"LIMIT = 1\n{OLD}"})
+    cart.write({"cart.py": f"LIMIT = 2\n{NEW}", "test_cart.py": python_test("LIMIT == 2", name="LIMIT")})
+    found = proof(cart, "pytest -q")
+    assert (found["status"], places(found)) == ("proven", ["cart.py:3"])
+
+
+def test_source_in_a_folder_named_like_dependencies_is_put_back_between_runs(box):
+    box.commit({"deps/cart.py": OLD})
+    box.write({"deps/cart.py": NEW, "test_cart.py": python_test(BITES, "deps.cart")})
+    assert proof(box, "pytest -q")["status"] == "proven"
+
+
+def test_nothing_is_written_through_a_link_that_leaves_the_repository(cart):
+    cart.commit({"shared/rates.py": "RATE = 1\n"})
+    shutil.rmtree(cart.root / "shared")
+    (outside := cart.folder / "outside").mkdir()
+    (cart.root / "shared").symlink_to(outside)
+    assert (proof(cart, "pytest -q")["status"], list(outside.iterdir())) == ("unknown", [])
+
+
+def test_an_interrupted_proof_leaves_no_copy(cart):
+    began = f"open({str(cart.folder / 'began')!r}, 'w')"
+    waits = f"import os, time\nif 'pice-proof' in os.getcwd():\n    {began}\n    time.sleep(600)\n"
+    cart.write({"conftest.py": waits, PLAN: plan_text(criterion("pytest -q"))})
+    process = cart.start("evaluate", PLAN, "--prove", "--checks-only")
+    wait_until((cart.folder / "began").exists)
+    process.terminate()
+    assert (cart.finish(process).code, list((cart.folder / "tmp").iterdir())) == (130, [])
 
 
 def test_a_linter_is_not_a_test(cart):

@@ -177,17 +177,15 @@ class _Prover:
         return None
 
     async def _judge_failing(self, subject: _Subject, before: CommandResult) -> None:
-        hollowed = [source.hollowed() for source in self._parts.sources if source.new and source.hunks]
+        sources = self._parts.sources
+        hollowed = [source.hollowed() for source in sources if source.new and source.hunks]
         edits = {path: content for own, _ in hollowed for path, content in own.items()}
+        is_whole = all(whole for _, whole in hollowed) and all(s.new and not s.diff.is_binary for s in sources)
         # Any test that imports a new function fails without it, whether or not it checks anything.
-        if (
-            edits
-            and lacks_a_name(before)
-            and await self._outcome(subject, edits, "with new functions empty") == "passed"
-        ):
-            is_all = all(is_whole for _, is_whole in hollowed) and all(s.new is not None for s in self._parts.sources)
-            reason = "Its tests need the new names to exist, but pass when the functions' changes are taken out."
-            return subject.conclude(reason, "vacuous" if is_all else "unknown")
+        is_doubtful = edits and (is_whole or lacks_a_name(before))
+        if is_doubtful and await self._outcome(subject, edits, "with new functions left empty") == "passed":
+            reason = "Its tests need the new names to exist, but pass with the functions' changes taken out."
+            return subject.conclude(reason, "vacuous" if is_whole else "unknown")
         which = f": {some(before.failed_tests, 3)}" if before.failed_tests else ""
         return subject.conclude(f"Its tests fail on the old source{which}.", "proven")
 
@@ -211,7 +209,7 @@ class _Prover:
                 "they use an installed, built or running copy of it."
             )
         else:
-            subject.conclude(passes + ("." if parts.tests else ", and the change adds no test file."), "vacuous")
+            subject.conclude(passes + ("." if parts.tests else ", and no test file has changed."), "vacuous")
 
     async def _loaded(self, subject: _Subject) -> list[Source]:
         return [source for source in self._parts.sources if source.hunks and await self._reaches(subject, source)]

@@ -83,11 +83,14 @@ class Scratch:
                     is_folder = entry.is_dir(follow_symlinks=False)
                     if in_dependencies:
                         is_kept = entry.name not in (".cache", ".vite")
-                    elif is_kept := is_folder and _holds_dependencies(entry):
+                    elif is_kept := is_folder and entry.path not in touched and _holds_dependencies(entry):
                         self._dependencies.add(self._copy_of(entry.path))
                     if is_kept or (not in_dependencies and is_wanted(entry)):
                         with contextlib.suppress(PermissionError, FileNotFoundError):  # such as a database's volume
-                            copy(entry.path, in_dependencies=is_kept) if is_folder else self._copy(entry.path, is_kept)
+                            if is_folder:
+                                copy(entry.path, in_dependencies=is_kept)
+                            else:
+                                self._copy(entry.path, is_dependency=is_kept)
 
         copy(str(self._real), in_dependencies=False)
         self._pristine = dict(self._survey(str(self._top)))
@@ -95,7 +98,7 @@ class Scratch:
     def _copy_of(self, path: str) -> str:
         return f"{self._top}{path.removeprefix(str(self._real))}"
 
-    def _copy(self, path: str, is_dependency: bool = False) -> None:
+    def _copy(self, path: str, *, is_dependency: bool = False) -> None:
         status, copy = os.lstat(path), self._copy_of(path)
         if stat.S_ISLNK(status.st_mode):
             self._copy_link(Path(path), Path(copy))
@@ -143,6 +146,8 @@ class Scratch:
     def apply(self, edits: Edits) -> None:
         for name, content in sorted(edits.items(), key=lambda edit: edit[1] is not None):
             path = self.root / name
+            if not path.parent.resolve().is_relative_to(self._top):
+                raise OSError(f"{name} is now behind a link that leads out of the repository")
             if content is None:
                 path.unlink(missing_ok=True)
                 with contextlib.suppress(OSError):
@@ -155,7 +160,10 @@ class Scratch:
         now = dict(self._survey(str(self._top)))
         for path, mark in now.items():
             if path not in self._pristine or mark != self._pristine[path]:
-                _remove(Path(path)) if mark is None else Path(path).unlink(missing_ok=True)
+                if mark is None:
+                    _remove(Path(path))
+                else:
+                    Path(path).unlink(missing_ok=True)
         for path, mark in self._pristine.items():
             if mark is None:
                 Path(path).mkdir(exist_ok=True)

@@ -26,9 +26,7 @@ _DOCS = re.compile(r"(?i)(?:^|/)(?:docs?/|(?:readme|changelog|changes|licen[cs]e
 _PROSE = (".md", ".mdx", ".rst", ".adoc", ".pyi", ".d.ts")  # no test runs a stub either
 _RUST_TESTS = re.compile(rb"^#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{", re.M)
 _EXAMPLE = re.compile(r"\s*(?:>>> |//[/!] ```|#\[(?:\w+::)?test\]|iex> |.*import\.meta\.vitest)")
-_WIRING = re.compile(
-    r"\s*(?:$|import |from |export [{*]|(?:module\.)?exports\b|.*\brequire\(|@|(?:export )?class |__all__)"
-)
+_WIRING = re.compile(r"import |from |export [{*]|(?:module\.)?exports\b|__all__|.*\brequire\(|[\w\s,;'\"})\]]*$")
 
 
 class Hunk(NamedTuple):
@@ -121,9 +119,13 @@ class Source:
         for function in reversed(syntax.functions(self.path, text)):
             if function.name not in known:
                 text = text[: function.body.start] + function.emptied + text[function.body.stop :]
-        undone = {line for f in now if f.name not in known for line in f.lines}
-        kept = [self._code[1][n] for hunk in self.hunks if hunk not in inside for n in hunk.new if n not in undone]
-        is_whole = all(_WIRING.match(line) or not re.search(r"[=(:]|\d", line) for line in kept)
+        old, new = self._code
+        emptied = {line for f in now if f.name not in known for line in f.lines}
+        rest = [hunk for hunk in self.hunks if hunk not in inside]
+        added = [new[line] for hunk in rest for line in hunk.new if line not in emptied]
+        removed = [old[line] for hunk in rest for line in hunk.old]
+        is_readable = syntax.language_of(self.path) in ("python", "javascript")
+        is_whole = is_readable and all(map(_WIRING.match, added)) and _words(removed) <= _words(added)
         return {self.path: text.encode()} if text != _text(self.new) else {}, is_whole
 
 
@@ -177,6 +179,10 @@ def _lines(content: bytes) -> list[bytes]:
 
 def _text(content: bytes | None) -> str:
     return (content or b"").decode("utf-8-sig", "replace")
+
+
+def _words(lines: list[str]) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(lines)))
 
 
 def _filled(lines: list[str], span: range) -> list[str]:
