@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from pice_core.config.policy import PolicyFiles, load_policy
+from pice_core.config.providers import bundled_program
 from pice_core.errors import PiceError
 from pice_core.host import roster
 from pice_core.project import Project
@@ -31,7 +32,7 @@ def chat_command(project: Project, which: Which) -> list[str]:
         raise PiceError("no-agent", "No coding agent is installed.", roster.GET_AN_AGENT)
     table = policy.settings.providers.get(name)
     own = (table.model_extra if table else None) or {}
-    agent = roster.program_of(name, policy)
+    agent = bundled_program(name, policy.settings)
     if agent == "acp":
         agent = msgspec.convert(own, AcpTable).agent[0]
     agent = "claude" if agent == "claude-code" else agent

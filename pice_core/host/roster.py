@@ -4,6 +4,7 @@ import shutil
 from typing import NamedTuple
 
 from pice_core.config.policy import Policy
+from pice_core.config.providers import bundled_program
 
 GET_AN_AGENT = (
     "Install Claude Code (`npm install -g @anthropic-ai/claude-code`) or Codex (`npm install -g @openai/codex`) "
@@ -38,12 +39,6 @@ def vendor_of(provider: str) -> str:
     return _VENDORS[provider].api if provider in _VENDORS else provider
 
 
-def program_of(provider: str, policy: Policy) -> str | None:
-    """The name that it stands for; None for one with a command of its own."""
-    table = policy.settings.providers.get(provider)
-    return None if table and table.command else (table and table.use) or provider
-
-
 def _is_installed(agent: str, policy: Policy) -> bool:
     env = policy.project.env
     program = (agent == "codex" and env.get("PICE_CODEX_CLI")) or _VENDORS[agent].program
@@ -70,7 +65,9 @@ def _graders(policy: Policy) -> tuple[tuple[str, ...], tuple[str, ...]]:
     available = tuple(filter(None, (_as_grader(agent, policy) for agent in _VENDORS)))
     # A model's name means nothing to another vendor, so naming one fixes the provider too.
     own_agent = settings.provider.name
-    if own_agent in _VENDORS or (own_agent and program_of(own_agent, policy) == "acp"):  # which cannot be isolated
+    if own_agent in _VENDORS or (
+        own_agent and bundled_program(own_agent, settings) == "acp"
+    ):  # which cannot be isolated
         own_agent = None
     named_primary = first.provider or ("claude-code" if first.model else own_agent)
     named_adversary = second.provider or ("codex" if second.model else None)

@@ -1,6 +1,5 @@
 """A grader on Anthropic's Messages API."""
 
-import re
 from typing import Any
 
 import msgspec
@@ -44,10 +43,7 @@ class Anthropic(ApiGrader):
     models_path = "/v1/models?limit=1000"
 
     async def knows(self, model: str) -> wire.ModelAnswer:
-        """A model that is listed with a date also answers to its name without one."""
-        listed = (await super().knows(model)).choices
-        undated = [re.sub(r"-\d{8}$", "", name) for name in listed]
-        return wire.ModelAnswer.among(_ALIASES.get(model, model), list(dict.fromkeys(listed + undated)))
+        return await super().knows(_ALIASES.get(model, model))
 
     def model(self, request: wire.EvaluateCreate) -> str:
         name = super().model(request)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _RETRY_SECS = (0.5, 2)
 _CONNECT_SECS = 10
+_OPTIONAL_SUFFIX = re.compile(r"(-\d{8}|:latest)$")
 _SIZE_HINT = "Lower evaluation.max_part_chars, or the provider's max_output_tokens, in .pice/config.toml."
 
 
@@ -77,9 +79,12 @@ class ApiGrader(Backend):
         if response.status_code == 401:
             raise self._failure(response)
         try:
-            return wire.ModelAnswer.among(model, [str(entry["id"]) for entry in response.json()["data"]])
-        except (ValueError, LookupError, TypeError):  # not every server lists its models
-            return wire.ModelAnswer()
+            # llama.cpp lists its model's file, but answers to any name.
+            listed = [str(entry["id"]) for entry in response.json()["data"] if entry.get("owned_by") != "llamacpp"]
+        except (ValueError, LookupError, TypeError, AttributeError):  # not every server lists its models
+            listed = []
+        short = [_OPTIONAL_SUFFIX.sub("", name) for name in listed]
+        return wire.ModelAnswer.among(model, list(dict.fromkeys(listed + short)))
 
     async def price(self, request: wire.EvaluateCreate) -> wire.Price:
         if not request.quote_only:

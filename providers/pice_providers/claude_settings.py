@@ -39,7 +39,8 @@ def connection() -> dict[str, Any]:
 
 def for_agent(root: Path, commands: Sequence[str], *, sandboxed: bool) -> dict[str, Any]:
     """Claude Code wants a rule for each part of a compound command. A `*` in a rule cannot be escaped."""
-    parts = [part.strip() for command in commands for part in (command, *_SIMPLE_COMMAND.findall(command))]
+    simple = [part.replace("2>&1", "") for command in commands for part in _SIMPLE_COMMAND.findall(command)]
+    parts = [part.strip() for part in (*commands, *simple)]
     exact = [re.sub(r"[\\()]", r"\\\g<0>", part) for part in dict.fromkeys(parts) if part[:1] not in ("", "*")]
     permissions = {"allow": [f"Bash({command})" for command in exact], "deny": list(_forbidden(root))}
     return {"permissions": permissions, "sandbox": _SANDBOX if sandboxed else {"enabled": False}}

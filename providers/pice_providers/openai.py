@@ -93,10 +93,10 @@ class OpenAI(ApiGrader):
             tokens = Tokens(input=usage.prompt_tokens, cache_read=cached, output=usage.completion_tokens)
         if choice.message.refusal or choice.finish_reason == "content_filter":
             flaw = f"the model refused to grade this: {choice.message.refusal or 'content filter'}"
-        elif choice.finish_reason == "length":
-            flaw = cut_short(self.output_limit(request))
         elif tokens and completion.system_fingerprint == "fp_ollama" and _was_cut(request, tokens):
             flaw = f"Ollama read only {tokens.input:,} tokens of the change: raise OLLAMA_CONTEXT_LENGTH"
+        elif choice.finish_reason == "length":
+            flaw = cut_short(self.output_limit(request))
         return Answer(_THINKING.sub("", choice.message.content or ""), tokens, flaw)
 
 
@@ -107,6 +107,8 @@ def _bounded_schema(request: wire.EvaluateCreate) -> dict[str, Any]:
     text = {"type": "string", "maxLength": _MOST_CHARS}
     scores |= {"minItems": len(names), "maxItems": len(names)}
     scores["items"]["properties"] |= {"name": {"enum": names}, "findings": text, "score": {"enum": list(range(11))}}
+    if not {"layer", "part"} & request.contract.keys():
+        scores["items"]["properties"]["applicable"] = {"enum": [True]}
     challenges["maxItems"] = _MOST_CHALLENGES
     challenges["items"]["properties"]["message"] = schema["properties"]["summary"] = text
     return schema

@@ -172,7 +172,8 @@ class Program:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(pipes, _EXIT_SECS)
         said = f": {' '.join(turn.last_words)}" if turn.last_words else ""
-        turn.end(RpcError(Code.FAILED, f"`{self._name}` exited with code {child.exit_code} before it finished{said}"))
+        message = f"`{self._name}` exited with code {child.exit_code} before it finished{said}"
+        turn.end(RpcError(Code.FAILED, message, hint="`pice doctor` says whether pice was tested with its version."))
 
     async def _start(self, args: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Child:
         try:

@@ -233,6 +233,8 @@ _INSTALLERS = {"claude": _install_claude, "codex": _install_codex, "pi": _instal
 def real_agents(box, *names):
     """Put these agents on the sandbox's PATH, set up as a user with an endpoint of their own would have them."""
     programs = [require(name) for name in names]
+    if sys.platform == "linux" and "claude" in names:
+        programs += map(require, ("bwrap", "socat"))
     with loopback_only() as is_cut_off, MockModel([]) as model:
         if not is_cut_off:  # then whatever heeds a proxy ends at the scripted model, which refuses it
             box.env |= {"HTTPS_PROXY": model.url, "NO_PROXY": "127.0.0.1"}
