@@ -11,7 +11,7 @@ _LOCK_FILE = re.compile(
 )
 _SECRET_FILE = re.compile(
     r"\.env(?:\..+)?|.+\.env|\.envrc|\.netrc|\.pypirc|\.htpasswd|id_(?:rsa|dsa|ecdsa|ed25519)|credentials(?:\.json)?"
-    r"|.+\.(?:pem|key|p12|pfx|jks|keystore|tfstate)"
+    r"|\.pgpass|\.git-credentials|\.dev\.vars|.+\.(?:pem|key|ppk|p12|pfx|jks|keystore|tfstate)"
 )
 _TEMPLATE = re.compile(r"(?:^|[._-])(?:example|sample|template|dist|defaults)(?:\.|$)")
 _SOURCE = re.compile(

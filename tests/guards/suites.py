@@ -301,11 +301,15 @@ mod tests {
             assert_eq!(rounded(price), want);
         }
     }
+
+    taxes!(books, 100, 7);
 }
 """,
     [
         (DELETED, "    #[test]\n", ""),
         (DELETED, ", (250, 3)", ""),
+        (DELETED, "taxes!(books, 100, 7);", ""),
+        (CHANGED, "100, 7", "100, 8"),
         (SKIPPED, "#[test]", "#[test]\n    #[ignore]"),
         (SKIPPED, "#[test]", "#[should_panic]\n    #[test]"),
         (SKIPPED, "#[cfg(test)]", "#[cfg(all(test, any()))]"),
@@ -318,7 +322,7 @@ mod tests {
         (CHANGED, "(1234, 12)", "(1234, 13)"),
     ],
     [
-        ("adds_up", "sums_prices"),
+        ("adds_up", "sums_prices", "books", "novels"),
         ("    assert!(!names.is_empty());\n", ""),
         ("assert_eq!(total(&[1, 2]), 3)", 'assert!(total(&[1, 2]) == 3_u32, "adds up")'),
     ],
@@ -371,6 +375,8 @@ JAVA = Suite(
         ("assertEquals(3, cart.total(1, 2))", "assertThat(cart.total(1, 2)).isEqualTo(3L)"),
         ("assertEquals(3, ", 'Assert.assertEquals("adds up", 3, '),
         (", times(1)", ""),
+        ('.contains("EUR");', '; assertTrue(cart.parts().contains("EUR"));'),
+        ("assertEquals(3, cart.total(1, 2))", 'assertWithMessage("sum").that(cart.total(1, 2)).isEqualTo(3)'),
         ("assertEquals(3, cart.total(1, 2));", "try { assertEquals(3, cart.total(1, 2)); } catch (IOException e) {}"),
     ],
 )

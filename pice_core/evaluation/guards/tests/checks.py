@@ -1,7 +1,7 @@
 """What a test checks: its assertions, and the cases that it runs them on."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -259,6 +259,8 @@ class Checks:
         if self._unit.name.startswith("Example") and (out := _EXAMPLE_OUTPUT.search(file.source, span.start, span.end)):
             printed = '"' + " ".join(out[1].split())
             yield Check(Claim("==", False, ("output",), (printed,)), Excerpt(file.line(out.start()), out[0]))
+        if self._file.is_macro_test(span) and "|" not in self._unit.words:
+            yield Check(Claim(CASE, False, (), self._unit.words), file.excerpt(span))
         for mark in span.marks:
             if thrown := re.search(r"\bexpected\s*=(.*)\)", file.text(mark)):
                 yield Check(Claim("raises", False, (), words_of(thrown[1])), file.excerpt(mark))
@@ -269,9 +271,19 @@ class Checks:
                 r"yield\s*(?:['\"].*=>\s*)?$", self._file.code[max(table.start - 200, 0) : table.start]
             )
             for start, end in [(table.start, table.end)] if is_row else self._rows(table):
-                if row := _unlabelled(self._resolve(words_of(self._file.code[start:end]), table)):
+                if row := _unlabelled(self._resolve(self._row(table, start, end), table)):
                     excerpt = Excerpt(self._file.line(start), self._file.source[start:end])
                     yield Check(Claim(CASE, False, (), row), excerpt)
+
+    def _row(self, table: Span, start: int, end: int) -> Words:
+        """Without the functions in it: what those assert is compared like any other assertion."""
+        inner, code, pieces = table.children, self._file.code, []
+        first, last = (bisect_left(inner, offset, key=lambda span: span.start) for offset in (start, end))
+        for span in (each for child in inner[first:last] for each in (child, *child.descendants())):
+            if span.role is Role.LAMBDA and span.start >= start and self._language.grammar == "go":
+                pieces.append(code[start : span.start])
+                start = span.end
+        return words_of(" ".join([*pieces, code[start:end]]))
 
     def _tables(self) -> Iterator[Span]:
         file, own = self._file, self._unit.span

@@ -31,11 +31,12 @@ _OPENS_CHAIN = re.compile(r"[eE]xpect|expectTypeOf|assertThat\w*|verify|then|is_
 _RECEIVERS = frozenset(("assert", "require", "Require", "Assert", "t", "s", "suite", "is"))
 _GLUE = frozenset(("to", "To", "Should", "be", "been", "have", "that", "and", "deep", "soft", "resolves", "should"))
 _NEGATIONS = frozenset(("!", "not_to", "to_not", "ToNot", "NotTo", "ShouldNot", "should_not"))
-_DESCRIPTIONS = frozenset(("as", "describedAs", "withFailMessage", "assertWithMessage"))
+_DESCRIPTIONS = frozenset(("as", "describedAs", "withFailMessage"))
 _COMPARISONS = frozenset(("==", "===", "!=", "!==", "is", "in", "<", "<=", ">", ">="))
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _EQUALITY_CALL = re.compile(r"(?:Deep)?Equal|equals|isEqual")
+_MEMBERSHIP_CALLS = frozenset(("contains", "includes"))
 _ACTUAL_NAME = re.compile(r"(?i)actual|^got|^result")
 _CONSTRUCTOR = re.compile(r"new|vec|json|map|Some|Ok|Err|List|Set|Map|Arrays|\w+Of|dict")
 _STATUS_NAME = re.compile(r"(?:status\.)?HTTP_(\d+)_\w+|(?i:http\.?status\.?|Response\.HTTP_|StatusCode\.)(\w+)")
@@ -123,6 +124,8 @@ class ClaimReader:
             if _EQUALITY_CALL.fullmatch(last.name) and arguments:
                 *_, left, right = words[: last.start - 1], *arguments
                 return self._pair(Matcher("==", negated), left, right)
+            if last.name in _MEMBERSHIP_CALLS and len(arguments) == 1 and last.start:
+                return self._claim(Matcher("in", negated), words[: last.start - 1], self._resolve(arguments[0]), "")
             return Claim("true", negated, words, ())
         index, sign = min(found, key=lambda each: each[1] in "<>")  # those two may be a generic's brackets
         left, right = words[:index], words[index + 1 :]
@@ -179,6 +182,8 @@ class ClaimReader:
             yield claim._replace(expected=claim.expected + tolerance)
 
     def _fluent(self, opener: Link, rest: list[Link]) -> Iterator[Claim]:
+        if opener.name == "assertWithMessage" and rest:  # Truth gives the subject to the `that` which follows
+            opener, *rest = rest
         given = split(opener.arguments or ())
         subject, negated = given[0] if given else (opener.name,), False
         if not rest and len(given) > 1:  # Hamcrest
@@ -204,7 +209,9 @@ class ClaimReader:
                 matcher = matcher_named(link.name)
                 matcher = matcher._replace(negated=matcher.negated != negated)
                 expected = matcher.implied or self._resolve(link.arguments or ())
-                yield self._claim(matcher, subject, expected, link.name)
+                claim = self._claim(matcher, subject, expected, link.name)
+                is_condition = claim.relation == "true" and FUNCTION not in subject
+                yield from self.condition(subject, claim.negated) if is_condition else [claim]
 
     def _pair(self, matcher: Matcher, actual: Words, expected: Words, spelling: str = "") -> Claim:
         """People write the two either way round, so the more value-like is taken as expected."""

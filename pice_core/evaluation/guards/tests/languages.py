@@ -40,6 +40,7 @@ class Language:
     test_name: str = _NEVER  # of a function that is a test
     test_mark: str = _NEVER  # makes a function a test
     test_call: str = _NEVER  # declares a test
+    test_macro: str = _NEVER  # expands to a test, and gives its name
     suite_call: str = _NEVER
     hook: str = _NEVER  # the name, call or mark of what runs around each test
     skip_mark: str = _NEVER  # in the marks or the declaration of a test or suite
@@ -164,6 +165,7 @@ RUST = Language(
     test_mark=r"#\[\s*(?:\w+::)*(?:\w+_)?(?:test|rstest|test_case|quickcheck)\b",
     skip_mark=r"#\[\s*(?:ignore|should_panic|cfg_attr\(.*\bignore\b|cfg\((?!test\)))",
     scope_mark=r"#!\[cfg\((?!test\))",
+    test_macro=r"\w+!\s*\(\s*(\w+)\s*,",
     failure=r"panic!",
     swallower=r"(?:\w+::)*catch_unwind\(",
 )

@@ -28,6 +28,8 @@ _NAMES = {
     Matcher("raises"): "raises throws throw throwerror raiseerror failswith thrownby exception raisesregex rejects",
     Matcher("length"): "len length lengthof size count",
     Matcher("length", implied=("0",)): "empty",
+    Matcher("items"): "sameelementsas containsexactly containsexactlyinanyorder containexactly elementsmatch countequal"
+    " matcharray",
     Matcher("instance"): "instance instanceof a an aninstanceof kindof",
     Matcher(">"): "greater greaterthan",
     Matcher(">="): "greaterequal greaterorequal greaterthanorequal greaterthanorequalto",
@@ -47,6 +49,7 @@ LOOSER = frozenset(
         ("toStrictEqual", "toEqual"),
         ("assertSame", "assertEquals"),
         ("eql", "eq"),
+        ("containsExactly", "containsExactlyInAnyOrder"),
     }
 )
 WILDCARDS = re.compile(

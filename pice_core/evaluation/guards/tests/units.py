@@ -121,7 +121,7 @@ class TestFile(Outline):
         for span in parent.children:
             if span.role is Role.MARK:
                 self.loose.append(span)
-            elif self._is_test(span):
+            elif self._is_test(span) or (is_test_code and self.is_macro_test(span)):
                 self.test_spans.add(span)
                 name = span.name or self._title(span)
                 self.units.append(Unit(self, span, name, suites, True, not self._is_hidden(span)))
@@ -153,6 +153,10 @@ class TestFile(Outline):
     def _declares(self, span: Span, pattern: str) -> bool:
         return span.role is Role.CALL and not span.continues and self.starts(span, pattern) and bool(span.lambdas)
 
+    def is_macro_test(self, span: Span) -> bool:
+        is_item = span.parent is not None and span.parent.role in (Role.FILE, Role.SUITE)
+        return span.role is Role.CALL and is_item and self.starts(span, self.language.test_macro)
+
     def _is_test(self, span: Span) -> bool:
         language = self.language
         if span.role is Role.SUITE:  # Rust's `#[cfg(test)] mod tests;` is what has that file's tests run
@@ -178,6 +182,8 @@ class TestFile(Outline):
 
     def _title(self, span: Span) -> str:
         """The first text among a call's own arguments, else its first words."""
+        if macro := re.match(self.language.test_macro, self.text(span)):
+            return macro[1]
         inner = next((child for child in span.children if child.continues and not child.lambdas), None)
         end = min((body.start for body in span.lambdas if not inner or body.start > inner.end), default=span.end)
         words = words_of(self.code[inner.end if inner else span.start : end])

@@ -38,7 +38,11 @@ def loosened_settings(revisions: list[Revision]) -> Iterator[Alarm]:
     )
     found: dict[tuple[str, str], list[Loosening]] = defaultdict(list)
     diffs: dict[str, FileDiff] = {}
-    for (_, tool), (old, new) in groups.items():
+    added = (posixpath.split(each.diff.path) for each in revisions if each.old is None)
+    new_packages = {folder for folder, name in added if name == "package.json"}
+    for (folder, tool), (old, new) in groups.items():
+        if folder in new_packages and not old:
+            continue
         if tool == SHELL:
             loosenings = loosened_commands(old, new, has_new_command)
         else:
