@@ -5,8 +5,9 @@ import contextlib
 import importlib
 import inspect
 import os
+import signal
 import traceback
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 from typing import Any
 
@@ -14,18 +15,19 @@ from textual import events
 from textual.app import App
 from textual.timer import Timer
 
-from pice_core.engine import Engine, WaitingGate
+from pice_core.engine import Engine
 from pice_core.errors import PiceError
 from pice_core.results import Obstacle
 from pice_core.text import one_line
-from pice_tui import wording
 from pice_tui.panes.row_list import RowList
 from pice_tui.screens import pickers
 from pice_tui.screens.base import Steered
 from pice_tui.screens.deeds import Deeds
-from pice_tui.screens.dialogs import Deed, Question
+from pice_tui.screens.dialogs import Deed
+from pice_tui.screens.errands import Errands
 from pice_tui.screens.main import MainScreen
 from pice_tui.screens.reader import Reader
+from pice_tui.screens.work import Launching
 from pice_tui.steering.board import Board
 from pice_tui.steering.keys import Keymap, Offer, Offers
 from pice_tui.steering.preferences import BUNDLED, Preferences
@@ -59,7 +61,8 @@ class PiceApp(App[None], inherit_bindings=False):
         self.board = Board(engine, self._board_changed, self._announce)
         self.runs = Runs(self.board, self._report)
         self.board.is_unattended = lambda: self.screen is self.main and self.main.follows_run
-        self.deeds = Deeds(self)
+        self.work, self.deeds, self.errands = Launching(self), Deeds(self), Errands(self)
+        self.may_use_daemon = notice is None  # a notice marks a sample, which is gone once the app closes
         self.drafts: dict[str, str] = {}
         self._request, self._notice = request, notice
         self._chores: set[asyncio.Task[None]] = set()
@@ -87,7 +90,7 @@ class PiceApp(App[None], inherit_bindings=False):
         board = self.board
         self._redraw()
         if self._request:
-            self.deeds.request(self._request, board.engine.run)
+            self.work.request(self._request)
         for follow in (board.follow_files, board.hear_other_processes, board.follow_journal, self._keep_time):
             self.spawn(self._persevere(follow))
         self.spawn(self._warm_up())
@@ -111,6 +114,7 @@ class PiceApp(App[None], inherit_bindings=False):
         for chore in self._chores:
             chore.cancel()
         await self.runs.stop_all()
+        self.board.engine.observer = None
         await asyncio.gather(*self._chores, return_exceptions=True)
 
     # Keys
@@ -181,8 +185,9 @@ class PiceApp(App[None], inherit_bindings=False):
 
         await self.push_screen(Prompt(title, hint, answer, self.drafts, may_be_empty=may_be_empty))
 
-    async def confirm(self, title: str, text: str, deed: Deed) -> None:
-        await self.push_screen(Question(title, text, deed))
+    def copy(self, text: str) -> None:
+        self.copy_to_clipboard(text)
+        self.say(f"Copied: {one_line(text, 60)}")
 
     def say(self, message: str) -> None:
         """In the key bar, until the next key or for a few seconds."""
@@ -194,27 +199,31 @@ class PiceApp(App[None], inherit_bindings=False):
             self._message_timer.stop()
         self._message_timer = self.set_timer(_MESSAGE_SECS, partial(self.say, "")) if message else None
 
-    def _announce(self, waiting: WaitingGate) -> None:
+    def _announce(self, text: str) -> None:
         settings = self.preferences.settings
-        if self._is_aside:
-            return
-        if settings.bell:
+        if settings.bell and not self._is_aside:
             self.bell()
-        if settings.desktop_notice and self._driver:
-            text = one_line(f"pice: {waiting.feature} waits for you on {wording.gate_title(waiting.gate)}")
-            self._driver.write(f"\x1b]9;{text}\x1b\\")
+        if settings.desktop_notice and self._driver and not self._is_aside:
+            self._driver.write(f"\x1b]9;pice: {one_line(text)}\x1b\\")
 
-    @contextlib.contextmanager
-    def stand_aside(self) -> Iterator[None]:
-        """Lend the terminal to another program, and write nothing to it meanwhile."""
-        with self.batch_update(), contextlib.nullcontext() if self.is_headless else self.suspend():
+    def lend_terminal(self, command: list[str]) -> None:
+        """To an editor or an agent. Runs go on meanwhile, and nothing is drawn."""
+        if not self._is_aside:
             self._is_aside = True
-            try:
-                yield
-            except OSError as error:  # it must not pass through `suspend`, which would not take the terminal back
-                self.call_later(self._report, error)
-            finally:
-                self._is_aside = False
+            self.spawn(self._stand_aside(command))
+
+    async def _stand_aside(self, command: list[str]) -> None:
+        project = self.board.project
+        interrupt = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is that program's
+        try:
+            with self.batch_update(), contextlib.nullcontext() if self.is_headless else self.suspend():
+                try:
+                    await (await asyncio.create_subprocess_exec(*command, cwd=project.root, env=project.env)).wait()
+                except OSError as error:  # it must not pass through `suspend`, which would not take the terminal back
+                    self._report(error)
+        finally:
+            signal.signal(signal.SIGINT, interrupt)
+            self._is_aside = False
 
     def wear(self, name: str) -> None:
         palette, no_color = self.preferences.palettes[name], self._is_colourless

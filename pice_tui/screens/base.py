@@ -49,7 +49,7 @@ class Steered(Screen[None], inherit_bindings=False):
 
     @on(events.Click)
     def _open_on_double_click(self, event: events.Click) -> None:
-        if event.chain == 2 and isinstance(event.widget, RowList):
+        if event.chain == 2 and isinstance(self.get_widget_at(*event.screen_offset)[0], RowList):
             self.pice.take_later("open")
 
     def search_offers(self, rows: RowList) -> Offers:

@@ -1,6 +1,7 @@
 """Asking for a yes, or for a choice from a list."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rich.text import Text
@@ -12,7 +13,7 @@ from pice_tui.panes.bars import Bar
 from pice_tui.panes.row_list import RowList
 from pice_tui.screens.base import Dialog, first_come
 from pice_tui.steering.keys import Offer, Offers
-from pice_tui.views.rows import Row, Target, note, plain, spread
+from pice_tui.views.rows import BLANK, Row, Target, note, plain, spread
 
 Deed = Callable[[], Awaitable[object] | None]
 _MOST_CHOICES = 300
@@ -25,25 +26,24 @@ def box(title: str) -> Vertical:
 
 
 class Question(Dialog):
-    def __init__(self, title: str, text: str, deed: Deed):
+    """`others` are further answers, under their actions' names."""
+
+    def __init__(self, title: str, text: str, yes: Deed, others: Mapping[str, Deed] | None = None):
         super().__init__()
-        self._title, self._text, self._deed = title, text, deed
+        self._title, self._text, self._answers = title, text, {"confirm": yes, **(others or {})}
 
     def compose(self) -> ComposeResult:
         with box(self._title):
-            yield Bar(lambda width: note(self._text, width, ""))
-        yield self.key_bar
+            yield Bar(lambda width: [*note(self._text, width, ""), BLANK])
+            yield self.key_bar
 
     def offers(self) -> Offers:
-        return {
-            "confirm": Offer(self._agree, is_next=True),
-            "back": Offer(self.close, "no"),
-            "new": Offer(self.close, ""),
-        }
+        answers = {name: Offer(partial(self._answer, deed), is_next=True) for name, deed in self._answers.items()}
+        return answers | {"deny": Offer(self.close), "back": Offer(self.close, ""), "quit": Offer(self.close, "")}
 
-    def _agree(self) -> Awaitable[object] | None:
+    def _answer(self, deed: Deed) -> Awaitable[object] | None:
         self.close()
-        return self._deed()
+        return deed()
 
 
 class Choice(NamedTuple):

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.geometry import Region
 
-from pice_core.results import WHOLE_CHANGE, Gate, Place
+from pice_core.results import WHOLE_CHANGE, Base, Evaluation, Gate, Place, Round
 from pice_tui import wording
 from pice_tui.panes import tiling
 from pice_tui.panes.bars import Bar
@@ -135,13 +135,14 @@ class MainScreen(Steered):
             self._looks(),
             self.pane.offers(),
             deeds.on_target(self._target()),
-            deeds.on_feature(),
+            self.pice.work.offers(),
+            self.pice.errands.offers(),
             self.find_offer(self.pane),
             {"zoom": Offer(self._zoom, "unzoom" if self._is_zoomed else None)},
             self._way_back(),
             moves,
             self.pice.general_offers(),
-            {"quit": Offer(deeds.quit)},
+            {"quit": Offer(self.pice.work.quit)},
         )
 
     def _shows(self, gate: Gate) -> bool:
@@ -178,6 +179,10 @@ class MainScreen(Steered):
 
     def _looks(self) -> Offers:
         board, pane, offers = self.board, self.pane, {}
+        if done := pane.target.round if pane.target else None:
+            show = partial(self._review_round, done)
+            back = {} if board.state.running else {"roll_back": Offer(partial(self.pice.work.ask_to_roll_back, done))}
+            return {"diff": Offer(show, "this round's diff"), "open": Offer(show, "")} | back
         if board.gate:
             offers["diff"] = Offer(self._review, "read it all" if board.gate.kind in ("plan", "blocked") else None)
         elif board.evaluation and board.evaluation.files:
@@ -199,6 +204,12 @@ class MainScreen(Steered):
 
         gate = self.board.gate
         await self.app.push_screen(PlanReview(self.board, gate if gate and gate.kind == "plan" else None))
+
+    async def _review_round(self, done: Round) -> None:
+        from pice_tui.screens.review import DiffReview
+
+        span = Evaluation(done.text, Base(done.tree_before, None, f"round {done.number - 1}"), done.tree, "")
+        await self.app.push_screen(DiffReview(self.board, span, None, [], None))
 
     async def _review(self) -> None:
         from pice_tui.screens.review import DiffReview, Review

@@ -3,20 +3,23 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from pice_core.engine import Engine, WaitingGate
 from pice_core.errors import PiceError
+from pice_core.project import Project
 from pice_core.results import WHOLE_CHANGE, Evaluation, Gate, Judgement, Obstacle
 from pice_core.stamps import timestamp
 from pice_core.state import FeatureState, Summary
+from pice_tui import wording
 from pice_tui.steering.sheet import Sheet, off_loop, read_sheet, signature
 from pice_tui.steering.tree import tree_changes
 
 SETTLE_SECS = 0.7
 _LOOK_SECS = 0.5
+_OCCASIONS = {"passed": "on_complete", "failed": "on_failure", "inconclusive": "on_failure"}
 _NO_FEATURE = FeatureState(feature="")
 
 
@@ -26,7 +29,7 @@ class _Judged(NamedTuple):
 
 
 class Board:
-    def __init__(self, engine: Engine, changed: Callable[[], None], gate_arrived: Callable[[WaitingGate], None]):
+    def __init__(self, engine: Engine, changed: Callable[[], None], announce: Callable[[str], None]):
         self.engine = engine
         self.summaries: list[Summary] = []
         self.queue: list[WaitingGate] = []
@@ -37,7 +40,9 @@ class Board:
         self.changed = changed
         self.is_unattended: Callable[[], bool] = lambda: False
         self.plan_edited: Callable[[], None] = lambda: None
-        self._gate_arrived = gate_arrived
+        self.errands: list[str] = []  # that are under way
+        self._announce = announce
+        self._muted: set[str] = set()
         self._gate_id = ""
         self._known_gates: set[str] | None = None
         self._settles_at = 0.0
@@ -66,8 +71,9 @@ class Board:
         return next((gate for gate in waiting if gate.id == self._gate_id), waiting[0] if waiting else None)
 
     @property
-    def plan_file(self) -> Path | None:
-        return self.engine.project.root / self.state.plan_path if self.state.plan_path else None
+    def project(self) -> Project:
+        """Where the feature's files are, which may be a worktree."""
+        return self.engine.project.at(self.state.worktree)
 
     @property
     def _judged(self) -> _Judged | None:
@@ -83,7 +89,7 @@ class Board:
         gate = self.gate
         if state.feature != self.state.feature:
             self.layer = WHOLE_CHANGE
-        if state.plan_path != self.state.plan_path:
+        if (state.plan_path, state.worktree) != (self.state.plan_path, self.state.worktree):
             self.sheet = None
             self._selection_moved.set()
         judged, self.state = self._judged, state
@@ -112,6 +118,16 @@ class Board:
             self.trouble = trouble
             self.changed()
 
+    @contextlib.contextmanager
+    def errand(self, name: str) -> Iterator[None]:
+        self.errands.append(name)
+        self.changed()
+        try:
+            yield
+        finally:
+            self.errands.remove(name)
+            self.changed()
+
     @property
     def has_stood_still(self) -> bool:
         """Whether the gate that a decision would go to has been there for long enough to be seen."""
@@ -138,6 +154,7 @@ class Board:
             state = await self.engine.state(feature) if feature in names else shown
             if self.state.feature != shown.feature:  # the selection moved meanwhile
                 state = self.state
+            self._notify_of_ends(summaries)
             self.summaries = summaries
             self._queue_up()
             self.show(state)
@@ -155,7 +172,18 @@ class Board:
         known, self._known_gates = self._known_gates, {gate.id for _, gate in self.queue}
         if arrivals := [waiting for waiting in self.queue if known is not None and waiting.gate.id not in known]:
             self._unsettle()
-            self._gate_arrived(arrivals[0])
+            feature, gate = arrivals[0]
+            self._notify("on_gate", f"{feature} waits for you on {wording.gate_title(gate)}")
+
+    def _notify_of_ends(self, summaries: list[Summary]) -> None:
+        running = {summary.feature for summary in self.summaries if summary.status == "in-progress"}
+        for summary in summaries:
+            if summary.feature in running and (occasion := _OCCASIONS.get(summary.status)):
+                self._notify(occasion, f"{summary.feature}: {wording.STATUS_MARKS[summary.status].word}")
+
+    def _notify(self, occasion: str, text: str) -> None:
+        if occasion not in self._muted:
+            self._announce(text)
 
     async def hear_other_processes(self) -> None:
         async for _ in self.engine.changes():
@@ -172,15 +200,16 @@ class Board:
                 await self.refresh()
 
     async def follow_files(self) -> None:
-        project, seen = self.engine.project, None
+        seen = None
         while True:
             self._selection_moved.clear()
-            plan = self.plan_file
+            project, plan = self.project, self.engine.plan_file(self.state)
             if (now := signature(project, plan)) != seen or self.sheet is None:
-                sheet = await off_loop(read_sheet, self.engine, plan)
+                sheet = await off_loop(read_sheet, project, plan)
+                self._muted = sheet.muted
                 if not self.state.feature and await self._select_newest_plan():
                     continue
-                if plan == self.plan_file:
+                if plan == self.engine.plan_file(self.state):
                     earlier, self.sheet, seen = self.sheet, sheet, now
                     if earlier and not sheet.problems and earlier.to_approve != sheet.to_approve:
                         self.plan_edited()
@@ -200,7 +229,7 @@ class Board:
         while True:
             self._verdict_moved.clear()
             if (judged := self._judged) and (evaluation := self.state.evaluation):
-                async with contextlib.aclosing(tree_changes(self.engine.project, self._verdict_moved)) as changes:
+                async with contextlib.aclosing(tree_changes(self.project, self._verdict_moved)) as changes:
                     async for _ in changes:
                         with contextlib.suppress(PiceError):  # as in the middle of a checkout; another change follows
                             self._stale = judged if await self.engine.is_stale(evaluation) else None

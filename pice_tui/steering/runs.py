@@ -4,29 +4,28 @@ import asyncio
 import importlib
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from pice_core import events
 from pice_core.errors import PiceError
-from pice_core.results import Gate
-from pice_core.state import FeatureState
+from pice_core.jobs import Job, can_go_on
+from pice_core.state import ERRAND, FeatureState
 from pice_tui.steering.board import Board
 from pice_tui.steering.sheet import off_loop
 
-Work = Callable[[], Awaitable[FeatureState]]
+Work = Callable[[], Awaitable[object]]
 
 
 @dataclass
-class _Job:
-    work: Work
+class _Run:
+    job: Job | None  # None for work that stops at no gate, and that the daemon cannot take over
     is_shown: bool  # whether its feature comes on screen when it starts
     feature: str = ""  # for a new request, unknown until then
     run_id: str = ""
-    gate_ids: list[str] = field(default_factory=list)  # where it stopped
 
 
-_CURRENT: ContextVar[_Job] = ContextVar("job")
+_CURRENT: ContextVar[_Run] = ContextVar("run")
 
 
 class Runs:
@@ -34,41 +33,38 @@ class Runs:
         self._board = board
         self._engine = board.engine
         self._report = report
-        self._active: dict[asyncio.Task[None], _Job] = {}
-        self._held: dict[str, _Job] = {}
+        self._active: dict[asyncio.Task[None], _Run] = {}
+        self._held: dict[str, _Run] = {}  # at a gate
         self._engine.observer = self._observe
-        board.plan_edited = self.ask_again
+        board.plan_edited = self._ask_again
 
     @property
     def count(self) -> int:
         return len(self._active)
 
+    @property
+    def can_be_handed_over(self) -> bool:
+        return all(run.job for run in self._active.values())
+
     def is_active(self, feature: str) -> bool:
-        return any(job.feature == feature for job in self._active.values())
+        return any(run.feature == feature for run in self._active.values())
 
-    def ask_again(self) -> None:
-        """A plan that is edited at its gate needs a new gate: approving the old one would approve the old text."""
-        state, plan = self._board.state, self._board.plan_file
-        is_at_gate = state.hold and state.hold.kind == "plan" and state.hold.status == "pending"
-        if plan and is_at_gate and state.feature in self._held:
-            self.start(partial(self._engine.run, plan), state.feature, is_shown=False)
-
-    def start(self, work: Work, feature: str = "", *, is_shown: bool = True) -> None:
+    def start(self, work: Work, job: Job | None, feature: str = "", *, is_shown: bool = True) -> None:
         self._held.pop(feature, None)
-        job = _Job(work, is_shown, feature)
-        self._active[task := asyncio.create_task(self._carry_out(job))] = job
+        run = _Run(job, is_shown, feature)
+        self._active[task := asyncio.create_task(self._carry_out(run, work))] = run
         task.add_done_callback(self._ended)
 
-    async def _carry_out(self, job: _Job) -> None:
-        _CURRENT.set(job)
+    async def _carry_out(self, run: _Run, work: Work) -> None:
+        _CURRENT.set(run)
         try:
             await off_loop(importlib.import_module, "pice_core.phases.launcher")
-            await job.work()
-            if job.gate_ids:
-                self._held[job.feature] = job
+            state = await work()
+            if run.job and isinstance(state, FeatureState) and state.pending_gates:
+                self._held[state.feature] = run
         except Exception as error:
             # Once a run has started, the feature's own record tells what stopped it.
-            if not (job.run_id and isinstance(error, PiceError)):
+            if not (run.run_id and isinstance(error, PiceError)):
                 self._report(error)
 
     def _ended(self, task: asyncio.Task[None]) -> None:
@@ -76,41 +72,54 @@ class Runs:
         self._board.wake()
 
     def _observe(self, event: events.Event, state: FeatureState) -> None:
-        job = _CURRENT.get(None)
-        if job and isinstance(event, events.RunStarted):
-            job.feature, job.run_id = state.feature, state.run_id
-            if job.is_shown:
+        run = _CURRENT.get(None)
+        if run and isinstance(event, events.RunStarted) and not state.feature.startswith(ERRAND):
+            run.feature, run.run_id = state.feature, state.run_id
+            if run.is_shown:
                 self._board.show(state)
-        elif job and isinstance(event, events.PhaseStarted | events.Held | events.EvaluationUpdated):
-            job.gate_ids = [gate.id for gate in state.pending_gates]
         self._board.wake()
 
     def go_on(self) -> None:
         """Resume each run whose gates have all been decided, by anyone in any process."""
         for summary in self._board.summaries if self._held else ():
-            if (job := self._held.get(summary.feature)) and not self.is_active(job.feature):
-                if summary.run_id > job.run_id:  # ids sort by time
-                    del self._held[job.feature]  # another process has taken it over
-                elif summary.run_id == job.run_id and summary.status != "in-progress" and not summary.pending_gates:
-                    self.start(partial(self._resume, job), job.feature, is_shown=False)
+            run = self._held.get(summary.feature)
+            if run is None or self.is_active(run.feature):
+                continue
+            if summary.run_id > run.run_id:  # ids sort by time, so another process has taken it over
+                del self._held[run.feature]
+            elif summary.run_id == run.run_id and summary.status != "in-progress" and not summary.pending_gates:
+                self.start(partial(self._resume, run, can_go_on), run.job, run.feature, is_shown=False)
 
-    async def _resume(self, job: _Job) -> FeatureState:
-        state = await self._engine.state(job.feature)
-        rejected = [gate for gate in state.gates if gate.id in job.gate_ids and gate.status == "rejected"]
-        if state.run_id != job.run_id or state.outcome == "passed" or _is_final_no(rejected):
-            return state
-        if state.plan_path and (state.command == "run" or rejected):
-            return await self._engine.run(self._engine.project.root / state.plan_path)
-        _CURRENT.get().work = job.work
-        return await job.work() if state.outcome == "pending" and not rejected else state
+    def _ask_again(self) -> None:
+        """A plan that is edited at its gate needs a new gate: approving the old one would approve the old text."""
+        hold, run = self._board.state.hold, self._held.get(self._board.state.feature)
+        if run and hold and hold.kind == "plan" and hold.status == "pending":
+            self.start(partial(self._resume, run, lambda _: True), run.job, run.feature, is_shown=False)
+
+    async def _resume(self, run: _Run, is_due: Callable[[FeatureState], bool]) -> FeatureState | None:
+        from pice_core.daemon import tickets
+        from pice_core.daemon.home import DaemonHome
+
+        project, state = self._engine.project, await self._engine.state(run.feature)
+        home = DaemonHome(project.env)
+        is_daemons = tickets.find(home, project, run.feature) and home.running()
+        if run.job is None or state.run_id != run.run_id or is_daemons or not is_due(state):
+            return None
+        return await run.job.resumed(project.root, state).perform(self._engine)
 
     async def stop_all(self) -> None:
         self._held.clear()
-        self._engine.observer = None
         for task in self._active:
             task.cancel()
         await asyncio.gather(*self._active, return_exceptions=True)
 
+    async def hand_over(self) -> None:
+        """Stop each run, and have the daemon resume it."""
+        from pice_core.daemon.client import submit
 
-def _is_final_no(rejected: list[Gate]) -> bool:
-    return any(not gate.comment for gate in rejected)
+        project, runs = self._engine.project, [*self._active.values(), *self._held.values()]
+        await self.stop_all()
+        for run in runs:
+            if job := run.job:
+                state = await self._engine.state(run.feature) if run.feature else None
+                await submit(project, job.resumed(project.root, state) if state else job)

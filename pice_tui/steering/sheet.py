@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from pice_core.engine import Engine
 from pice_core.errors import PiceError
 from pice_core.project import PLAN_FOLDERS, Project
 from pice_core.results import Obstacle, RequirementTrace
@@ -37,6 +36,7 @@ class Sheet:
     requirements: list[RequirementTrace] = field(default_factory=list)
     layers: dict[str, list[str]] = field(default_factory=dict)  # each with those that it depends on
     agents: list[str] = field(default_factory=list)
+    muted: set[str] = field(default_factory=set)  # the keys of [notifications] that are off
     problems: list[Obstacle] = field(default_factory=list)
 
     @property
@@ -56,28 +56,29 @@ def signature(project: Project, plan: Path | None) -> list[object]:
     return stamps
 
 
-def read_sheet(engine: Engine, plan_file: Path | None) -> Sheet:
+def read_sheet(project: Project, plan_file: Path | None) -> Sheet:
     from pice_core.config.policy import PolicyFiles, load_policy
     from pice_core.evaluation.commands.preview import preview
     from pice_core.host.roster import GET_AN_AGENT, implementers
-    from pice_core.plans.plan import require_contract
+    from pice_core.plans.plan import load_plan, require_contract
     from pice_core.plans.traceability import trace
 
     sheet = Sheet()
     try:
         if plan_file:
-            sheet.plan = engine.read_plan(plan_file)
+            sheet.plan = load_plan(project, plan_file)
             sheet.requirements = trace(sheet.plan, require_contract(sheet.plan), [], lambda _: True)
     except PiceError as error:
         sheet.problems.append(as_obstacle(error))
     try:
-        engine.project.repository()
-        policy = load_policy(PolicyFiles(engine.project))
+        project.repository()
+        policy = load_policy(PolicyFiles(project))
     except PiceError as error:
         sheet.problems.append(as_obstacle(error))
         return sheet
     sheet.steps = preview(policy, sheet.plan.contract if sheet.plan else None)
     sheet.layers = policy.layers.dependencies if policy.layers else {}
+    sheet.muted = {occasion for occasion, is_on in policy.settings.notifications if not is_on}
     sheet.agents = implementers(policy)
     if not sheet.agents and not plan_file:
         sheet.problems.append(Obstacle(status="no-agent", message="No coding agent is installed.", hint=GET_AN_AGENT))

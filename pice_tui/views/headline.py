@@ -19,7 +19,8 @@ _ERROR = Mark("!", "error", "bad")
 def title_row(board: Board, width: int) -> Row:
     state, evaluation = board.state, board.evaluation
     others = sum(s.status == "in-progress" and s.feature != state.feature for s in board.summaries)
-    right = joined([line(f"◐ {others} more", "busy") if others else "", _meter(state)]) + " "
+    busy = [line(f"◐ {name}", "busy") for name in [*board.errands, *([f"{others} more"] if others else [])]]
+    right = joined([*busy, _meter(state)]) + " "
     brand, phases = plain(" pice ", "accent.badge"), _phases(state) if state.feature else Text()
     name = line(state.feature or board.engine.project.root.name, "bold")
     room = width - brand.cell_len - phases.cell_len - right.cell_len - 6
@@ -125,5 +126,9 @@ def _activity(state: FeatureState) -> str:
     judgements = state.evaluation.judgements if state.evaluation else []
     if grading := [wording.contract_title(j.name) for j in judgements if j.status == "in-progress"]:
         return f"Grading {some(grading, 4)}."
+    if now := state.running_round:
+        return f"Round {now.number}: {now.step}"
+    if layers := [name for name, work in state.layer_work.items() if work.tree is None]:
+        return f"Implementing {some(layers, 4)}."
     after = f", after {count(state.attempts_used, 'attempt')}" if state.phase == "repair" else ""
     return f"{_DOING.get(state.phase or '', 'Starting')}{after if state.attempts_used else ''}."

@@ -3,10 +3,9 @@
 from markdown_it import MarkdownIt
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown
-from rich.text import Text
 
 from pice_core.text import printable
-from pice_tui.views.rows import Row, plain, wrap
+from pice_tui.views.rows import Row, plain, rendered, wrap
 
 
 class _Heading(Heading):
@@ -28,5 +27,4 @@ class _Markdown(Markdown):
 
 
 def markdown_rows(text: str, console: Console, width: int) -> list[Row]:
-    lines = console.render_lines(_Markdown(printable(text)), console.options.update(width=width, height=None))
-    return [Row(Text.assemble(*((printable(part.text), part.style or "") for part in parts))) for parts in lines]
+    return rendered(_Markdown(printable(text)), console, width)

@@ -7,6 +7,8 @@ from rich.text import Text
 
 from pice_core import verdict
 from pice_core.results import Obstacle, Place
+from pice_core.state import FeatureState
+from pice_core.text import count
 from pice_tui import wording
 from pice_tui.steering.board import Board
 from pice_tui.steering.keys import Keymap
@@ -33,12 +35,13 @@ def plan_rows(board: Board, keymap: Keymap, width: int) -> list[Row]:
     commands = section("Runs on this machine", _steps(sheet, width))
     tier = f"tier {plan.contract.tier}" if plan.contract else ""
     sections = [
+        section("Rounds", _rounds(board.state, width), str(len(board.state.rounds))),
         section("Tasks", _tasks(board, plan, width), ticked(plan)),
         section("Contract", _criteria(plan, passed, width), tier),
         section("Traceability", _traceability(board, sheet, passed, width)),
     ]
     # At the plan's gate, what approving sets in motion comes before all else.
-    sections.insert(0 if board.gate and board.gate.kind == "plan" else 2, commands)
+    sections.insert(0 if board.gate and board.gate.kind == "plan" else 3, commands)
     title = wrap(line(plan.title, "bold"), width, target=Target("title", plan.text, Place(plan.name)))
     return [*problems, *title, *(row for rows in sections for row in rows)]
 
@@ -93,6 +96,20 @@ def _tasks(board: Board, plan: "Plan", width: int) -> list[Row]:
         doubt = line(f"Ticked, but {lacks[task.id]}.", "attention") if lacks.get(task.id) else ""
         target = Target(f"task {task.line}", task.text, Place(plan.name, task.line))
         rows += wrap(joined([_with_code(task.text), doubt], " "), width, lead, target)
+    return rows
+
+
+def _rounds(state: FeatureState, width: int) -> list[Row]:
+    """Of unattended work, the newest first."""
+    rows = []
+    if now := state.running_round:
+        rows += wrap(line(now.step), width, plain(f"◐ {now.number:>2} ", "busy"), most=2)
+    for done in reversed(state.rounds):
+        mark = wording.STATUS_MARKS["pending-review" if done.blocked or done.reopened else "passed"]
+        parts = [line(f"{done.task} {done.text}"), line(count(done.changed, "file"), "quiet")]
+        text = joined([*parts, line(wording.round_remarks(done), "attention")])
+        target = Target(f"round {done.number}", done.summary, round=done)
+        rows += wrap(text, width, Text.assemble(glyph(mark), (f" {done.number:>2} ", "quiet")), target, most=3)
     return rows
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.text import Text
 
-from pice_core.results import Finding, Place
+from pice_core.results import Finding, Place, Round
 from pice_core.text import printable
 from pice_tui.wording import Mark
 
@@ -21,6 +21,7 @@ class Target(NamedTuple):
     place: Place | None = None
     finding: Finding | None = None
     criterion: int | None = None
+    round: Round | None = None
     output: str = ""  # of a command, which may name a place
 
 
@@ -93,3 +94,8 @@ def note(text: str, width: int, style: str = "quiet", lead: str = "") -> list[Ro
 
 def section(title: str, rows: list[Row], aside: str = "") -> list[Row]:
     return [BLANK, Row(joined([line(title, "accent.strong"), line(aside, "quiet")])), *rows] if rows else []
+
+
+def rendered(view: RenderableType, console: Console, width: int) -> list[Row]:
+    lines = console.render_lines(view, console.options.update(width=width, height=None))
+    return [Row(Text.assemble(*((printable(part.text), part.style or "") for part in parts))) for parts in lines]

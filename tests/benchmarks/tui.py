@@ -57,7 +57,7 @@ for line in sys.stdin:
         {"stream": stream, "gigabyte": gigabyte}[sys.argv[1]]()
         send(id=request["id"], error={"code": -32000, "message": "that is all"})
     else:
-        send(id=request["id"], result={"capabilities": {"workflow": True}, "version": "1", "sessionId": "s"})
+        send(id=request["id"], result={"capabilities": {"workflow": True, "evaluation": False}, "sessionId": "s"})
 """
 
 

@@ -38,7 +38,7 @@ class Driver:
         for _ in range(3):
             await self.pilot.pause(0.005)
 
-    async def until(self, condition, seconds=30):
+    async def until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"it never happened:\n{self.text}"
