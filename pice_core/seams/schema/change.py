@@ -56,6 +56,11 @@ class Change:
         """No new step that may bear on this table went unread."""
         return self._doubted.isdisjoint((key, UNKNOWN))
 
+    def may_provide(self, key: str, name: str) -> bool:
+        """A migration that was not fully understood speaks of this name, and is new or bears on this very table."""
+        paths = {path for path, table in self.now.schema.doubts if table == key or self._is_changed(path)}
+        return any(names.find(name, self.new_tree.migrations[path].quoted) for path in paths)
+
     def elsewhere(self, name: str) -> Iterator[Table]:
         """Modules may share a database: this table in histories that only alter it, or that serve no models."""
         for history in self.new_tree.histories.values():
@@ -82,6 +87,9 @@ class Change:
         """By creating it, or by no longer dropping it."""
         is_back = key in self.before.schema.dropped and not self._is_pruned
         return not self.before.table(key) and (is_back or self.wrote(table.place))
+
+    def drops_table(self, name: str, step: Place) -> bool:
+        return self.wrote(step) and not names.find(name, self.before.schema.dropped)
 
     def adds_column(self, key: str, name: str, column: Column) -> bool:
         old = self.before.table(key)

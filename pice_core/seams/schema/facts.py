@@ -23,6 +23,7 @@ class Migration(Fact, frozen=True):
     revision: str = ""  # where the tool does not go by file names
     after: list[str] = []
     replaces: list[str] = []
+    quoted: list[str] = []  # the names that it holds as strings, if a step was not understood
 
 
 class Field(msgspec.Struct, frozen=True, array_like=True):

@@ -1,17 +1,40 @@
-"""Where a Python file's base classes come from: a large project has several classes of one name."""
+"""Where a file's base classes come from: a large project has several classes of one name."""
+
+import re
+from collections.abc import Iterator
 
 from pice_core.seams.files import File
 
+_ALIAS = re.compile(r"(\w+) *= *(\w+\.Model)")
+
 
 def imported_names(file: File) -> dict[str, str]:
-    """From each local name to `folder/of/module:Name`."""
-    found = {}
-    for statement in file.tree.find_all(kind="import_from_statement") if file.language == "python" else ():
+    """From each local name to `part/of/its/path:Name`, or to the library's class that it is another name for."""
+    reader = {"python": _python, "php": _php}.get(file.language)
+    return dict(reader(file)) if reader else {}
+
+
+def _python(file: File) -> Iterator[tuple[str, str]]:
+    for statement in file.tree.find_all(
+        any=[{"kind": "import_from_statement"}, {"kind": "assignment", "regex": "Model$"}]
+    ):
+        if statement.kind() == "assignment":
+            if alias := _ALIAS.fullmatch(statement.text()):
+                yield alias[1], alias[2]
+            continue
         module, *imported = (part for part in statement.named_children() if part.kind() != "comment")
         dotted = module.text().lstrip(".")
         levels, folders = len(module.text()) - len(dotted), file.path.split("/")
         path = "/".join(filter(None, [*(folders[:-levels] if levels else ()), *dotted.split(".")]))
-        for name in imported:
-            original, *alias = name.text().split()
-            found[alias[-1] if alias else original] = f"{path}:{original}"
-    return found
+        for words in (name.text().split() for name in imported):
+            yield words[-1], f"{path}:{words[0]}"
+
+
+def _php(file: File) -> Iterator[tuple[str, str]]:
+    """Only the end of a namespace is sure to be a folder. Laravel's own classes are known by their usual aliases."""
+    for clause in file.tree.find_all(kind="namespace_use_clause"):
+        qualified, *alias = clause.text().split()
+        *namespace, name = qualified.strip("\\").split("\\")
+        local = alias[-1] if alias else name
+        if namespace:
+            yield local, f"Illuminate:{local}" if namespace[0] == "Illuminate" else f"{namespace[-1]}:{name}"

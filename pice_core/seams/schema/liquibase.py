@@ -65,7 +65,7 @@ def _from_yaml(tag: str, node: Node) -> Element:
 
 def _columns(element: Element) -> Iterator[Element]:
     for child in element.children:
-        yield from [child] if child.tag == "column" else _columns(child)
+        yield from [child] if child.tag in ("column", "columns") and child.attributes else _columns(child)
 
 
 def _steps(element: Element, folder: str) -> Iterator[Step]:

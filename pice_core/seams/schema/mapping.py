@@ -55,6 +55,10 @@ def closeness(path: str, other: str) -> int:
     return len(list(itertools.takewhile(bool, map(str.__eq__, path.split("/"), other.split("/")))))
 
 
+def _is_under(path: str, module: str) -> bool:
+    return f"/{module}/".lower() in f"/{path.removesuffix('.py')}/".lower()
+
+
 def _side(model: Model, one: Field) -> tuple[str, str, str]:
     """A relation's table and models, and this end of it. Both ends are in one model only if it relates to itself."""
     return one.column, one.type, one.name if one.type == f"{model.name}To{model.name}" else model.name
@@ -69,7 +73,11 @@ class Mapper:
         for model in models:
             self._named.setdefault(model.name, []).append(model)
         self._lineages: dict[int, _Lineage] = {}
-        self._built_on = {name for model in models for name in (*model.bases, *(field.type for field in model.fields))}
+        self._built_on = {
+            name.rpartition(":")[2]
+            for model in models
+            for name in (*model.bases, *(field.type for field in model.fields))
+        }
         self._sides = Counter(
             side[:2] for side in {_side(m, one) for m in models for one in m.fields if one.kind == "side"}
         )
@@ -83,8 +91,8 @@ class Mapper:
         module, _, name = name.rpartition(":")
         others = [model for model in self._named.get(name, ()) if model is not user]
         if module:  # it may pass on what a module beside it defines
-            within = [one for one in others if f"/{module}/" in f"/{one.path.removesuffix('.py')}/"]
-            others = within or [one for one in others if f"/{posixpath.dirname(module) or module}/" in f"/{one.path}"]
+            within = [one for one in others if _is_under(one.path, module)]
+            others = within or [one for one in others if _is_under(one.path, posixpath.dirname(module))]
         return max(others, key=lambda model: closeness(model.path, user.path), default=None)
 
     def _lineage(self, model: Model) -> _Lineage:

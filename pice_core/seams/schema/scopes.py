@@ -115,7 +115,9 @@ class _ByPlace:
     def _group(self, mapped: Mapped, history: History) -> _Group:
         path = mapped.model.path
         shared, package = closeness(history.root, path), self._package_of(path)
-        return _Group(-shared, package != self._package_of(f"{history.root}/"), package, path.split("/")[shared])
+        # Models among the migrations are most often a copy that a tool read back from the database.
+        distance = 1 if history.root and is_within(path, history.root) and history.tool == "sql" else -shared
+        return _Group(distance, package != self._package_of(f"{history.root}/"), package, path.split("/")[shared])
 
     def _candidates(self, history: History) -> Iterator[Mapped]:
         """Leaves out other packages that share no table with it, which in a large repository is most of them."""

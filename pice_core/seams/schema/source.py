@@ -6,7 +6,7 @@ must match for the others to be tried. The keyword `a & b` asks for `a` in the p
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _MIGRATIONS = Rules(Path(__file__).with_name("rules") / "migrations")
 _MODELS = Rules(Path(__file__).with_name("rules") / "models")
+_QUOTED = re.compile(r"""(?<=["'`:])\w+""")
 Matches = list[tuple[int, int, "SgNode", Rule]]
 
 
@@ -84,10 +85,30 @@ def _sql_steps(sql: str, line: int) -> list[Step]:
         return [Step("doubt", line)]
 
 
+def _in_order_of_calls(effects: Iterable[tuple[Effect, int, int]]) -> Iterator[Effect]:
+    """What lies within a `define` happens where a `call` names it. One that is never called may run, or not."""
+    bodies: dict[str, list[Effect]] = {"": []}
+    name, defined_until = "", 0
+    for effect, start, end in effects:
+        name = name if start < defined_until else ""
+        if effect.action != "define":
+            bodies[name].append(effect)
+        elif not name:
+            name, defined_until = effect.words[0], end
+            bodies[name] = []
+
+    def run(name: str) -> Iterator[Effect]:
+        for effect in bodies.pop(name, ()):
+            yield from run(effect.words[0]) if effect.action == "call" else [effect]
+
+    yield from run("")
+    yield from (Effect("doubt", one.line, ()) for body in bodies.values() for one in body if one.action != "call")
+
+
 def _migration(file: File, tool: str, matches: Matches) -> Iterator[Fact]:
     steps: list[Step] = []
     said: dict[str, list[str]] = {"revision": [], "after": [], "replaces": [], "snapshot": []}
-    for (action, line, words), _, _ in _effects(file, matches):
+    for action, line, words in _in_order_of_calls(_effects(file, matches)):
         if action in said:
             said[action].append("".join(words))
         elif action == "run":
@@ -101,9 +122,11 @@ def _migration(file: File, tool: str, matches: Matches) -> Iterator[Fact]:
             steps.append(Step(action, line, *(word.rpartition(".")[2] for word in words)))
     if said["snapshot"]:
         yield from as_models(file.path, tool, steps)
-    else:
-        line = steps[0].line if steps else 1
-        yield Migration(file.path, line, tool, steps, "".join(said["revision"][:1]), said["after"], said["replaces"])
+        return
+    is_doubtful = any(step.action in ("doubt", "blur") or UNKNOWN in (step.table, step.column) for step in steps)
+    quoted = sorted(set(_QUOTED.findall(file.text.lower()))) if is_doubtful else []
+    line, revision = steps[0].line if steps else 1, "".join(said["revision"][:1])
+    yield Migration(file.path, line, tool, steps, revision, said["after"], said["replaces"], quoted)
 
 
 def _models(file: File, framework: str, matches: Matches) -> Iterator[Fact]:

@@ -138,7 +138,7 @@ def read_sql(sql: str, first_line: int = 1) -> list[Step]:
             steps += _create(cursor, token.line)
         elif token.word == "ALTER" and cursor.take("TABLE"):
             steps += _alter(cursor)
-        elif token.word == "DROP" and (cursor.take("TABLE") or cursor.take("VIEW")):
+        elif token.word == "DROP" and cursor.take("TABLE"):
             cursor.skip_condition()
             steps += (Step("drop", token.line, item.name()) for item in cursor.items())
         elif token.word == "RENAME" and cursor.take("TABLE"):

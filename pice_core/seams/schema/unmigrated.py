@@ -22,7 +22,7 @@ def find_unmigrated(change: Change, pairing: Pairing) -> Iterator[Problem]:
         if any(not other.is_partial for other in change.elsewhere(mapped.table)):
             return
         dropped = schema.dropped.get(names.find(mapped.table, schema.dropped) or "")
-        if old or change.adds_model(mapped, pairing.key) or (dropped and change.wrote(dropped)):
+        if old or change.adds_model(mapped, pairing.key) or (dropped and change.drops_table(mapped.table, dropped)):
             yield from _missing_table(change, pairing, dropped)
             return
         if dropped or not change.now.history.migrations:
@@ -36,6 +36,8 @@ def find_unmigrated(change: Change, pairing: Pairing) -> Iterator[Problem]:
 def _missing_table(change: Change, pairing: Pairing, dropped: Place | None) -> Iterator[Problem]:
     mapped, framework = pairing.mapped, change.framework
     if change.makes_columns or (mapped.is_guessed and not any(use.kind == "column" for use in mapped.uses)):
+        return
+    if not dropped and change.may_provide(pairing.key, mapped.table):
         return
     subject = "The schema has" if framework.is_dump else f"{mapped.model.name} needs"
     fate = "a migration drops or renames" if dropped else f"no migration in {change.folder} creates"
@@ -59,6 +61,8 @@ def _missing_columns(change: Change, pairing: Pairing, table: Table) -> Iterator
         if any(column_of(use, other.columns) for other in change.elsewhere(mapped.table)):
             continue
         removed = table.removed.get(column_of(use, table.removed) or "")
+        if not removed and change.may_provide(key, use.column):
+            continue
         if not removed and (change.makes_columns or (use.kind == "likely" and change.now.spare_columns(key))):
             continue
         field = names.shown(use.name) if use.name == use.column else use.name
@@ -80,7 +84,8 @@ def _is_to_blame(change: Change, pairing: Pairing, table: Table, use: Use) -> bo
     """The change took the column away, or brought the field."""
     old = change.old_table(pairing.mapped.table)
     removed = column_of(use, table.removed)
-    if (old and column_of(use, old.columns)) or (removed and change.wrote(table.removed[removed])):
+    is_removed = removed and change.wrote(table.removed[removed]) and not (old and removed in old.removed)
+    if (old and column_of(use, old.columns)) or is_removed:
         return True
     if old_uses := change.before.uses(pairing.key):
         return all(other.column.lower() != use.column.lower() or other.kind == "maybe" for other in old_uses)

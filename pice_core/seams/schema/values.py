@@ -31,6 +31,8 @@ _ASSIGNMENTS = {
     "java": ["variable_declarator"],
     "go": ["const_spec"],
 }
+_WRAPPERS = {"text", "DDL", "SQL", "sql", "raw", "dedent", "strip", "trim", "squish", "strip_heredoc", "bindparams"}
+_WRAPPERS |= {"format", "formatted", "sprintf", "Sprintf"}
 _LAST_WORD = re.compile(r"\w+[?!]?$")
 _ESCAPE = re.compile(r"""\\([`"'nt\n])""")
 _OPENING = re.compile(r"""^[a-zA-Z]{0,2}("{3}|'{3}|["'`])|^%[qQ]?[({\[]|^<<<.*""")
@@ -152,7 +154,7 @@ class Values:
             return "".join(self.sql(part, depth - 1) for part in _parts(node))
         if "string" in kind or kind in ("heredoc", "nowdoc"):
             return _ESCAPE.sub(lambda found: found[1] if found[1] in "`\"'" else " ", self._spliced(node))
-        if function := callee(node):
+        if (function := callee(node)) and last_word(function) in _WRAPPERS:
             inner = node.field("receiver") or function.field("object")
             if inner is None or inner.kind() in _VARIABLES - {"constant"}:
                 inner = arguments(node).get("0") or node.field("arguments")

@@ -127,6 +127,13 @@ def test_drizzle(edits, wanted):
     expect(DRIZZLE, edits, *wanted)
 
 
+def test_a_schema_pulled_into_the_migrations_folder_is_only_a_copy():
+    project = DRIZZLE | {"drizzle/schema.ts": DRIZZLE[SCHEMA]}
+    bio = {SCHEMA: after(SPREAD, "  bio: text(),")}
+    expect(project, bio, "fail users.bio")
+    expect(project, bio | {"drizzle/0001_b.sql": "ALTER TABLE users ADD bio text"})
+
+
 def typeorm(up):
     down = 'async down(queryRunner) { await queryRunner.query(`DROP TABLE "user"`); }'
     return f"export class M implements MigrationInterface {{\n async up(queryRunner) {{ await {up}; }}\n {down}\n}}"

@@ -90,6 +90,7 @@ CHANGELOGS = {
     "b.xml": "<databaseChangeLog><sql><![CDATA[alter table orders add gift_note text]]></sql></databaseChangeLog>",
     "c.yaml": """databaseChangeLog:
         - changeSet: {changes: [{addColumn: {tableName: orders, columns: [{column: {name: gift_note}}]}}]}""",
+    "e.yaml": "databaseChangeLog: [changeSet: {changes: [addColumn: {tableName: orders, columns: {name: gift_note}}]}]",
     "d.sql": "--liquibase formatted sql\nalter table orders add gift_note text;\n--rollback drop table orders;",
 }
 

@@ -101,10 +101,6 @@ FILLABLE = {MODEL: ("'name'", "'name', 'user_id'")}
     by_class=FILLABLE | altering("$table->foreignIdFor(\\App\\User::class);"),
     raw_sql=FILLABLE | {LATER: laravel("DB::statement('ALTER TABLE categories ADD user_id int');")},
     helper=(FILLABLE | altering("$this->owned($table);"), "warn categories.user_id"),
-    computed_table=(
-        FILLABLE | {LATER: laravel("Schema::create($names['roles'], function ($t) { $t->integer('user_id'); });")},
-        "warn categories.user_id",
-    ),
     not_fillable=altering("$table->string('secret');"),
     dropped=(altering("$table->dropColumn(['name']);"), "fail categories.name"),
     cast=({MODEL: ("// more", "protected function casts(): array { return ['on' => 'bool']; }")}, "warn categories.on"),
@@ -112,6 +108,9 @@ FILLABLE = {MODEL: ("'name'", "'name', 'user_id'")}
     soft_deletes=({MODEL: ("// more", "use HasFactory, SoftDeletes;")}, "fail categories.deleted_at"),
     table_named=({MODEL: ("// more", "protected $table = 'groups';")}, "fail table groups"),
     model=({"app/Models/Box.php": "<?php\nclass Box extends Model {}"}, "fail table boxes"),
+    class_of_the_same_name={
+        "app/View/Card.php": "<?php\nuse Illuminate\\View\\Category;\nclass Card extends Category { public $casts; }"
+    },
     other_connection={"app/Models/Box.php": "<?php\nclass Box extends Model { protected $connection = 'crm'; }"},
 )
 def test_laravel(edits, wanted):
@@ -121,3 +120,8 @@ def test_laravel(edits, wanted):
 def test_laravel_starts_from_its_squashed_schema():
     dump = {"database/schema/mysql-schema.sql": "CREATE TABLE `categories` (`id` int, `name` text, `user_id` int);"}
     expect({MODEL: LARAVEL[MODEL]} | dump | altering("$table->text('note');"), FILLABLE)
+
+
+def test_an_old_table_with_a_computed_name_hides_no_drift():
+    roles = laravel("Schema::create($names['roles'], function ($t) { $t->integer('user_id'); });")
+    expect(LARAVEL | {LATER: roles}, FILLABLE, "fail categories.user_id")

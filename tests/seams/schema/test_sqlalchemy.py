@@ -67,6 +67,10 @@ TAG = '# more\nclass Tag(Base):\n    __tablename__ = "tags"'
     column_in_variable=PHONE | {NEXT: alembic('column = sa.Column("phone")\nop.add_column("users", column)')},
     loop=PHONE | {NEXT: alembic('for name in ("phone",):\n    op.add_column("users", sa.Column(name))')},
     light_table=PHONE | {NEXT: alembic(f'{ADD_PHONE}\nt = sa.table("users", sa.column("x"))\nop.execute(t.update())')},
+    built_sql=PHONE | {NEXT: alembic('op.execute(additions("users", ["phone"]))')},
+    order_of_calls=PHONE
+    | {NEXT: f"def grow():\n    {ADD_PHONE}\n" + alembic('op.drop_column("users", "phone")\ngrow()')},
+    helper_of_downgrade={NEXT: f"def grow():\n    {ADD_PHONE}\n" + alembic("pass", down="grow()")},
     unread_sql=(PHONE | {NEXT: alembic("op.execute(load())")}, "warn users.phone"),
     removed=({MODELS: (EMAIL, "")}, "fail users.email"),
     dropped=({NEXT: alembic('op.drop_column("users", "email")')}, "fail users.email"),
@@ -186,3 +190,12 @@ def test_flask_names_a_table_after_its_class():
         "migrations/versions/a.py": alembic('op.create_table("blog_post", sa.Column("id"))', "a1", None),
     }
     expect(project, {MODELS: ("    id =", "    body = db.Column(db.Text)\n    id =")}, "fail blog_post.body")
+
+
+def test_flask_with_a_base_of_its_own():
+    project = {
+        BASE: "class Keyed(DeclarativeBase):\n    id = Column(Integer)\ndb = SQLAlchemy(model_class=Keyed)\n",
+        MODELS: "Model = db.Model\nclass Post(Model):\n    body = db.Column(db.Text)\n",
+        "migrations/versions/a.py": alembic('op.create_table("post", sa.Column("id"), sa.Column("body"))', "a1", None),
+    }
+    expect(project, {BASE: ("    id =", "    made = Column(Date)\n    id =")}, "fail post.made")

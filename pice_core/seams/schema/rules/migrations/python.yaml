@@ -10,8 +10,14 @@
     otherwise: after $VALUE
 - fact: alembic
   keywords: *alembic
-  rule: {kind: function_definition, has: {field: name, regex: "(?i)downgrade|^_?down(_|$)|rollback|revert"}}
-  data: {otherwise: skip}
+  rule:
+    any:
+      - {kind: function_definition, has: {field: name, pattern: $NAME}, inside: {kind: module}}
+      - {kind: call, has: {field: function, kind: identifier, pattern: $CALLED}}
+  data:
+    CALLED: call $CALLED
+    NAME=\w*downgrade\w*: skip
+    NAME!=upgrade\w*: define $NAME
 - fact: alembic
   keywords: [batch_alter_table]
   rule:
@@ -43,6 +49,7 @@
     callee=\w*add_column\w* 0!=\? 1.callee=Column: add $0 $*.0; skip
     callee=\w*drop_column\w* 0!=\? 1: remove $0 $*
     callee=execute|exec_driver_sql 0.callee!=select|update|insert|delete|where|values: run sql $0
+    CALLED=_\w+:  # a helper of its own, which is followed
     callee!=batch_alter_table|execute|\w*(has|get|exists)\w*: doubt
 - fact: alembic
   keywords: [create_table]

@@ -2,7 +2,7 @@
 - fact: sqlalchemy
   keywords: &sqlalchemy
     [Column(, "Mapped[", mapped_column, SQLModel, sqlmodel, table=True,
-     __tablename__, DeclarativeBase, declarative, MetaData(, create_all]
+     __tablename__, DeclarativeBase, declarative, MetaData(, model_class, create_all]
   rule:
     any:
       - {kind: class_definition, has: {field: name, pattern: $NAME}}
@@ -10,7 +10,7 @@
         inside: {kind: expression_statement, inside: {kind: module}}
         all:
           - has: {field: left, pattern: $NAME}
-          - has: {field: right, pattern: $VALUE, regex: '^[[:word:].]*(declarative_base|MetaData)\('}
+          - has: {field: right, pattern: $VALUE, regex: '^[[:word:].]*(declarative_base|MetaData|SQLAlchemy)\('}
       - {kind: call, has: {field: function, regex: (^|\.)Table$}}
       - {kind: attribute, regex: (db|metadata)\.create_all$, pattern: $CREATES}
   data:
@@ -19,6 +19,8 @@
     callee=Table 0!=\? 1.text=\w+: model $0; table $0; base $1.text
     callee=Table 0!=\? 1: model $0; table $0
     NAME=Config|Meta: skip
+    callee=SQLAlchemy model_class: model db.Model; base $model_class.word; trait abstract heritable
+    callee=SQLAlchemy:
     NAME: model $NAME; base $cls.word
 - fact: sqlalchemy
   keywords: *sqlalchemy
@@ -49,6 +51,7 @@
     NAME=__\w+|model_config|metadata:
     TYPE=(\w+\.)?ClassVar.*:
     callee=[rR]elationship|\w*_proxy|synonym|query_expression|PrivateAttr|\w*_relationship: virtual $NAME
+    "@relationship": virtual $NAME
     "@Column/mapped_column.name": column $NAME $@Column/mapped_column.name
     "@Column/mapped_column.0.text=[\"'].*": column $NAME $@Column/mapped_column.0
     "@Column/mapped_column.0.text=[A-Z_]{4,} @Column/mapped_column.0!=\\?": column $NAME $@Column/mapped_column.0
