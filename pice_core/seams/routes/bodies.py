@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _FAILURE = re.compile(r"\b[345]\d\d\b|HTTP_[345]|Status(?!OK|Created|Accepted)[A-Z]|Status(Codes)?\.(?!OK|CREATED)")
+_REFUSAL = re.compile(r"(?i)^next\(|error|unauthori|forbidden|bad|not_?found")
 _ERROR_FIELDS = {"error", "errors", "detail"}
 _TYPES = {
     **dict.fromkeys((*syntax.STRINGS, "str"), "string"),
@@ -70,9 +71,8 @@ def _answers(source: Source, handler: SgNode) -> list[SgNode | None]:
     for value in syntax.returned(handler) if source.language in ("python", "javascript") else ():
         holder = parent if (parent := value.parent()) and parent.kind() == "expression_list" else value
         is_failure = _FAILURE.search(holder.text().replace(value.text(), "") if holder is not value else "")
-        is_refusal = value.kind() in syntax.ANY_CALL and (
-            _FAILURE.search(value.text()) or re.search(r"(?i)^next\(|error|unauthori|forbidden|bad|not_?found", value.text()[:40])
-        )  # fmt: skip
+        text = value.text()
+        is_refusal = value.kind() in syntax.ANY_CALL and (_FAILURE.search(text) or _REFUSAL.search(text[:40]))
         if syntax.span(value) not in sent and not is_failure and not is_refusal:
             found.append(value)
     return found

@@ -47,6 +47,17 @@ class Change:
         return [route for route in self.new.all if route.identity not in self._were]
 
     @cached_property
+    def _touched(self) -> set[str]:
+        """The words in the routes that are gone or are not as they were."""
+        kept = {(route.identity, route.body, route.is_unmounted) for route in self.new.all}
+        gone = (route for route in self.old.all if (route.identity, route.body, route.is_unmounted) not in kept)
+        return {word.lower() for route in gone for word in route.segments if is_literal(word)}
+
+    def may_affect(self, segments: Segments) -> bool:
+        """A quick test, which spares most clients the work of being lined up."""
+        return any(word.lower().partition(".")[0] in self._touched or word in self._touched for word in segments)
+
+    @cached_property
     def first_segments(self) -> set[str]:
         return {route.segments[0] for route in self.new.all if route.segments}
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pice_core.seams.facts import Facts
+from pice_core.seams.facts import Facts, kind_of
 from pice_core.seams.problems import Problem
 from pice_core.seams.routes.change import Change, missing, named
 from pice_core.seams.routes.clients import Aligner, Client, Offset, Reach, Request, clients_of, reach
 from pice_core.seams.routes.contracts import Contracts, spec_problems
-from pice_core.seams.routes.facts import Names
+from pice_core.seams.routes.facts import Calling, Names, Serving, Spec
 from pice_core.seams.routes.paths import Segments, is_literal, shape, show
 from pice_core.seams.routes.served import Route, Routes, served_routes
 
@@ -26,7 +26,7 @@ _ASSET = re.compile(r".*\.(?!json$)\w{2,5}")
 
 def find_problems(facts: Facts, base: Facts) -> Iterator[Problem]:
     """Each problem is a difference from the base, so that the base has none."""
-    if facts is base:
+    if facts is base or _as_stored(facts) == _as_stored(base):
         return
     old, new = Contracts(base), Contracts(facts)
     new.follow(old)
@@ -46,6 +46,13 @@ def find_problems(facts: Facts, base: Facts) -> Iterator[Problem]:
             problems = [each for each in judge.problems(known, new_strings) if key[2] or each.key[2] not in reported]
             reported |= {problem.key[2] for problem in problems}
             yield from _capped(problems)
+
+
+def _as_stored(facts: Facts) -> list[tuple[str, object]]:
+    kinds = [kind_of(each) for each in (Serving, Calling, Names, Spec)]
+    return sorted(
+        (f"{path} {kind}", file[kind]) for path, file in facts.files.items() for kind in kinds if kind in file
+    )
 
 
 def _with(served: Routes, promised: list[Route]) -> Routes:
@@ -80,6 +87,14 @@ class _Judge:
     is_named_in_a_spec: bool
 
     def problems(self, known: set[tuple[tuple[str, ...], Segments]], new_strings: set[str]) -> Iterator[Problem]:
+        asked_before = {(request.identity, request.reads) for request in self.earlier.requests}
+        suspects = [
+            request
+            for request in self.client.requests
+            if (request.identity, request.reads) not in asked_before or self.change.may_affect(request.url.segments)
+        ]
+        if not suspects:
+            return
         offsets, share = self._alignment
         if self.client.origin and not self.is_named_in_a_spec and share < _OURS:
             if _OWN_BASE.fullmatch(self.client.origin) and not self.earlier.requests:
@@ -88,7 +103,7 @@ class _Judge:
         moved = self._moved_base(offsets)
         if moved and any(show(moved[0].prefix) in text for text in new_strings):
             return
-        for request in self.client.requests:
+        for request in suspects:
             now = reach(self.change.new, request, offsets)
             if now.is_solid and now.fit >= len(now.segments) and now.route and not now.route.is_unmounted:
                 yield from self._unsent_fields(request, now.route, offsets, request.identity not in known)
@@ -112,6 +127,8 @@ class _Judge:
             (self.new, self.client.distinct),
         ):
             offsets = aligner.offsets(requests, least=least)
+            if not self.client.origin and not self.earlier.requests:  # a new page that forgot the prefix is broken
+                offsets = [offset for offset in offsets if not offset.prefix] or [Offset()]
             hits = aligner.explained(requests, offsets)
             if hits:
                 reached = sum(reach(aligner.routes, request, offsets).route is not None for request in requests)

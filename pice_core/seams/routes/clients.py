@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
@@ -19,7 +20,7 @@ from pice_core.seams.routes.served import Route, Routes
 _LOCAL_HOST = re.compile(r"//([\w*-]+|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal|\[::1?\])(:.*)?")
 _VERB = re.compile(r"(?i)\.?\$?(get|post|put|patch|delete|del|head|request|fetch)$")
 _FORMAT = re.compile(r"\.(json|js|xml|csv|html|turbo_stream)$")
-_MOST_CANDIDATES = 6
+_MOST_CANDIDATES, _SAMPLE = 6, 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,7 @@ class Request:
     url: Url
     sure: bool = True
     reads: tuple[str, ...] = ()
+    base_depth: int = 0  # how many of its segments came from a base, which may have been misread
 
     @property
     def identity(self) -> tuple[Methods, Segments]:
@@ -97,13 +99,14 @@ def _requests(linker: Linker, file: Calling, told: set[str]) -> Iterator[Request
         base = linker.base(file.path, call.base).replace(ARGUMENT, "")
         for template in call.urls:
             text = linker.fill(file.path, template)
-            url = parse_url(text)
+            url = own = parse_url(text)
             if base and not url.origin.startswith("//") and not (url.origin and base.startswith("\x02")):
                 url = parse_url(text if url.origin else f"{base.rstrip('/')}/{text.lstrip('/')}")
             if not url.origin and not base and not text.startswith(("/", "api/")):
                 url = Url("$page", url.segments, url.open)
             if any(map(is_literal, url.segments)):
-                yield Request(file.path, call.line, methods, url, call.sure, call.reads)
+                depth = len(url.segments) - len(own.segments)
+                yield Request(file.path, call.line, methods, url, call.sure, call.reads, depth)
 
 
 def reach(routes: Routes, request: Request, offsets: Sequence[Offset]) -> Reach:
@@ -112,10 +115,9 @@ def reach(routes: Routes, request: Request, offsets: Sequence[Offset]) -> Reach:
 
 
 def _reach(routes: Routes, request: Request, segments: Segments) -> Reach:
-    found = list(routes.index.find(segments, deeper=request.url.open))
+    found = list(routes.find(segments, deeper=request.url.open))
     if segments and (plain := _FORMAT.sub("", segments[-1])) != segments[-1]:
-        found += [each for each in routes.index.find((*segments[:-1], plain)) if each[1].language in ("ruby", "python")]
-    found = [(fit, route) for fit, route in found if fit and not route.is_fallback]
+        found += [each for each in routes.find((*segments[:-1], plain)) if each[1].language in ("ruby", "python")]
     taking = [each for each in found if each[1].takes(request.methods)]
     fit, route = max(taking, key=_merit, default=(0, None))
     most = max((each[0] for each in found), default=0)
@@ -130,13 +132,17 @@ def _merit(match: tuple[int, Route]) -> tuple[int, bool, bool, bool]:
 class Aligner:
     def __init__(self, routes: Routes) -> None:
         self.routes = routes
-        self._prefixes_before: dict[str, set[Segments]] = defaultdict(set)
-        for route in routes.all:
+
+    @cached_property
+    def _prefixes_before(self) -> dict[str, set[Segments]]:
+        prefixes = defaultdict(set)
+        for route in self.routes.all:
             for at, segment in enumerate(route.segments):
                 if segment == REST:
                     break
                 if is_literal(segment):
-                    self._prefixes_before[segment].add(route.segments[:at])
+                    prefixes[segment].add(route.segments[:at])
+        return prefixes
 
     def explained(self, requests: Iterable[Request], offsets: Sequence[Offset]) -> list[Request]:
         found = ((request, reach(self.routes, request, offsets)) for request in requests)
@@ -145,6 +151,7 @@ class Aligner:
     def offsets(self, requests: list[Request], *, least: int, may_drop: bool = True) -> list[Offset]:
         """The few offsets that explain the most requests. One that is not empty must explain `least` more."""
         chosen: list[Offset] = []
+        requests = requests[:: 1 + len(requests) // _SAMPLE]
         while requests and len(chosen) < 3:
             best, hits = Offset(), self.explained(requests, [Offset()])
             if len(hits) < 0.9 * len(requests):
@@ -173,6 +180,8 @@ class Aligner:
     def _candidates(self, requests: list[Request], may_drop: bool) -> list[Offset]:
         votes: Counter[Offset] = Counter()
         for request in requests:
+            if may_drop and request.base_depth > 0:
+                votes[Offset(request.base_depth)] += 1
             for dropped, segment in enumerate(request.url.segments[: 3 if may_drop else 1]):
                 votes.update(Offset(dropped, prefix) for prefix in self._prefixes_before.get(segment, ()))
                 if not re.fullmatch(r"api|v\d+|rest|backend|proxy", request.url.segments[0]):

@@ -14,7 +14,7 @@ from pice_core.seams.routes.paths import Segments, Url, is_literal, parse_url, r
 from pice_core.seams.routes.served import Route, served_routes
 
 _IMPLEMENTED, _UNDERSTOOD = 0.5, 0.75  # the share of a spec's operations that are served
-_MOSTLY_COMPLETE, _COMPLETE = 0.7, 0.95  # the share of the routes that are specified
+_MOSTLY_COMPLETE, _COMPLETE = 0.85, 1.0  # the share of the routes that are specified
 
 
 @dataclass
@@ -72,7 +72,7 @@ class Contracts:
         reached = [end.route for _, _, end in self.implemented if end.route and end.is_solid]
         specified = {(route.path, route.line, route.methods) for route in reached}
         identities = {route.identity for route in reached}
-        common = tuple(posixpath.commonprefix([shape(route.segments[:-1]) for route in reached]))  # type: ignore[arg-type]
+        common = tuple(posixpath.commonprefix([shape(route.segments[:-1]) for route in reached]))
         packages = {self.facts.package_of(route.path) for route in reached}
         beside = [
             route
@@ -158,9 +158,13 @@ def _unspecified(old: Contracts, new: Contracts, cited: set[tuple[str, int | Non
     left_before, coverage = old.unspecified
     known: set[tuple[Methods, Segments]] = {route.identity for route in left_before}
     specs = {end.route.identity: request.path for _, request, end in old.implemented if end.route}
+    still = {route.identity for route in new.routes.all}
+    renamed_in = {route.path for route in left_before if route.identity not in still}
     by_file = {end.route.path: request for _, request, end in new.implemented if end.route}
     for route in new.unspecified[0]:
         was_specified = route.identity in specs
+        if route.path in renamed_in and not was_specified:
+            continue
         if route.identity in known or (route.path, route.line) in cited:
             continue
         if was_specified or coverage >= _MOSTLY_COMPLETE:

@@ -60,7 +60,7 @@ def _strings(source: Source, name: str, value: SgNode, depth: int = 0) -> Iterat
         for key, inner in syntax.entries(value).items() if "/" in value.text() else ():
             yield from _strings(source, f"{name}.{key}", inner, depth + 1)
     elif kind not in syntax.CLASSES and kind not in syntax.LISTS and len(value.text()) < 1500:
-        if kind in syntax.FUNCTIONS and not _URL_NAME.search(name):
+        if not _URL_NAME.search(name) and (kind in syntax.FUNCTIONS or not re.search("/|baseURL", value.text())):
             return
         text = most_literal(source.values.strings(value))
         literal = HOLE.sub("", text)

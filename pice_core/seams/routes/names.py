@@ -22,7 +22,8 @@ class Linker:
     def __init__(self, facts: Facts) -> None:
         self.files = {names.path: names for names in facts.of(Names)}
         self.serving = {serving.path: serving for serving in facts.of(Serving)}
-        self._language = {path: each.language for path, each in (*self.files.items(), *self.serving.items())}
+        self._language = {path: names.language for path, names in self.files.items()}
+        self._language |= {path: serving.language for path, serving in self.serving.items()}
         self._by_ending: dict[str, list[str]] = defaultdict(list)
         for path in self._language:
             parts = _INDEX.sub("", path).split("/")

@@ -65,11 +65,12 @@ def _used_imports(
 ) -> dict[str, tuple[str, str]]:
     templates = [text for call in calling.calls for text in (call.base, *call.urls)]
     templates += [text for route in serving.served for text in route.paths]
-    templates += [text for each in (*serving.mounts, *serving.routers) for text in each.prefixes]
+    templates += [text for mount in serving.mounts for text in mount.prefixes]
+    templates += [text for router in serving.routers for text in router.prefixes]
     names = [*HOLE.findall("".join(templates + exported)), *exported]
     names += [name for mount in serving.mounts for name in (mount.parent, mount.child)]
     names += [name for route in serving.served for name in (route.router, route.handler)]
-    bodies = [each.body for each in (*serving.served, *serving.handlers.values())]
+    bodies = [route.body for route in serving.served] + [handler.body for handler in serving.handlers.values()]
     names += [body.model for body in bodies if body]
     heads = {re.split("[.:]", name)[0] for name in names}
     return {name: origin for name, origin in imports_of(source).items() if name.partition(".")[0] in heads}

@@ -72,6 +72,14 @@ class Routes:
         self.index: PathIndex[Route] = PathIndex()
         for route in routes:
             self.index.add(route.segments, route)
+        self._found: dict[tuple[Segments, bool], list[tuple[int, Route]]] = {}
+
+    def find(self, segments: Segments, *, deeper: bool = False) -> list[tuple[int, Route]]:
+        """The routes that share some segment with a path, each with its fit."""
+        if (segments, deeper) not in self._found:
+            found = self.index.find(segments, deeper=deeper)
+            self._found[segments, deeper] = [(fit, route) for fit, route in found if fit and not route.is_fallback]
+        return self._found[segments, deeper]
 
     def serving(self, url: str) -> list[Route]:
         """The routes that a concrete path reaches, best first. Fallbacks and unread mounts are among them."""
@@ -165,7 +173,8 @@ class _Composer:
                         yield Route(file.path, mount.line, (), segments, file.language, is_unread=True)
 
     def _routes_of(self, file: Serving, served: Served) -> Iterator[Route]:
-        methods, body, home, more = served.methods, served.body, file.path, ()
+        methods, body, home = served.methods, served.body, file.path
+        more: tuple[Line, ...] = ()
         if served.handler and (found := self._linker.handlers.find(file.path, served.handler, lambda _: False)):
             handler, home = self._linker.serving[found[0]].handlers[found[1]], found[0]
             methods, body, more = methods or handler.methods, body or handler.body, (Line(home, handler.line),)

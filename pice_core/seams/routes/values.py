@@ -27,6 +27,7 @@ _KEEPS_ITS_ARGUMENT = re.compile(
 )
 _MAY_BE_EMPTY = re.compile(r"(?i)url|path|prefix|base|api|root|host|origin|suffix|query|qs|params")
 _NAMELESS = re.compile("\x02(local\\.[^\x03]*)?\x03")
+_IS_PATH = re.compile(f"^(?!https?:).*[/{ARGUMENT}]")
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|\{\w*\}")
 _NAMED_DECLARATIONS = {
     "javascript": (
@@ -115,7 +116,7 @@ class Values:
                 for position, (each, node) in enumerate(syntax.parameters(scope))
                 if each == name or (each[:1] == "{" and name in re.findall(r"[\w$]+", each))
             ] if scope else []  # fmt: skip
-            values = []
+            values: list[SgNode] = []
             for statement, value in reversed(earlier or [each for each in here if not _holds(each[0], use)]):
                 if "augmented" in statement.kind():
                     if not re.match(r"f?.[?&]|\[", value.text()):
@@ -228,7 +229,7 @@ class Values:
             return first
         if re.fullmatch("(?i)(get_?)?env|get|fetch", name) and len(arguments) == 2 and first[0].isupper():
             return [text for text in self.strings(arguments[1]) if "/" in text]
-        path = next((text for text in first if "/" in text or ARGUMENT in text), None)
+        path = next((text for text in first if _IS_PATH.search(text)), None)
         if path is None:
             return [text.replace(ARGUMENT, UNKNOWN) for text in self.function(call)]
         base = most_literal(self.function(call))

@@ -49,6 +49,15 @@ def test_the_first_call_of_all_is_checked():
     assert found.severity == "fail"
 
 
+def test_a_new_page_that_leaves_out_the_prefix_is_not_explained_away():
+    page = 'fetch("/orders"); fetch("/orders/recent"); fetch(`/orders/${id}`)'
+    assert len(check({"shop/server.py": SERVER}, {"app.js": page})) == 3
+
+
+def test_a_bundle_is_not_read():
+    assert check(SHOP, {"static/app.js": 'fetch("/api/invoices");' * 500}) == []
+
+
 CLIENTS = {
     "fetch": {"web/a.js": 'fetch("/api/orders/" + id + "/refund?x=1", { method: "POST" })'},
     "options in a variable": {"web/a.js": 'const init = { method: "POST" };\nfetch(`/api/orders/${id}/refund`, init)'},
@@ -178,7 +187,13 @@ def test_a_router_that_nothing_includes_serves_nothing():
 
 
 def test_a_field_that_the_page_reads_is_renamed():
-    reader = 'async function f() {\n  const r = await fetch("/api/orders");\n  const data = await r.json();\n  show(data.total);\n}'
+    reader = """
+        async function load() {
+          const response = await fetch("/api/orders");
+          const data = await response.json();
+          show(data.total);
+        }
+    """
     before = {**SHOP, "a.js": reader}
     [found] = check(before, {"shop/server.py": ('"total"', '"count"')})
     assert (found.severity, places(found)) == ("fail", ["a.js:2", "shop/server.py:5"])

@@ -17,7 +17,11 @@ PROJECTS = {
                     app.include_router(api_router, prefix=settings.API_PREFIX)
                     return app
             """,
-            "app/api/__init__.py": "from . import items\napi_router = APIRouter()\napi_router.include_router(items.router)",
+            "app/api/__init__.py": """
+                from . import items
+                api_router = APIRouter()
+                api_router.include_router(items.router)
+            """,
             "app/api/items.py": """
                 router = APIRouter(prefix="/items")
                 @router.get("/")
@@ -133,7 +137,7 @@ PROJECTS = {
     ),
     "koa": (
         {
-            "app.js": 'import Koa from "koa";\nimport api from "./api";\nconst app = new Koa();\napp.use(api.routes());',
+            "app.js": 'import Koa from "koa";\nimport api from "./api";\nconst app = new Koa(); app.use(api.routes());',
             "api.js": """
                 import Router from "@koa/router";
                 const router = new Router({ prefix: "/api" });
@@ -159,7 +163,7 @@ PROJECTS = {
     ),
     "file system": (
         {
-            "a/src/app/(shop)/api/carts/[id]/route.ts": "export async function GET() {}\nexport const DELETE = wrap(f);",
+            "a/src/app/(shop)/api/carts/[id]/route.ts": "export async function GET() {}\nexport const DELETE = w(f);",
             "a/src/app/api/auth/[...all]/route.ts": "export { handler as GET, handler as POST };",
             "b/pages/api/hook.ts": 'export default (req, res) => { if (req.method !== "POST") res.status(405); };',
             "c/src/routes/feed/[[page]]/+server.ts": "export const GET = () => feed();",
