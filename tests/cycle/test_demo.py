@@ -1,6 +1,9 @@
 """`pice demo`, from the checkout and from a wheel."""
 
+import contextlib
+import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 import sysconfig
@@ -19,6 +22,9 @@ def test_the_demo_fails_on_real_evidence_then_repairs_and_passes(box):
     ]
     log = box.plain("logs", cwd=result["dir"]).out
     assert "AssertionError: 200 != 404" in log
+    with contextlib.closing(sqlite3.connect(next((box.home / ".pice/state").glob("*/journal.db")))) as journal:
+        ((state,),) = journal.execute("SELECT state FROM features")
+    assert "openapi_compliance" in [finding["rule"] for finding in json.loads(state)["previous"]["findings"]]
     assert box.pice("demo", "--dir", "../sample")["status"] == "folder-not-empty"
 
 

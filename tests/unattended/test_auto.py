@@ -105,6 +105,12 @@ def test_d5_a_stall_stops_within_four_rounds_and_survives_a_restart(shop, turns)
     assert len(shop.calls("implement")) > rounds
 
 
+def test_work_that_is_done_and_not_ticked_is_evaluated_at_the_stall(shop):
+    shop.write({TODO: todo_text(1)})
+    shop.script(implement=[{"write": {"done.txt": ""}}])
+    assert shop.pice(*ALONE).code == 0
+
+
 def test_d5_ten_productive_rounds_are_no_stall_and_totals_survive_a_restart(shop):
     shop.configure(auto={"max_rounds": 10})
     shop.write({TODO: todo_text(1)})

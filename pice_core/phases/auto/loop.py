@@ -18,6 +18,7 @@ from pice_core.phases.turn import hold_as_blocked, pinned_steps
 from pice_core.plans.editing import add_tasks
 from pice_core.plans.plan import require_contract
 from pice_core.processes import kept_awake
+from pice_core.results import Obstacle
 from pice_core.run import Run
 from pice_core.state import FeatureState
 
@@ -63,18 +64,24 @@ class _Loop:
                     await criticise(run, self._critic)
                 task = next((t for t in todo.read().tasks if not t.ticked and t.id not in self._parked), None)
                 if task is None:
-                    if not await self._evaluate():
-                        return
-                elif limit := reached_limit(
-                    run.state, run.policy.settings.auto, await state_of(run, (await run.snapshot()).tree)
-                ):
-                    await run.emit(events.Stopped(limit))
+                    if await self._evaluate() and add_tasks(todo.path, _failures(run.state)):
+                        continue
                     return
-                else:
-                    await execute_step(run, self._agent, task, steps, briefs.evidence(run.state, or_previous=True))
+                state_now = await state_of(run, (await run.snapshot()).tree)
+                if limit := reached_limit(run.state, run.policy.settings.auto, state_now):
+                    await self._stop(limit)
+                    return
+                await execute_step(run, self._agent, task, steps, briefs.evidence(run.state, or_previous=True))
+
+    async def _stop(self, limit: Obstacle) -> None:
+        # Agents also change nothing when the work is done and they have not said so.
+        if limit.status == "stalled":
+            await self._evaluate()
+        if self._run.state.standing not in ("passed", "pending-review"):
+            await self._run.emit(events.Stopped(limit))
 
     async def _evaluate(self) -> bool:
-        """True if there are new steps to take."""
+        """True if it failed in a way that further steps could mend."""
         run, plan = self._run, self._todo.read()
         contract = require_contract(plan)
         await evaluate(run, Subject(contract.feature or plan.title, contract, plan), self._options, None)
@@ -84,7 +91,7 @@ class _Loop:
             needs = "\n".join(f"{task}: {why}" for task, why in self._parked.items())
             await hold_as_blocked(run, f"The other steps are done, and these are blocked. {needs}", needs)
             return False
-        return is_repairable and bool(add_tasks(self._todo.path, _failures(run.state)))
+        return is_repairable
 
     @contextlib.asynccontextmanager
     async def _timed(self) -> AsyncIterator[None]:

@@ -27,8 +27,11 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
             if args.layer in (None, line.layer):
                 yield line
 
+    stored = await engine.journal.state(feature)
+    if stored is None and not args.follow and not args.json:
+        print(f"There is no log of {feature}. `pice status` lists the features.", file=sys.stderr)
+        return 0
     if args.json:
-        stored = await engine.journal.state(feature)
         _print_history(feature, new_lines(), stored.run_id if stored else None)
         return 0
 
