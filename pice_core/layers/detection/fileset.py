@@ -40,7 +40,6 @@ class Tree:
         self.root = Span("", 0, len(paths))
         self._paths = paths
         self._rooted = [f"/{path}" for path in paths]
-        self.entries = cache(self._entries)
         self.ending_in = cache(self._ending_in)
 
     def as_set(self, paths: Iterable[str]) -> int:
@@ -61,25 +60,18 @@ class Tree:
             return _bits(likely in path and bool(is_matched(path)) for path in self._rooted)
         return _bits(map(str.endswith if fixed == text else operator.contains, self._rooted, itertools.repeat(fixed)))
 
-    def _entries(self, span: Span) -> list[Span]:
-        """A folder's subfolders and files."""
-        entries, number, end = [], span.start, span.start + span.size
-        has_folders = span.path.count("/") < _DEEPEST
-        while number < end:
-            path = self._paths[number]
-            cut = path.find("/", len(span.path)) + 1 if has_folders else 0
-            after = bisect.bisect_left(self._paths, path[: cut - 1] + "0", number, end) if cut else number + 1
-            entries.append(Span(path[:cut] or path, number, after - number))
-            number = after
-        return entries
-
     def parts(self, span: Span, files: int) -> Iterator[tuple[Span, int, int]]:
-        """The entries that hold any of these files, each with the shift and the mask that cut a set down to it."""
-        digits = f"{files:b}"[::-1]
-        for entry in self.entries(span) if files else ():
-            shift = entry.start - span.start
-            if digits.find("1", shift, shift + entry.size) >= 0:
-                yield entry, shift, (1 << entry.size) - 1
+        """The subfolders and files that hold any of these, each with the shift and mask that cut a set down to it."""
+        digits, paths = f"{files:b}"[::-1], self._paths
+        has_folders = span.path.count("/") < _DEEPEST
+        end = 0
+        while (shift := digits.find("1", end)) >= 0:
+            path, end = paths[span.start + shift], shift + 1
+            if cut := path.find("/", len(span.path)) + 1 if has_folders else 0:
+                path, within = path[:cut], (span.start, span.start + span.size)
+                shift = bisect.bisect_left(paths, path, *within) - span.start
+                end = bisect.bisect_left(paths, f"{path[:-1]}0", *within) - span.start  # "0" sorts just after "/"
+            yield Span(path, span.start + shift, end - shift), shift, (1 << end - shift) - 1
 
     def is_spread(self, span: Span, files: int) -> bool:
         """Whether these files are in more than one entry of the folder."""

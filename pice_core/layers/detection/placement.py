@@ -10,16 +10,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from pice_core.layers.detection.names import Key, Name, Names, last_word
-from pice_core.layers.detection.packages import Listing, Package, ancestry, name_test, parent_of
+from pice_core.layers.detection.names import Key, Name, last_word
+from pice_core.layers.detection.packages import Listing, Package, name_test, parent_of
 from pice_core.layers.detection.rulebook import rulebook
+from pice_core.layers.detection.survey import Survey, name_of
 from pice_core.layers.globs import literal
 
 _HABIT = 3  # files named in one way
 _NEARLY_ALL = 0.85
 _SERVER_LAYERS = ("backend", "api", "database", "observability")
-_CLIENT_SHARE_OF_VIEWS = 0.25
-_FEW_VIEWS = 4
 _AREA = re.compile(r"(?:src/)?+(?!lib/|utils/)[^/]+/")
 _JVM_BASE_PACKAGE = re.compile(r"/(?:java|kotlin|scala)/(?!db/)(?:[^/]+/){1,3}$")
 
@@ -49,10 +48,6 @@ class _Folder(NamedTuple):
     last_named: tuple[str, int] = ("", 0)  # the nearest folder whose name some rules know, and those rules
 
 
-def _name_of(folder: str) -> str:
-    return folder[len(parent_of(folder)) : -1]
-
-
 def _rules_with(switch: str) -> int:
     return sum(getattr(rule, switch) << number for number, rule in enumerate(rulebook().rules))
 
@@ -79,6 +74,7 @@ class Placer:
     def __init__(self, listing: Listing, packages: dict[str, dict[str, Package]]):
         self._book = book = rulebook()
         self._listing, self._packages = listing, packages
+        self._survey = Survey(listing)
         self._first, self._top, self._anywhere, self._folders = map(Key, ("first", "top", "anywhere", "folders"))
         self._when, self._unless, self._package = map(Key, ("when", "unless", "package"))
         self._settling, self._habits = _rules_with("settles"), _rules_with("habit")
@@ -92,34 +88,6 @@ class Placer:
         everywhere = [package for own in packages.values() for package in own.values()]
         self._serving = {package.language for package in everywhere if "server" in package.traits}
         self._has_client = any(package.traits & {"ui", "fullstack"} for package in everywhere)
-        self._groups: dict[str, dict[Name, list[str]]] = {}
-        self._named_alike: Counter[Name] = Counter()
-        self._views_below: defaultdict[str, int] = defaultdict(int)
-        self._code_below: defaultdict[str, int] = defaultdict(int)
-        self._subfolders: defaultdict[str, set[str]] = defaultdict(set)
-        self._names_inside: defaultdict[str, set[str]] = defaultdict(set)
-        self._survey()
-
-    def _survey(self) -> None:
-        read = Names().read
-        for folder, names in self._listing.items():
-            groups = self._groups[folder] = {}
-            for name in names:
-                groups.setdefault(read(name), []).append(name)
-            lineage = list(ancestry(folder))[:-1]
-            views = code = 0
-            for each, alike in groups.items():
-                self._named_alike[each] += len(alike)
-                views += len(alike) * (each.kind == "view")
-                code += len(alike) * (each.kind in self._book.languages)
-            for above in lineage:
-                self._views_below[above] += views
-                self._code_below[above] += code
-            for above in lineage:
-                if above in (siblings := self._subfolders[parent_of(above)]):
-                    break
-                siblings.add(above)
-                self._names_inside[parent_of(above)].add(_name_of(above).lower())
 
     def place(self) -> list[Placed]:
         return _following_habits(list(self._walk()))
@@ -128,21 +96,18 @@ class Placer:
         pending = [("", _Folder(packages=self._packages.get("", {}), markers=self._markers_in("")))]
         while pending:
             folder, at = pending.pop()
-            yield from self._place_in(folder, at) if folder in self._groups else ()
-            pending += [(inner, self._enter(inner, at)) for inner in sorted(self._subfolders.get(folder, ()))]
+            yield from self._place_in(folder, at) if folder in self._survey.groups else ()
+            pending += [(inner, self._enter(inner, at)) for inner in sorted(self._survey.subfolders.get(folder, ()))]
 
     def _place_in(self, folder: str, at: _Folder) -> Iterator[tuple[Name, Placed]]:
         allowed = (at.first | self._first.silent) & (at.top | self._top.silent)
         allowed &= (at.anywhere | self._anywhere.silent) & (at.folders | self._folders.silent)
         named, known = at.last_named
         surroundings = at.markers | self._surroundings(folder, at)
-        for name, names in self._groups[folder].items():
-            met = (
-                allowed
-                & name.allowed
-                & self._for_traits(self._package_of(at, name.kind), name.kind, at.side, surroundings)
-            )
-            if self._named_alike[name] < _HABIT:
+        for name, names in self._survey.groups[folder].items():
+            package = self._package_of(at, name.kind)
+            met = allowed & name.allowed & self._for_traits(package, name.kind, at.side, surroundings)
+            if self._survey.named_alike[name] < _HABIT:
                 met &= ~self._habits
             rule = self._book.rules[(met & -met).bit_length() - 1]
             by_folder = f"{literal(named)}/**" if known & self._of_layer[rule.layer] and rule.layer != "backend" else ""
@@ -152,8 +117,8 @@ class Placer:
     # Folders
 
     def _enter(self, folder: str, above: _Folder) -> _Folder:
-        parent, name, own = parent_of(folder), _name_of(folder), self._packages.get(folder, {})
-        within = "()" if parent.endswith(")/") else _name_of(parent)
+        parent, name, own = parent_of(folder), name_of(folder), self._packages.get(folder, {})
+        within = "()" if parent.endswith(")/") else name_of(parent)
         words = [name.lower(), f"*{last_word(name)}", f"{within}/{name}".lower(), ".*" * name.startswith(".")]
         known = self._folders.met_by(*words[:2])
         anywhere = self._anywhere.met_by(*words)
@@ -169,19 +134,16 @@ class Placer:
             last_named=(name, known) if known and folders else above.last_named,
         )
 
-    def _inside(self, folder: str) -> set[str]:
-        return self._names_inside.get(folder) or set()
-
     def _is_source_root(self, folder: str) -> bool:
         """Its name, and those above it, belong to the whole application."""
-        if _JVM_BASE_PACKAGE.search(folder) and len(self._subfolders[parent_of(folder)]) == 1:
+        if _JVM_BASE_PACKAGE.search(folder) and len(self._survey.subfolders[parent_of(folder)]) == 1:
             return parent_of(folder) not in self._listing
-        inside = self._inside(folder)
+        inside = self._survey.names_inside(folder)
         if inside and "src/main/" in folder and any(map(self._is_jvm_entry, self._listing.get(folder, ()))):
             return True
         if "src" in inside and folder.startswith(("apps/", "services/")):
             return True
-        if not inside or _name_of(folder).lower() in ("db", "database"):
+        if not inside or name_of(folder).lower() in ("db", "database"):
             return False
         return sum(not part.isdisjoint(inside) for part in self._parts) > 1
 
@@ -190,15 +152,13 @@ class Placer:
             return side
         package = above.packages.get("javascript")
         has_own_routes = package and "fullstack" in package.traits and words[0] != "src"
-        if above.side or has_own_routes or not self._has_many_views(folder):
+        if above.side or has_own_routes or not self._survey.has_many_views(folder):
             return above.side
-        has_server = not self._inside(folder).isdisjoint({"server", "backend", "controllers", "middleware", "db"})
-        is_beside_server = not self._inside(parent_of(folder)).isdisjoint({"server", "backend"})
+        has_server = not self._survey.names_inside(folder).isdisjoint(
+            {"server", "backend", "controllers", "middleware", "db"}
+        )
+        is_beside_server = not self._survey.names_inside(parent_of(folder)).isdisjoint({"server", "backend"})
         return "browser" if is_beside_server and not has_server else ""
-
-    def _has_many_views(self, folder: str) -> bool:
-        views = self._views_below[folder]
-        return views > max(_CLIENT_SHARE_OF_VIEWS * (views + self._code_below[folder]), _FEW_VIEWS)
 
     def _markers_in(self, folder: str) -> frozenset[str]:
         """A marker beside the repository's own manifest speaks for itself alone."""
@@ -211,9 +171,9 @@ class Placer:
         area = _AREA.match(folder, len(package.folder)) if package and "fullstack" in package.traits else None
         traits = {
             "at-root": not folder,
-            "near-code": self._code_below[folder[: folder.find("/") + 1]],
-            "among-views": area and self._has_many_views(folder[: area.end()]),
-            "beside-views": any(name.kind in ("view", "style") for name in self._groups[folder]),
+            "near-code": self._survey.code_below[folder[: folder.find("/") + 1]],
+            "among-views": area and self._survey.has_many_views(folder[: area.end()]),
+            "beside-views": any(name.kind in ("view", "style") for name in self._survey.groups[folder]),
         }
         return {trait for trait, holds in traits.items() if holds}
 

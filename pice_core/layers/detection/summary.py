@@ -66,7 +66,7 @@ class Summariser:
     def _cheapest(self, span: Span, task: _Task) -> Globs:
         """The parts one by one; or all of the folder, with exceptions; or one ending, with exceptions."""
         best = self._part_by_part(span, task)
-        if span.path and (len(best.paths) > 1 or len(self._tree.entries(span)) == 1):
+        if span.path and (len(best.paths) > 1 or not self._tree.is_spread(span, (1 << span.size) - 1)):
             best = self._instead_of(best, [_whole(span)], self._exceptions(span, task.unwanted, task))
         if len(best.paths) + len(best.exclude) > _LONG_LIST and task.endings:
             ending, files = max(task.endings, key=lambda each: (each[1] & task.wanted).bit_count())
@@ -93,6 +93,9 @@ class Summariser:
         paths, left = self._by_ending(span, task.wanted, task.unwanted, task.endings)
         exclude = []
         for part, shift, mask in self._tree.parts(span, left):
+            if part.size == 1:
+                paths.append(_whole(part))
+                continue
             wanted, own, unwanted = left >> shift & mask, task.own >> shift & mask, task.unwanted >> shift & mask
             # One stray file does not claim a folder of files that could go anywhere.
             if not unwanted and 4 * own.bit_count() >= part.size:
