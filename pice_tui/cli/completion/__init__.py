@@ -1,0 +1,1 @@
+"""Shell completion. Each script only passes the line to pice, which answers from its own parser."""
