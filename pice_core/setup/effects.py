@@ -15,16 +15,14 @@ from pice_core.host.roster import seats
 from pice_core.layers.definition import LAYERS_FILE
 from pice_core.results import WHOLE_CHANGE
 
-_NOT_YET = "accepted, and not yet acted on"
 _WORKFLOW_KEYS = {
     "phases.*.description": "a note for readers",
     "phases.execute.retry.fresh_context": "every repair starts a fresh agent",
     "phases.evaluate.sprt.*": "min_confidence decides when to stop",
-    "review.notification": _NOT_YET,
+    "review.notification": "[notifications] in config.toml governs the app's bell",
 }
 NO_EFFECT = {
     SETTINGS_FILE: {
-        "notifications.*": _NOT_YET,
         "init.*": "`pice init` reads the repository itself",
     },
     WORKFLOW_FILE: _WORKFLOW_KEYS,

@@ -127,6 +127,7 @@ def test_nothing_is_written_through_a_link_that_leaves_the_repository(cart):
     shutil.rmtree(cart.root / "shared")
     (outside := cart.folder / "outside").mkdir()
     (cart.root / "shared").symlink_to(outside)
+    cart.git("add", "-A")
     assert (proof(cart, "pytest -q")["status"], list(outside.iterdir())) == ("unknown", [])
 
 
