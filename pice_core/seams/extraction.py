@@ -35,9 +35,9 @@ def wanting(path: str, extractors: Sequence[Extractor]) -> list[Extractor]:
 
 
 def extract(path: str, content: bytes | None, extractors: Sequence[Extractor]) -> Packed:
-    """Never raises for what a file holds: it gives an `Unreadable` fact. `content` is None if it is too large."""
+    """Never raises for what a file holds: it gives an `Unreadable` fact. `content` is None if it cannot be had."""
     if content is None or b"\0" in content[:8000]:  # a snapshot's note in place of a huge file holds a NUL too
-        return pack([Unreadable(path, 1, "it is binary, or too large", wholly=True)])
+        return pack([Unreadable(path, 1, "it is binary, too large or missing", wholly=True)])
     file = File(path, content)
     if file.language and len(file.text) > _MINIFIED_LINE_CHARS * (file.text.count("\n") + 20):
         return {}

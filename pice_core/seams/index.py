@@ -71,9 +71,7 @@ class Indexer:
     async def _extract(
         self, files: list[tuple[str, str, list[Extractor]]], sizes: dict[str, int], *, is_sent: bool
     ) -> Index:
-        if absent := next((path for path, blob, _ in files if blob not in sizes), None):
-            raise GitError(f"git does not have the content of {absent}.", "Run `git fetch`, or `git fsck`.")
-        small = [blob for _, blob, _ in files if sizes[blob] <= MAX_FILE_BYTES]
+        small = [blob for _, blob, _ in files if blob in sizes and sizes[blob] <= MAX_FILE_BYTES]
         contents = dict(zip(small, await self._repo.read_blobs(small), strict=True))
         if is_sent:
             found = await extract_in_child(self._repo.project, {path: contents.get(blob) for path, blob, _ in files})
@@ -81,7 +79,8 @@ class Indexer:
             found = await asyncio.to_thread(
                 lambda: {path: extract(path, contents.get(blob), extractors) for path, blob, extractors in files}
             )
-        self._cache.put("blobs", {f"{blob} {path}": msgspec.msgpack.encode(found[path]) for path, blob, _ in files})
+        present = ((path, blob) for path, blob, _ in files if blob in sizes)  # a partial clone may get the rest later
+        self._cache.put("blobs", {f"{blob} {path}": msgspec.msgpack.encode(found[path]) for path, blob in present})
         return {path: packed for path, packed in found.items() if packed}
 
     async def renames(self, old: Index, new: Index, old_tree: str, new_tree: str) -> dict[str, str]:

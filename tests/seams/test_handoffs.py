@@ -7,21 +7,51 @@ from tests.seams.support import findings, report
 GO = "package main\n\nfunc f() {{\n\t{}\n}}\n".format
 JAVA = "class App {{\n  {}\n}}\n".format
 PAIRS = [
-    ("X-Api-Key", "web.ts", "fetch(url, { headers: { 'X-Api-Key': key } })", "api.py", 'request.headers.get("X-Api-Key")'),
+    (
+        "X-Api-Key",
+        "web.ts",
+        "fetch(url, { headers: { 'X-Api-Key': key } })",
+        "api.py",
+        'request.headers.get("X-Api-Key")',
+    ),
     ("X-Api-Key", "web.py", 'post(url, headers={"X-Api-Key": key})', "api.js", "const key = req.headers['X-Api-Key']"),
     ("X-Api-Key", "web.go", GO('req.Header.Set("X-Api-Key", key)'), "api.rb", 'request.headers["X-Api-Key"]'),
     ("X-Api-Key", "web.js", "xhr.setRequestHeader('X-Api-Key', key)", "api.go", GO('r.Header.Get("X-Api-Key")')),
-    ("X-Api-Key", "web.rs", 'fn f() { get(url).header("X-Api-Key", key); }', "api.php", "<?php $request->header('X-Api-Key');"),
-    ("X-Api-Key", "web.php", "<?php Http::withHeaders(['X-Api-Key' => $k]);", "Api.java", JAVA('void f(@RequestHeader("X-Api-Key") String k) {}')),
-    ("X-Api-Key", "web.rb", 'get(url, headers: { "X-Api-Key" => key })', "api.rs", 'fn f() { req.headers().get("X-Api-Key"); }'),
-    ("X-Api-Key", "web.ts", "const KEY = 'X-Api-Key'\nconst headers = { [KEY]: key }", "api.py", 'APIKeyHeader(name="X-Api-Key")'),
+    (
+        "X-Api-Key",
+        "web.rs",
+        'fn f() { get(url).header("X-Api-Key", key); }',
+        "api.php",
+        "<?php $request->header('X-Api-Key');",
+    ),
+    (
+        "X-Api-Key",
+        "web.php",
+        "<?php Http::withHeaders(['X-Api-Key' => $k]);",
+        "Api.java",
+        JAVA('void f(@RequestHeader("X-Api-Key") String k) {}'),
+    ),
+    (
+        "X-Api-Key",
+        "web.rb",
+        'get(url, headers: { "X-Api-Key" => key })',
+        "api.rs",
+        'fn f() { req.headers().get("X-Api-Key"); }',
+    ),
+    (
+        "X-Api-Key",
+        "web.ts",
+        "const KEY = 'X-Api-Key'\nconst headers = { [KEY]: key }",
+        "api.py",
+        'APIKeyHeader(name="X-Api-Key")',
+    ),
     ("sid", "login.py", 'response.set_cookie(key="sid", value=v)', "api.js", "use(req.cookies.sid)"),
     ("sid", "login.go", GO('http.SetCookie(w, &http.Cookie{Name: "sid"})'), "api.ts", "(await cookies()).get('sid')"),
     ("sid", "login.rb", "cookies.signed[:sid] = 1", "api.go", GO('r.Cookie("sid")')),
     ("sid", "Login.java", JAVA('Cookie c = new Cookie("sid", v);'), "api.php", "<?php use_it($_COOKIE['sid']);"),
     ("jwt", "login.ts", "localStorage.setItem('jwt', t)", "api.ts", "localStorage.getItem('jwt')"),
     ("JWT_SECRET", ".env", "JWT_SECRET=a", "api.py", 'os.environ["JWT_SECRET"]'),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("name", "sender", "sends", "reader", "reads"), PAIRS)

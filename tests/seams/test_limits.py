@@ -32,11 +32,29 @@ SITE = {
         ("cascade_timeout", "api/app.py", "10", "45", ["api/app.py:2", "api/Dockerfile:3"]),
         ("resource_exhaustion", "api/app.py", '"5"', '"20"', ["api/app.py:3", "compose.yaml:8", "api/Dockerfile:3"]),
         ("resource_exhaustion", "api/Dockerfile", "4", "8", ["api/app.py:3", "compose.yaml:8", "api/Dockerfile:3"]),
-        ("resource_exhaustion", "compose.yaml", "DB_HOST: db", "DB_HOST: db, POOL: 50", ["compose.yaml:5", "compose.yaml:8"]),
-        ("resource_exhaustion", "compose.yaml", "postgres}", "postgres, command: -c max_connections=50}", ["api/app.py:3", "compose.yaml:8"]),
-        ("resource_exhaustion", "compose.yaml", "depends_on: [db]", "depends_on: [db]\n            scale: 2", ["api/app.py:3", "compose.yaml:9"]),
+        (
+            "resource_exhaustion",
+            "compose.yaml",
+            "DB_HOST: db",
+            "DB_HOST: db, POOL: 50",
+            ["compose.yaml:5", "compose.yaml:8"],
+        ),
+        (
+            "resource_exhaustion",
+            "compose.yaml",
+            "postgres}",
+            "postgres, command: -c max_connections=50}",
+            ["api/app.py:3", "compose.yaml:8"],
+        ),
+        (
+            "resource_exhaustion",
+            "compose.yaml",
+            "depends_on: [db]",
+            "depends_on: [db]\n            scale: 2",
+            ["api/app.py:3", "compose.yaml:9"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_numbers_that_no_longer_fit(check, path, old, new, sides):
     [finding] = report(SITE, {path: (old, new)}).findings
     assert (finding.rule, finding.severity, places(finding)[: len(sides)]) == (check, "fail", sides)
@@ -61,13 +79,21 @@ def test_numbers_that_still_fit(edits):
     [
         {"a.js": "server.setTimeout(30_000)\naxios.create({ timeout: 7 * 1000 })"},
         {"a.go": GO("s := http.Server{WriteTimeout: 30 * time.Second}\n\tc := &http.Client{Timeout: 7 * time.Second}")},
-        {"a.rs": "use reqwest;\nfn f() { TimeoutLayer::new(Duration::from_secs(30)); builder().timeout(Duration::from_secs(7)); }"},
+        {
+            "a.rs": "use reqwest;\nfn f() { TimeoutLayer::new(Duration::from_secs(30)); builder().timeout(Duration::from_secs(7)); }"
+        },
         {"a.php": "<?php Http::timeout(7)->get($url);", "php.ini": "max_execution_time = 30"},
         {"a.rb": "http.read_timeout = 7", "config/unicorn.rb": "timeout 30"},
-        {"A.java": JAVA("{ b.setReadTimeout(Duration.ofSeconds(7)); }"), "application.yml": "spring.mvc.async:\n  request-timeout: 30s"},
-        {"a.py": "httpx.AsyncClient(timeout=httpx.Timeout(7.0))", "f.tf": 'resource "aws_lambda_function" "f" {\n  timeout = 30\n}'},
+        {
+            "A.java": JAVA("{ b.setReadTimeout(Duration.ofSeconds(7)); }"),
+            "application.yml": "spring.mvc.async:\n  request-timeout: 30s",
+        },
+        {
+            "a.py": "httpx.AsyncClient(timeout=httpx.Timeout(7.0))",
+            "f.tf": 'resource "aws_lambda_function" "f" {\n  timeout = 30\n}',
+        },
     ],
-)  # fmt: skip
+)
 def test_a_call_that_outlasts_its_request(files):
     [finding] = findings("cascade_timeout", files, {next(iter(files)): ("7", "70")})
     assert finding.severity == "fail" and "70 s" in finding.message and "30 s" in finding.message
@@ -99,17 +125,33 @@ LOOP = "for (let attempt = 0; attempt < 20; attempt++) {\n  try { return await f
 @pytest.mark.parametrize(
     ("path", "text", "backoff"),
     [
-        ("a.py", "import tenacity\n@retry(stop=stop_after_attempt(5), wait=wait_exponential())\ndef f(): ...", ", wait=wait_exponential()"),
+        (
+            "a.py",
+            "import tenacity\n@retry(stop=stop_after_attempt(5), wait=wait_exponential())\ndef f(): ...",
+            ", wait=wait_exponential()",
+        ),
         ("a.py", "Retry(total=5, backoff_factor=1)", ", backoff_factor=1"),
-        ("a.py", "for _ in range(9):\n    try:\n        return get(url)\n    except OSError:\n        log(); sleep(1)", "; sleep(1)"),
-        ("a.py", "while True:\n    try:\n        return get(url)\n    except OSError:\n        sleep(1); pass", "sleep(1); "),
+        (
+            "a.py",
+            "for _ in range(9):\n    try:\n        return get(url)\n    except OSError:\n        log(); sleep(1)",
+            "; sleep(1)",
+        ),
+        (
+            "a.py",
+            "while True:\n    try:\n        return get(url)\n    except OSError:\n        sleep(1); pass",
+            "sleep(1); ",
+        ),
         ("a.ts", "axiosRetry(axios, { retries: 5, retryDelay: exponential })", ", retryDelay: exponential"),
         ("a.ts", LOOP, "await sleep(1)"),
-        ("a.go", GO("for attempt := 0; attempt < 9; attempt++ { if err := send(); err == nil { return }; time.Sleep(d) }"), "; time.Sleep(d)"),
+        (
+            "a.go",
+            GO("for attempt := 0; attempt < 9; attempt++ { if err := send(); err == nil { return }; time.Sleep(d) }"),
+            "; time.Sleep(d)",
+        ),
         ("a.rb", "f.request :retry, max: 5, interval: 1", ", interval: 1"),
         ("a.php", "<?php Http::retry(5, 100)->get($url);", ", 100"),
     ],
-)  # fmt: skip
+)
 def test_retries_that_lose_their_backoff(path, text, backoff):
     assert not findings("retry_storm", {}, {path: text})
     [finding] = findings("retry_storm", {path: text}, {path: (backoff, "")})

@@ -177,7 +177,7 @@ HARMLESS = [
     (COMPOSE, {C: ("8080:80", "9090:80")}),
     (COMPOSE, {C: ("CACHE_HOST: cache", "CACHE_HOST: cache # was redis://old:1")}),
     (COMPOSE, {"compose.override.yaml": ("'8000:8000'", "'8000:8000', '5678:5678'")}),
-    (COMPOSE, {path: ("8000", "9000") for path in (C, "compose.override.yaml", "api/Dockerfile", "nginx.conf")}),
+    (COMPOSE, dict.fromkeys((C, "compose.override.yaml", "api/Dockerfile", "nginx.conf"), ("8000", "9000"))),
     (COMPOSE, {C: ("/health", "/live"), "api/app.py": ('"/health"', '"/live"')}),
     (COMPOSE, {C: COMPOSE[C].replace("cache: {condition: service_started}", "").replace("CACHE_HOST: cache", "")}),
     (COMPOSE, {"api/app.py": ("queue = ", '# connect("amqp://old:5672")\nqueue = '.replace("\n", "\n        "))}),

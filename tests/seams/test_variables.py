@@ -181,6 +181,11 @@ def test_an_old_gap_is_not_the_changes_fault_even_if_it_moves():
     assert not check({**ENV, **READER}, {"app.py": None, "src/main.py": "\n\n" + READER["app.py"]})
 
 
+def test_an_old_gap_counts_once_the_variable_is_required():
+    [finding] = check({**ENV, "app.py": 'key = os.getenv("PAY_KEY")'}, READER)
+    assert finding.severity == "fail"
+
+
 def test_a_findings_id_survives_a_shift():
     ids = [check(ENV, {"app.py": lines + READER["app.py"]})[0].id for lines in ("", "\n\n")]
     assert ids[0] == ids[1]

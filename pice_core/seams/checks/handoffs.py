@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from pice_core.seams.checks.variables import is_credential, renames, variables
+from pice_core.seams.checks.renames import renames
+from pice_core.seams.checks.variables import is_credential, variables
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Problem
 from pice_core.seams.readers.facts import Constant, Handoff
@@ -61,9 +62,9 @@ def find_handoffs(facts: Facts, base: Facts) -> Iterator[Problem]:
                     f"The {kind} `{was.name}` is now {_VERBS[sends]} as `{successor[1].name}`, "
                     f"but still {_VERBS[not sends]} as `{others[0].name}`."
                 )
-                yield Problem(
-                    (kind, name, successor[0]), message, successor[1], others, "Rename it on both sides.", is_sure
-                )
+                defined = [each for each in facts.of(Constant) if each.value in (was.name, successor[1].name)]
+                key, there = (kind, name, successor[0]), [others[0], *defined, *others[1:]]
+                yield Problem(key, message, successor[1], there, "Rename it on both sides.", is_sure)
             elif sends and not left and kind != "storage key":
                 message = f"The {kind} `{was.name}` is still read, and nothing is seen to send it any more."
                 yield Problem(

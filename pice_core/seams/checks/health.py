@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from pice_core.seams.checks.links import Link
+from pice_core.seams.checks.network import port_link, ports_of
 from pice_core.seams.checks.services import Service
 from pice_core.seams.checks.stacks import each_service
-from pice_core.seams.checks.topology import port_link, ports_of
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import Probe

@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import combinations, pairwise
 
 from pice_core.seams.checks.links import Link
@@ -64,16 +65,19 @@ def version_links(facts: Facts) -> Iterator[Link]:
 def _runtime_links(facts: Facts, versions: list[Version], parts: int) -> Iterator[Link]:
     stated = {posixpath.dirname(version.path) for version in versions if version.role in ("manifest", "pin")}
 
+    @cache
     def home(version: Version) -> str:
         if version.role == "ci":
             return version.folder
         package = facts.package_of(version.path)
         return package if package in facts.packages or version.path.count("/") < 2 else posixpath.dirname(version.path)
 
+    programs = {home(version) for version in versions if version.role != "ci"} - {""}
+
     def governs(wide: Version, narrow: Version) -> bool:
         """Whether both speak of the same program. CI at the root may serve a repository's only one."""
         if wide.role == "ci" and not wide.folder:
-            return len({home(v) for v in versions if v.role != "ci"} - {""}) <= 1 or not home(narrow)
+            return len(programs) <= 1 or not home(narrow)
         return is_within(home(narrow), home(wide)) and (
             home(narrow) == home(wide) or home(narrow) not in stated or narrow.role == "manifest"
         )

@@ -1,6 +1,8 @@
 """How badly code needs a variable, judged by what it does with the value."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from pice_core.seams.readers.facts import Need
@@ -44,6 +46,7 @@ _CONNECTS = re.compile(r"^new (?!Error)|(?:[cC]onnect|[cC]lient|Dial|create_engi
 _VITAL_OPTION = re.compile(r"(?:api_?key|secret(?:_?key)?|client_?secret|connection_?string)\s*[:=]", re.I)
 _IS_LOGGED = re.compile(r"log|print|puts|debug|throw|raise", re.I)
 _FOLLOWING_STATEMENTS = 8
+_FOLLOWING_CHARS = 20_000
 
 
 def is_assigned_to(node: "SgNode") -> bool:
@@ -177,6 +180,13 @@ def _stops_without(branch: "SgNode", value: str) -> bool:
     return bool(re.search(rf"{missing}|{value}&?\.(?:nil\?|blank\?|empty\?|is_?[eE]mpty|isBlank|is_err)", text))
 
 
+def _after(statement: "SgNode") -> Iterator["SgNode"]:
+    node: SgNode | None = statement
+    while node and (node := node.next()):
+        if node.is_named():
+            yield node
+
+
 def _as_assigned(assignment: "SgNode") -> Need:
     """Looks at the statements that follow, for a check on the value or a default for it."""
     if assignment.kind() == "named_expression":
@@ -191,14 +201,17 @@ def _as_assigned(assignment: "SgNode") -> Need:
     ):
         statement = parent
     is_initializer = parent is not None and parent.kind() in _BRANCHES and parent.field("initializer") == statement
-    following = [parent] if parent and is_initializer else [n for n in statement.next_all() if n.is_named()]
-    for later in following[:_FOLLOWING_STATEMENTS]:
+    following = [parent] if parent and is_initializer else list(islice(_after(statement), _FOLLOWING_STATEMENTS))
+    for later in following:
         branch = later.named_children()[0] if later.kind() == "expression_statement" else later
         condition = branch.field("condition") if branch.kind() in _BRANCHES else None
         if condition and re.search(value, condition.text()):
             return "required" if _stops_without(branch, value) else "tested"
-        if re.match(rf"(?:assert|invariant)\W+{value}", later.text()):
+        if later.text().startswith(("assert", "invariant")) and re.match(rf"\w+\W+{value}", later.text()):
             return "required"
-    scope = parent.text() if parent else ""
+    start = statement.range().end.index - parent.range().start.index if parent else 0
+    scope = parent.text()[start : start + _FOLLOWING_CHARS] if parent else ""
+    if not any(name in scope for name in names):
+        return "plain"
     is_checked = re.search(rf"(?:\bif\b[^\n]*|!|&&\s*){value}|{value}\s*(?:\|\||&&|\?|or\b|[!=]=)", scope)
     return "tested" if is_checked else "plain"

@@ -5,8 +5,8 @@
     any:
       - {kind: member_expression, all: [{has: {field: object, matches: env}}, {has: {field: property, pattern: $VALUE}}]}
       - {kind: subscript_expression, all: [{has: {field: object, matches: env}}, {has: {field: index, pattern: $VALUE}}]}
-    # t3-env lists each variable again beside its schema, which alone says whether it is needed.
-    not: {inside: {kind: pair, stopBy: end, has: {field: key, regex: 'runtimeEnv$'}}}
+    # t3-env lists each variable again beside its schema, which alone says whether it is needed. Vite sets BASE_URL itself.
+    not: {any: [{regex: 'meta.env.BASE_URL'}, {inside: {kind: pair, stopBy: end, has: {field: key, regex: 'runtimeEnv$'}}}]}
   utils: &env {env: {kind: member_expression, regex: '^(process|import\.meta|Bun)\.env$'}}
 - fact: read  # of a validated copy, whose schema says what is required
   keywords: [env., envVars.]
