@@ -69,7 +69,7 @@ class CallingReader:
         name = self._values.callee_name(call)
         if call.receiver and "/" in (own := most_literal(self._values.strings(call.receiver))):
             return own
-        return hole(name)
+        return hole(f"this.{call.name}" if call.receiver and self._values.definitions(call) else name)
 
     def _is_bare(self, call: Call, url: SgNode) -> bool:
         for argument in call.arguments[:2] or [call.node]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pice_core.seams.problems import Located
 from pice_core.seams.routes.clients import Reach
 from pice_core.seams.routes.facts import Methods
-from pice_core.seams.routes.paths import Segments, is_literal, shape, show
+from pice_core.seams.routes.paths import REST, Segments, is_literal, shape, show
 from pice_core.seams.routes.served import Route, Routes
 
 _MOST_COMPARED = 60
@@ -62,6 +62,11 @@ class Change:
         return {route.segments[0] for route in self.new.all if route.segments}
 
     @cached_property
+    def has_proxy(self) -> bool:
+        """Whether `/api` is passed on to a server that has no such prefix."""
+        return any(route.is_unread and route.segments == ("api", REST) for route in self.new.all)
+
+    @cached_property
     def had_unmounted(self) -> bool:
         return any(route.is_unmounted for route in self.old.all)
 
@@ -90,7 +95,7 @@ class Change:
     def is_doubtful(self, now: Reach) -> bool:
         """Only a catch-all takes it, among many real routes; or it has a word where the route has an id."""
         route = now.route
-        if not route or route.is_unread:
+        if not route:
             return False
         if route.is_catch_all:
             return len(route.segments) <= 2 and len(list(self.new.index.find(route.segments[:-1], deeper=True))) > 5

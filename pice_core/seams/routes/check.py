@@ -20,8 +20,10 @@ _MOST_PER_CLIENT = 10
 _OWN_BASE = re.compile(
     r"(?i)\$(\w+\.)*(vite_|next_public_|react_app_|public_)?(api|base|backend|server)_?(base)?_?(url)?"
 )
+_OWN_PORT = re.compile(r"//(localhost|127\.0\.0\.1):([3-5]00[01]|800[01]|8080)")
+_IN_A_BROWSER = (".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".html")
 _COMMON_PREFIX = re.compile(r"api|v\d+|rest")
-_ASSET = re.compile(r".*\.(?!json$)\w{2,5}")
+_ASSET = re.compile(r".*\.(?!json$)\w{2,11}")
 
 
 def find_problems(facts: Facts, base: Facts) -> Iterator[Problem]:
@@ -97,7 +99,9 @@ class _Judge:
             return
         offsets, share = self._alignment
         if self.client.origin and not self.is_named_in_a_spec and share < _OURS:
-            if _OWN_BASE.fullmatch(self.client.origin) and not self.earlier.requests:
+            if (
+                _OWN_BASE.fullmatch(self.client.origin) or _OWN_PORT.fullmatch(self.client.origin)
+            ) and not self.earlier.requests:
                 yield from self._under_our_prefixes()
             return
         moved = self._moved_base(offsets)
@@ -120,7 +124,7 @@ class _Judge:
     @cached_property
     def _alignment(self) -> tuple[list[Offset], float]:
         """Learnt from the base where it can be, so that a break cannot explain itself away."""
-        least = 1 if self.client.origin else 3
+        least = 1 if self.client.origin or self.change.has_proxy else 3
         for aligner, requests in (
             (self.old, self.earlier.distinct),
             (self.old, self.client.distinct),
@@ -139,7 +143,7 @@ class _Judge:
     def _looks_ours(self, only: Request, offsets: Sequence[Offset]) -> bool:
         if self.client.origin.startswith("//") or _OWN_BASE.fullmatch(self.client.origin):
             return True
-        return only.path.endswith((".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".html")) and (
+        return only.path.endswith(_IN_A_BROWSER) and (
             offsets == [Offset()] or sum(map(is_literal, only.url.segments)) > 1 or "api" in self.client.origin.lower()
         )
 
@@ -154,7 +158,8 @@ class _Judge:
     def _under_our_prefixes(self) -> Iterator[Problem]:
         for request in self.client.requests:
             now = reach(self.change.new, request, [Offset()])
-            if request.sure and not now.route and now.segments[0] in self.change.first_segments:
+            is_ours = request.path.endswith(_IN_A_BROWSER) and now.segments[0] in self.change.first_segments
+            if request.sure and is_ours and not now.route:
                 yield self._problem(request, now, None, False)
 
     @cached_property
@@ -191,7 +196,7 @@ class _Judge:
     def _is_new_break(self, request: Request, now: Reach) -> bool | None:
         """Whether a new call is certainly broken, or only perhaps; None if there is no reason to think so."""
         route, share = now.route, self._alignment[1]
-        if _area(now.segments) in self._blind_spots or _ASSET.fullmatch(now.segments[-1]):
+        if _area(now.segments) in self._blind_spots or _ASSET.fullmatch(now.segments[-1]) or now.segments[0][0] in "_.":
             return None
         if not request.sure:
             is_prefix = any(self.change.new.index.find(now.segments, deeper=True))
@@ -205,6 +210,9 @@ class _Judge:
             return None
         if self.client.origin.startswith(("$local.", "$this.")) and request.url.segments[0] not in self._usual_starts:
             return None  # a name that any file may use for any service
+        starts = {each.url.segments[0] for each in self.earlier.requests}
+        if not is_near and starts and all(map(_COMMON_PREFIX.fullmatch, starts)):
+            return False  # outside the API, where a page or a file may answer
         if not self.client.origin and not self.earlier.requests:
             return (is_near or share >= _OURS) and not self.change.has_loose_ends
         if share >= _UNDERSTOOD or self.is_named_in_a_spec or (share >= _OURS and len(self.earlier.distinct) < 2):

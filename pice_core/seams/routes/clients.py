@@ -19,6 +19,7 @@ from pice_core.seams.routes.served import Route, Routes
 
 _LOCAL_HOST = re.compile(r"//([\w*-]+|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal|\[::1?\])(:.*)?")
 _VERB = re.compile(r"(?i)\.?\$?(get|post|put|patch|delete|del|head|request|fetch)$")
+_PAGE = re.compile(r"\$((\w+\.)?location\.origin|useSWR\w*|(this\.)?(http|httpClient|\$http|\$axios)(\.\w+)?)")
 _FORMAT = re.compile(r"\.(json|js|xml|csv|html|turbo_stream)$")
 _MOST_CANDIDATES, _SAMPLE = 6, 60
 
@@ -41,11 +42,13 @@ class Request:
 class Offset(NamedTuple):
     """What happens to a path between the call and the router."""
 
-    dropped: int = 0
+    dropped: Segments = ()
     prefix: Segments = ()
 
     def apply(self, segments: Segments) -> Segments:
-        return (*self.prefix, *segments[self.dropped :])
+        depth = len(self.dropped)
+        is_dropped = depth < len(segments) and shape(segments[:depth]) == self.dropped
+        return (*self.prefix, *segments[depth:]) if is_dropped else segments
 
 
 class Reach(NamedTuple):
@@ -104,6 +107,8 @@ def _requests(linker: Linker, file: Calling, told: set[str]) -> Iterator[Request
                 url = parse_url(text if url.origin else f"{base.rstrip('/')}/{text.lstrip('/')}")
             if not url.origin and not base and not text.startswith(("/", "api/")):
                 url = Url("$page", url.segments, url.open)
+            if _PAGE.fullmatch(url.origin) and (url.segments[:1] == ("api",) or "location" in url.origin):
+                url = Url("", url.segments, url.open)
             if any(map(is_literal, url.segments)):
                 depth = len(url.segments) - len(own.segments)
                 yield Request(file.path, call.line, methods, url, call.sure, call.reads, depth)
@@ -157,8 +162,8 @@ class Aligner:
             if len(hits) < 0.9 * len(requests):
                 for offset in self._candidates(requests, may_drop):
                     more = self._spelled_out(requests, offset)
-                    is_odd = chosen or offset.dropped > 1 or not all(map(is_literal, offset.prefix))
-                    if len(more) > len(hits) and len(more) >= max(least, 3 if is_odd else 1 + offset.dropped):
+                    is_odd = chosen or len(offset.dropped) > 1 or not all(map(is_literal, offset.prefix))
+                    if len(more) > len(hits) and len(more) >= max(least, 3 if is_odd else 1):
                         best, hits = offset, more
             if not hits:
                 break
@@ -174,17 +179,18 @@ class Aligner:
             request
             for request, route in ends
             if route and not route.is_catch_all
-            if all(word in route.segments for word in request.url.segments[offset.dropped :] if word[0].isalpha())
+            if all(word in route.segments for word in request.url.segments[len(offset.dropped) :] if word[0].isalpha())
         ]
 
     def _candidates(self, requests: list[Request], may_drop: bool) -> list[Offset]:
         votes: Counter[Offset] = Counter()
         for request in requests:
             if may_drop and request.base_depth > 0:
-                votes[Offset(request.base_depth)] += 1
-            for dropped, segment in enumerate(request.url.segments[: 3 if may_drop else 1]):
+                votes[Offset(shape(request.url.segments[: request.base_depth]))] += 1
+            for depth, segment in enumerate(request.url.segments[: 3 if may_drop else 1]):
+                dropped = shape(request.url.segments[:depth])
                 votes.update(Offset(dropped, prefix) for prefix in self._prefixes_before.get(segment, ()))
                 if not re.fullmatch(r"api|v\d+|rest|backend|proxy", request.url.segments[0]):
                     break
-        ranked = sorted(votes, key=lambda offset: (-votes[offset], offset.dropped, len(offset.prefix), offset.prefix))
+        ranked = sorted(votes, key=lambda offset: (-votes[offset], len(offset.dropped), len(offset.prefix), offset))
         return ranked[:_MOST_CANDIDATES]

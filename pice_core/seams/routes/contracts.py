@@ -78,7 +78,7 @@ class Contracts:
             route
             for route in self.routes.all
             if shape(route.segments[: len(common)]) == common and self.facts.package_of(route.path) in packages
-            if not (route.is_unread or route.is_catch_all or route.is_unmounted)
+            if not (route.is_unread or route.is_catch_all or route.is_unmounted or route.is_private)
             and any(map(is_literal, route.segments))
         ]
         left = [r for r in beside if (r.path, r.line, r.methods) not in specified and r.identity not in identities]
@@ -90,7 +90,7 @@ def _first_segments(contract: _Contract) -> set[Segments]:
 
 
 def _declared(spec: Spec) -> Offset:
-    return Offset(0, parse_url(spec.servers[0]).segments)
+    return Offset((), parse_url(spec.servers[0]).segments)
 
 
 def _align(spec: Spec, aligner: Aligner) -> _Contract:
@@ -107,6 +107,7 @@ def _align(spec: Spec, aligner: Aligner) -> _Contract:
         others = aligner.offsets(requests, least=2)
         if len(more := aligner.explained(requests, others)) > len(hits):
             offsets, hits = others, more
+    hits += [each for each in requests if not (end := reach(aligner.routes, each, offsets)).route and end.other_methods]
     return _Contract(spec, operations, offsets, len(hits) / len(requests) if requests else 0.0)
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from pice_core.seams.files import File
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import ARGUMENT, HOLE
 from pice_core.seams.routes.source import Source
@@ -14,7 +15,7 @@ from pice_core.seams.routes.values import most_literal
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_JS_IMPORT = re.compile(r"""^(import|export)\s+(?!type\b)([\w$\s,{}*]+?)\s*from\s*["']([^"']+)""", re.M)
+_JS_IMPORT = re.compile(r"""(?:^|;) *(import|export)\s+(?!type\b)([\w$\s,{}*]+?)\s*from\s*["']([^"']+)""", re.M)
 _JS_REQUIRE = re.compile(r"""(?:const|let|var)\s+([\w$]+|\{[\w$\s,:]*\})\s*=\s*require\(\s*["']([^"']+)""")
 _PYTHON_FROM = re.compile(r"^[ \t]*from ([\w.]+) import (\([^)]*\)|.*)", re.M)
 _PYTHON_IMPORT = re.compile(r"^[ \t]*import ([\w.]+)(?: as (\w+))?", re.M)
@@ -22,14 +23,14 @@ _URL_NAME = re.compile(r"(?i)url|uri|path|prefix|base|api|route|endpoint|version
 _DEFAULT_BASE = re.compile(r"defaults\.baseURL|OpenAPI\.BASE")
 
 
-def imports_of(source: Source) -> dict[str, tuple[str, str]]:
-    text, found = source.file.text, {}
-    if source.language == "python":
+def imports_of(file: File) -> dict[str, tuple[str, str]]:
+    text, found = file.text, {}
+    if file.language == "python":
         for module, names in _PYTHON_FROM.findall(text):
             for name, alias in re.findall(r"(\w+)(?:\s+as\s+(\w+))?", re.sub("#.*", "", names)):
                 found[alias or name] = (module, name)
         found |= {alias or module: (module, "") for module, alias in _PYTHON_IMPORT.findall(text)}
-    elif source.language == "javascript":
+    elif file.language == "javascript":
         clauses = [(clause, module) for _, clause, module in _JS_IMPORT.findall(text)] + _JS_REQUIRE.findall(text)
         for clause, module in clauses:
             whole, _, named = clause.partition("{")

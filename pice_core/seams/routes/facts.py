@@ -43,6 +43,7 @@ class Served(Record, frozen=True):
     line: int
     handler: str = ""
     body: Body | None = None
+    is_private: bool = False  # kept out of the spec on purpose
 
 
 class Router(Record, frozen=True):
@@ -98,6 +99,7 @@ class Serving(Fact, frozen=True):
     routers: list[Router] = []
     mounts: list[Mount] = []
     handlers: dict[str, Handler] = {}
+    forwarded: list[Served] = []  # paths that a development server or a rewrite passes on
 
 
 class Calling(Fact, frozen=True):

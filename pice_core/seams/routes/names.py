@@ -94,9 +94,8 @@ class Linker:
     def base(self, path: str, template: str) -> str:
         """What a client or wrapper puts before the paths that it is given."""
         filled = self.fill(path, template)
-        for _ in range(2):  # an instance's base, where the method called on it is not a wrapper of its own
-            if call := re.match(r"\x02([^\x03]+)\.\w+\x03", filled):
-                filled = self.fill(path, f"\x02{call[1]}\x03") + filled[call.end() :]
+        if call := re.match(r"\x02([^\x03]+)\.[\w$]+\x03", filled):  # a method of an instance, which has the base
+            filled = self.fill(path, f"\x02{call[1]}\x03") + filled[call.end() :]
         if re.match(r"\x02(axios|OpenAPI|__request|client)\x03", filled):
             default = max(self.constants.named("*base"), key=lambda each: shared_depth(each[0], path), default=None)
             if default:
@@ -131,17 +130,22 @@ class Table:
                 found = next((each for each in _spellings(bare, is_own) if each + suffix in self._own(path)), None)
                 if found is not None:
                     return path, found + suffix
+                if path != start and _INDEX.sub("", path) == posixpath.dirname(path):
+                    return self._within(posixpath.dirname(path), bare + suffix, start)
                 break
             if not (target := linker.module(path, origin[0])):  # an index that passes on what its folder holds
-                folder, last = f"/{linker.place(path, origin[0])}/", origin[1].rpartition(".")[2] + suffix
-                if inside := [each for each in self.named(last) if folder in f"/{each[0]}"]:
-                    return _best(path, bare, inside)
+                if inside := self._within(linker.place(path, origin[0]), origin[1] + suffix, path):
+                    return inside
                 break
             path, bare = target, origin[1]
         if linker.language(start) in _IMPORTS_BY_FILE and not is_distinct(last):
             return None
         same = [each for each in self.named(last) if linker.language(each[0]) == linker.language(start)]
         return _best(start, name, same)
+
+    def _within(self, folder: str, name: str, user: str) -> Definition | None:
+        named = self.named(name.rpartition(".")[2])
+        return _best(user, name, [each for each in named if f"/{folder}/" in f"/{each[0]}"])
 
     def _own(self, path: str) -> Mapping[str, object]:
         return self._by_file.get(path, {})

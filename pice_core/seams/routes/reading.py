@@ -17,6 +17,8 @@ from pice_core.seams.routes.source import Source
 
 _SMALL, _LARGE = 2_000, 200_000
 _NOT_SOURCE = re.compile(r"(?:^|/)(?:mocks?|mirage|public/build)/|[.-][0-9a-f]{8,}\.js$")
+_INDEX = re.compile(r"(?:route|api|controller|endpoint|view|blueprint)\w*/(?:\w+/)?(?:index\.[jt]s|__init__\.py)$")
+_FORWARDED = re.compile(r"""\bsource:\s*["'`](/[^"'`$]*)|["']\^?(/[\w/*-]+)["']\s*:\s*[{"'`\w]""")
 _CONTEXT_PATH = re.compile(r"""^[ \t]*(?:[\w.]+\.)?context-path\s*[:=]\s*["']?(/[\w/-]*)""", re.M)
 
 
@@ -24,6 +26,8 @@ def read_source(file: File) -> Iterator[Fact]:
     placed = list(routes_by_place(file)) if file.language == "javascript" else []
     triggers = book_of(file.language).triggers
     if not placed and (_is_built(file) or not any(re.search(trigger, file.text) for trigger in triggers)):
+        if _INDEX.search(file.path) and (imports := imports_of(file)):
+            yield Names(file.path, 1, file.language, imports=imports)
         return
     source = Source(file)
     server, client = ServingReader(source), CallingReader(source)
@@ -73,7 +77,7 @@ def _used_imports(
     bodies = [route.body for route in serving.served] + [handler.body for handler in serving.handlers.values()]
     names += [body.model for body in bodies if body]
     heads = {re.split("[.:]", name)[0] for name in names}
-    return {name: origin for name, origin in imports_of(source).items() if name.partition(".")[0] in heads}
+    return {name: origin for name, origin in imports_of(source.file).items() if name.partition(".")[0] in heads}
 
 
 def read_page(file: File) -> Iterator[Fact]:
@@ -84,6 +88,16 @@ def read_page(file: File) -> Iterator[Fact]:
         scripts = File(f"{file.path}.vue", file.text.encode())
         scripts.path = file.path
         yield from (fact for fact in read_source(scripts) if not isinstance(fact, Serving))
+
+
+def read_proxies(file: File) -> Iterator[Fact]:
+    """The rewrites of Next.js, and the proxies of Vite, Nuxt and webpack."""
+    rules = [
+        Served(ROOT, (), (rule[1] or f"{rule[2].rstrip('/*')}/*",), file.line_at(rule.start()))
+        for rule in _FORWARDED.finditer(file.text)
+    ]
+    if rules:
+        yield Serving(file.path, 1, file.language, forwarded=rules)
 
 
 def read_spring_settings(file: File) -> Iterator[Fact]:

@@ -38,6 +38,7 @@ class Route:
     body: Body | None = None
     is_unread: bool = False  # something is mounted here whose routes are not known
     is_unmounted: bool = False  # no application includes its router
+    is_private: bool = False
 
     @property
     def url(self) -> str:
@@ -89,7 +90,15 @@ class Routes:
 
 def served_routes(facts: Facts) -> Routes:
     """Ask for it through `facts.derived`."""
-    return Routes(list(dict.fromkeys(_Composer(facts).routes())))
+    own = Routes(list(dict.fromkeys(_Composer(facts).routes())))
+    elsewhere = [
+        Route(file.path, rule.line, (), segments, file.language, is_unread=True)
+        for file in facts.of(Serving)
+        for rule in file.forwarded
+        for segments in route_segments(rule.paths[0])
+        if segments != (REST,) and not own.find(tuple(each for each in segments if each != REST), deeper=True)
+    ]
+    return Routes(own.all + elsewhere) if elsewhere else own
 
 
 class _Prefix(NamedTuple):
@@ -158,7 +167,7 @@ class _Composer:
     def _may_be_ours(self, path: str, mount: Mount) -> bool:
         """Whether what could not be followed may be one of the project's own routers."""
         if mount.child.startswith("module:") or self._linker.language(path) in ("ruby", "php"):
-            return False
+            return mount.child.startswith("module:.")
         origin = self._linker.origin(path, mount.child)
         return not origin or origin[0].startswith((".", "@/", "~")) or self._linker.language(path) == "python"
 
@@ -191,7 +200,8 @@ class _Composer:
                     elif segments == (REST,) and prefix.text and not own.strip("/"):
                         segments = (REST, _subject(file.path))
                     via = (*more, *prefix.via)
-                    yield Route(file.path, served.line, methods, segments, file.language, via, body, False, prefix[2])
+                    flags = (False, prefix.is_unmounted, served.is_private)
+                    yield Route(file.path, served.line, methods, segments, file.language, via, body, *flags)
 
     def _whole(self, path: str, body: Body | None) -> Body | None:
         """With the fields of the class that it names, and of that class's parents."""
@@ -227,7 +237,9 @@ class _Composer:
                 for text in mount.prefixes:
                     via = (Line(file, mount.line), *above.via) if text.strip("/") else above.via
                     base = f"{above.text}/{self._text(file, text)}"
-                    found += [_Prefix(f"{base}/{each}", via, above[2]) for each in ([""] if mount.replaces else own)]
+                    found += [
+                        _Prefix(f"{base}/{each}", via, above.is_unmounted) for each in ([""] if mount.replaces else own)
+                    ]
         if not found:
             root = self._root(node, router)
             found = [root._replace(text=f"{root.text}/{each}") for each in own]

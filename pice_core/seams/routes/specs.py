@@ -8,12 +8,15 @@ from pice_core.seams.nodes import Node
 from pice_core.seams.routes.facts import VERBS, Body, Operation, Spec
 
 _DECLARATION = re.compile(r"""(?m)(?:^[ \t]{0,4}|[{,]\s*)["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]""")
+_SURROGATE = re.compile(r"(?<!\\)\\u[dD][89a-fA-F]\w\w")
 _DEEPEST = 8
 
 
 def read_spec(file: File) -> Iterator[Spec]:
     if "paths" not in file.text or not _DECLARATION.search(file.text):
         return
+    if file.name.endswith(".json") and _SURROGATE.search(file.text):  # JSON's way to escape an emoji is not YAML's
+        file = File(file.path, _SURROGATE.sub("", file.text).encode())
     for root in file.documents:
         if (root["openapi"] or root["swagger"]) and root["paths"].is_mapping:
             yield Spec(file.path, root["paths"].line, _servers(root), tuple(_operations(root)))
