@@ -136,6 +136,9 @@ class _Judge:
             hits = aligner.explained(requests, offsets)
             if hits:
                 reached = sum(reach(aligner.routes, request, offsets).route is not None for request in requests)
+                if self.client.origin:  # another service's paths may fit our parameters
+                    spelled = {request for offset in offsets for request in aligner.spelled_out(requests, offset)}
+                    reached -= len(set(hits) - spelled) if 2 * len(spelled) < len(hits) else 0
                 is_chance = len(hits) == 1 and self.client.origin and not self._looks_ours(hits[0], offsets)
                 return offsets, 0.0 if is_chance else reached / len(requests)
         return [Offset()], 0.0

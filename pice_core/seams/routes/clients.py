@@ -161,7 +161,7 @@ class Aligner:
             best, hits = Offset(), self.explained(requests, [Offset()])
             if len(hits) < 0.9 * len(requests):
                 for offset in self._candidates(requests, may_drop):
-                    more = self._spelled_out(requests, offset)
+                    more = self.spelled_out(requests, offset)
                     is_odd = chosen or len(offset.dropped) > 1 or not all(map(is_literal, offset.prefix))
                     if len(more) > len(hits) and len(more) >= max(least, 3 if is_odd else 1):
                         best, hits = offset, more
@@ -172,7 +172,7 @@ class Aligner:
             requests = [request for request in requests if request not in explained]
         return chosen or [Offset()]
 
-    def _spelled_out(self, requests: list[Request], offset: Offset) -> list[Request]:
+    def spelled_out(self, requests: list[Request], offset: Offset) -> list[Request]:
         """Under some prefix a parameter takes any word, so only routes that have the request's words count."""
         ends = ((request, reach(self.routes, request, [offset]).route) for request in requests)
         return [

@@ -1,6 +1,7 @@
 """Specs against the code: each operation must be served, each route specified, and their fields the same."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -114,6 +115,10 @@ def _align(spec: Spec, aligner: Aligner) -> _Contract:
 def spec_problems(old: Contracts, new: Contracts) -> Iterator[Problem]:
     change = Change(old.routes, new.routes)
     before = {request.identity: (each.operations[request], end) for each, request, end in old.implemented}
+    old_faults: dict[str, set[tuple[str, str, bool]]] = defaultdict(set)
+    for operation, end in before.values():
+        if end.route:
+            old_faults[end.route.path].update(_field_faults(operation, end.route))
     cited: set[tuple[str, int | None]] = set()
     for contract, request, now in new.implemented:
         if not any(map(is_literal, now.segments)):
@@ -129,6 +134,7 @@ def spec_problems(old: Contracts, new: Contracts) -> Iterator[Problem]:
             yield Problem(("operation", what), message, request, there, mend.replace("{it}", "the spec"), is_sure)
         elif now.route:
             known = set(_field_faults(earlier[0], earlier[1].route)) if earlier and earlier[1].route else set()
+            known |= set() if earlier else old_faults[now.route.path]  # a route that was renamed keeps its faults
             is_regression = bool(earlier and earlier[0].body and earlier[1].route and earlier[1].route.body)
             for name, fault, is_sure in _field_faults(contract.operations[request], now.route):
                 if (name, fault, is_sure) not in known and (is_regression or not earlier or is_sure):

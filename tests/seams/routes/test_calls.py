@@ -100,6 +100,11 @@ CLIENTS = {
         """
     },
     "rtk query": {"web/a.ts": 'b.mutation({ query: (id) => ({ url: `/api/orders/${id}/refund`, method: "POST" }) })'},
+    "request object": {"web/a.js": 'service({ url: "/api/orders/" + id + "/refund", method: "post" })'},
+    "wrapper with its own method": {
+        "web/lib.js": 'export const submit = (path) => fetch("/api" + path, { method: "POST" });',
+        "web/a.js": 'import { submit } from "./lib";\nsubmit(`/orders/${id}/refund`);',
+    },
     "jquery": {"web/a.js": '$.ajax({ url: "/api/orders/" + id + "/refund", type: "post" })'},
     "vue": {"web/a.vue": "<script setup>\n$fetch(`/api/orders/${id}/refund`, { method: 'post' })\n</script>"},
     "htmx": {"web/a.html": '<button hx-post="/api/orders/{{ order.id }}/refund">'},
@@ -148,6 +153,35 @@ def test_a_call_that_falls_through_to_a_parameter_has_lost_its_route():
     assert found.severity == "fail"
     assert "falls to `GET /api/orders/{order_id}`" in found.message
     assert "GET /api/orders/latest" in found.message
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'useSWR("/api/invoices", fetcher)',
+        "fetch(`${window.location.origin}/api/invoices`)",
+        'class A { all() { return this.http.get<Invoice[]>("/api/invoices"); } }',
+        'const api = { get: (path) => fetch(`/api${path}`) }; api.get("/invoices")',
+    ],
+)
+def test_a_client_with_no_history_that_is_plainly_ours(line):
+    assert [found.severity for found in check(SHOP, {"web/new.ts": line})] == ["fail"]
+
+
+def test_a_proxy_serves_only_what_the_project_does_not():
+    proxy = 'export default { server: { proxy: { "/api": { target: ours }, "/maps": { target: theirs } } } }'
+    before = {**SHOP, "vite.config.js": proxy}
+    assert check(before, {"a.js": 'fetch("/maps/tiles")'}) == []
+    assert [found.severity for found in check(before, {"a.js": 'fetch("/api/invoices")'})] == ["fail"]
+
+
+def test_routers_that_move_out_of_sight_are_not_taken_for_gone():
+    before = {"app.js": 'const app = express();\napp.get("/api/users", list);', "web/a.js": 'fetch("/api/users")'}
+    edits = {
+        "app.js": 'const app = express();\nfor (const name of names) app.use("/api/" + name, require("./r/" + name));',
+        "r/users.js": 'const router = require("express").Router();\nrouter.get("/", list);\nmodule.exports = router;',
+    }
+    assert check(before, edits) == []
 
 
 def test_a_fallback_page_serves_no_call():

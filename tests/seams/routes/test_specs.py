@@ -84,6 +84,12 @@ def test_one_side_changes(edits, said):
     assert {place.partition(":")[0] for place in places(found)} == set(PETS)
 
 
+def test_json_with_an_escaped_emoji_is_read():
+    spec = json.dumps({"openapi": "3.1.0", "paths": {"/api/pets": {"post": {"summary": "\N{DOG}"}}}}, indent="\t")
+    [found] = check({"openapi.json": spec, "app.js": SERVERS["app.js"]}, {"app.js": ("app.post", "app.put")})
+    assert places(found) == ["openapi.json:4", "app.js:2"]
+
+
 def test_both_sides_change():
     assert check(PETS, dict.fromkeys(PETS, ("/pets", "/animals"))) == []
     assert check(PETS, dict.fromkeys(PETS, ("/api", "/v2"))) == []

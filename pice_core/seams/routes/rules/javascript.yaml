@@ -74,11 +74,17 @@ rules:
     tentative: true
     rule:
       kind: object
-      all:
+      not: {inside: {kind: arguments}}
+      all: &request
         - has: {kind: pair, has: {field: key, regex: ^(url|path|endpoint)$}}
         - has: {kind: pair, has: {field: key, regex: ^method$}}
         - not: {has: {has: {regex: ^(handler|action|controller|responses)$, nthChild: 1}}}
-        - not: {inside: {kind: arguments}}
+  - fact: call
+    keywords: ["method:"]
+    path: [url]
+    methods_at: [method]
+    tentative: true
+    rule: {kind: call_expression, has: {field: arguments, has: {kind: object, all: *request}}}
   - fact: call
     keywords: ["query:", "query(", httpResource]
     path: [url]
