@@ -12,6 +12,24 @@ __all__ = ["Masker", "known_secrets"]
 
 T = TypeVar("T")
 
+# What pice finds things by. A variable such as SONAR_PROJECT_KEY often holds a folder's or a branch's name.
+_IDENTIFIERS = frozenset(
+    (
+        "id",
+        "gate_id",
+        "gate_ids",
+        "layer",
+        "layers",
+        "path",
+        "plan_path",
+        "worktree",
+        "branch",
+        "head",
+        "commit",
+        "tree",
+    )
+)
+
 
 class Masker:
     def __init__(self, known: Iterable[str] = ()):
@@ -37,12 +55,12 @@ class Masker:
                 yield Secret(ASSIGNED, start, end, False)
 
     def record(self, record: T) -> T:
-        """A copy of a struct, with every text inside it masked."""
+        """A copy of a struct, with every text inside it masked but its identifiers."""
         return msgspec.convert(self._walk(msgspec.to_builtins(record)), type(record))
 
     def _walk(self, value: Any) -> Any:
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, dict):
-            return {key: self._walk(item) for key, item in value.items()}
+            return {key: item if key in _IDENTIFIERS else self._walk(item) for key, item in value.items()}
         return [self._walk(item) for item in value] if isinstance(value, list | tuple) else value

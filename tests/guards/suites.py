@@ -391,6 +391,10 @@ KOTLIN = Suite(
     assertEquals(3, total(1, 2))
     cart.label shouldBe "EUR"
     assertFailsWith<EmptyCart> { cart.pay() }
+    assertEquals(cart.owner, user.name)
+    assertEquals(\"""
+      |Paid
+      \""".trimMargin(), cart.receipt)
   }
 }
 """,
@@ -404,7 +408,12 @@ KOTLIN = Suite(
         (CHANGED, '"EUR"', '"USD"'),
         (CHANGED, "EmptyCart", "Exception"),
     ],
-    [("`adds up`", "sumsPrices"), ("assertEquals(3, total(1, 2))", "assertThat(total(1, 2)).isEqualTo(3)")],
+    [
+        ("`adds up`", "sumsPrices"),
+        ("cart.owner, user.name", "user.name, cart.owner"),
+        ("      |Paid\n      ", "  |Paid"),
+        ("assertEquals(3, total(1, 2))", "assertThat(total(1, 2)).isEqualTo(3)"),
+    ],
 )
 
 _RSPEC_EMPTY = '  it "refuses nothing" do\n    expect { cart.pay }.to raise_error(EmptyCart)\n  end\n'

@@ -12,6 +12,9 @@ _ABSENT = (("null",), ("undefined",))
 
 
 def upholds(old: Claim, new: Claim) -> bool:
+    is_turned_round = (old.subject, old.expected) == (new.expected, new.subject)
+    if is_turned_round and old.relation == "==" and old[:2] == new[:2] and (old.spelling, new.spelling) not in LOOSER:
+        return True
     if not _has_subject_of(old, new):
         return False
     if (old.relation, old.negated) != (new.relation, new.negated):

@@ -47,7 +47,7 @@ def words_of(code: str) -> Words:
             word = match[0].replace("_", "").lower()
             word = number[1] + (number[2] or "") if (number := _DECIMAL.fullmatch(word)) else word
         else:
-            word = '"' + _INDENT.sub("\n", match[match.lastgroup]).replace('\\"', '"').replace("\\'", "'")
+            word = '"' + _INDENT.sub("\n", match[match.lastgroup]).strip("\n").replace('\\"', '"').replace("\\'", "'")
             if match[0][0] in "fF":  # a formatter swaps the quotes within an f-string's fields too
                 word = word.replace("'", '"')
             if words[-1:] == ["+"] and words[-2:-1] and is_string(words[-2]):

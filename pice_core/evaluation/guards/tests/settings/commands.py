@@ -11,7 +11,8 @@ _CHECKER = re.compile(
     r"(?<![\w.-])(?:pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|pest|ruff(?! format)|mypy|pyright|flake8"
     r"|pylint|eslint|tsc|rubocop|phpstan|psalm|golangci-lint|biome|c8"
     r"|coverage (?:report|run)|nyc|node\b[^&|;]*--test"
-    r"|(?:go|playwright|artisan|manage\.py|rails|next) (?:test|vet|lint)|cargo (?:\+\w+ )?(?:test|nextest|clippy|llvm-cov)"
+    r"|(?:go|playwright|artisan|manage\.py|rails|next) (?:test|vet|lint)"
+    r"|cargo (?:\+\w+ )?(?:test|nextest|clippy|llvm-cov)"
     r"|(?:npm|pnpm|yarn|bun|make|just|composer|turbo)(?: run)? (?:test|lint|check|type-?check)[\w:-]*"
     r"|(?:mvnw?|gradlew?)\b[^&|;]*? (?:test|check|verify))(?![\w./=:])"
 )

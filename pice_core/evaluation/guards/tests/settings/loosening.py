@@ -21,7 +21,7 @@ def loosened_settings(revisions: list[Revision]) -> Iterator[Alarm]:
     for diff, old_text, new_text in revisions:
         old, new = _read(diff.old_path, old_text), _read(diff.path, new_text)
         if old and new is None:
-            yield Alarm(_RULE, "These settings no longer parse, so they could not be compared.", diff.path, 1)
+            yield Alarm(_RULE, f"{diff.path} no longer parses, so its settings were not compared.", diff.path, 1)
         if old is None or new is None:
             continue
         for side, settings in enumerate((old, new)):
@@ -57,7 +57,7 @@ def loosened_settings(revisions: list[Revision]) -> Iterator[Alarm]:
         )
         first = edits[0]
         line = first.after.line if first.after else LineMap(diffs[path])[first.before.line if first.before else 1]
-        yield Alarm(_RULE, f"In these settings, {what}.", path, line, before, after)
+        yield Alarm(_RULE, f"In {path}, {what}.", path, line, before, after)
 
 
 def _read(path: str, text: str | None) -> list[Setting] | None:
