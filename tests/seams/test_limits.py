@@ -10,7 +10,8 @@ SITE = {
     "nginx.conf": "server {\n  proxy_read_timeout 1m;\n  location / { proxy_pass http://api:8000; }\n}\n",
     "api/requirements.txt": "",
     "api/Dockerfile": "FROM python\nCOPY . .\nCMD gunicorn app:app --workers 4 --timeout 30\n",
-    "api/app.py": 'TIMEOUT = 10\nrequests.get(url, timeout=TIMEOUT)\ncreate_engine(url, pool_size=int(os.getenv("POOL", "5")))\n',
+    "api/app.py": "TIMEOUT = 10\nrequests.get(url, timeout=TIMEOUT)\n"
+    'create_engine(url, pool_size=int(os.getenv("POOL", "5")))\n',
     "compose.yaml": """
         services:
           proxy: {image: nginx, volumes: ["./nginx.conf:/etc/nginx/nginx.conf"]}
@@ -80,7 +81,8 @@ def test_numbers_that_still_fit(edits):
         {"a.js": "server.setTimeout(30_000)\naxios.create({ timeout: 7 * 1000 })"},
         {"a.go": GO("s := http.Server{WriteTimeout: 30 * time.Second}\n\tc := &http.Client{Timeout: 7 * time.Second}")},
         {
-            "a.rs": "use reqwest;\nfn f() { TimeoutLayer::new(Duration::from_secs(30)); builder().timeout(Duration::from_secs(7)); }"
+            "a.rs": "use reqwest;\nfn f() { TimeoutLayer::new(Duration::from_secs(30)); "
+            "builder().timeout(Duration::from_secs(7)); }"
         },
         {"a.php": "<?php Http::timeout(7)->get($url);", "php.ini": "max_execution_time = 30"},
         {"a.rb": "http.read_timeout = 7", "config/unicorn.rb": "timeout 30"},

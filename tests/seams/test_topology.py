@@ -17,7 +17,8 @@ COMPOSE = {
         @app.get("/health")
         def health(): ...
         """,
-    "nginx.conf": "upstream app {\n  server api:8000;\n}\nserver {\n  listen 80;\n  location / { proxy_pass http://app; }\n}",
+    "nginx.conf": "upstream app {\n  server api:8000;\n}\n"
+    "server {\n  listen 80;\n  location / { proxy_pass http://app; }\n}",
     "compose.yaml": """
         services:
           proxy:
@@ -209,6 +210,13 @@ def test_a_new_project_is_checked_within_its_own_file():
     assert (finding.rule, finding.severity) == ("service_discovery", "fail")
     [finding] = report(COMPOSE, {"other/compose.yaml": web + "networks: {default: {external: true}}"}).findings
     assert finding.severity == "warn"
+
+
+def test_two_files_that_complete_each_other_are_one_project():
+    apps = "services:\n  web:\n    image: web\n    environment: {DB_HOST: db}\n    depends_on: [db]\n"
+    before = {"apps.yml": apps, "infra.yml": "services:\n  db:\n    image: postgres\n"}
+    [finding] = report(before, {"apps.yml": ("HOST: db", "HOST: dbs")}).findings
+    assert (finding.severity, places(finding)) == ("fail", ["apps.yml:4", "infra.yml:2"])
 
 
 def test_an_old_break_follows_its_file_through_a_rename():

@@ -7,7 +7,9 @@ from tests.seams.support import findings
 
 
 def workflow(runtime, version):
-    return f"jobs:\n  test:\n    steps:\n      - uses: setup\n        with:\n          {runtime}-version: {version}\n"
+    return (
+        f"jobs:\n  test:\n    steps:\n      - run: make test\n        with:\n          {runtime}-version: {version}\n"
+    )
 
 
 CI = ".github/workflows/ci.yml"
@@ -48,6 +50,13 @@ def test_a_matrix_needs_only_to_include_the_image_and_stay_in_range():
     assert not check(before, {"Dockerfile": ("20", "22")})
     [finding] = check(before, {CI: ("[20", "[18, 20")})
     assert [str(place) for place in finding.places] == [f"{CI}:9", "package.json:1"]
+
+
+def test_a_job_that_only_lints_may_use_any_version():
+    lint = workflow("python", "3.8").replace("make test", "pip install ruff")
+    assert not check(
+        {"pyproject.toml": '[project]\nrequires-python = ">=3.8"', CI: lint}, {"pyproject.toml": ("8", "13")}
+    )
 
 
 def test_separate_programs_may_run_different_versions():

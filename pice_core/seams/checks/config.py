@@ -117,7 +117,11 @@ class _Homes:
 
         def unlikeliness(same: list[Declared]) -> tuple[bool, int, int]:
             shared = {variable.name for variable in same} & neighbours
-            return same[0].origin not in origins[:2], same[0].path.count("/") > package.count("/") + 1, -len(shared)
+            return (
+                same[0].origin not in origins[:2] or "test" in same[0].path,
+                same[0].path.count("/") > package.count("/") + 1,
+                -len(shared),
+            )
 
         return [same[-1] for same in sorted(by_file.values(), key=unlikeliness)[:3]]
 

@@ -45,7 +45,7 @@ def _in_declarations(facts: Facts, base: Facts) -> Iterator[Rename]:
             continue
         readers = [read for read in now.reads.get(old.name, []) if old in suppliers(read, then)]
         if readers and (resembles(old.name, new.name) or (old.line, old.value) == (new.line, new.value)):
-            message = f"`{new.name}` is declared in place of `{old.name}`, which is the one that is read."
+            message = f"`{spelled(new)}` is declared in place of `{spelled(old)}`, which is the one that is read."
             yield Rename(old.name, new.name, Problem((old.name, new.name), message, new, readers, _MEND))
 
 

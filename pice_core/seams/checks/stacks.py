@@ -102,7 +102,7 @@ class _Builder:
                 yield self._compose_stack(path, self._layers(path))
 
     def _layers(self, path: str) -> list[str]:
-        """A file stands alone, unless it is an override or holds a service that cannot."""
+        """A file stands alone, unless it is an override, has an incomplete service, or is one half of a pair."""
         folder, name = posixpath.split(path)
         containers = self._facts.under(Container, path)
         is_overlay = "override" in name or any(not (c.image or c.dockerfile or c.extends) for c in containers)
@@ -111,6 +111,11 @@ class _Builder:
         )
         base = next((other for other in siblings if other in self._files and other != path), None)
         layers = [base, path] if base and is_overlay else [path]
+        own = {container.name for layer in layers for container in self._facts.under(Container, layer)}
+        if lacking := {other.text for container in containers for other in container.depends_on} - own:
+            for sibling in (other for other in self._files if posixpath.dirname(other) == folder):
+                theirs = {container.name for container in self._facts.under(Container, sibling)}
+                layers += [sibling] if theirs & lacking and not theirs & own else []
         for layer in layers:
             layers += [other for other in self._files[layer].includes if other in self._files and other not in layers]
         return layers
@@ -226,8 +231,12 @@ class _Builder:
         return self._owned[config.path, name] if config else None
 
     def lone_images(self) -> Iterator[Stack]:
-        for path, stage in self._final_stages.items():
-            service = Service.named(self._facts, path, stage)
+        parents = {(stage.path, name) for stage in self._facts.of(Stage) for name in stage.lineage[:-1]}
+        for stage in self._facts.of(Stage):
+            path, is_last = stage.path, self._final_stages[stage.path] is stage
+            if not is_last and ((path, stage.name) in parents or not (stage.probe or stage.exposed)):
+                continue
+            service = Service.named(self._facts, path if is_last else stage.name, stage)
             service.stage, service.folders = stage, self._sources(stage, self._facts.package_of(path))
             yield Stack(path, "image", [service])
         for command in (text for text in self._facts.of(Text) if text.label == "Procfile"):

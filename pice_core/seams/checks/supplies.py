@@ -29,7 +29,9 @@ def supply_links(facts: Facts) -> Iterator[Link]:
         for read in {read.name: read for read in reversed(reads)}.values():
             if is_ambient(read.name) and read.name not in service.env:
                 continue
-            in_image = [v for v in known.declared.get(read.name, []) if v.origin == "script" and service.runs(v.path)]
+            in_code = [variable for variable in known.declared.get(read.name, []) if service.runs(variable.path)]
+            in_image = [variable for variable in in_code if variable.origin == "script"]
+            is_loaded = any(variable.path.endswith(".env") for variable in in_code)  # perhaps, by dotenv or its like
             is_expected = read.need == "required" and read.path in supplied_files and not service.container.mounts
             yield Link(
                 (stack.path, service.name, read.name),
@@ -39,7 +41,7 @@ def supply_links(facts: Facts) -> Iterator[Link]:
                 [service.env.get(read.name, service.container)],
                 f"`{read.name}` is read by `{service.name}`, and {service.container.path} does not set it.",
                 "Add it to the service's environment, or give it a default.",
-                "warn" if is_expected else "ignore",
+                "warn" if is_expected and not is_loaded else "ignore",
             )
 
 

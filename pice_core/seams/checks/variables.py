@@ -1,7 +1,7 @@
 """A tree's variables by name: who reads each, and who declares it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -30,10 +30,12 @@ class Variables(NamedTuple):
     reads: dict[str, list[Read]]  # the neediest first
     declared: dict[str, list[Declared]]  # comments are left out
     commented: set[str]
+    package_of: Callable[[str], str]
+    with_properties: set[str]  # the packages that have Spring properties of their own
 
 
 def variables(facts: Facts) -> Variables:
-    found = Variables({}, {}, set())
+    found = Variables({}, {}, set(), facts.package_of, set())
     reads = [*facts.of(Read), *_through_helpers(facts)]
     checked = {(read.path, read.name) for read in reads if read.need == "tested"}
     checked_near = {(facts.package_of(path), name) for path, name in checked}
@@ -51,6 +53,8 @@ def variables(facts: Facts) -> Variables:
             found.commented.add(variable.name)
         else:
             found.declared.setdefault(variable.name, []).append(variable)
+        if variable.origin == "properties":
+            found.with_properties.add(facts.package_of(variable.path))
     return found
 
 
@@ -66,6 +70,8 @@ def _through_helpers(facts: Facts) -> Iterator[Read]:
 
 def suppliers(read: Read, known: Variables) -> list[Declared]:
     declared = known.declared.get(read.name, []) or known.declared.get(read.name.upper(), [])
+    if read.spelled and (package := known.package_of(read.path)) in known.with_properties:
+        return [v for v in declared if v.origin != "properties" or known.package_of(v.path) == package]
     return [variable for variable in declared if variable.origin in _FEEDS_COMPOSE] if read.by_compose else declared
 
 
@@ -87,5 +93,5 @@ def is_side_program(read: Read) -> bool:
     return bool(_SIDE_PROGRAM.search(read.path))
 
 
-def spelled(read: Read) -> str:
-    return read.spelled or read.name
+def spelled(fact: Read | Declared) -> str:
+    return fact.spelled or fact.name

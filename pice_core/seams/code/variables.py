@@ -115,6 +115,8 @@ def tagged(file: File, match: Match) -> Iterator[Read]:
         return
     words = " ".join([*flags, *(key for key, value in tags.items() if value != "false")]).lower()
     need: Need = "defaulted" if "default" in words else "required" if re.search("required|notempty", words) else "plain"
+    if need == "plain" and "mapstructure" not in tags:  # its library has a way to say `required`
+        need = "tested"
     # With a prefix, the name in the tag is only the end of the variable's.
     has_prefix = re.search(r'envPrefix|[Pp]refix[:=(]|Process\("\w', file.text)
     yield Read(file.path, match.line, name, "tested" if has_prefix else need)

@@ -13,6 +13,10 @@ from pice_core.seams.readers.values import joined, variables
 
 _SETUP = re.compile(r"(node|python|go|ruby|php|java|bun)-version|toolchain")
 _EXPRESSION = re.compile(r"\$\{\{\s*(matrix|env)\.([\w-]+)\s*\}\}")
+# A job that only runs a linter or a bot is free to use any version.
+_RUNS_THE_PROJECT = re.compile(
+    r"test|build|\b(?:npm|yarn|pnpm|bun|uv|poetry|tox|bundle|composer|mvnw?|gradlew?|cargo|go|make|rails)\b| -[re] "
+)
 _RUST_ACTION = re.compile(r"rust-toolchain@(\d[\d.]*)$")
 
 
@@ -26,12 +30,15 @@ def read_pipeline(file: File) -> Iterator[Fact]:
             elif key in ("run", "script", "before_script", "command", "build-args"):
                 yield from assignments(file.path, node.text, "ci", node.first_line)
         for job in document["jobs"].entries.values():
-            yield from _runtimes(file.path, document, job)
+            if any(_RUNS_THE_PROJECT.search(step["run"].text) for step in job["steps"]):
+                yield from _runtimes(file.path, document, job)
 
 
 def _runtimes(path: str, workflow: Node, job: Node) -> Iterator[Version]:
     settings = [job["defaults"]["run"], workflow["defaults"]["run"], *job["steps"]]
-    folders = {joined("", place["working-directory"].text) for place in settings if place["working-directory"]}
+    given = (value.text for place in settings for value in _values(place["working-directory"], workflow, job))
+    watched = (path.text.partition("/")[0] for path in workflow["on"]["push"]["paths"] if "/*" in path.text)
+    folders = {joined("", folder) for folder in given if folder} or set(watched)
     folder = folders.pop() if len(folders) == 1 else ""
     for step in job["steps"]:
         if rust := _RUST_ACTION.search(step["uses"].text):

@@ -104,7 +104,14 @@ def read_spring_config(file: File) -> Iterator[Fact]:
     settings = [setting for setting in _settings() if re.search(setting.paths, "application.properties")]
     for key, value, line in entries:
         if value != f"${{{as_variable(key)}}}":  # which only passes the variable on
-            yield Declared(file.path, line, as_variable(key), "properties", value="remote" * ("configserver:" in value))
+            yield Declared(
+                file.path,
+                line,
+                as_variable(key),
+                "properties",
+                value="remote" * ("configserver:" in value),
+                spelled=key,
+            )
         yield from placeholders(file.path, line, value)
         reference = REFERENCE.search(value)
         variable = (reference and reference[1]) or as_variable(key)

@@ -40,6 +40,7 @@ class Declared(Fact, frozen=True):
     origin: Origin
     owner: str = ""  # the container, stage or config map
     value: str = ""  # only as much of it as `shareable` keeps
+    spelled: str = ""  # as for `Read`
 
 
 class Text(Fact, frozen=True):

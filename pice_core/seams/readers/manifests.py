@@ -23,6 +23,7 @@ _IMAGES = {
 _IMAGE = re.compile(r"(?:.*/)?([\w-]+):v?(\d+(?:\.\d+)*)[^/]*")
 _IN_TAG = re.compile(
     r"(?:temurin|jdk|corretto)-?(?P<java>\d+)|python(?P<python>3\.\d+)|rust-(?P<rust>1\.\d+)|nodejs(?P<node>\d+)"
+    r"|php(?P<php>\d\.\d+)"
 )
 _STARTS = re.compile("start|dev|serve|prod|preview")
 _PIN_FILES = {".nvmrc": "node", "runtime.txt": "python", "rust-toolchain": "rust", "rust-toolchain.toml": "rust"}

@@ -29,7 +29,10 @@ _NOT_NETWORK = re.compile(r"file|unix|sqlite|s3|gs|memory|jar|classpath|content|
 _NETWORK = re.compile(
     r"http|ws|postgres|mysql|maria|redis|amqp|mongo|jdbc|grpc|tcp|nats|smtp|memcache|kafka|uwsgi|bolt"
 )
-_HOST_VARIABLE = re.compile(r"(?:^|_|PG)(?:HOST|HOSTNAME|SERVER|ADDR|ADDRESS|BROKERS?|SERVERS|ENDPOINT)$", re.I)
+_HOST_VARIABLE = re.compile(
+    r"(?:^|_|PG)(?:HOST|HOSTNAME|SERVER|ADDR|ADDRESS|BROKERS?|SERVERS|ENDPOINT|UPSTREAM)$", re.I
+)
+_PEER_VARIABLE = re.compile(r"(?:UR[LI]|BACKEND|TARGET|SERVICE|API|NODES?|HOSTS)$", re.I)
 _NO_PEER = re.compile(r"ADVERTISED|LISTEN|BIND|ALLOWED|ORIGIN|CORS|NO_PROXY|VIRTUAL|IMAGE|^HOST(?:NAME)?$", re.I)
 _NO_HOST = re.compile(
     r"localhost|true|false|null|none|host|hostname|example|your.*|.*[_-]here|changeme|nil|.*-|x-.*", re.I
@@ -49,6 +52,8 @@ def shareable(name: str, value: str) -> str:
     if (reference := REFERENCE.fullmatch(value)) and reference[3]:
         return f"${{{reference[1]}:-{shareable(name, reference[3])}}}"
     if reference or _NUMBER.fullmatch(value):
+        return value
+    if (peer := _HOST_AND_PORT.fullmatch(value)) and peer["port"] and _PEER_VARIABLE.search(name):
         return value
     if origins := _ORIGIN.findall(value):
         return ",".join(scheme + host for scheme, host in origins) + "".join(
@@ -107,9 +112,7 @@ def addresses_of(name: str, value: str) -> Iterator[tuple[str, str]]:
     yield from addresses_in(value)
     for part in value.split(","):
         found = _HOST_AND_PORT.fullmatch(part.strip())
-        is_address = found and (
-            _HOST_VARIABLE.search(name) or (found["port"] and name.upper().endswith(("URL", "URI")))
-        )
+        is_address = found and (_HOST_VARIABLE.search(name) or (found["port"] and _PEER_VARIABLE.search(name)))
         if found and is_address and (host := service_name(found["host"])):
             yield host, found["port"] or ""
 
