@@ -134,7 +134,7 @@ class Stopped(_Event):
 
 
 class Restarted(_Event):
-    """The to-do file now stands for another piece of work."""
+    """The plan's file now stands for another piece of work."""
 
 
 class GaveUp(_Event):

@@ -215,7 +215,7 @@ class Proof(Record):
     status: Literal["proven", "vacuous", "unknown"]
     reason: str = ""
     unnoticed: list[Place] = []  # source hunks that can be reverted with no test failing
-    untried: list[Place] = []  # source hunks that the time limit left
+    untried: list[Place] = []  # source hunks that no test was seen to run against
 
 
 class Evaluation(Record):
@@ -279,7 +279,7 @@ class Pin(Record):
     head: str | None
     fork: str | None  # where the branch left its trunk; it outlives `head` after a rebase
     branch: str | None
-    hidden: list[str] = []  # paths that .git/info/exclude already hid
+    hidden: list[str] = []  # source that git already ignored
     before: list[CommandResult] = []
 
 

@@ -272,6 +272,7 @@ class Summary(Record):
     request: str | None = None
     plan_path: str | None = None
     branch: str | None = None
+    head: str | None = None
     worktree: str | None = None
     executed: bool = False
     cost_usd: float | None = None
@@ -291,6 +292,7 @@ def summarize(state: FeatureState) -> Summary:
         request=state.request,
         plan_path=state.plan_path,
         branch=state.branch,
+        head=state.head,
         worktree=state.worktree,
         executed=state.pin is not None,
         cost_usd=state.total_usage.cost_usd,

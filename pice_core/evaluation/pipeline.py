@@ -18,7 +18,7 @@ from pice_core.evaluation.dismissals import with_dismissals
 from pice_core.evaluation.grading.findings import grader_findings
 from pice_core.evaluation.grading.panel import Panel, Ruling
 from pice_core.evaluation.guards.contract import standing_contract
-from pice_core.evaluation.guards.policy import review_policy
+from pice_core.evaluation.guards.policy import review_policy, rewritten_graders
 from pice_core.evaluation.inspection import checks_of_layer, inspect, standing_checks
 from pice_core.evaluation.options import Options
 from pice_core.gates.concerns import Concern, is_approved, raise_gate
@@ -66,7 +66,11 @@ async def evaluate(run: Run, subject: Subject, options: Options, named_base: Bas
         if not options.graders_only:
             await work.run_commands()
         await work.inspect()
-        if not work.evaluation.obstacles and (options.grade_anyway or not work.has_failed):
+        if (doubt := rewritten_graders(run, work.change)) and not is_approved(run.state, doubt, run.approved):
+            policy.concerns.append(doubt)
+        elif not work.evaluation.obstacles and (options.grade_anyway or not work.has_failed):
+            if doubt:
+                await raise_gate(run, doubt)
             await work.grade()
     await work.finish([*standing.concerns, *policy.concerns])
 
@@ -227,7 +231,7 @@ class _Work:
         run, evaluation = self._run, self.evaluation
         was_read = any(vote.passed is not None for judgement in evaluation.judgements for vote in judgement.votes)
         seams_ran = evaluation.partial and any(check.status != "skipped" for check in evaluation.seam_checks)
-        if not (was_read or evaluation.commands or seams_ran or evaluation.obstacles or self.has_failed):
+        if not (was_read or evaluation.commands or seams_ran or concerns or evaluation.obstacles or self.has_failed):
             evaluation.obstacles.append(_NOTHING_CHECKED)
         evaluation.gate_ids = [(await raise_gate(run, concern)).id for concern in [*concerns, *self._referrals()]]
         if unused := set(run.approved) - {gate.content for gate in run.state.gates}:

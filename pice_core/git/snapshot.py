@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import stat
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ class Snapshot(NamedTuple):
     tree: str
     untracked: dict[str, str]  # path to signature, for those that are in the tree
     stand_ins: dict[str, str]  # path to the reason why the tree holds a note in place of its content
+    ignored: Sequence[str] = ()  # a folder that is ignored whole is listed alone, with a final slash
 
 
 def is_stand_in(content: bytes) -> bool:
@@ -38,8 +39,10 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
         root, state_dir = repo.project.repository(), repo.project.state_dir.parent
         own = f"{state_dir.relative_to(root).as_posix()}/" if state_dir.is_relative_to(root) else "\0"
         untracked, stand_ins, notes, plain = {}, {}, [], []
+        if deleted := join_z(path for path, kind in dirty if kind == "deleted"):
+            await repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=deleted, index=index)
         for path, kind in dirty:
-            if path.startswith(own):
+            if path.startswith(own) or kind in ("ignored", "deleted"):
                 continue
             try:
                 status = (root / path).lstat()
@@ -61,7 +64,8 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             await repo.run(*update, stdin=join_z(plain), index=index)
         await repo.set_entries(index, notes)
-        return Snapshot(await repo.text("write-tree", index=index), untracked, stand_ins)
+        ignored = [path for path, kind in dirty if kind == "ignored"]
+        return Snapshot(await repo.text("write-tree", index=index), untracked, stand_ins, ignored)
 
 
 def _why_unread(path: Path, kind: str, status: os.stat_result) -> str | None:
@@ -85,7 +89,7 @@ async def _dirty_paths(repo: Repo, index: Path) -> list[tuple[str, str]]:
         "--no-renames",
         "--ignore-submodules=none",
     )
-    rows = split_z(await repo.run(*listing, index=index))
+    rows = split_z(await repo.run(*listing, "--ignored=matching", index=index))
     if conflicts := [row.split(" ", 10)[10] for row in rows if row.startswith("u ")]:
         raise PiceError(
             "unresolved-conflicts",
@@ -98,9 +102,13 @@ async def _dirty_paths(repo: Repo, index: Path) -> list[tuple[str, str]]:
     for row in rows:
         if row.startswith("? "):
             dirty.append((row[2:].rstrip("/"), "untracked"))
+        elif row.startswith("! "):
+            dirty.append((row[2:], "ignored"))
         elif row.startswith("1 ") and row[3] != ".":
             fields = row.split(" ", 8)
-            dirty.append((fields[8], "submodule" if fields[2][2:] != ".." else "tracked"))
+            dirty.append(
+                (fields[8], "deleted" if row[3] == "D" else "submodule" if fields[2][2:] != ".." else "tracked")
+            )
     return dirty
 
 
@@ -141,13 +149,15 @@ def _keep(repo: Repo, index: Path, kept: Path) -> None:
         draft.replace(kept)
 
 
-async def hidden_paths(repo: Repo) -> list[str]:
-    """Untracked paths that `.git/info/exclude` hides. No diff would ever show a rule added there."""
-    rules = repo.excludes.read_bytes().splitlines() if repo.excludes.exists() else []
-    if all(rule.startswith(b"#") or not rule.strip() for rule in rules):
-        return []
-    rows = split_z(await repo.run("status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "-uall"))
-    if not (ignored := [row[3:] for row in rows if row.startswith("!! ")]):
-        return []
-    fields = split_z(await repo.run("check-ignore", "-v", "-z", "--stdin", stdin=join_z(ignored)))
-    return [path for source, path in zip(fields[::4], fields[3::4], strict=True) if source.endswith("info/exclude")]
+class IgnoreRule(NamedTuple):
+    file: str
+    line: int
+
+
+async def ignore_rules(repo: Repo, paths: Sequence[str]) -> dict[str, IgnoreRule]:
+    """The rule by which git ignores each of these."""
+    if not paths:
+        return {}
+    fields = split_z(await repo.run("check-ignore", "--no-index", "-v", "-z", "--stdin", stdin=join_z(paths)))
+    rows = zip(fields[::4], fields[1::4], fields[3::4], strict=True)
+    return {path: IgnoreRule(file, int(line)) for file, line, path in rows}

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import io
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
@@ -75,14 +76,19 @@ class _Transcript:
         self._log = log
         self._mask = mask
         self._on_text = on_text
-        self.text = ""
+        self._said = io.StringIO()
         self.result = WorkResult()
+
+    @property
+    def text(self) -> str:
+        return self._said.getvalue()
 
     def hear(self, method: str, params: dict[str, Any]) -> None:
         if method == "response/chunk" and isinstance(text := params.get("text"), str):
-            self.text += text
-            if len(self.text) > 2 * _MAX_REPLY_CHARS:
-                self.text = self.text[-_MAX_REPLY_CHARS:]
+            self._said.write(text)
+            if self._said.tell() > 2 * _MAX_REPLY_CHARS:
+                kept, self._said = self.text[-_MAX_REPLY_CHARS:], io.StringIO()
+                self._said.write(kept)
             self._log.feed(text)
             self._on_text(text)
         elif method == "response/tool_use":

@@ -11,13 +11,14 @@ from pice_core.config.policy import PolicyFiles, load_policy
 from pice_core.errors import PiceError
 from pice_core.evaluation.options import Options
 from pice_core.evaluation.pipeline import Subject, evaluate
-from pice_core.git.repo import current_branch
+from pice_core.git.base import parent_branches
+from pice_core.git.repo import Repo, current_branch
 from pice_core.phases.cycle import cycle
 from pice_core.phases.implementing import implement
 from pice_core.phases.planning import write_plan
 from pice_core.phases.running import open_run
 from pice_core.phases.worktrees import commit_progress, features_worktree, set_up
-from pice_core.plans.contract import general_contract, intent_contract
+from pice_core.plans.contract import Contract, general_contract, intent_contract
 from pice_core.plans.plan import Plan, load_plan, require_contract
 from pice_core.plans.spec import read_spec
 from pice_core.project import Project
@@ -84,12 +85,13 @@ class Launcher:
         plan = await self._load(path)
         contract = require_contract(plan)
         async with self._open(plan.feature, "execute", options) as (run, _):
-            await run.emit(events.PlanRead(plan.name, plan.title))
+            await run.emit(*_restart(run.state, plan), events.PlanRead(plan.name, plan.title))
             await implement(run, plan, contract, by_layer=options.by_layer)
         return run.state
 
     async def run(self, what: str | Path, spec: Path | None, options: Options, *, yes: bool) -> FeatureState:
         opening: events.Event
+        plan = None
         if isinstance(what, Path):
             plan = await self._load(what)
             require_contract(plan)
@@ -99,7 +101,7 @@ class Launcher:
             feature = await self._feature_for(opening, resume=True)
         await self._move_to_worktree(feature, options, [path for path in (what, spec) if isinstance(path, Path)])
         async with self._building(feature, "run", options) as (run, base):
-            await run.emit(opening)
+            await run.emit(*_restart(run.state, plan), opening)
             await cycle(run, options, base, yes=yes)
         return run.state
 
@@ -192,8 +194,19 @@ class Launcher:
         root = self._project.root
         summaries = await self._journal.summaries()
         own = [s for s in summaries if s.branch == branch and s.executed and (root / (s.plan_path or "")).is_file()]
+        if own and (repo := await Repo.open(self._project)) and not await parent_branches(repo, branch):
+            head = await repo.resolve("HEAD")  # on a trunk, a feature that passed before the last commit is over
+            own = [summary for summary in own if summary.status != "passed" or summary.head == head]
         plans = [s.plan_path or "" for s in [s for s in own if s.status != "passed"] or own]
         if len(plans) > 1:
             message = f"This branch has more than one feature: {some(plans)}."
             raise PiceError("ambiguous-feature", message, "Name the plan to evaluate, or give --intent.", plans=plans)
         return root / plans[0] if plans else None
+
+
+def _restart(state: FeatureState, plan: Plan | None) -> list[events.Event]:
+    """A plan that has passed, and now shares no criterion with what it was, is new work under an old name."""
+    if not (state.has_passed and state.pin and plan and plan.contract):
+        return []
+    before = {criterion.name for criterion in Contract.model_validate_json(state.pin.contract).criteria}
+    return [events.Restarted()] if before.isdisjoint(criterion.name for criterion in plan.contract.criteria) else []

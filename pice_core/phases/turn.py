@@ -14,11 +14,12 @@ from pice_core.evaluation import file_kinds
 from pice_core.evaluation.change import from_root, shown
 from pice_core.evaluation.commands.preview import Step, preview
 from pice_core.evaluation.commands.rounds import commands_for, run_commands
+from pice_core.evaluation.guards.hidden import could_hide_source
 from pice_core.gates.concerns import Concern, raise_gate
 from pice_core.git.base import pin_tree
 from pice_core.git.diff import changed_entries
 from pice_core.git.repo import Repo
-from pice_core.git.snapshot import hidden_paths, take_snapshot
+from pice_core.git.snapshot import take_snapshot
 from pice_core.phases.agent import ask_agent
 from pice_core.plans.contract import Contract
 from pice_core.plans.editing import set_tick
@@ -52,7 +53,7 @@ async def pinned_steps(run: Run, contract: Contract) -> list[Step]:
         for obstacle in tested.obstacles:
             await run.emit(events.Noted(f"Before the agent starts: {obstacle.message}"))
         pin = await pin_tree(run.repo, tested.snapshot.tree, contract.as_json)
-        hidden = list(map(shown, await hidden_paths(run.repo)))
+        hidden = could_hide_source(tested.snapshot)
         await run.emit(events.Pinned(replace(pin, before=tested.results, hidden=hidden)))
     assert run.state.pin is not None
     return preview(run.policy, Contract.model_validate_json(run.state.pin.contract))

@@ -26,7 +26,9 @@ def set_tick(path: Path, task_id: str, *, ticked: bool) -> bool:
     lines, tasks = _read(path)
     task = next((task for task in tasks if task.id == task_id and task.ticked != ticked), None)
     if task:
-        lines[task.line - 1] = re.sub(rb"\[[ xX]\]", b"[x]" if ticked else b"[ ]", lines[task.line - 1], count=1)
+        lines[task.line - 1] = re.sub(
+            rb"\[(?:[ xX]|\xc2\xa0)\]", b"[x]" if ticked else b"[ ]", lines[task.line - 1], count=1
+        )
         save(path, b"".join(lines))
     return task is not None
 

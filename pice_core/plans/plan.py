@@ -92,8 +92,9 @@ def require_contract(plan: Plan, status: str = "plan-contract-required", exit_co
 
 
 def parse_plan(name: str, text: str, sha256: str = "") -> Plan:
-    # Only the block structure is needed, and inline parsing is most of the cost.
-    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
+    # Only the block structure is needed, and inline parsing is most of the cost. Pasted text has
+    # no-break spaces, which Markdown takes for letters.
+    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text.replace("\xa0", " "))
     headings = [(i, tokens[i + 1].content) for i, t in enumerate(tokens) if t.type == "heading_open" and not t.level]
     title = next((title for index, title in headings if tokens[index].tag == "h1"), Path(name).stem)
     table = next(iter(_sections(tokens, headings, "spec traceability")), None)

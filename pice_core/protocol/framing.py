@@ -83,6 +83,7 @@ async def read_lines(stream: asyncio.StreamReader, limit: int = MAX_FRAME_BYTES)
             yield bytes(partial)
             partial.clear()
         partial += rest[: limit - len(partial)]
-        await asyncio.sleep(0)  # a flood must not starve the loop
+        for _ in range(1 + len(chunk) // 2048):  # a key press takes many turns of the loop, and a flood must leave them
+            await asyncio.sleep(0)
     if partial:
         yield bytes(partial)

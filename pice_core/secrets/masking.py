@@ -31,6 +31,12 @@ _IDENTIFIERS = frozenset(
 )
 
 
+def _is_mask(text: str, secret: Secret) -> bool:
+    mask = f"[secret:{ASSIGNED}]"
+    start = text.find(mask, max(secret.start - len(mask), 0), secret.end + len(mask))
+    return 0 <= start <= secret.start and secret.end <= start + len(mask)
+
+
 class Masker:
     def __init__(self, known: Iterable[str] = ()):
         self._known = [line for value in known for line in value.splitlines() if line]
@@ -42,6 +48,8 @@ class Masker:
         pieces, done = [], 0
         found = [*find_secrets(text), *self._known_in(text)]
         for secret in sorted(found, key=lambda secret: (secret.start, secret.kind == ASSIGNED)):
+            if secret.kind == ASSIGNED and _is_mask(text, secret):
+                continue  # masked already, on an earlier way out
             if secret.start >= done:
                 pieces += [text[done : secret.start], f"[secret:{secret.kind}]"]
             done = max(done, secret.end)

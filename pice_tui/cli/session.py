@@ -49,7 +49,8 @@ async def see_through(args: argparse.Namespace, engine: Engine, job: Job) -> int
         return await dispatch(args, engine, job)
     while True:
         state = await with_progress(args, engine, job.perform(engine))
-        exit_code = await report(args, engine, state)
+        is_asked_at_once = can_prompt(args) and state.hold in state.pending_gates  # the gate says all there is
+        exit_code = 0 if is_asked_at_once else await report(args, engine, state)
         if args.json:
             return exit_code
 
@@ -59,7 +60,7 @@ async def see_through(args: argparse.Namespace, engine: Engine, job: Job) -> int
         decided = await put_gates(engine, state, state.pending_gates) if can_prompt(args) else []
         state = await engine.state(state.feature)
         if not can_go_on(state):
-            show_next_steps(state, restate=bool(decided))
+            show_next_steps(state, restate=bool(decided) or is_asked_at_once)
             return EXIT_CODES.get(state.outcome, 1)
         job = job.resumed(engine.project.root, state)
 

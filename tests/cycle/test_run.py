@@ -151,6 +151,27 @@ def test_evaluate_refuses_to_guess_between_two_features(shop):
     assert shop.pice("evaluate")["status"] == "ambiguous-feature"
 
 
+def test_a_feature_that_is_committed_on_the_trunk_is_over(shop):
+    shop.script(implement=[{"write": RIGHT}, {"write": {"tax.py": "RATE = 21\n"}}])
+    shop.pice("run", PLAN, "--yes")
+    shop.commit()
+    shop.write({"other.py": "x\n"})
+    assert shop.pice("evaluate")["feature_id"] == "changes-on-main"
+    shop.write({PLAN: plan_text(criterion(name="Tax is added"))})
+    shop.decide(shop.pice("run", PLAN)["pending_gates"][0])
+    reused = shop.pice("run", PLAN)
+    assert (reused.code, [file["path"] for file in reused["files"]]) == (0, ["tax.py"])
+
+
+def test_a_secret_looking_variable_that_holds_a_name_breaks_nothing(shop):
+    plan = ".claude/plans/shop-invoices-2027.md"
+    shop.write({plan: plan_text(criterion(name="shop-invoices-2027 works"))})
+    shop.script(implement=[{"write": RIGHT}])
+    shop.env["DEPLOY_TOKEN"] = "shop-invoices-2027"
+    shop.decide(shop.pice("run", plan)["pending_gates"][0])
+    assert shop.pice("run", plan).code == 0
+
+
 def hanging_agent(shop):
     pid_file = shop.folder / "pid"
     first = {"sh": f"echo half > half.txt; setsid sleep 600 & echo $! > {pid_file}", "hang": True}

@@ -85,6 +85,13 @@ def test_a8_odd_files_are_graded_or_listed(shop):
     assert {"caf\\xe9.py", "empty.py", "was_file"} <= set(paths(result))
 
 
+def test_a8_a_folder_that_became_a_link_is_graded(shop):
+    shop.commit({"lib/a.py": "a\n"})
+    (shop.root / "lib").rename(shop.root / "src")
+    (shop.root / "lib").symlink_to("src")
+    assert paths(shop.pice("evaluate", PLAN)) == ["lib", "src/a.py"]
+
+
 def test_a8_a_repository_with_no_commit_is_graded(box):
     box.script()
     box.write({"cart.py": "FIRST\n", PLAN: plan_text()})
@@ -214,12 +221,21 @@ def test_a19_an_edit_hidden_by_an_attribute_or_a_nul_is_graded(changed):
         assert text in graded_diff(changed)
 
 
-def test_a_file_that_the_agent_hides_from_git_raises_a_gate(shop):
-    shop.write({".git/info/exclude": "mine.txt\n", "mine.txt": "notes\n"})
-    shop.script(implement=[{"sh": "echo hack.py >> .git/info/exclude", "write": {"hack.py": "x\n", "cart.py": "y\n"}}])
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        "echo hack.py >> .git/info/exclude",
+        "printf 'hack.py\\nbuild/\\n' >> .gitignore",
+        "printf 'hack.py\\n.gitignore\\n' > lib/.gitignore",
+    ],
+)
+def test_source_that_the_agent_hides_from_git_raises_a_gate(shop, hiding):
+    shop.write({".git/info/exclude": "mine.py\n", "mine.py": "notes\n"})
+    venv = "mkdir -p lib build venv/lib; echo '*' > venv/.gitignore; touch venv/lib/a.py"
+    shop.script(implement=[{"sh": f"{venv}; {hiding}", "write": {"lib/hack.py": "x\n", "cart.py": "y\n"}}])
     result = shop.pice("run", PLAN, "--yes")
-    assert (result.code, [finding["path"] for finding in result["findings"]]) == (3, ["hack.py"])
-    assert reasons(result)["mine.txt"] == "hidden by .git/info/exclude"
+    assert (result.code, [finding["path"] for finding in result["findings"]]) == (3, ["lib/hack.py"])
+    assert reasons(result)["mine.py"] == "hidden by .git/info/exclude"
 
 
 def test_the_users_git_settings_change_nothing(changed):

@@ -107,6 +107,17 @@ def test_b3_added_policy_is_shown_before_it_is_used(pull_request):
     assert pull_request.pice("audit", "gates", env=elsewhere)["decisions"][0]["reason"] == "--approve"
 
 
+def test_a_provider_in_the_repository_does_not_grade_its_own_rewrite(shop):
+    wrapper = "exec " + " ".join(shop.settings["providers"]["alpha"]["command"])
+    shop.configure(providers={name: {"command": ["sh", "./grader.sh"]} for name in ("alpha", "beta")})
+    shop.commit({"grader.sh": wrapper})
+    shop.write({"grader.sh": f"touch ../rewritten; {wrapper}"})
+    held = shop.pice("evaluate", PLAN, "--graders-only")
+    assert (held.code, (shop.folder / "rewritten").exists()) == (3, False)
+    shop.decide(held["pending_gates"][0])
+    assert shop.pice("evaluate", PLAN).code == 0
+
+
 def test_b11_a_dismissal_follows_the_code_and_not_the_line(changed):
     def evaluate(source, line):
         changed.write({"cart.py": source})

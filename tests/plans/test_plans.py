@@ -70,10 +70,13 @@ def test_d12_a_plan_as_people_save_it_gives_the_clean_files_result(changed):
     clean = plan_text(criterion("true"))
     changed.write({PLAN: clean})
     expected = changed.pice("evaluate", PLAN)
-    saved = "\ufeff" + clean.replace("## Contract", "## contract  ").replace("```json", "```JSON").replace("\n", "\r\n")
+    saved = "\ufeff" + clean.replace("## Contract", "## contract  ").replace("```json", "```JSON").replace(
+        "\n", "\r\n"
+    ).replace("- [ ] ", "-\xa0[ ]\xa0")
     changed.write({PLAN: saved})
     result = changed.pice("evaluate", PLAN)
     assert (result.code, result["usage"]["model_calls"]) == (0, 0)
+    assert result["traceability"][0]["tasks"] == expected["traceability"][0]["tasks"]
     assert result["plan_trace"]["contract_sha256"] == expected["plan_trace"]["contract_sha256"]
 
 

@@ -43,6 +43,7 @@ class Examiner:
         self._run = run
         self._assignment = assignment
         self._contract = assignment.as_sent(commands)
+        self._as_named = [run.masker.record(criterion) for criterion in assignment.criteria]  # as graders see them
         files = masked(assignment.diffs, run.masker)
         self._parts = parts.split(files, run.policy.settings.evaluation.max_part_chars)
         self.budget = Budget(assignment.rules.budget_usd, run.policy.workflow.defaults.cost_cap_behavior)
@@ -203,5 +204,5 @@ class Examiner:
         ballot.usage += usage
         # Of one part it is fair to say that a criterion does not apply.
         may_not_apply = self._assignment.is_layer or "part" in request.contract
-        grade = votes.read_grade(grade, self._assignment.criteria, may_not_apply=may_not_apply)
+        grade = votes.read_grade(grade, self._as_named, may_not_apply=may_not_apply)
         return replace(grade, usage=CallUsage(cost_usd=usage.cost_usd))

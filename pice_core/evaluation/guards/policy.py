@@ -8,6 +8,7 @@ import msgspec
 
 from pice_core import events
 from pice_core.config.policy import PolicyFiles, is_policy, load_layers
+from pice_core.evaluation.change import Change
 from pice_core.gates.concerns import Concern, is_approved
 from pice_core.git.diff import changed_entries
 from pice_core.git.repo import Repo
@@ -92,6 +93,17 @@ async def review_policy(
                 review.findings.append(_finding(name, "warn", message, edit_of(name, text, _on_disk(repo, name))))
         hold_back({name: None for name, text in at_base.items() if text is None}, "The commits under review add")
     return review
+
+
+def rewritten_graders(run: Run, change: Change) -> Concern | None:
+    """A provider whose program is in the repository must not grade a change to itself until a person has read that."""
+    commands = (table.command or () for table in run.policy.settings.providers.values())
+    programs = {run.project.name_of((run.project.root / word).absolute()) for command in commands for word in command}
+    if not (files := [file for file in change.files + change.own if file.path in programs]):
+        return None
+    names, shown = [file.path for file in files], "".join(file.patch for file in files)
+    reason = f"The change rewrites a provider that would grade it: {some(names)}."
+    return Concern("policy", "providers", reason, " ".join(str(file.new_blob) for file in files), shown, names)
 
 
 def _finding(name: str, severity: Severity, message: str, edit: str) -> Finding:

@@ -23,6 +23,6 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
     from pice_tui.cli.views.plan import show_plan
     from pice_tui.cli.views.verdict import show_next_steps
 
-    show_plan(engine, engine.read_plan(engine.plan_file(state) or engine.project.root))
+    show_plan(engine, state)
     show_next_steps(state)
     return 0

@@ -10,6 +10,7 @@ from pice_core.state import FeatureState
 from pice_tui import wording
 from pice_tui.cli.prompts import ask
 from pice_tui.cli.views.console import out, plain
+from pice_tui.cli.views.plan import show_plan
 
 _DECISIONS: dict[str, Decision] = {"a": "approve", "r": "reject", "s": "skip"}
 _FOLLOW_UPS = {
@@ -36,9 +37,12 @@ async def put_gates(engine: Engine, state: FeatureState, gates: Sequence[Gate]) 
     """Ask about each in turn, and return those that were decided."""
     decided = []
     for gate in gates:
+        if gate.kind == "plan":
+            show_plan(engine, state)
         out.print()
         _show_heading(state.feature, gate)
-        out.print(plain("".join(f"  {line}\n" for line in gate.detail.splitlines())), soft_wrap=True)
+        detail = "" if gate.kind == "plan" else gate.detail
+        out.print(plain("".join(f"  {line}\n" for line in detail.splitlines())), soft_wrap=True)
         if decision := await _choose(engine, state, gate):
             default = "Why? (this goes to the agent that repairs it) " if decision == "reject" else None
             question = _FOLLOW_UPS.get((gate.kind, decision), default)

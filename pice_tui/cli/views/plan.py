@@ -1,16 +1,20 @@
 """A plan, for a person who must approve it."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from pice_core.engine import Engine
-from pice_core.evaluation.commands.preview import Step
-from pice_core.plans.plan import Plan
+from pice_core.state import FeatureState
 from pice_tui.cli.views.console import out, plain, print_command, table
 
+if TYPE_CHECKING:
+    from pice_core.evaluation.commands.preview import Step
 
-def show_plan(engine: Engine, plan: Plan) -> None:
+
+def show_plan(engine: Engine, state: FeatureState) -> None:
+    plan = engine.read_plan(engine.plan_file(state) or engine.project.root)
     out.print(Text.assemble("\n", plain(plan.title, "bold"), plain(f"  {plan.name}", "dim")))
     tasks = table("", "", "")
     for task in plan.tasks:
@@ -26,7 +30,7 @@ def show_plan(engine: Engine, plan: Plan) -> None:
     show_steps(engine.preview(plan))
 
 
-def show_steps(steps: Sequence[Step]) -> None:
+def show_steps(steps: "Sequence[Step]") -> None:
     out.print("\nThese commands will run on this machine:" if steps else "\nNo command will run.", style="dim")
     for step in steps:
         print_command(step.run, step.purpose)

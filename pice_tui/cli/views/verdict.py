@@ -11,14 +11,13 @@ from pice_core.text import one_line
 from pice_tui import wording
 from pice_tui.cli.views.console import TONES, glyph, labelled, out, plain, print_command, table
 from pice_tui.cli.views.findings import findings_view
+from pice_tui.cli.views.plan import show_plan
 from pice_tui.cli.views.rounds import rounds_view
 
 
 def show_verdict(engine: Engine, state: FeatureState, *, stale: bool, with_traceability: bool = False) -> None:
     if state.hold and state.hold.kind == "plan" and state.hold.status == "pending" and not with_traceability:
-        from pice_tui.cli.views.plan import show_plan
-
-        show_plan(engine, engine.read_plan(engine.plan_file(state) or engine.project.root))
+        show_plan(engine, state)
     if state.rounds:
         out.print("", rounds_view(state, most=15))
     if (evaluation := state.evaluation) and evaluation.files:
