@@ -62,7 +62,7 @@ FRAMEWORKS = {
         has_registries=True,
         bases={
             **_plain("""object SQLModel Base DeclarativeBase DeclarativeBaseNoMeta MappedAsDataclass AsyncAttrs
-                Generic ABC BaseModel UserMixin RoleMixin"""),
+                Generic ABC Model BaseModel UserMixin RoleMixin"""),
             "db.Model": Base("heritable"),
             "SQLAlchemyBaseUserTable": _FASTAPI_USER,
             "SQLAlchemyBaseUserTableUUID": _FASTAPI_USER,

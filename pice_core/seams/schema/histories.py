@@ -28,7 +28,7 @@ class History:
     @cached_property
     def is_script(self) -> bool:
         """SQL that is not kept as migrations, such as a schema.sql."""
-        is_numbered = any(_VERSION.match(posixpath.basename(one.path)) for one in self._migrations)
+        is_numbered = sum(bool(_VERSION.match(posixpath.basename(one.path))) for one in self._migrations) > 1
         is_kept = any(map(_HOME.search, self.root.split("/"))) or self._has_includes
         return self.tool == "sql" and not is_kept and not is_numbered
 

@@ -56,6 +56,8 @@ class Survey:
             self._scope(pairing.history).pairings.append(pairing)
             for history in (pairing.history, *pairing.beside):
                 self._scope(history).users.setdefault(pairing.key, []).append(pairing.mapped)
+        paired = {id(pairing.mapped.model) for scope in self.scopes.values() for pairing in scope.pairings}
+        self.unpaired_tables = {names.squeezed(model.table) for model in models if id(model) not in paired}
 
     def _scope(self, history: History) -> Scope:
         if history.id not in self.scopes:

@@ -19,7 +19,7 @@ def find_unmigrated(change: Change, pairing: Pairing) -> Iterator[Problem]:
     # Later migrations may still alter a table when the one that created it has been deleted.
     is_uncreated = old and not old.is_partial and old.place.path not in change.new_tree.migrations
     if table is None or (table.is_partial and is_uncreated):
-        if any(not other.is_partial for other in change.elsewhere(mapped.table)):
+        if (not old and not change.reads_table_names) or any(not t.is_partial for t in change.elsewhere(mapped.table)):
             return
         dropped = schema.dropped.get(names.find(mapped.table, schema.dropped) or "")
         if old or change.adds_model(mapped, pairing.key) or (dropped and change.drops_table(mapped.table, dropped)):
@@ -41,14 +41,14 @@ def _missing_table(change: Change, pairing: Pairing, dropped: Place | None) -> I
         return
     subject = "The schema has" if framework.is_dump else f"{mapped.model.name} needs"
     fate = "a migration drops or renames" if dropped else f"no migration in {change.folder} creates"
-    is_named = change.reads_table_names and not mapped.is_guessed
     yield Problem(
         change.key(pairing.key),
         f"{subject} the table {names.shown(mapped.table)}, which {fate}.",
         mapped.model,
         [dropped] if dropped else change.latest,
         "Make the same change here, or keep the table." if dropped else f"{framework.mend} to create it.",
-        understood=bool(dropped) or (change.is_clear(pairing.key) and is_named and not change.makes_tables),
+        understood=bool(dropped)
+        or (change.is_clear(pairing.key) and not mapped.is_guessed and not change.makes_tables),
     )
 
 

@@ -23,7 +23,7 @@ def find_unmodelled(change: Change) -> Iterator[Problem]:
             continue
         if known:
             yield from _spare_columns(change, key, known, users)
-        if (known is None or known.is_partial) and now.history.migrations:
+        if (known is None or known.is_partial) and now.history.migrations and change.reads_table_names:
             yield from _forgotten_columns(change, key, known, users)
 
 
@@ -32,9 +32,9 @@ def _spare_table(change: Change, key: str, table: Table) -> Iterator[Problem]:
     others = [pairing.mapped for pairing in change.now.pairings]
     joins = (names.squeezed(word) for other in others for word in other.joins)
     was = next((user for user in change.before.users.get(key, ()) if user.is_managed), None)
-    is_understood = change.reads_table_names and all(other.table != UNKNOWN for other in others)
-    if was and change.has_moved(was, key):
-        return
+    is_understood = all(other.table != UNKNOWN for other in others)
+    if (was and change.has_moved(was, key)) or names.squeezed(key) in change.new_tree.unpaired_tables:
+        return  # some other part of the repository declares it
     if was:
         # A class that is still there, and no longer seems a table, may have a base that moved out of sight.
         is_declared = (change.framework_name, was.model.name) in change.new_tree.models
@@ -49,7 +49,7 @@ def _spare_table(change: Change, key: str, table: Table) -> Iterator[Problem]:
         )
     elif is_library_table(key, change.now.users) or any(join in names.squeezed(key) for join in joins):
         return
-    elif others and not table.is_partial and change.adds_table(key, table):
+    elif others and change.reads_table_names and not table.is_partial and change.adds_table(key, table):
         # A class of that name may be a table through a base that is out of sight.
         classes = (model for owner, model in change.new_tree.models if owner == change.framework_name)
         is_understood &= not any(names.find(f"~{model}+", [key]) for model in classes)

@@ -11,7 +11,8 @@ def migration(*operations, parents=("0001_initial",), more=""):
 
 CREATE = """migrations.CreateModel(name="Post", fields=[("id", models.AutoField()), ("made", models.DateTimeField()),
     ("title", models.CharField(choices=[("a", _("A"))])), ("author", models.ForeignKey(to="auth.user"))])"""
-USER = """migrations.CreateModel("Member", [("password", models.CharField()), ("bio", models.TextField())])"""
+USER = """migrations.CreateModel("Member", [("password", models.CharField()), ("bio", models.TextField())],
+    managers=[("objects", UserManager())])"""
 BLOG = tidy(
     {
         "core/bases.py": """
@@ -72,6 +73,10 @@ TAG = "class Tag(models.Model):\n    name = models.CharField()"
     child={
         MODELS: ("# more", "class Poll(Post):\n    ends = models.DateField()"),
         NEXT: migration('migrations.CreateModel("Poll", [("post_ptr", F()), ("ends", models.DateField())])'),
+    },
+    manager={
+        MODELS: ("# more", TAG),
+        NEXT: migration('migrations.CreateModel("Tag", [("name", CharField())], managers=[("live", LiveManager())])'),
     },
     new_app=({"shop/models.py": TAG}, "fail shop/migrations"),
     serializer={"blog/api.py": "class Out(serializers.ModelSerializer):\n    x = serializers.CharField()"},

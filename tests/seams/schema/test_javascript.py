@@ -118,6 +118,12 @@ SPREAD = "  ...stamps,"
     prefixed=({SCHEMA: ("id: d.integer()", "id: d.integer(), body: d.text()")}, "fail app_post.body"),
     helper={SCHEMA: after(SPREAD, "  owner: ownerKey(),"), "drizzle/0001_b.sql": "ALTER TABLE users ADD owner_id int"},
     unread_helper=({SCHEMA: after(SPREAD, "  owner: ownerKey(),")}, "warn users.owner"),
+    declared_in_another_package={
+        "lib/package.json": "{}",
+        "lib/a.ts": 'import {} from "drizzle-orm/pg-core";\n'
+        + "".join(f'const {n} = pgTable("{n}", {{}});' for n in "abc"),
+        "drizzle/0001_b.sql": "CREATE TABLE a ()",
+    },
     key_renamed={SCHEMA: ("fullName", "title")},
     index={SCHEMA: ("byName:", 'byId: index("by_id").on(t.id), byName:')},
     relations={SCHEMA: ("// more", "export const r = relations(users, ({ many }) => ({ posts: many(posts) }));")},

@@ -177,6 +177,10 @@ KEY = "    id: int = Field(primary_key=True)"
     relation={MODELS: after(KEY, '    team: "Team" = Relationship()\n    LIMIT: ClassVar[int] = 1\n    _seen: int')},
     named_column=({MODELS: after(KEY, '    a: int = Field(sa_column_kwargs={"name": "b"})')}, "fail hero.b"),
     table=({MODELS: after("    password: str", "class Team(SQLModel, table=True):\n    id: int")}, "fail table team"),
+    named_config=(
+        {MODELS: after("    password: str", "class Config(SQLModel, table=True):\n    a: int")},
+        "fail config",
+    ),
     only_table_renamed=({MODELS: after(KEY, '    __tablename__ = "heroes"')}, "fail table heroes", "fail table hero "),
     only_table_removed=({MODELS: (", table=True", "")}, "warn table hero "),
 )
@@ -199,3 +203,9 @@ def test_flask_with_a_base_of_its_own():
         "migrations/versions/a.py": alembic('op.create_table("post", sa.Column("id"), sa.Column("body"))', "a1", None),
     }
     expect(project, {BASE: ("    id =", "    made = Column(Date)\n    id =")}, "fail post.made")
+
+
+def test_tables_that_get_a_prefix_at_run_time_are_left_alone():
+    first = "alembic/versions/z_first.py"
+    project = SHOP | {first: SHOP[first].replace('"users"', '"shop_users"').replace('"orders"', '"shop_orders"')}
+    expect(project, PHONE | {NEXT: alembic(ADD_PHONE.replace("users", "shop_users"))})

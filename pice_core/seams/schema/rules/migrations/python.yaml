@@ -101,4 +101,4 @@
   keywords: [CreateModel]
   rule: {kind: tuple, inside: {kind: list}, has: {kind: call, nthChild: {position: 2, ofRule: {not: {kind: comment}}}}}
   data:
-    TABLE=.*: add $TABLE $0 $1.db_column|$0; skip
+    TABLE=.* 1.callee!=\w*[mM]anager\w*: add $TABLE $0 $1.db_column|$0; skip

@@ -18,7 +18,6 @@
     callee=Table autoload_with:
     callee=Table 0!=\? 1.text=\w+: model $0; table $0; base $1.text
     callee=Table 0!=\? 1: model $0; table $0
-    NAME=Config|Meta: skip
     callee=SQLAlchemy model_class: model db.Model; base $model_class.word; trait abstract heritable
     callee=SQLAlchemy:
     NAME: model $NAME; base $cls.word
@@ -31,7 +30,7 @@
   data:
     BASE=table\s*=\s*True: trait entity annotations
     BASE=\w+\s*=.*:
-    BASE=db\.Model: base db.Model
+    BASE=db\.Model: base db.Model; base db:Model  # `db` is Flask's extension, or a module
     BASE=([\w.]*\.)?(?P<CLASS>\w+).*: base $CLASS
 - fact: sqlalchemy
   keywords: *sqlalchemy
@@ -126,6 +125,6 @@
     # A project's own field may keep more columns, named after it.
     callee=\w*(ForeignKey|(OneToOne|ManyToMany|Char|Text|Date|Time|JSON|File|Image|Money)Field):
       column $NAME $db_column|$NAME; maybe $NAME ${NAME}_*
-    callee=\w*Field: likely $NAME $db_column|$NAME; maybe $NAME ${NAME}_*
+    callee=\w*Field: likely $NAME $db_column|$NAME; maybe $NAME ${NAME}_*; maybe $NAME _${NAME}_*
     VALUE=None: virtual $NAME
     callee: maybe $NAME
