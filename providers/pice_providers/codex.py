@@ -151,7 +151,8 @@ class Codex(Backend):
         if not stream and self._home.config.get("cli_auth_credentials_store") in ("keyring", "auto"):
             hint = 'A grader cannot reach a login in the keyring: set cli_auth_credentials_store = "file" in '
             hint += f"{self._home.folder / 'config.toml'} and run `codex login`, or set CODEX_API_KEY."
-        return CodexTurn(stream, hint)
+        endpoint = self._home.endpoint
+        return CodexTurn(stream, hint, on_websocket=endpoint is None or bool(endpoint.get("supports_websockets")))
 
 
 def _supported(effort: str, model: str | None, catalog: list[dict[str, Any]]) -> str:

@@ -23,9 +23,10 @@ _NOISE = ("WARNING: proceeding, even though we could not create PATH aliases",)
 
 
 class CodexTurn(Turn):
-    def __init__(self, stream: Stream | None, login_hint: str):
+    def __init__(self, stream: Stream | None, login_hint: str, *, on_websocket: bool = False):
         super().__init__(stream)
         self._login_hint = login_hint
+        self._on_websocket = on_websocket
 
     def hear(self, event: object) -> None:
         match event:
@@ -37,11 +38,10 @@ class CodexTurn(Turn):
             case {"type": "item.completed", "item": {"status": "declined", "command": str(command)}}:
                 self.denied.append(command)
             case {"type": "item.completed", "item": {"type": "error", "message": str(warning)}}:
+                self._on_websocket &= not warning.startswith("Falling back from WebSockets")
                 self.overhear(warning)
             case {"type": "error", "message": str(message)} if retry := _RETRY.match(message):
-                failure, attempt = self._failure(retry[2]), int(retry[1])
-                if attempt > 1 or "last status: 429" not in message:  # the log brings that one, with its wait
-                    self.retrying(failure, attempt)
+                self._hear_retry(retry[2], int(retry[1]))
             case {"type": "turn.completed", "usage": dict(usage)}:
                 self.tokens = _tokens(usage)
                 self.end()
@@ -56,6 +56,14 @@ class CodexTurn(Turn):
             super().overhear(line)
         if denial := _LOGGED_DENIAL.search(line):
             self.denied.append(denial[1])
+
+    def _hear_retry(self, cause: str, attempt: int) -> None:
+        status = int(found[1]) if (found := _STATUS.match(cause)) else None
+        if status == 429 and attempt == 1:
+            return  # the log brings this one, with its wait
+        if self._on_websocket and status not in (401, 429):
+            return  # many a proxy refuses those, and after five tries Codex goes on without
+        self.retrying(self._failure(cause), attempt)
 
     def _hear_tool(self, item: object) -> None:
         match item:

@@ -115,8 +115,10 @@ def _bounded_schema(request: wire.EvaluateCreate) -> dict[str, Any]:
 
 
 def _was_cut(request: wire.EvaluateCreate, tokens: Tokens) -> bool:
-    """Ollama drops what does not fit in its context, and answers as if it had read it."""
-    return tokens.input * _MOST_CHARS_A_TOKEN < len(" ".join(grading.user_prompt(request).split()))
+    """Ollama drops what does not fit, and answers as if it had read it. It then counts its context's round size."""
+    return tokens.input % 1024 == 0 or tokens.input * _MOST_CHARS_A_TOKEN < len(
+        " ".join(grading.user_prompt(request).split())
+    )
 
 
 if __name__ == "__main__":
