@@ -11,7 +11,7 @@ from pice_core.seams.routes.facts import ARGUMENT, HOLE, VERBS, Called, Calling,
 from pice_core.seams.routes.rulebook import Rule
 from pice_core.seams.routes.source import Source, last_part, verb_of, verbs_in
 from pice_core.seams.routes.syntax import Call
-from pice_core.seams.routes.values import most_literal
+from pice_core.seams.routes.values import PATH_PARAMETER, most_literal
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -92,7 +92,7 @@ class CallingReader:
 
     def _note_wrapper(self, node: SgNode, base: str, url: str, methods: Methods) -> None:
         function = syntax.enclosing(node, syntax.FUNCTIONS)
-        while function and not (syntax.name_of(function) and syntax.parameters(function)):
+        while function and not any(PATH_PARAMETER.fullmatch(name) for name, _ in syntax.parameters(function)):
             function = syntax.enclosing(function, syntax.FUNCTIONS)
         if function:
             name = syntax.name_of(function)

@@ -44,7 +44,18 @@ class Change:
 
     @cached_property
     def added(self) -> list[Route]:
-        return [route for route in self.new.all if route.identity not in self._were]
+        return [route for route in self.new.all if self.is_added(route)]
+
+    @cached_property
+    def _added_by_file(self) -> dict[str, list[Route]]:
+        by_file = defaultdict(list)
+        for route in self.added:
+            if not route.is_unread:
+                by_file[route.path].append(route)
+        return by_file
+
+    def is_added(self, route: Route) -> bool:
+        return route.identity not in self._were
 
     @cached_property
     def _touched(self) -> set[str]:
@@ -104,7 +115,7 @@ class Change:
 
     def successor(self, methods: Methods, segments: Segments, was: Route | None) -> Route | None:
         added, every = self._nearest
-        if was and (in_place := [route for route in self.added if route.path == was.path and not route.is_unread]):
+        if was and (in_place := self._added_by_file.get(was.path)):
             return Nearest(in_place).to(methods, segments)
         return (added.to(methods, segments) if was else None) or every.to(methods, segments)
 

@@ -182,12 +182,21 @@ class _Judge:
         return dropped
 
     @cached_property
+    def _is_established(self) -> bool:
+        """One call that fits a route is too little to hold a client's other calls against it."""
+        origin = self.client.origin
+        if not origin or self.is_named_in_a_spec or _OWN_BASE.fullmatch(origin) or origin.startswith("//"):
+            return True
+        fitting = (self.new.spelled_out(self.client.distinct, offset) for offset in self._alignment[0])
+        return len({request.url.segments for requests in fitting for request in requests}) > 1
+
+    @cached_property
     def _usual_starts(self) -> set[str]:
         return self.change.first_segments | {request.url.segments[0] for request in self.earlier.requests}
 
     def _strayed_from(self, request: Request, now: Reach) -> Route | None:
         """The route that this call reached until one segment of it was edited."""
-        if now.route and (now.route.is_unmounted or now.route in self.change.added):
+        if now.route and (now.route.is_unmounted or self.change.is_added(now.route)):
             return None
         for was in self._dropped.get(request.path, ()):
             if _is_plainly_served(was) and len(was.segments) == len(now.segments) and was.fit > now.fit:
@@ -218,6 +227,8 @@ class _Judge:
             return False  # outside the API, where a page or a file may answer
         if not self.client.origin and not self.earlier.requests:
             return (is_near or share >= _OURS) and not self.change.has_loose_ends
+        if not self._is_established:
+            return None
         if share >= _UNDERSTOOD or self.is_named_in_a_spec or (share >= _OURS and len(self.earlier.distinct) < 2):
             return True
         return bool(now.other_methods) if share >= _OURS or is_near else None

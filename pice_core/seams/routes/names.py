@@ -33,6 +33,8 @@ class Linker:
         self.aliases = Table(self, {path: names.aliases for path, names in self.files.items()})
         self.wrappers = Table(self, {path: names.wrappers for path, names in self.files.items()})
         self.handlers = Table(self, {path: serving.handlers for path, serving in self.serving.items()})
+        self._package_of = facts.package_of
+        self._modules: dict[tuple[str, str, str], str | None] = {}
         self._filled: dict[Definition, str | None] = {}
 
     def language(self, path: str) -> str:
@@ -49,9 +51,15 @@ class Linker:
         return re.sub(r"^([@~#]+/|\$|@[\w-]+/|[@~#]|/|(\.\./)+)", "", module.lstrip("/"))
 
     def module(self, path: str, module: str) -> str | None:
-        found = self._by_ending.get(re.sub(r"^(\.\./)+", "", self.place(path, module)), ())
-        found = [each for each in found if self.language(each) == self.language(path)]
-        return max(found, key=lambda each: (shared_depth(each, path), -len(each)), default=None)
+        """Of the files whose paths end so, the shallowest in the nearest package."""
+        ending = re.sub(r"^(\.\./)+", "", self.place(path, module))
+        language, package = self.language(path), self._package_of(path)
+        if (key := (ending, language, package)) not in self._modules:
+            found = (each for each in self._by_ending.get(ending, ()) if self.language(each) == language)
+            self._modules[key] = max(
+                found, key=lambda each: (shared_depth(each, f"{package}/"), -len(each)), default=None
+            )
+        return self._modules[key]
 
     def origin(self, path: str, name: str) -> tuple[str, str] | None:
         """The module that a name is imported from, and what it is called there."""

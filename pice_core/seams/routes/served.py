@@ -82,6 +82,10 @@ class Routes:
             self._found[segments, deeper] = [(fit, route) for fit, route in found if fit and not route.is_fallback]
         return self._found[segments, deeper]
 
+    def has_any_under(self, prefix: Segments) -> bool:
+        found = self.index.find(prefix, deeper=True)
+        return any(shape(route.segments[: len(prefix)]) == shape(prefix) for _, route in found)
+
     def serving(self, url: str) -> list[Route]:
         """The routes that a concrete path reaches, best first. Fallbacks and unread mounts are among them."""
         found = sorted(self.index.find(parse_url(url).segments), key=lambda each: -each[0])
@@ -96,7 +100,7 @@ def served_routes(facts: Facts) -> Routes:
         for file in facts.of(Serving)
         for rule in file.forwarded
         for segments in route_segments(rule.paths[0])
-        if segments != (REST,) and not own.find(tuple(each for each in segments if each != REST), deeper=True)
+        if segments != (REST,) and not own.has_any_under(tuple(each for each in segments if each != REST))
     ]
     return Routes(own.all + elsewhere) if elsewhere else own
 

@@ -66,7 +66,7 @@ class ServingReader:
             elif statement.text().startswith("export default") and (declared := statement.field("declaration")):
                 self.aliases["default"] = self._routers.of(declared)
         for node in self._source.calls:
-            if not self._source.rules_for(node) and node.field("arguments"):
+            if all(rule.fact in ("call", "nothing") for rule in self._source.rules_for(node)):
                 self._pass_along(syntax.read_call(node))
 
     def _exported(self, statement: SgNode, value: SgNode) -> str | None:

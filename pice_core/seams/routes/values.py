@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MOST_ALTERNATIVES = 8
 _DEEPEST = 14
 _SELF = ("this", "self", "cls", "$this", "static")
-_PATH_PARAMETER = re.compile(r"(?i)(api|rel|relative|request)?_?(path|url|uri|endpoint|route|input|resource)(name)?")
+PATH_PARAMETER = re.compile(r"(?i)(api|rel|relative|request)?_?(path|url|uri|endpoint|route|input|resource)(name)?")
 _KEEPS_ITS_RECEIVER = re.compile(r"to_?[sS]tring|to_owned|into|as_str|freeze|[rl]?strip|trim\w*|replace|format|clone")
 _KEEPS_ITS_ARGUMENT = re.compile(
     r"String|str|URI|Request|encodeURI|encodeURIComponent|freeze|useMemo|computed|ref|useCallback|base_path"
@@ -176,7 +176,7 @@ class Values:
         name = dotted(node)
         found = self.lookup(node)
         if isinstance(found, Parameter):
-            return (ARGUMENT if _PATH_PARAMETER.fullmatch(name.lstrip("$")) else hole(f"local.{name}"),)
+            return (ARGUMENT if PATH_PARAMETER.fullmatch(name.lstrip("$")) else hole(f"local.{name}"),)
         texts = [text for value in found for text in self.strings(value)]
         if "" in texts and "/" not in "".join(texts) and not _MAY_BE_EMPTY.search(name):
             texts = [UNKNOWN]  # an id that is blank until it is set

@@ -7,6 +7,7 @@ triggers:
   - '\.(?:(?:post|put|patch|ajax|route|register)[(<]|(?:get|delete|del|all|use)(?:<|\(\s*(?:[`A-Z]|["''](?:\w*/|\*))))'
   - '\((?<=\w\()\s*["''`]/\w'
   - '(?:URL|Url|url|PATH|PREFIX|BASE|Base|Path|prefix)\w*\s*[:=][^\n;]*["''`](?:/|http|api/)'
+  - '\((?:path|url|endpoint)(?::|, \{|, data|, body|, params)'
   - '@Controller|axios|Router\(|Hono|express|httpClient|HttpClient|setGlobalPrefix'
 rules:
   # NestJS
