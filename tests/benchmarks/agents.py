@@ -4,6 +4,7 @@ import json
 import re
 import statistics
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from pice_core.protocol import grading
 from pice_providers.codex_home import CodexHome
@@ -19,7 +20,7 @@ _BARE = {
         *("--setting-sources=", "--disable-slash-commands", "--no-session-persistence"),
         *("--json-schema", json.dumps(grading.SCHEMA), "--system-prompt", grading.system_prompt()),
     ],
-    "codex": ["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only", "-"],
+    "codex": ["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"],
 }
 
 
@@ -55,23 +56,25 @@ def rows(bench):
 
 
 def _without_pice(agents, sent):
-    """The same prompts to the same programs, isolated in a home that is made beforehand."""
+    """The same prompts to the same programs, as isolated, with all their files made beforehand."""
     (folder := agents.box.folder / "bare").mkdir()
-    home = CodexHome(agents.box.env).isolated(folder, [])
-    calls = [
-        (name, "\n".join(section[0] for section in _SECTION.finditer(text_of(request))))
-        for name, requests in sent.items()
-        for request in requests
-    ]
-
-    def call(name, prompt):
-        agents.run_bare(*_BARE[name], prompt=prompt, cwd=folder, env=home if name == "codex" else None)
+    (schema := folder / "schema.json").write_text(json.dumps(grading.SCHEMA))
+    catalog = json.loads(agents.run_bare("codex", "debug", "models", prompt=""))["models"]
+    calls = []
+    for name, requests in sent.items():
+        for request in requests:
+            prompt = "\n".join(section[0] for section in _SECTION.finditer(text_of(request)))
+            command, env = _BARE[name], {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+            if name == "codex":  # a home each, or they would wait for one another's locks
+                command = [*command, f"--output-schema={schema}", "-"]
+                env = CodexHome(agents.box.env).isolated(folder / str(len(calls)), catalog)
+            calls.append(partial(agents.run_bare, *command, prompt=prompt, cwd=folder, env=env))
 
     def all_at_once():
         with ThreadPoolExecutor(len(calls)) as pool:
-            list(pool.map(call, *zip(*calls, strict=True)))
+            list(pool.map(lambda call: call(), calls))
 
-    call(*calls[-1])  # Codex sets up a new home on first use
+    all_at_once()  # Codex sets up a home on first use
     return all_at_once
 
 
