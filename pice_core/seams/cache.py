@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
+from pice_core import __version__
+from pice_core.errors import PiceError
+
 Table = Literal["blobs", "trees", "reports"]
 _MOST_ROWS: dict[Table, int] = {"blobs": 300_000, "trees": 4, "reports": 64}
 
 
 def code_version(outside: Iterable[Path] = ()) -> str:
     """Changes with any extractor, rule or check."""
-    whole = hashlib.sha256()
+    whole = hashlib.sha256(__version__.encode())
     for folder in (Path(__file__).parent, *outside):
         for path in sorted(folder.rglob("*")) if folder.is_dir() else [folder]:
             if path.suffix in (".py", ".yaml", ".yml"):
@@ -59,7 +62,12 @@ def open_cache(state_dir: Path, version: str) -> Iterator[Cache]:
         path.unlink(missing_ok=True)
         connection = _connect(path)
     with contextlib.closing(connection):
-        yield Cache(connection)
+        try:
+            yield Cache(connection)
+        except sqlite3.DatabaseError as error:
+            path.unlink(missing_ok=True)
+            hint = "It was removed, so run the command again. Check the disk's free space too."
+            raise PiceError("system-error", f"The seam checks' cache failed: {error}.", hint) from error
 
 
 def _connect(path: Path) -> sqlite3.Connection:

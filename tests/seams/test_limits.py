@@ -106,7 +106,8 @@ def test_a_call_that_outlasts_its_request(files):
     [
         ("db.ts", "new Pool({ connectionString, max: 7 })"),
         ("db.ts", "knex({ pool: { min: 2, max: 7 } })"),
-        ("db.go", GO("db.SetMaxOpenConns(7)")),
+        ("settings.py", 'DATABASES = {"default": {"OPTIONS": {"pool": {"max_size": 7}}}}'),
+        ("cmd/app/db.go", GO("db.SetMaxOpenConns(7)")),
         ("db.rs", "fn f() { PgPoolOptions::new()\n.max_connections(7); }"),
         ("config/database.yml", 'default:\n  pool: <%= ENV.fetch("THREADS") { 7 } %>'),
         ("application.properties", "spring.datasource.hikari.maximum-pool-size=7"),
@@ -119,6 +120,16 @@ def test_a_pool_above_the_servers_limit(path, text):
     }
     [finding] = findings("resource_exhaustion", before, {path: ("7", "70")})
     assert (finding.severity, finding.path, places(finding)[1]) == ("fail", path, "db.tf:4")
+
+
+def test_a_time_out_above_the_proxys_default_warns():
+    [finding] = report({**SITE, "nginx.conf": "proxy_pass http://api:8000;"}, {"api/Dockerfile": ("30", "90")}).findings
+    assert (finding.rule, finding.severity) == ("cascade_timeout", "warn")
+
+
+def test_with_no_pool_each_worker_holds_a_connection():
+    [finding] = report({**SITE, "api/app.py": ""}, {"api/Dockerfile": ("4", "120")}).findings
+    assert "120 workers" in finding.message
 
 
 LOOP = "for (let attempt = 0; attempt < 20; attempt++) {\n  try { return await fetch(url) } catch { await sleep(1) }\n}"

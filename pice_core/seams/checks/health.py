@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
 
 from pice_core.seams.checks.links import Link
 from pice_core.seams.checks.network import port_link, ports_of
@@ -62,6 +63,7 @@ def _path_links(
     serving = [route for route in reached if not route.is_fallback]
     is_unsure = any(route.is_unread for route in reached)
     others = [] if serving else [route for route in facts.derived(_health_routes) if runs(route.path)]
+    others.sort(key=lambda route: -SequenceMatcher(None, route.url, path).ratio())
     instead = f" It serves {others[0].url}." if others else ""
     nearest = (serving or others)[:1]
     link = Link(

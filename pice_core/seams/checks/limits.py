@@ -17,7 +17,9 @@ from pice_core.seams.readers.values import amount
 _TOLD: dict[Meaning, tuple[re.Pattern[str], re.Pattern[str]]] = {
     "server_timeout": (
         re.compile(r"(?:gunicorn|uwsgi|granian).*?(?<!\S)(?P<label>--timeout|-t|--harakiri)[= ](?P<value>\d+)"),
-        re.compile(r"(?:GUNICORN|RACK_TIMEOUT_SERVICE|WORKER)_TIMEOUT|UWSGI_HARAKIRI"),
+        re.compile(
+            r"(?:GUNICORN|RACK_TIMEOUT_SERVICE|WORKER)_TIMEOUT|UWSGI_HARAKIRI|\w*SERVER_(?:WRITE_TIMEOUT|TIMEOUT_WRITE)"
+        ),
     ),
     "workers": (
         re.compile(r"(?<!\S)(?P<label>--workers|-w|--processes|--concurrency)[= ](?P<value>\d+)"),
@@ -33,7 +35,7 @@ _TOLD: dict[Meaning, tuple[re.Pattern[str], re.Pattern[str]]] = {
     ),
 }
 _BACKGROUND = re.compile(
-    r"(?:^|/)(?:scripts?|tools|cmd/\w+|management|commands|migrations|jobs?|tasks?|workers?|cli|cron)[/.]", re.I
+    r"(?:^|/)(?:scripts?|tools|management|commands|migrations|jobs?|tasks?|workers?|cli|cron)[/.]", re.I
 )
 _HANDLES = re.compile(r"(?:^|/)(?:views?|routes?|routers?|handlers?|controllers?|endpoints?)[/.]", re.I)
 _MOST_ATTEMPTS = 10  # in all, for one request
@@ -93,6 +95,9 @@ def timeout_links(facts: Facts) -> Iterator[Link]:
     for stack, service in each_service(facts):
         limits, calls = _quantities(service, "server_timeout"), _quantities(service, "call_timeout")
         nest(calls, limits)
+        if "nginx" in service.image and not _quantities(service, "proxy_timeout"):
+            for peer in _peers(stack, service):
+                yield from _beyond_nginx(service, _quantities(peer, "server_timeout"))
         for peer in _peers(stack, service) if (proxy := _quantities(service, "proxy_timeout")) else ():
             nest(_quantities(peer, "server_timeout") or _quantities(peer, "call_timeout"), proxy)
             fronted |= {quantity.path for quantity in proxy}
@@ -113,6 +118,12 @@ def timeout_links(facts: Facts) -> Iterator[Link]:
             outer.path in fronted if inner_limit.meaning == "server_timeout" else _HANDLES.search(inner_limit.path)
         )
         yield _timeout_link(inner_limit, outer, "fail" if is_sure else "warn")
+
+
+def _beyond_nginx(proxy: Service, limits: list[Quantity]) -> Iterator[Link]:
+    place = proxy.reaches[0].place
+    default = Quantity(place.path, place.line or 1, "proxy_timeout", 60, "the default proxy_read_timeout")
+    return (_timeout_link(limit, default, "warn")._replace(if_broken="warn") for limit in limits)
 
 
 def _peers(stack: Stack, service: Service) -> list[Service]:
@@ -213,7 +224,8 @@ def _whole_project(facts: Facts, place: Located) -> Service:
 
 def _demand(facts: Facts, service: Service) -> tuple[float, list[Quantity]] | None:
     """The most connections that it opens, and the factors of that."""
-    if not (pools := [pool for pool in _quantities(service, "pool") if not _BACKGROUND.search(pool.path)]):
+    pools = [pool for pool in _quantities(service, "pool") if not _BACKGROUND.search(pool.path)]
+    if not (pools or _quantities(service, "workers")):  # with no pool, each worker holds one
         return None
     replicas = [q for q in facts.of(Quantity) if q.meaning == "replicas" and q.label == service.name and q.value]
     if not replicas and (given := service.container.replicas):

@@ -31,8 +31,10 @@ def _in_code(facts: Facts, base: Facts) -> Iterator[Rename]:
     for old, new in swapped_reads(facts, base):
         if not (kept := suppliers(old, now)) or suppliers(new, now) or is_ambient(new.name):
             continue
-        is_respelled = new.need in ("required", old.need) and resembles(old.name, new.name)
-        takes_its_place = new.need == "required" or (new.need == old.need == "plain" and new.line == old.line)
+        is_in_place = (new.need, new.line) == (old.need, old.line)
+        is_akin = resembles(old.name, new.name) or (is_in_place and old.name.split("_")[0] == new.name.split("_")[0])
+        is_respelled = new.need in ("required", old.need) and is_akin
+        takes_its_place = new.need == "required" or (is_in_place and new.need == "plain")
         if is_respelled or (takes_its_place and old.name not in now.reads):
             message = f"`{spelled(new)}` is read in place of `{spelled(old)}`, which is the one that is declared."
             yield Rename(old.name, new.name, Problem((old.name, new.name), message, new, kept, _MEND))

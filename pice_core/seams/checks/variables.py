@@ -21,7 +21,8 @@ _AMBIENT = re.compile(
 )
 _CREDENTIAL = re.compile(r"(?:JWT|AUTH|SESSION|OAUTH)_\w+|\w+_(?:SECRET|TOKEN)")
 _SIDE_PROGRAM = re.compile(
-    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|\.\w+|tasks)/(?!.*env)|\.rake$"
+    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|\.\w+|tasks)/(?!.*env)"
+    r"|\.rake$|(?:playwright|cypress|jest|vitest)\.config"
 )
 _FEEDS_COMPOSE = ("env file", "ci", "script", "comment")
 

@@ -45,10 +45,9 @@ def _runtimes(path: str, workflow: Node, job: Node) -> Iterator[Version]:
             yield Version(path, step["uses"].line, "rust", rust[1], "ci", folder)
         for key, node in step["with"].entries.items():
             if setup := _SETUP.fullmatch(key):
-                values = _values(node, workflow, job)
-                for value in values:
+                for value in _values(node, workflow, job):
                     if value.text[:1].isdigit():
-                        yield Version(path, value.line, setup[1] or "rust", value.text, "ci", folder, len(values) > 1)
+                        yield Version(path, value.line, setup[1] or "rust", value.text, "ci", folder)
 
 
 def _values(node: Node, workflow: Node, job: Node) -> list[Node]:

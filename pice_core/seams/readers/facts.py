@@ -152,7 +152,6 @@ class Version(Fact, frozen=True):
     wanted: str
     role: Literal["manifest", "pin", "image", "ci", "dependency", "tool", "release"]
     folder: str = ""  # where in the repository a CI job works
-    is_one_of_many: bool = False  # as in a test matrix
 
 
 class Workspace(Fact, frozen=True):

@@ -66,6 +66,11 @@
   call: 'create_(?:async_)?engine'
   data: {meaning: pool, option: pool_size, default: 5, plus: max_overflow, plus_default: 10, label: the pool with its overflow}
 - {fact: quantity, keywords: [max_size, maxconn], call: 'create_pool|(?<!redis\.)ConnectionPool', data: {meaning: pool, option: max_size|maxconn}}
+- fact: quantity  # Django
+  keywords: [DATABASES]
+  hint: max_size
+  rule: {kind: pair, regex: '^.max_size', has: {field: value, pattern: $VALUE}}
+  data: {meaning: pool, label: max_size}
 - fact: retry
   keywords: [tenacity]
   call: '^(?:tenacity\.)?retry'
