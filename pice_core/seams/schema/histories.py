@@ -148,10 +148,10 @@ def _is_home(folder: str) -> bool:
 
 
 def find_histories(migrations: Sequence[Migration], dumps: Iterable[str]) -> list[History]:
-    """`dumps` are the paths of Rails' schema files. Each is the root of the migrations that it is written from."""
+    """`dumps` are the paths of Rails' schema files, likeliest first. One is the root of the migrations behind it."""
     apps = {found[1].rstrip("/") for one in migrations if one.tool == "laravel" and (found := _LARAVEL.match(one.path))}
     masters = {_root(one) for one in migrations if any(step.action == "include" for step in one.steps)}
-    nearest_first = sorted(dumps, key=len, reverse=True)
+    nearest_first = sorted(dumps, key=lambda dump: -dump.count("/"))
     groups: dict[tuple[str, str], list[Migration]] = {}
     for migration in migrations:
         tool, root = migration.tool, _root(migration)

@@ -1,27 +1,18 @@
 """Where a file's base classes come from: a large project has several classes of one name."""
 
-import re
 from collections.abc import Iterator
 
 from pice_core.seams.files import File
 
-_ALIAS = re.compile(r"(\w+) *= *(\w+\.Model)")
-
 
 def imported_names(file: File) -> dict[str, str]:
-    """From each local name to `part/of/its/path:Name`, or to the library's class that it is another name for."""
+    """From each local name to `part/of/its/path:Name`."""
     reader = {"python": _python, "php": _php}.get(file.language)
     return dict(reader(file)) if reader else {}
 
 
 def _python(file: File) -> Iterator[tuple[str, str]]:
-    for statement in file.tree.find_all(
-        any=[{"kind": "import_from_statement"}, {"kind": "assignment", "regex": "Model$"}]
-    ):
-        if statement.kind() == "assignment":
-            if alias := _ALIAS.fullmatch(statement.text()):
-                yield alias[1], alias[2]
-            continue
+    for statement in file.tree.find_all(kind="import_from_statement"):
         module, *imported = (part for part in statement.named_children() if part.kind() != "comment")
         dotted = module.text().lstrip(".")
         levels, folders = len(module.text()) - len(dotted), file.path.split("/")

@@ -13,6 +13,7 @@ _BLOCK = re.compile(r"(model|view|enum|type|datasource|generator)\s+(\w+)\s*\{")
 _FIELD = re.compile(r"(\w+)\s+(\w+)(\[\])?")
 _MAP = re.compile(r'@map\(\s*(?:name\s*:\s*)?"([^"]*)"')
 _RELATION = re.compile(r'@relation\(\s*(?:name\s*:\s*)?"([^"]*)"')
+_EXTENSION_SCHEMA = re.compile(r'@@schema\("(?:cron|storage|realtime|vault|pgboss)"\)')  # kept by other software
 _SCALARS = {"String", "Boolean", "Int", "BigInt", "Float", "Decimal", "DateTime", "Json", "Bytes", "Unsupported"}
 
 
@@ -42,7 +43,9 @@ def read_prisma(file: File) -> Iterator[Model]:
         model = Model(file.path, start, "prisma", name, name, traits=[] if kind == "model" else ["unmanaged", kind])
         for number, line in lines if kind == "model" else ():
             mapped = _MAP.search(line)
-            if line.startswith("@@"):
+            if _EXTENSION_SCHEMA.match(line):
+                model.traits.append("unmanaged")
+            elif line.startswith("@@"):
                 model = msgspec.structs.replace(model, table=mapped[1]) if mapped else model
             elif field := _FIELD.match(line):
                 column = mapped[1] if mapped else field[1]

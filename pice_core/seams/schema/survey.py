@@ -1,6 +1,7 @@
 """One tree's models, paired with its migrations."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from functools import lru_cache
 
@@ -49,7 +50,9 @@ class Survey:
         self.migrations = {migration.path: migration for migration in facts.of(Migration)}
         self.models = {(model.framework, model.name) for model in models}
         self.fields = {(model.name, field.name, field.column) for model in models for field in model.fields}
-        dumps = {model.path for model in models if model.framework == "rails"}
+        # Where a project has both kinds of dump, the one that it gave up is the smaller.
+        sizes = Counter(model.path for model in models if model.framework == "rails" for _ in model.fields)
+        dumps = [path for path, _ in sizes.most_common()]
         self.histories = {history.id: history for history in find_histories(facts.of(Migration), dumps)}
         self.scopes: dict[tuple[str, str], Scope] = {}
         for pairing in pair(facts, list(self.histories.values())):

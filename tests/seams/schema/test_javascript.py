@@ -40,6 +40,7 @@ POSTS = "  posts Post[]"
     comment={PRISMA: after(POSTS, "  // bio String\n  /* a Int\n  b Int */")},
     migration=({NEXT: 'ALTER TABLE "Post" DROP COLUMN "userId";'}, "fail Post.userId"),
     model=({PRISMA: ("// more", "model Tag { id Int @id }")}, "fail table Tag"),
+    extension={PRISMA: ("// more", 'model job {\n  id Int\n  @@schema("cron")\n}')},
     view={PRISMA: ("// more", "view Stats {\n  n Int\n}")},
     implicit_join=({PRISMA: ("  userId Int", "  userId Int\n  fans User[]")}, "fail _PostToUser"),
     second_list={PRISMA: after(POSTS, "  drafts Post[]")},

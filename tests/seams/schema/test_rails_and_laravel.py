@@ -68,6 +68,12 @@ def test_rails_with_a_sql_dump():
     expect(project, {NEXT: rails("add_column :posts, :slug, :string")}, "fail posts.slug")
 
 
+def test_a_dump_that_the_project_gave_up_is_ignored():
+    project = RAILS | {"db/structure.sql": "CREATE TABLE posts (id bigint, title text);"}
+    expect(project, SLUG | {NEXT: rails("add_column :posts, :slug, :string")})
+    expect(project, SLUG, "fail posts.slug")
+
+
 def laravel(up):
     down = "public function down(): void { Schema::dropIfExists('categories'); }"
     return f"<?php\nreturn new class extends Migration {{\n public function up(): void {{\n{up}\n}}\n {down}\n}};\n"

@@ -2,7 +2,7 @@
 - fact: sqlalchemy
   keywords: &sqlalchemy
     [Column(, "Mapped[", mapped_column, SQLModel, sqlmodel, table=True,
-     __tablename__, DeclarativeBase, declarative, MetaData(, model_class, create_all]
+     __tablename__, DeclarativeBase, declarative, MetaData(, model_class, = db.Model, create_all]
   rule:
     any:
       - {kind: class_definition, has: {field: name, pattern: $NAME}}
@@ -10,7 +10,7 @@
         inside: {kind: expression_statement, inside: {kind: module}}
         all:
           - has: {field: left, pattern: $NAME}
-          - has: {field: right, pattern: $VALUE, regex: '^[[:word:].]*(declarative_base|MetaData|SQLAlchemy)\('}
+          - has: {field: right, pattern: $VALUE, regex: '^[[:word:].]*(declarative_base|MetaData|SQLAlchemy)\(|^db\.Model$'}
       - {kind: call, has: {field: function, regex: (^|\.)Table$}}
       - {kind: attribute, regex: (db|metadata)\.create_all$, pattern: $CREATES}
   data:
@@ -20,6 +20,7 @@
     callee=Table 0!=\? 1: model $0; table $0
     callee=SQLAlchemy model_class: model db.Model; base $model_class.word; trait abstract heritable
     callee=SQLAlchemy:
+    VALUE.text=db\.Model: model $NAME; base db.Model; trait abstract
     NAME: model $NAME; base $cls.word
 - fact: sqlalchemy
   keywords: *sqlalchemy
