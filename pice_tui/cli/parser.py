@@ -1,6 +1,7 @@
 """Every command and flag. `--help` must be quick, so this imports nothing of the engine."""
 
 import argparse
+import re
 from typing import NoReturn
 
 from pice_core import __version__
@@ -24,6 +25,11 @@ class UsageError(Exception):
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if mistyped := re.search(r"invalid choice: '(.*)' \(choose from (.*)\)", message):
+            from difflib import get_close_matches
+
+            if close := get_close_matches(mistyped[1], re.findall(r"[\w-]+", mistyped[2]), n=1):
+                message = f"there is no `{mistyped[1]}`. Did you mean `{close[0]}`?"
         raise UsageError(self, message)
 
 
@@ -68,7 +74,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="pice",
         description="Plan, Implement, Contract-Evaluate. With no command, pice opens its full-screen app.",
-        epilog="Exit codes: 0 passed, 1 inconclusive or an error, 2 failed, 3 a person must decide.",
+        epilog="Exit codes: 0 passed, 1 inconclusive or an error, 2 failed or a usage error, 3 a person must decide.",
         allow_abbrev=False,
     )
     parser.add_argument("-V", "--version", action="version", version=f"pice {__version__}")

@@ -8,13 +8,17 @@ from tests.benchmarks.harness import Row, six_changed_layers
 from tests.support.sandbox import PLAN, plan_text
 
 
-async def _repeat_history(box, features, runs_each):
+def repeat_history(box, features, runs_each):
     """Journal the one real run again, under other names."""
-    journal = Journal(Project(box.root, box.env).state_dir)
-    events = [event for _, _, event in await journal.events("totals")]
-    for number in range(features):
-        await journal.append(f"feature-{number}", lambda _: events * runs_each)
-    await journal.close()
+
+    async def write():
+        journal = Journal(Project(box.root, box.env).state_dir)
+        events = [event for _, _, event in await journal.events("totals")]
+        for number in range(features):
+            await journal.append(f"feature-{number}", lambda _: events * runs_each)
+        await journal.close()
+
+    asyncio.run(write())
 
 
 def _with_history(bench, features, runs_each):
@@ -23,7 +27,7 @@ def _with_history(bench, features, runs_each):
     six_changed_layers(box)
     box.write({PLAN: plan_text()} | {f".claude/plans/feature-{n}.md": plan_text() for n in range(features)})
     assert box.pice("evaluate", PLAN).code == 0
-    asyncio.run(_repeat_history(box, features, runs_each))
+    repeat_history(box, features, runs_each)
     return box
 
 

@@ -1,6 +1,8 @@
 """Providers and storage that misbehave."""
 
+import re
 import sqlite3
+import subprocess
 
 import pytest
 
@@ -125,6 +127,24 @@ def test_d9_a_state_folder_that_cannot_be_made_is_a_clear_error(changed):
     result = changed.pice("evaluate", PLAN, env={"PICE_STATE_DIR": str(changed.root / "cart.py/state")})
     assert (result.code, changed.calls()) == (1, [])
     assert "cart.py/state" in result["error"]
+
+
+@pytest.mark.parametrize("options", ["size=16k", "size=120k", "ro"])
+def test_d9_a_full_or_read_only_disk_is_a_clear_error_and_no_pass(changed, options):
+    disk, before = changed.folder / "disk", changed.read("cart.py")
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", options, "none", disk], capture_output=True).returncode:
+        pytest.skip("this user cannot mount a small file system")
+    try:
+        env = {"PICE_STATE_DIR": str(disk)}
+        result = changed.pice("evaluate", PLAN, env=env)
+        assert (result.code, changed.read("cart.py")) == (1, before)
+        assert re.search("space|full|Read-only|disk", result["error"])
+        subprocess.run(["mount", "-o", "remount,rw,size=50m", disk], check=True)
+        assert not changed.pice("status", "totals", env=env).json.get("passed")
+        assert changed.pice("evaluate", PLAN, env=env).code == 0
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)
 
 
 def test_a_newer_journal_is_refused_untouched(changed):

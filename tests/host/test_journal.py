@@ -41,6 +41,7 @@ def test_status_lists_plans_as_they_are(changed):
 def test_a_usage_error_is_one_json_object_too(box):
     result = box.plain("--json", "evaluate", "--nonsense")
     assert (result.code, result["status"]) == (2, "usage-error")
+    assert "Did you mean `evaluate`?" in box.plain("evalute").err
 
 
 def test_status_loads_no_heavy_library(changed):

@@ -3,6 +3,7 @@
 import argparse
 
 from pice_core.engine import Engine
+from pice_core.errors import PiceError
 from pice_core.manifest import round_json
 from pice_core.state import AUTO_FEATURE
 from pice_core.text import printable
@@ -10,6 +11,8 @@ from pice_tui.cli.output import print_json
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
+    if await engine.journal.state(AUTO_FEATURE) is None:
+        raise PiceError("round-not-found", "There are no rounds yet.", "`pice auto` makes them.")
     state = await engine.state(AUTO_FEATURE)
     if args.action != "list":
         from pice_core.phases.auto.checkpoints import trees_of

@@ -11,13 +11,15 @@ from pice_tui import wording
 
 _MOST_FINDINGS, _MOST_FILES = 50, 50
 _MARKUP = re.compile(r"[\\`*{}\[\]<>#|!~&$]|(?<![^\W_])_|_(?![^\W_])|:(?=\w+:)|^[-+=]")
+_CODE_SPAN = re.compile(r"(?<!`)(`[^`|]+`)(?!`)")
 _LINK_START = re.compile(r"@|:(?=//)|\bwww(?=\.)")
 
 
 def _text(text: str) -> str:
-    """Markup becomes entities, and a word joiner keeps addresses and names from turning into links."""
-    unlinked = _LINK_START.sub("\\g<0>\u2060", one_line(text, 1000))
-    return _MARKUP.sub(lambda match: f"&#{ord(match[0])};", unlinked)
+    """Markup is escaped but for code spans, and a word joiner keeps addresses and names from turning into links."""
+    pieces = _CODE_SPAN.split(one_line(text, 1000))
+    pieces[::2] = [_MARKUP.sub(r"\\\g<0>", _LINK_START.sub("\\g<0>\u2060", piece)) for piece in pieces[::2]]
+    return "".join(pieces)
 
 
 def _block(text: str) -> str:
