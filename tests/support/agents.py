@@ -120,7 +120,8 @@ class Agents:
     def run_bare(self, *command, prompt, env=None, cwd=None):
         """An agent's program by itself, with no pice."""
         how = {"cwd": cwd or self.box.root, "env": self.box.env | (env or {}), "timeout": 120}
-        done = subprocess.run(command, input=prompt, text=True, capture_output=True, **how)
+        # In a session of its own, as pice starts it: Linux shares out a busy CPU by session.
+        done = subprocess.run(command, input=prompt, text=True, capture_output=True, start_new_session=True, **how)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
