@@ -26,7 +26,9 @@
 - {paths: &gunicorn 'gunicorn[^/]*\.py$', pattern: '^(?P<label>timeout)\s*=\s*(?P<value>.+)', meaning: server_timeout}
 - {paths: *gunicorn, pattern: '^(?P<label>workers)\s*=\s*(?P<value>.+)', meaning: workers}
 - {paths: *gunicorn, pattern: '^(?P<label>bind)\s*=.*:(?P<value>\d+)', meaning: listens}
-- {paths: &puma '(puma|unicorn)\.rb$', pattern: '^\s*(?P<label>workers|worker_processes)[ (]+(?P<value>.+)', meaning: workers}
+- paths: &puma '(puma|unicorn)\.rb$'
+  pattern: '^\s*(?P<label>workers|worker_processes)[ (]+(?P<value>.+)'
+  meaning: workers
 - {paths: *puma, pattern: '^\s*(?P<label>port)[ (]+(?P<value>.+)', meaning: listens}
 - {paths: *puma, pattern: '^\s*(?P<label>bind)[ (]+\S*tcp://[\w.]+:(?P<value>[^"\n]+$|\d+|#.+)', meaning: listens}
 - {paths: 'unicorn\.rb$', pattern: '^(?P<label>timeout)[ (]+(?P<value>.+)', meaning: server_timeout}
@@ -37,19 +39,36 @@
 
 # Databases
 - {paths: '\.(conf|cnf)$', pattern: '^\s*(?P<label>max_connections)\s*=?\s*(?P<value>\d+)', meaning: max_connections}
-- {paths: &rails 'config/database\.yml$', pattern: '^\s*(?P<label>pool|max_connections):\s*(?P<value>.+)', meaning: pool}
+- paths: &rails 'config/database\.yml$'
+  pattern: '^\s*(?P<label>pool|max_connections):\s*(?P<value>.+)'
+  meaning: pool
 - {paths: *rails, pattern: '(?P<label>statement_timeout):\s*(?P<value>.+)', meaning: call_timeout, unit: 0.001}
 - {paths: *rails, pattern: '^\s*host:\s*(?P<value>[a-z][\w.-]*)\s*$', fact: address}
 
 # Spring Boot and Quarkus
-- {paths: &spring 'application\.properties$', pattern: '^(?P<label>(management\.)?server\.port|quarkus\.http\.port)=(?P<value>.+)', meaning: listens}
-- {paths: *spring, pattern: '^(?P<label>.*\.(maximum-pool-size|maximumPoolSize|jdbc\.max-size))=(?P<value>.+)', meaning: pool}
-- {paths: *spring, pattern: '^(?P<label>.*\.async\.request-timeout)=(?P<value>.+)', meaning: server_timeout, unit: 0.001}
-- {paths: *spring, pattern: '^(?P<label>.*gateway.*\.response-timeout)=(?P<value>.+)', meaning: proxy_timeout, unit: 0.001}
-- {paths: *spring, pattern: '^(?P<label>.*\.(read-timeout|readTimeout))=(?P<value>.+)', meaning: call_timeout, unit: 0.001}
+- paths: &spring 'application\.properties$'
+  pattern: '^(?P<label>(management\.)?server\.port|quarkus\.http\.port)=(?P<value>.+)'
+  meaning: listens
+- paths: *spring
+  pattern: '^(?P<label>.*\.(maximum-pool-size|maximumPoolSize|jdbc\.max-size))=(?P<value>.+)'
+  meaning: pool
+- paths: *spring
+  pattern: '^(?P<label>.*\.async\.request-timeout)=(?P<value>.+)'
+  meaning: server_timeout
+  unit: 0.001
+- paths: *spring
+  pattern: '^(?P<label>.*gateway.*\.response-timeout)=(?P<value>.+)'
+  meaning: proxy_timeout
+  unit: 0.001
+- paths: *spring
+  pattern: '^(?P<label>.*\.(read-timeout|readTimeout))=(?P<value>.+)'
+  meaning: call_timeout
+  unit: 0.001
 - {paths: *spring, pattern: '^(?P<label>resilience4j\.retry\..*\.max-?[aA]ttempts)=(?P<value>\d+)', fact: retry}
 
 # Hosting platforms
-- {paths: '(fly|railway)[^/]*\.toml$', pattern: '^\s*(path|healthcheckPath)\s*=\s*["''](?P<value>/[^"'']*)', fact: probe}
+- paths: '(fly|railway)[^/]*\.toml$'
+  pattern: '^\s*(path|healthcheckPath)\s*=\s*["''](?P<value>/[^"'']*)'
+  fact: probe
 - {paths: 'vercel\.json$', pattern: '"(?P<label>maxDuration)"\s*:\s*(?P<value>\d+)', meaning: server_timeout}
 - {paths: 'serverless\.ya?ml$', pattern: '^\s*(?P<label>timeout):\s*(?P<value>\d+)', meaning: server_timeout}

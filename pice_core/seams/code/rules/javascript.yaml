@@ -30,8 +30,12 @@
 - fact: decorated
   keywords: [class-validator]
   hint: 'class \w*Env'
-  rule: {kind: public_field_definition, all: [{has: {kind: decorator}}, {has: {field: name, pattern: $NAME, regex: '^[A-Z][A-Z0-9_]+$'}}]}
-- {fact: listed, keywords: [$env/static], rule: {kind: named_imports, inside: {kind: import_statement, stopBy: end, regex: 'env/static'}}}
+  rule:
+    kind: public_field_definition
+    all: [{has: {kind: decorator}}, {has: {field: name, pattern: $NAME, regex: '^[A-Z][A-Z0-9_]+$'}}]
+- fact: listed
+  keywords: [$env/static]
+  rule: {kind: named_imports, inside: {kind: import_statement, stopBy: end, regex: 'env/static'}}
 - fact: listed
   keywords: ['process.env[']
   rule:
@@ -51,8 +55,14 @@
   rule: {kind: object, inside: {kind: pair, has: {field: key, regex: '^(env|environment|define)$'}}}
 
 # Headers, cookies and storage
-- {fact: handoff, keywords: [eaders, .header(, req.get(], call: '[hH]eaders\w*(?:\(\)\)?)?\??\.get|\breq(?:uest)?\.(?:header|get)|getHeader', data: {kind: header}}
-- {fact: handoff, keywords: [eaders.set, eaders.append, setHeader, setRequestHeader, res.set(], call: '[hH]eaders\.(?:set|append)|set(?:Request)?Header|\bres\.(?:set|header)', data: {kind: header, sends: true}}
+- fact: handoff
+  keywords: ['eaders.get', 'eaders?.get', 'eaders().get', 'eaders()).get', eadersList.get, .header(, req.get(, request.get(, getHeader]
+  call: '[hH]eaders\w*(?:\(\)\)?)?\??\.get|\breq(?:uest)?\.(?:header|get)|getHeader'
+  data: {kind: header}
+- fact: handoff
+  keywords: [eaders.set, eaders.append, setHeader, setRequestHeader, res.set(]
+  call: '[hH]eaders\.(?:set|append)|set(?:Request)?Header|\bres\.(?:set|header)'
+  data: {kind: header, sends: true}
 - {fact: handoff, keywords: [fromHeader], call: fromHeader, data: {kind: header}}
 - {fact: handoff, keywords: ['@Headers('], call: '^Headers', data: {kind: header}}
 - fact: handoff
@@ -80,8 +90,16 @@
   hint: 'HEADER\]:|["''][xX]-[\w-]+["'']:'
   rule: {kind: object, has: {kind: pair, regex: '^(.[xX]-|\[[A-Z_]*HEADER)'}}
   data: {kind: header}
-- {fact: handoff, keywords: [ookie], call: '[cC]ookie\w*(?:\(\)\)?)?\.get|getCookie', data: {kind: cookie}}
-- {fact: handoff, keywords: [ookie], call: '[cC]ookie\w*(?:\(\)\)?)?\.set|setCookie|\.cookie', data: {kind: cookie, sends: true, option: name, argument: 0}}
+- fact: handoff
+  keywords: [ookie]
+  hint: 'ookie\w*[()]*\.get|getCookie'
+  call: '[cC]ookie\w*(?:\(\)\)?)?\.get|getCookie'
+  data: {kind: cookie}
+- fact: handoff
+  keywords: [ookie]
+  hint: 'ookie\w*[()]*\.set|setCookie|\.cookie\('
+  call: '[cC]ookie\w*(?:\(\)\)?)?\.set|setCookie|\.cookie'
+  data: {kind: cookie, sends: true, option: name, argument: 0}
 - fact: handoff
   keywords: ['ookies.', 'ookies[', 'ookies?.']
   rule: *entry
@@ -92,28 +110,69 @@
 - fact: constant
   keywords: [HEADER, COOKIE, TOKEN]
   hint: '(?:HEADER|COOKIE|TOKEN)\w*\s*=\s*["'']'
-  rule: {kind: variable_declarator, all: [{has: {field: name, pattern: $NAME, regex: 'HEADER|COOKIE|TOKEN'}}, {has: {field: value, pattern: $VALUE}}]}
+  rule:
+    kind: variable_declarator
+    all: [{has: {field: name, pattern: $NAME, regex: 'HEADER|COOKIE|TOKEN'}}, {has: {field: value, pattern: $VALUE}}]
 
 # Addresses and ports
 - fact: address
   keywords: ['://', host, HOST]
   hint: '://(?:[^\s/@]*@)?(?!localhost)[a-z][\w-]*[:/"''`]|(?:host|HOST)\s*(?:[=:]|\|\||\?\?)\s*["''](?!localhost)[a-z][\w-]*["'']'
   rule: {any: [{kind: string}, {kind: template_string}], regex: '^.[a-z][a-z0-9_-]*(:[0-9]+)?.$|://'}
-- {fact: quantity, keywords: [.listen(, serve(], call: '\b(?:app|server|http|fastify|\w+Server|\))\.listen|\bserve', data: {meaning: listens, option: port, argument: 0}}
+- fact: quantity
+  keywords: [.listen(, serve(]
+  call: '\b(?:app|server|http|fastify|\w+Server|\))\.listen|\bserve'
+  data: {meaning: listens, option: port, argument: 0}
 
 # Limits
-- {fact: quantity, keywords: ['timeout:'], call: '\b(?:axios|got|ky|ofetch)(?:\.\w+)?(?:<.*>)?', data: {meaning: call_timeout, option: timeout, unit: 0.001}}
-- {fact: quantity, keywords: [AbortSignal.timeout], call: 'AbortSignal\.timeout', data: {meaning: call_timeout, unit: 0.001}}
-- {fact: quantity, keywords: [statement_timeout, query_timeout], call: 'Pool|Client', data: {meaning: call_timeout, option: statement_timeout|query_timeout, unit: 0.001}}
-- {fact: quantity, keywords: [erver.setTimeout], call: '[sS]erver\.setTimeout', data: {meaning: server_timeout, unit: 0.001}}
-- {fact: quantity, keywords: [server.timeout], rule: {pattern: server.timeout = $VALUE}, data: {meaning: server_timeout, unit: 0.001, label: server.timeout}}
+- fact: quantity
+  keywords: ['timeout:']
+  hint: 'axios|\b(?:got|ky|ofetch)[.(]'
+  call: '\b(?:axios|got|ky|ofetch)(?:\.\w+)?(?:<.*>)?'
+  data: {meaning: call_timeout, option: timeout, unit: 0.001}
+- fact: quantity
+  keywords: [AbortSignal.timeout]
+  call: 'AbortSignal\.timeout'
+  data: {meaning: call_timeout, unit: 0.001}
+- fact: quantity
+  keywords: [statement_timeout, query_timeout]
+  call: 'Pool|Client'
+  data: {meaning: call_timeout, option: statement_timeout|query_timeout, unit: 0.001}
+- fact: quantity
+  keywords: [erver.setTimeout]
+  call: '[sS]erver\.setTimeout'
+  data: {meaning: server_timeout, unit: 0.001}
+- fact: quantity
+  keywords: [server.timeout]
+  rule: {pattern: server.timeout = $VALUE}
+  data: {meaning: server_timeout, unit: 0.001, label: server.timeout}
 - {fact: quantity, keywords: [connect-timeout], call: '^timeout', data: {meaning: server_timeout, unit: 0.001}}
-- {fact: quantity, keywords: [Pool(], call: 'new (?:pg\.)?Pool', data: {meaning: pool, option: max, default: 10, label: the pool}}
-- {fact: quantity, keywords: ['max:', connectionLimit, poolSize], call: '^postgres|createPool|[kK]nex|Sequelize|DataSource|PrismaPg', data: {meaning: pool, option: max|connectionLimit|poolSize}}
-- {fact: retry, keywords: [axiosRetry], call: axiosRetry, data: {label: axiosRetry, option: retries, default: 3, after_the_first: true, backoff: retryDelay}}
-- {fact: retry, keywords: [p-retry, async-retry, promise-retry], call: '^(?:pRetry|retry|promiseRetry)', data: {label: retries, option: retries, default: 10, after_the_first: true, wraps: true}}
-- {fact: retry, keywords: ['retry:'], call: '\b(?:got|ky|ofetch)(?:\.\w+)?', data: {label: retry, option: limit|retry, after_the_first: true}}
-- {fact: retry, keywords: ['attempts:'], call: '[qQ]ueue\w*(?:<.*>|\.add)?', data: {label: attempts, option: attempts, backoff: backoff}}
+- fact: quantity
+  keywords: [Pool(]
+  call: 'new (?:pg\.)?Pool'
+  data: {meaning: pool, option: max, default: 10, label: the pool}
+- fact: quantity
+  keywords: ['max:', connectionLimit, poolSize]
+  hint: 'postgres\(|createPool|[kK]nex|Sequelize|DataSource|PrismaPg'
+  call: '^postgres|createPool|[kK]nex|Sequelize|DataSource|PrismaPg'
+  data: {meaning: pool, option: max|connectionLimit|poolSize}
+- fact: retry
+  keywords: [axiosRetry]
+  call: axiosRetry
+  data: {label: axiosRetry, option: retries, default: 3, after_the_first: true, backoff: retryDelay}
+- fact: retry
+  keywords: [p-retry, async-retry, promise-retry]
+  call: '^(?:pRetry|retry|promiseRetry)'
+  data: {label: retries, option: retries, default: 10, after_the_first: true, wraps: true}
+- fact: retry
+  keywords: ['retry:']
+  hint: '\b(?:got|ky|ofetch)[.(]'
+  call: '\b(?:got|ky|ofetch)(?:\.\w+)?'
+  data: {label: retry, option: limit|retry, after_the_first: true}
+- fact: retry
+  keywords: ['attempts:']
+  call: '[qQ]ueue\w*(?:<.*>|\.add)?'
+  data: {label: attempts, option: attempts, backoff: backoff}
 - fact: retry_loop
   keywords: [catch]
   hint: '(?:for|while) ?\(.*(?:[aA]ttempt|[rR]etr|tries|RETR|ATTEMPT)|(?:while ?\(true\)|for ?\(let i.*)\s*\{\s*try'
