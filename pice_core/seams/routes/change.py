@@ -134,14 +134,17 @@ def missing(
             [now.route, *(was.via if was else ())],
             "Mount that router.",
         )
-    if others := now.other_methods:
+    near = meant or change.successor(methods, now.segments, was)
+    others = sorted(now.other_methods, key=lambda route: not change.is_added(route))
+    is_same_path = others and all(word in others[0].segments for word in now.segments if word[0].isalpha())
+    is_renamed = was and near and change.is_added(near) and near.takes(methods)
+    if is_same_path and not is_renamed:
         taken = ", ".join(dict.fromkeys(method for route in others for method in route.methods))
         verb = "the spec has" if others[0].language == "spec" else "is served for"
         fault = (
             f"{verb} that path only for {taken}" if others[0].language == "spec" else f"that path {verb} {taken} only"
         )
         return fault, [*others, *others[0].via], f"Change the method of {{it}}, or serve {'|'.join(methods)} there."
-    near = meant or change.successor(methods, now.segments, was)
     nobody = "the spec has no such route" if near and near.language == "spec" else "no route serves it"
     fault = "the route that served it is gone" if was else nobody
     if now.route and not now.route.is_unread:

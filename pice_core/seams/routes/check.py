@@ -114,7 +114,8 @@ class _Judge:
                 continue
             was = reach(self.change.old, request, offsets)
             if self.change.has_lost(was, now):
-                is_sure = not moved and (request.sure or "api" in now.segments[:1])
+                is_plain = share >= _UNDERSTOOD and sum(map(is_literal, now.segments)) > 1 and not now.route
+                is_sure = not moved and (request.sure or is_plain or "api" in now.segments[:1])
                 yield self._problem(request, now, was.route, is_sure)
             elif request.identity not in known and (meant := self._strayed_from(request, now)):
                 yield self._problem(request, now, None, request.sure and not now.route, meant)
@@ -187,7 +188,8 @@ class _Judge:
         origin = self.client.origin
         if not origin or self.is_named_in_a_spec or _OWN_BASE.fullmatch(origin) or origin.startswith("//"):
             return True
-        fitting = (self.new.spelled_out(self.client.distinct, offset) for offset in self._alignment[0])
+        asked = self.earlier.distinct + self.client.distinct
+        fitting = (self.new.spelled_out(asked, offset) for offset in self._alignment[0])
         return len({request.url.segments for requests in fitting for request in requests}) > 1
 
     @cached_property

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
 from pice_core.seams.facts import Facts
-from pice_core.seams.routes.facts import ARGUMENT, HOLE, Methods, Names, Serving
+from pice_core.seams.routes.facts import ARGUMENT, HOLE, Methods, Names, Serving, hole
 
 Definition = tuple[str, str]  # a file, and the name there
 _DEEPEST = 6
@@ -35,7 +35,7 @@ class Linker:
         self.handlers = Table(self, {path: serving.handlers for path, serving in self.serving.items()})
         self._package_of = facts.package_of
         self._modules: dict[tuple[str, str, str], str | None] = {}
-        self._filled: dict[Definition, str | None] = {}
+        self._filled: dict[Definition, str] = {}
 
     def language(self, path: str) -> str:
         return self._language.get(path, "javascript")
@@ -80,17 +80,17 @@ class Linker:
         """The template with what other files know of its holes."""
         if "\x02" not in template or depth > _DEEPEST:
             return template
-        return HOLE.sub(lambda hole: self._value(path, hole[1], depth) or hole[0], template)
+        return HOLE.sub(lambda found: self._value(path, found[1], depth), template)
 
-    def _value(self, path: str, name: str, depth: int) -> str | None:
+    def _value(self, path: str, name: str, depth: int) -> str:
         if (path, name) not in self._filled:
-            self._filled[path, name] = None
+            self._filled[path, name] = hole(name)
             found = None
             if name and not name.startswith("local."):
                 found = self.constants.find(path, name, lambda last: last.isupper() and "env" not in name)
             if found:
                 text = self.fill(found[0], self.files[found[0]].constants[found[1]], depth + 1)
-                self._filled[path, name] = text.replace(ARGUMENT, "") or "/"
+                self._filled[path, name] = text.partition(ARGUMENT)[0]
         return self._filled[path, name]
 
     def wrapper(self, path: str, base: str) -> Methods | None:
@@ -102,7 +102,9 @@ class Linker:
     def base(self, path: str, template: str) -> str:
         """What a client or wrapper puts before the paths that it is given."""
         filled = self.fill(path, template)
-        if call := re.match(r"\x02([^\x03]+)\.[\w$]+\x03", filled):  # a method of an instance, which has the base
+        if call := re.match(
+            r"\x02(?!process\.|import\.)([^\x03]+)\.[\w$]+\x03", filled
+        ):  # a method of an instance, which has the base
             filled = self.fill(path, f"\x02{call[1]}\x03") + filled[call.end() :]
         if re.match(r"\x02(axios|OpenAPI|__request|client)\x03", filled):
             default = max(self.constants.named("*base"), key=lambda each: shared_depth(each[0], path), default=None)

@@ -13,7 +13,8 @@ _PAGES = r"\.(?:html?|vue|svelte|erb|twig|blade\.php|j2|jinja2?|ejs|hbs|tmpl|goh
 
 
 def _has_two_sides(facts: Facts) -> bool:
-    return sum(bool(facts.of(side)) for side in (Serving, Calling, Spec)) > 1
+    serves = any(file.served for file in facts.of(Serving))
+    return serves + bool(facts.of(Calling)) + bool(facts.of(Spec)) > 1
 
 
 EXTRACTORS = [

@@ -245,7 +245,21 @@ class Values:
         return self.strings(found[0]) if (found := self.definitions(call)) else (hole(self.callee_name(call)),)
 
     def callee_name(self, call: Call) -> str:
-        return f"{dotted(call.receiver) or 'local'}.{call.name}" if call.receiver else call.name
+        if call.receiver:
+            return f"{dotted(call.receiver) or 'local'}.{call.name}"
+        return self._unpacked.get(call.name, call.name)
+
+    @cached_property
+    def _unpacked(self) -> dict[str, str]:
+        """`useApi.get` for the `get` of `const { get } = useApi()`."""
+        return {
+            name: f"{syntax.callee(value)[0]}.{name}"
+            for pattern, bound in self.bindings.items()
+            if pattern.startswith("{")
+            for _, value in bound
+            if value.kind() == "call_expression" and syntax.callee(value)[0] not in ("", "require", "import")
+            for name in re.findall(r"\w+", pattern)
+        }
 
 
 def most_literal(templates: Iterable[str]) -> str:

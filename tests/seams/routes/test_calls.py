@@ -209,6 +209,25 @@ def test_a_prefix_changes_on_one_side():
     assert check(MOUNTED, {"main.py": ("/api", "/v2"), "web/http.js": ("/api", "/v2")}) == []
 
 
+def test_the_base_of_a_hook_is_followed():
+    before = {
+        **MOUNTED,
+        "web/hooks/useApi.ts": """
+            import { httpGet } from "../http";
+            export function useApi() { return { get: (url) => httpGet(`${process.env.basePath}/api${url}`) }; }
+        """,
+        "web/http.js": "export const httpGet = (path) => fetch(path);",
+        "web/a.js": 'import { useApi } from "@/hooks";\nconst { get } = useApi();\nget("/items");',
+    }
+    [found] = check(before, {"web/hooks/useApi.ts": ("/api", "/v2")})
+    assert (found.severity, places(found)[:2]) == ("fail", ["web/a.js:3", "items.py:2"])
+
+
+def test_every_call_of_a_client_gains_a_prefix():
+    before = {**SHOP, "a.js": "fetch(`${SHOP}/api/orders`); fetch(`${SHOP}/api/orders/recent`)"}
+    assert [found.severity for found in check(before, {"a.js": ("/api", "/api/v2")})] == ["fail", "fail"]
+
+
 def test_a_router_that_nothing_includes_serves_nothing():
     new = {
         "tags.py": 'router = APIRouter()\n@router.get("/tags")\ndef tags(): ...',
