@@ -12,7 +12,7 @@ _OUTPUT_TOKENS = 16_000
 _PREAMBLE_TOKENS = 1_500  # the schema, and what an agent's program adds
 _BYTES_A_TOKEN = 2  # code comes to three or four
 _SHORT_CONTEXT_TOKENS = 200_000
-_PRELOAD_AFTER_SECS = 1
+_PRELOAD_AFTER_SECS = 2.5
 
 
 class Tokens(NamedTuple):
