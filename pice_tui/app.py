@@ -29,7 +29,7 @@ from pice_tui.screens.main import MainScreen
 from pice_tui.screens.reader import Reader
 from pice_tui.screens.work import Launching
 from pice_tui.steering.board import Board
-from pice_tui.steering.keys import Keymap, Offer, Offers
+from pice_tui.steering.keys import ACTIONS, Keymap, Offer, Offers
 from pice_tui.steering.preferences import BUNDLED, Preferences
 from pice_tui.steering.runs import Runs
 from pice_tui.steering.sheet import as_obstacle, off_loop
@@ -42,6 +42,7 @@ _BUSY_TICK_SECS, _IDLE_TICK_SECS = 0.1, 1.0
 _MESSAGE_SECS = 4
 _RETRY_SECS = 3
 _IN_TEXT = {"enter": ["open"], "escape": ["back"]}  # however the user has bound those actions
+_WORTH_A_REMARK = ("approve", "reject", "skip", "dismiss", "overrule", "commit", "run", "stop", "diff", "copy")
 _NEEDED_SOON = ("pice_tui.screens.prompt", "pice_tui.screens.review")
 
 
@@ -141,6 +142,8 @@ class PiceApp(App[None], inherit_bindings=False):
             await self.take(name)
         elif not screen.takes_text:
             self.board.note_key()
+            if screen is self.main and names and (label := ACTIONS[names[0]].label) and names[0] in _WORTH_A_REMARK:
+                self.say(f"There is nothing to {label} here now.")
         return name is not None or not screen.takes_text
 
     async def take(self, name: str) -> None:

@@ -41,7 +41,7 @@ class Bar(Widget):
 
     def render_line(self, y: int) -> Strip:
         row = self.rows[y] if y < len(self.rows) else BLANK
-        return as_strip(self, row.text, self.size.width, row.style)
+        return as_strip(row.text, self.size.width, self.app.console, self.rich_style, row.style)
 
 
 class KeyBar(Bar):

@@ -1,10 +1,13 @@
 """The Gates pane: every feature's waiting gates. Choosing one brings its feature on screen."""
 
+from functools import partial
+
 from rich.text import Text
 
 from pice_core.results import Gate
 from pice_tui import wording
 from pice_tui.panes.pane import Pane
+from pice_tui.steering.keys import Offer, Offers
 from pice_tui.views.gates import queue_rows
 from pice_tui.views.rows import Row, line
 
@@ -38,6 +41,15 @@ class GatesPane(Pane):
             return line("none", "quiet")
         chosen = f": {wording.gate_title(gate)}" if gate and self.is_folded else ""
         return line(f"‖ {len(queue)} waiting{chosen}", "attention.strong")
+
+    def offers(self) -> Offers:
+        return {name: Offer(partial(self._move, offer)) for name, offer in super().offers().items()}
+
+    async def _move(self, offer: Offer) -> None:
+        """The selection has followed before the next key is read, as that may be a decision."""
+        if self.board.gate:
+            offer.take()
+        await self.follow_cursor()
 
     def moved(self) -> None:
         self.call_later(self.follow_cursor)

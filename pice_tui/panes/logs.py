@@ -120,27 +120,27 @@ class LogsPane(Pane):
     def _lay_out(self) -> None:
         """From the bottom up, until the pane is full."""
         lines: list[Row] = []
-        self._in_view = 0
+        self._in_view, height = 0, self._height
         for index in reversed(range(len(self.entries))):
-            if len(lines) >= self._height:
+            if len(lines) >= height:
                 break
-            lines[:0] = self._rows_of(self.entries[index], self.entries[index - 1] if index else None)
-            self._in_view += len(lines) <= self._height
+            lines[:0] = self._rows_of(self.entries[index], self.entries[index - 1] if index else None, height)
+            self._in_view += len(lines) <= height
         empty = "Nothing from this source." if self.board.state.run_id else self.EMPTY
         self._lines = lines[-self._height :] or note(empty, self._width)
         self.refresh()
 
-    def _rows_of(self, entry: Entry, before: Entry | None) -> list[Row]:
+    def _rows_of(self, entry: Entry, before: Entry | None, height: int) -> list[Row]:
         record, width = entry.line, self._width
-        is_tool = record.text.startswith("▸")
+        is_tool, is_rule = record.text.startswith("▸"), not record.text.strip("-=_ ")
         style = "busy" if is_tool else "quiet" if record.source == "command" else ""
         text = plain(record.text, "bold" if record.source == "pice" and record.text.startswith("$") else style)
         is_same = before is not None and (before.line.layer, before.line.source) == (record.layer, record.source)
         tag = Text() if is_same else joined([line(record.layer, "quiet"), line(record.source, "accent")], " ")
-        clock, most = plain(wording.clock(record.at), "quiet"), 1 if is_tool else max(self._height - 1, 1)
+        clock, most = plain(wording.clock(record.at), "quiet"), 1 if is_tool or is_rule else max(height - 1, 1)
         if width >= _WIDE:
             return wrap(text, width, Text.assemble(clock, " ", fit(tag, 22), " "), most=most)
-        return [Row(joined([clock, tag], " "))] * bool(tag) + wrap(text, width, "  ", most=most)
+        return ([Row(joined([clock, tag], " "))] if tag else []) + wrap(text, width, "  ", most=most)
 
     def render_line(self, y: int) -> Strip:
         return self.draw(self._lines[y] if y < len(self._lines) else BLANK)
@@ -173,7 +173,7 @@ class LogsPane(Pane):
         """How many of these, from the first, the pane holds."""
         lines = 0
         for index, entry in enumerate(entries):
-            lines += len(self._rows_of(entry, entries[index - 1] if index else None))
+            lines += len(self._rows_of(entry, entries[index - 1] if index else None, self._height))
             if lines > self._height:
                 return max(index, 1)
         return len(entries)

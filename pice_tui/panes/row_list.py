@@ -5,13 +5,13 @@ from functools import partial
 from itertools import chain
 
 from rich.console import Console
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.widget import Widget
 
 from pice_tui.steering.keys import Offer, Offers
 from pice_tui.views.rows import Row, Target
@@ -20,9 +20,8 @@ GUTTER = 1
 FRAME = 2 + 2 * GUTTER + 1  # the borders, a column on each side of the text, and the scroll bar
 
 
-def as_strip(widget: Widget, text: Text, width: int, ground: str = "") -> Strip:
-    console: Console = widget.app.console
-    style = widget.rich_style + console.get_style(ground or "none")
+def as_strip(text: Text, width: int, console: Console, base: Style, ground: str) -> Strip:
+    style = base + console.get_style(ground) if ground else base
     return Strip(text.render(console)).adjust_cell_length(width).apply_style(style)
 
 
@@ -193,6 +192,10 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
 
     # Drawing
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._canvas = self.size.width, self.app.console, self.rich_style  # slow to work out, so not for each line
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
         return self.draw(self.rows[index] if index < len(self.rows) else Row(Text()))
@@ -202,4 +205,4 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
         text = Text.assemble(("▌", "accent") if is_selected else " ", row.text)
         if self.sought:
             text.highlight_words([self.sought], "match", case_sensitive=False)
-        return as_strip(self, text, self.size.width, "selection" if is_selected else row.style)
+        return as_strip(text, *self._canvas, "selection" if is_selected else row.style)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 _COLUMNS = (
-    (170, ((("plan",), 32), (("layers", "scores"), 36), (("logs", "gates"), 32))),
+    (170, ((("plan",), 30), (("layers", "scores"), 34), (("logs", "gates"), 36))),
     (116, ((("plan", "layers"), 45), (("scores", "logs", "gates"), 55))),
     (0, ((("plan", "layers", "scores", "logs", "gates"), 100),)),
 )
@@ -14,12 +14,13 @@ _TALL = 30
 
 def columns(width: int) -> list[tuple[Sequence[str], int, int]]:
     """Each column's panes, its left edge and its width."""
-    left, result = 0, []
+    left = 0
+    result: list[tuple[Sequence[str], int, int]] = []
     for names, percent in (chosen := next(each for least, each in _COLUMNS if width >= least)):
         own = width - left if names == chosen[-1][0] else width * percent // 100
         result.append((names, left, own))
         left += own
-    return list(result)
+    return result
 
 
 def heights(total: int, wanted: Mapping[str, int], empty: Sequence[str], current: str) -> dict[str, int]:

@@ -24,8 +24,12 @@ class Deeds:
     # Gates
 
     def on_gate(self, gate: Gate, done: Callable[[], None] = lambda: None, *, is_next: bool = True) -> Offers:
+        is_stale = self._board.is_stale
+
         def offer(decision: Decision, label: str | None = None) -> Offer:
-            return Offer(partial(self._consider, gate, decision, done), label, is_next and decision == "approve")
+            return Offer(
+                partial(self._consider, gate, decision, done), label, is_next and decision == "approve" and not is_stale
+            )
 
         offers = {"approve": offer("approve", "answer" if gate.kind == "blocked" else None), "reject": offer("reject")}
         return offers | ({"skip": offer("skip")} if gate.kind == "trigger" else {})

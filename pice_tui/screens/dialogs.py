@@ -16,7 +16,6 @@ from pice_tui.steering.keys import Offer, Offers
 from pice_tui.views.rows import BLANK, Row, Target, note, plain, spread
 
 Deed = Callable[[], Awaitable[object] | None]
-_MOST_CHOICES = 300
 
 
 def box(title: str) -> Vertical:
@@ -47,10 +46,15 @@ class Question(Dialog):
 
 
 class Choice(NamedTuple):
+    """The texts are made only for the rows in view, as there may be thousands."""
+
     key: str
-    text: Text
-    aside: Text
+    words: str  # what typing narrows by
+    texts: Callable[[], tuple[Text, Text]]  # for the left and the right
     deed: Deed
+
+    def fitted(self, width: int) -> Text:
+        return spread(*self.texts(), width)
 
 
 class Picker(Dialog):
@@ -90,14 +94,8 @@ class Picker(Dialog):
 
     def _choice_rows(self, width: int) -> list[Row]:
         words = self._query.lower().split()
-        kept = [
-            choice
-            for choice in self._choices.values()
-            if all(word in f"{choice.text} {choice.aside}".lower() for word in words)
-        ]
-        rows = [Row(spread(each.text, each.aside, width), Target(each.key)) for each in kept[:_MOST_CHOICES]]
-        rest = f"{len(kept) - len(rows):,} more: type to narrow the list." if kept[_MOST_CHOICES:] else ""
-        return rows + note(rest if rows else "Nothing matches.", width)
+        kept = (each for each in self._choices.values() if all(word in each.words.lower() for word in words))
+        return [Row(partial(each.fitted, width), Target(each.key)) for each in kept] or note("Nothing matches.", width)
 
     def typed(self, key: str, character: str | None) -> bool:
         if key == "backspace":

@@ -32,10 +32,10 @@ class Errands:
         }
         if state.evaluation and not state.running:
             offers["report"] = Offer(self._copy_report)
-        if state.status == "passed" and not state.worktree and not self._board.is_stale:
+        if state.status == "passed" and not state.worktree:
             ask = partial(self._app.ask, "The commit's message", "Leave it empty, and an agent writes it.")
             commit = partial(ask, lambda text: self._start("commit", partial(self._commit, text)), may_be_empty=True)
-            offers["commit"] = Offer(commit)
+            offers["commit"] = Offer(commit, "" if self._board.is_stale else None)
         return offers
 
     def _start(self, name: str, work: Callable[[], Awaitable[None]]) -> None:

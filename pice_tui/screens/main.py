@@ -32,12 +32,11 @@ class MainScreen(Steered):
         super().__init__()
         self.board = board = self.pice.board
         keymap = self.pice.keymap
-        self.plan, self.layers_pane = PlanPane(board, keymap), LayersPane(board, keymap)
-        self.scores, self.logs, self.gates = (
-            ScoresPane(board, keymap),
-            LogsPane(board, keymap),
-            GatesPane(board, keymap),
-        )
+        self.plan = PlanPane(board, keymap)
+        self.layers_pane = LayersPane(board, keymap)  # Textual has a `layers` of its own
+        self.scores = ScoresPane(board, keymap)
+        self.logs = LogsPane(board, keymap)
+        self.gates = GatesPane(board, keymap)
         self.panes = {pane.NAME: pane for pane in (self.plan, self.layers_pane, self.scores, self.logs, self.gates)}
         self.pane: Pane = self.plan
         self.follows_run = True  # until the user picks a pane, the one that matters now is picked for them
@@ -220,9 +219,11 @@ class MainScreen(Steered):
         elif gate and gate.kind == "blocked":
             await self.app.push_screen(Review(board, gate, ""))
         elif evaluation := board.evaluation:
-            is_elsewhere = (target and target.finding) or board.state.outcome != "pending-review"
+            is_elsewhere = (target and target.finding) or board.state.standing == "failed"
             if gate and self.pane is not self.gates and (is_elsewhere or board.layer not in (WHOLE_CHANGE, gate.layer)):
                 gate = None
+            if gate and (earlier := board.state.previous) and gate.id not in evaluation.gate_ids:
+                evaluation = earlier if gate.id in earlier.gate_ids else evaluation  # the round that raised it
             layer = board.judgement.files if board.judgement and board.layer != WHOLE_CHANGE else []
             start = self.pice.deeds.located(target) if target and self.pane in (self.scores, self.layers_pane) else None
             await self.app.push_screen(DiffReview(board, evaluation, gate, gate.files if gate else layer, start))

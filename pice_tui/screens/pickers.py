@@ -10,7 +10,7 @@ from pice_core.plans.cards import PlanCard
 from pice_core.stamps import seconds_between, timestamp
 from pice_core.state import Summary
 from pice_tui import wording
-from pice_tui.screens.dialogs import Choice, Picker
+from pice_tui.screens.dialogs import Choice, Deed, Picker
 from pice_tui.steering.keys import ACTIONS, GROUPS, PANES, Offers
 from pice_tui.views.rows import glyph, line, plain
 from pice_tui.wording import Mark
@@ -25,11 +25,15 @@ _NOT_WORTH_LISTING = {action.name for action in GROUPS["Move"]} - {"zoom", *PANE
 def commands(app: "PiceApp", offers: Offers) -> Picker:
     """What is chosen is the offer that stood when the list opened, and not one that has come since."""
     choices = [
-        Choice(name, plain(action.description), plain(app.keymap.first(name), "accent"), offers[name].take)
+        _plain_choice(name, action.description, app.keymap.first(name), offers[name].take)
         for name, action in ACTIONS.items()
         if name in offers and name not in _NOT_WORTH_LISTING
     ]
     return Picker("Commands", lambda: choices)
+
+
+def _plain_choice(name: str, text: str, key: str, deed: Deed) -> Choice:
+    return Choice(name, f"{name} {text}", lambda: (line(text), plain(key, "accent")), deed)
 
 
 async def features(app: "PiceApp") -> Picker:
@@ -41,32 +45,29 @@ async def features(app: "PiceApp") -> Picker:
         app.main.follows_run = True
         await board.select(feature)
 
-    def of_run(summary: Summary, now: str) -> Choice:
-        mark = wording.STATUS_MARKS[summary.status]
-        age = f"{wording.duration(max(seconds_between(summary.updated_at, now), 10))} ago"
-        aside = Text.assemble((mark.word, mark.tone), (f"{age:>12}", "quiet"))
-        return Choice(
-            summary.feature, _entry(mark, summary.feature, summary.title), aside, partial(choose, summary.feature)
-        )
+    def of_run(summary: Summary) -> Choice:
+        about = (wording.STATUS_MARKS[summary.status], summary.feature, summary.title, summary.updated_at)
+        return _feature_choice(summary.feature, *about, partial(choose, summary.feature))
 
     def of_plan(card: PlanCard) -> Choice:
-        mark, name = _INVALID if card.parse_error else _PLANNED, PurePosixPath(card.path).stem
-        aside = plain(f"{mark.word}{'':12}", mark.tone)
-        return Choice(
-            card.path, _entry(mark, name, card.title), aside, partial(board.select_plan, card.path, card.title)
-        )
+        about = (_INVALID if card.parse_error else _PLANNED, PurePosixPath(card.path).stem, card.title, None)
+        return _feature_choice(card.path, *about, partial(board.select_plan, card.path, card.title))
 
     def choices() -> list[Choice]:
-        started, now = {summary.plan_path for summary in board.summaries}, timestamp()
-        return [of_run(summary, now) for summary in board.summaries] + [
-            of_plan(c) for c in cards if c.path not in started
-        ]
+        started = {summary.plan_path for summary in board.summaries}
+        return [*map(of_run, board.summaries), *(of_plan(card) for card in cards if card.path not in started)]
 
     return Picker("Features", choices, board.state.feature if board.state.run_id else board.state.plan_path or "")
 
 
-def _entry(mark: Mark, name: str, title: str) -> Text:
-    return Text.assemble(glyph(mark), " ", line(name, "bold"), "  ", line(title, "quiet"))
+def _feature_choice(key: str, mark: Mark, name: str, title: str, changed_at: str | None, deed: Deed) -> Choice:
+    def texts() -> tuple[Text, Text]:
+        seconds = seconds_between(changed_at, timestamp()) if changed_at else None
+        age = "" if seconds is None else "just now" if seconds < 120 else f"{wording.duration(seconds)} ago"
+        left = Text.assemble(glyph(mark), " ", line(name, "bold"), "  ", line(title, "quiet"))
+        return left, Text.assemble((mark.word, mark.tone), (f"{age:>12}", "quiet"))
+
+    return Choice(key, f"{name} {title} {mark.word}", texts, deed)
 
 
 def themes(app: "PiceApp") -> Picker:
@@ -74,5 +75,5 @@ def themes(app: "PiceApp") -> Picker:
         app.wear(name)
         app.preferences.keep_theme(name)
 
-    choices = [Choice(name, line(name), Text(), partial(choose, name)) for name in app.preferences.palettes]
+    choices = [_plain_choice(name, name, "", partial(choose, name)) for name in app.preferences.palettes]
     return Picker("Themes", lambda: choices, app.theme)

@@ -110,6 +110,8 @@ class DiffReview(Review):
         except PiceError as error:
             files, self._problem = [], f"{error.message} {error.hint}"
         only = set(self._only)
+        ungraded = {file.path for file in self._evaluation.not_graded}
+        files.sort(key=lambda file: file.path in ungraded)  # the plan and lock files come last
         self._files = [file for file in files if file.path in only] or files
         self.list.rebuild()
         if start := self._start:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from itertools import accumulate
+from pathlib import PurePosixPath
 
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
@@ -31,7 +32,7 @@ def painter(syntax: str | None) -> Painter:
 
     @lru_cache(64)
     def paint(path: str, lines: tuple[str, ...]) -> list[Text]:
-        lexer = _lexer(path.rpartition("/")[2])
+        lexer = _lexer(f"file{name.suffix}" if (name := PurePosixPath(path)).suffix else name.name)
         if theme is None or lexer is None or max(map(len, lines)) > _MOST_COLOURED:
             return [Text(each) for each in lines]
         source = "\n".join(lines)
@@ -47,6 +48,7 @@ def painter(syntax: str | None) -> Painter:
 
 @cache
 def _lexer(name: str) -> Lexer | None:
+    """Each look-up searches the installed packages for plug-ins, so files that share a suffix share one."""
     found = find_lexer_class_for_filename(name)
     return found() if found else None
 
@@ -101,7 +103,7 @@ def _hunk(path: str, hunk: Hunk, cited: dict[int | None, list[Finding]], paint: 
             pieces = [code] if len(code) <= room and code.isascii() else chop_cells(code, room) or [""]
             for piece, end in zip(pieces, accumulate(map(len, pieces)), strict=True):
                 start = end - len(piece)
-                gutter = (f"{'' if start else number:>{digits}} {sign} ", tone)
+                gutter = (f"{'↳' if start else number:>{digits}} {sign} ", tone)
                 yield Row(partial(_piece, paint, path, codes, index, gutter, start, end), target, ground, piece)
             if sign != "-" and new in cited:
                 yield from _findings(cited.pop(new), place, width)

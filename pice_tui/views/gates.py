@@ -21,11 +21,12 @@ def queue_rows(board: Board, width: int) -> list[Row]:
         is_chosen = board.gate is not None and board.gate.id == gate.id
         title = [
             line(f"‖ {wording.gate_title(gate)}", "attention.strong" if is_chosen else "attention"),
-            line("" if is_own else feature, "quiet"),
+            line("" if is_own else feature, "bold"),
+            line("" if is_chosen else wording.gate_reason(gate), "quiet"),
         ]
         own = [Row(spread(joined(title), line(wording.time_left(gate), "quiet"), width))]
-        own += wrap(line(wording.gate_reason(gate)), width, "  ", most=3 if is_chosen else 1)
         if is_chosen:
+            own += wrap(line(wording.gate_reason(gate)), width, "  ", most=3)
             own += wrap(size, width, "  ", most=2) if (size := _size(board.state, gate)) else []
             own += _findings(board.state, gate, width, _MOST_FINDINGS, lines=2)
         rows += [row._replace(target=target) for row in own]

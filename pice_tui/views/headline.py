@@ -46,7 +46,7 @@ def _phases(state: FeatureState) -> Text:
     implemented = waits if held == "blocked" else done if state.attempts else to_do
     judged = to_do
     if state.evaluation and state.evaluation.finished_at:
-        judged = waits
+        judged = STATUS_MARKS["pending"] if state.evaluation.partial and state.standing == "passed" else waits
     agent = "repair" if phase == "repair" else "implement"
     steps = {"plan": planned, agent: implemented} if state.plan_path or state.request else {}
     steps["evaluate"] = judged
@@ -68,7 +68,7 @@ def verdict_rows(board: Board, keymap: Keymap, width: int) -> list[Row]:
     if state.feature:
         mark, sentence = _standing(board, keymap)
         flags = ["partial"] * bool(state.evaluation and state.evaluation.partial) + ["stale"] * board.is_stale
-        if board.is_stale:
+        if flags and mark.tone == "good":  # not a pass to rely on
             mark = mark._replace(tone="attention")
         rows += _said(mark, flags, sentence, width, most=4 if state.obstacle else 2)
     if board.trouble:

@@ -139,8 +139,9 @@ def _steps(sheet: Sheet, width: int) -> list[Row]:
     rows = []
     for (run, *behind), names in purposes.items():
         target = Target(f"step {run} {behind}", run)
-        command = joined([plain(run, "bold"), line(f"# {', '.join(names)}", "quiet")])
-        rows += wrap(command, width, plain("$ ", "quiet"), target)
+        command, purpose = plain(run, "bold"), line(f"# {', '.join(names)}", "quiet")
+        fits = command.cell_len + purpose.cell_len + 4 <= width
+        rows += wrap(joined([command, purpose], "  " if fits else "\n"), width, plain("$ ", "quiet"), target)
         for script in behind:
             rows += wrap(plain(script), width, plain("  ↳ ", "quiet"), target)
     return rows

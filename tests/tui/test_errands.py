@@ -34,7 +34,7 @@ async def test_a_pass_is_reported_counted_and_committed(changed, monkeypatch):
         rung = []
         monkeypatch.setattr(ui.app, "bell", lambda: rung.append(True))
         await ui.press("m")
-        assert "The commit's message" not in ui.text
+        assert "There is nothing to commit here now." in ui.text
         await ui.press("v")
         await ui.sees("✓ PASSED", "m commit")
         assert rung == [True]

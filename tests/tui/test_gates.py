@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from pice_tui.steering import board
+from tests.benchmarks.harness import six_changed_layers
 from tests.support.sandbox import PLAN
 from tests.tui.driver import open_app
 
@@ -47,6 +48,18 @@ async def test_three_keys_do_so_for_a_gate_of_another_feature(scene):
     assert not scene.calls()
 
 
+async def test_a_decision_typed_straight_after_a_move_goes_to_the_gate_moved_to(scene):
+    async with open_app(scene) as ui:
+        await ui.press("5", "up")
+        await ui.sees_gate("pice  round-totals")
+        await ui.press("down", "a")
+        await ui.sees("1 waiting")
+        assert await statuses(ui, "round-totals") == ["pending"]
+        assert await statuses(ui, "add-invoices") == ["approved"]
+        await ui.press("5")
+        await ui.sees("pice  round-totals")
+
+
 async def test_a_gate_that_is_folded_away_cannot_be_decided(scene):
     async with open_app(scene, (80, 24)) as ui:
         await ui.sees("2 waiting: database")
@@ -85,6 +98,18 @@ async def test_a_gate_that_arrives_under_a_finger_takes_no_key_and_rings(gated, 
         assert await statuses(ui, "totals") == ["pending"]
         assert rung == [True]
         assert written == ["\x1b]9;pice: totals waits for you on the whole change\x1b\\"]
+
+
+async def test_a_second_press_does_not_approve_the_gate_that_comes_next(gated, monkeypatch):
+    gated.commit({"cart.py": "total = min\n"})
+    six_changed_layers(gated)
+    assert gated.pice("evaluate", PLAN).code == 3
+    async with open_app(gated) as ui:
+        await ui.sees_gate("6 waiting")
+        monkeypatch.setattr(board, "SETTLE_SECS", 600)
+        await ui.press("a", "a")
+        await ui.sees("5 waiting", "only just appeared")
+        assert (await statuses(ui, "totals")).count("approved") == 1
 
 
 async def test_a_gate_that_arrives_while_the_user_types_leaves_the_text_alone(gated):
