@@ -11,6 +11,14 @@ def imported_names(file: File) -> dict[str, str]:
     return dict(reader(file)) if reader else {}
 
 
+def located(base: str, imported: dict[str, str]) -> str:
+    """`forms.Form` is sought only in a module named forms. Names that frameworks give stay as they are."""
+    module, _, name = base.rpartition(".")
+    if not module or base in ("models.Model", "db.Model", "gorm.Model"):
+        return imported.get(base, base)
+    return f"{imported.get(module, module).rpartition(':')[2]}:{name}"
+
+
 def _python(file: File) -> Iterator[tuple[str, str]]:
     for statement in file.tree.find_all(kind="import_from_statement"):
         module, *imported = (part for part in statement.named_children() if part.kind() != "comment")

@@ -17,7 +17,7 @@ from pice_core.seams.files import File, ParseError
 from pice_core.seams.patterns import Rule, Rules
 from pice_core.seams.schema.cases import Effect, Reading
 from pice_core.seams.schema.facts import UNKNOWN, AutoSchema, Field, Migration, Model, Step
-from pice_core.seams.schema.imports import imported_names
+from pice_core.seams.schema.imports import imported_names, located
 from pice_core.seams.schema.snapshots import as_models
 from pice_core.seams.schema.sql import HOLE, read_sql
 from pice_core.seams.schema.values import Values
@@ -154,5 +154,5 @@ def _models(file: File, framework: str, matches: Matches) -> Iterator[Fact]:
                 model.fields.append(Field(action, line, words[0], *(words[1:] or words)))
     imported = imported_names(file) if any(model.bases for model in models) else {}
     for model in models:
-        bases = [imported.get(base, base) for base in model.bases]
+        bases = [located(base, imported) for base in model.bases]
         yield msgspec.structs.replace(model, table=tables.get(model.name, model.table), bases=bases)

@@ -79,6 +79,11 @@ TAG = "class Tag(models.Model):\n    name = models.CharField()"
         NEXT: migration('migrations.CreateModel("Tag", [("name", CharField())], managers=[("live", LiveManager())])'),
     },
     new_app=({"shop/models.py": TAG}, "fail shop/migrations"),
+    library_class_named_like_a_model={"blog/forms.py": "class Reply(forms.Post):\n    x = forms.CharField()"},
+    base_through_its_module=(
+        {MODELS: ("# more", "from core import bases as b\nclass Tag(b.Stamped):\n    pass")},
+        "fail table Tag",
+    ),
     serializer={"blog/api.py": "class Out(serializers.ModelSerializer):\n    x = serializers.CharField()"},
     squashed={"blog/migrations/0001_s.py": migration(CREATE, USER, more='replaces = [("blog", "0001_initial")]')},
     dependencies_decide_order={

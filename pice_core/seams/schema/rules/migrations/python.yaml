@@ -76,8 +76,8 @@
     NAME=replaces: replaces $1
     otherwise: after $1
 - fact: django
-  keywords: [database_operations]
-  rule: {kind: keyword_argument, has: {field: name, regex: ^database_operations$}}
+  keywords: [database_operations, managers]
+  rule: {kind: keyword_argument, has: {field: name, regex: ^(database_operations|managers)$}}
   data: {otherwise: skip}
 - fact: django
   keywords: *django
@@ -101,4 +101,4 @@
   keywords: [CreateModel]
   rule: {kind: tuple, inside: {kind: list}, has: {kind: call, nthChild: {position: 2, ofRule: {not: {kind: comment}}}}}
   data:
-    TABLE=.* 1.callee!=\w*[mM]anager\w*: add $TABLE $0 $1.db_column|$0; skip
+    TABLE=.*: add $TABLE $0 $1.db_column|$0; skip

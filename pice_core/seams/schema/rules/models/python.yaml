@@ -32,7 +32,7 @@
     BASE=table\s*=\s*True: trait entity annotations
     BASE=\w+\s*=.*:
     BASE=db\.Model: base db.Model; base db:Model  # `db` is Flask's extension, or a module
-    BASE=([\w.]*\.)?(?P<CLASS>\w+).*: base $CLASS
+    BASE=(\w+\.)*?(?P<CLASS>(\w+\.)?\w+)([(\[].*)?: base $CLASS
 - fact: sqlalchemy
   keywords: *sqlalchemy
   rule:
@@ -101,7 +101,7 @@
   data:
     BASE=\w+\s*=.*|.*\.Meta:
     BASE=(\w*models\.)Model: base models.Model
-    BASE=([\w.]*\.)?(?P<CLASS>\w+).*: base $CLASS
+    BASE=(\w+\.)*?(?P<CLASS>(\w+\.)?\w+)([(\[].*)?: base $CLASS
 - fact: django
   keywords: *django
   rule:
