@@ -65,14 +65,15 @@ def _missing_columns(change: Change, pairing: Pairing, table: Table) -> Iterator
             continue
         if not removed and (change.makes_columns or (use.kind == "likely" and change.now.spare_columns(key))):
             continue
-        field = names.shown(use.name) if use.name == use.column else use.name
-        subject = "The schema has" if framework.is_dump else f"{mapped.model.name}.{field} needs"
+        field = f"{mapped.model.name}.{names.shown(use.name)}"
+        column = f"{table.stored_as or table.name}.{names.shown(use.column)}"
+        subject = "The schema has" if framework.is_dump else f"{'The model' if field == column else field} needs"
         fate = "a migration drops or renames" if removed else f"no migration in {change.folder} adds"
         # Where models leave columns out, a new field may stand for one that is older than the migrations.
         is_absent = removed or not table.is_partial or framework.lists == "exactly"
         yield Problem(
             change.key(key, names.squeezed(use.column)),
-            f"{subject} the column {table.stored_as or table.name}.{names.shown(use.column)}, which {fate}.",
+            f"{subject} the column {column}, which {fate}.",
             use,
             [removed or table.place],
             "Make the same change here, or keep the column." if removed else f"{framework.mend} to add it.",
