@@ -37,4 +37,6 @@ def _scopes(new: Survey, old: Survey) -> Iterator[tuple[Scope, str]]:
             yield scope, framework
     for name, scope in old.scopes.items():
         if name not in new.scopes and name in new.histories and 0 < len(scope.pairings) <= _MOST_ORPHANS:
-            yield Scope(new.histories[name]), scope.pairings[0].mapped.model.framework
+            framework = scope.pairings[0].mapped.model.framework
+            if any(owner == framework for owner, _ in new.models):
+                yield Scope(new.histories[name]), framework

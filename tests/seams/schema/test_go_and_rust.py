@@ -84,3 +84,7 @@ def test_two_databases_of_different_dialects_are_not_copies():
     }
     tags = {SCHEMA: project[SCHEMA] + "table! { tags (id) { id -> Int4, } }"}
     expect(project, tags | {"migrations/postgres/2_b/up.sql": "CREATE TABLE tags (id int);"})
+
+
+def test_a_project_may_leave_its_framework_and_keep_its_tables():
+    expect(DIESEL, {SCHEMA: None})
