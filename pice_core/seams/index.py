@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import posixpath
 from collections.abc import Iterable, Sequence
 
 import msgspec
@@ -13,7 +14,7 @@ from pice_core.git.repo import Entry, GitError, Repo
 from pice_core.git.snapshot import MAX_FILE_BYTES
 from pice_core.seams.cache import Cache
 from pice_core.seams.extraction import Extractor, extract, wanting
-from pice_core.seams.facts import Packed
+from pice_core.seams.facts import Packed, Unreadable, kind_of
 from pice_core.seams.workers import extract_in_child
 
 Index = dict[str, Packed]  # by path from the project's root; only files that have facts
@@ -84,8 +85,12 @@ class Indexer:
         return {path: packed for path, packed in found.items() if packed}
 
     async def renames(self, old: Index, new: Index, old_tree: str, new_tree: str) -> dict[str, str]:
-        gone, come = old.keys() - new.keys(), new.keys() - old.keys()
+        gone, come = (
+            [path for path in one.keys() - other.keys() if kind_of(Unreadable) not in one[path]]
+            for one, other in ((old, new), (new, old))
+        )
         if not (gone and come):
             return {}
-        files = await diff_trees(self._repo, old_tree, new_tree, "--diff-filter=R", "--unified=0")
+        paths = sorted((*gone, *come), key=posixpath.basename)  # git is asked in batches, so keep likely pairs together
+        files = await diff_trees(self._repo, old_tree, new_tree, "--diff-filter=R", "--unified=0", only=paths)
         return {file.old_path: file.path for file in files}

@@ -24,7 +24,8 @@ _VARIABLE = re.compile(
 _TIME_WORD = re.compile(r"(?i:(milli)|(sec)|(min)|(hour))")
 _NOT_A_PRODUCT = re.compile(r"[+/%?-]|\b(?:if|max|min)\(|,")
 _UNIT_WORDS = re.compile(
-    r"time\.\w+|(?:\w+::)*Duration(?:\.|::)\w+|(?<=\d)\.[a-z]+|(?:\w+\.)?(?:timedelta|(?:Client)?Timeout)|\w+=|\b(?:int|float)\b"
+    r"time\.\w+|(?:\w+::)*Duration(?:\.|::)\w+|(?<=\d)\.[a-z]+"
+    r"|(?:\w+\.)?(?:timedelta|(?:Client)?Timeout)|\w+=|\b(?:int|float)\b"
 )
 
 

@@ -99,10 +99,11 @@ def _dependencies(file: File, registry: str, table: dict[str, Any]) -> Iterator[
 
 def read_package_json(file: File) -> Iterator[Fact]:
     data = _json(file)
-    for section, role in (("engines", "manifest"), ("volta", "pin")):
+    for section in ("engines", "volta"):
         for runtime in ("node", "bun"):
             if isinstance(wanted := _table(data, section).get(runtime), str):
-                yield Version(file.path, _line_of(file, runtime, wanted), runtime, wanted, role)  # type: ignore[arg-type]
+                line = _line_of(file, runtime, wanted)
+                yield Version(file.path, line, runtime, wanted, "pin" if section == "volta" else "manifest")
     yield from _dependencies(file, "npm", _table(data, "dependencies"))
     yield from (replace(tool, role="tool") for tool in _dependencies(file, "npm", _table(data, "devDependencies")))
     if "workspaces" in data:

@@ -76,7 +76,8 @@ def masked(text: str) -> str:
 
 def variables(path: str, node: Node, origin: Origin, owner: str = "") -> Iterator[Declared]:
     """From a mapping, a list of `NAME=value`, or a list of `{name, value}`."""
-    entries = [(name, value.line, value.text) for name, value in node.entries.items()]
+    is_one_item = "name" in node or "key" in node  # of such a list, which is read with the whole
+    entries = [] if is_one_item else [(name, value.line, value.text) for name, value in node.entries.items()]
     for item in node:
         name, _, value = item.text.partition("=")
         entries.append((name or item["name"].text or item["key"].text, item.line, value or item["value"].text))
