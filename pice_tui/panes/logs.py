@@ -1,6 +1,7 @@
 """The Logs pane: a window onto the log file, which holds no more of it than fills the pane."""
 
 import asyncio
+import time
 from collections.abc import Coroutine
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from pice_tui.steering.log_file import Entry, Sieve, read_entries, size_of
 from pice_tui.views.rows import BLANK, Row, Target, fit, joined, line, note, plain, wrap
 
 _WHEEL_LINES = 3
+_FLOOD_REST_SECS = 0.3  # nobody can read a pane that is replaced whole, and each frame holds up keys
 _WIDE = 100  # columns; in a narrower pane, the time and the source get a line of their own
 
 
@@ -39,6 +41,7 @@ class LogsPane(Pane):
         self._lines: list[Row] = []
         self._in_view = 0
         self._steps_owed = 0
+        self._rests_until = 0.0
         self._reading: asyncio.Task[None] | None = None
 
     @property
@@ -56,6 +59,10 @@ class LogsPane(Pane):
     @property
     def is_reading(self) -> bool:
         return self._reading is not None and not self._reading.done()
+
+    @property
+    def _is_busy(self) -> bool:
+        return self.is_reading or time.monotonic() < self._rests_until
 
     @property
     def target(self) -> Target | None:
@@ -93,7 +100,7 @@ class LogsPane(Pane):
                 self._lay_out()
             self._viewing, self._seen = viewing, 0
             self._begin(self._tail() if self.is_following or not self.entries else self._end_at(self.entries[-1].end))
-        elif self.is_following and self.size.height and not self.is_reading and size_of(self._path) != self._seen:
+        elif self.is_following and self.size.height and not self._is_busy and size_of(self._path) != self._seen:
             self._begin(self._tail())
 
     async def _read(self, span: range, most: int, *, from_end: bool, text: str = "") -> list[Entry]:
@@ -106,6 +113,7 @@ class LogsPane(Pane):
         start = max(self._seen - 5 * MAX_LINE_CHARS, kept[-1].end if kept else 0) if self._seen <= size else 0
         fresh = await self._read(range(start, size), self._height, from_end=True)
         self._seen = size
+        self._rests_until = time.monotonic() + (_FLOOD_REST_SECS if len(fresh) == self._height else 0)
         self._show((kept + fresh)[-self._height :])
 
     async def _end_at(self, end: int) -> None:

@@ -1,6 +1,7 @@
 """The full-screen app, in a real pseudo-terminal."""
 
 import asyncio
+import random
 import statistics
 import sys
 import time
@@ -50,6 +51,7 @@ def gigabyte():
     block = "\n" + "\x1b[31mwarning\x1b[0m: a line of the kind that a chatty build prints, again and again\n" * 1250
     for _ in range(950_000_000 // len(block) + 1):
         say(block)
+    open(sys.argv[2], "w").close()
 
 for line in sys.stdin:
     request = json.loads(line)
@@ -124,14 +126,15 @@ def _with_agent(bench, mode):
     return box
 
 
-def _key_delays(terminal, presses=60):
-    """From `p` in the Logs pane to the key bar's new label."""
-    delays = []
-    for _ in range(presses // 2):
-        for label, rest in ((" follow ", 0.023), (" pause ", 0.137)):
-            sent = terminal.send("p")
-            delays.append(terminal.wait_for(label) - sent)
-            terminal.read(rest)
+def _key_delays(terminal, presses=30):
+    """From `p` in the Logs pane, while it follows, to the key bar's new label. Uneven gaps keep out of step with it."""
+    gaps, delays = random.Random(0), []
+    for _ in range(presses):
+        sent = terminal.send("p")
+        delays.append(terminal.wait_for(" follow ") - sent)
+        terminal.send("p")
+        terminal.wait_for(" pause ")
+        terminal.read(gaps.uniform(0.05, 0.8))
     return delays
 
 
@@ -159,14 +162,18 @@ def _keys_under_a_flood(bench):
 
 def _a_gigabyte(bench):
     box = _with_agent(bench, "gigabyte")
-    with Terminal(box) as terminal:
+    with Terminal(box, size=(200, 60)) as terminal:
         terminal.wait_for("type a request")
         terminal.send("nGo\r")
-        process, peak = psutil.Process(terminal.process.pid), 0
-        while b"that is all" not in terminal.output:
-            assert terminal.process.poll() is None
-            assert b"\x1b[31mwarning" not in terminal.output
-            terminal.output = terminal.output[-100:]
-            terminal.read(0.1)
-            peak = max(peak, process.memory_info().rss)
+        terminal.wait_for("Planning")
+        terminal.send("4")
+        process, peak, delays = psutil.Process(terminal.process.pid), 0, []
+        while not (box.folder / "stop").exists():
+            for label in (" unzoom ", " zoom "):
+                assert b"\x1b[31mwarning" not in terminal.output
+                sent = terminal.send("+")
+                delays.append(terminal.wait_for(label) - sent)
+                peak = max(peak, process.memory_info().rss)
+                terminal.read(0.1)
     yield Row("peak memory over 1 GB of provider output", peak / 1e6, 150, "MB")
+    yield Row("zooming a pane meanwhile, median", 1000 * statistics.median(delays), None, "ms")

@@ -89,6 +89,16 @@ async def test_rounds_of_unattended_work_appear_live_each_with_its_diff(shop):
         await ui.sees("Rounds  2")
 
 
+async def test_a_review_opens_when_it_is_done_but_not_over_what_is_being_typed(changed):
+    changed.script(plan=[{"say": "It reads well."}], grade=[{"say": "It reads well."}])
+    async with open_app(changed) as ui:
+        await ui.press(":", *"as advice", "enter", "n")
+        await ui.until(changed.calls)
+        await ui.sees("What should change?", "◐ review")
+        await ui.press("escape")
+        await ui.sees("It reads well.", "This is advice")
+
+
 async def test_a_key_lends_the_terminal_to_the_agent(box):
     box.commit()
     box.program("claude", "pwd > ~/chatted")

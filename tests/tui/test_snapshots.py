@@ -4,8 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from pice_core import events
+from pice_core.store.locks import feature_lock
 from tests.tui.driver import open_app
 from tests.tui.picture import picture
+from tests.tui.scene import at
 
 SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
 SIZES = [(80, 24), (100, 60), (200, 60)]
@@ -66,6 +69,24 @@ async def test_each_pane_and_screen(scene, size, differing):
 async def test_the_first_run(box, size, differing):
     async with open_app(box, size) as ui:
         assert not differing(f"{size[0]}x{size[1]}/first-run.txt", ui.text + "\n")
+
+
+@pytest.mark.parametrize("size", SIZES, ids="{0[0]}x{0[1]}".format)
+async def test_a_run_at_work(scene, size, differing):
+    news = [
+        events.RunStarted("r-2", "run", "main", at=at(4, 22)),
+        events.PhaseStarted("repair"),
+        events.ProviderStarted("claude-code", "2.1", "your Claude subscription"),
+    ]
+    async with open_app(scene, size) as ui, feature_lock(ui.app.board.engine.project.state_dir, "add-invoices", "r-2"):
+        await ui.app.board.engine.journal.append("add-invoices", lambda _: news)
+        await ui.sees("Repairing", "critical:")
+        await ui.until(lambda: not ui.app.main.logs.is_reading)
+        await ui.settle()
+        differing(f"{size[0]}x{size[1]}/running.txt", ui.text + "\n")
+        await ui.press("ctrl+x")
+        await ui.sees("y yes")
+        assert not differing(f"{size[0]}x{size[1]}/question.txt", ui.text + "\n")
 
 
 @pytest.mark.parametrize("theme", ["dark", "light", "high-contrast"])
