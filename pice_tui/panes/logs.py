@@ -50,7 +50,11 @@ class LogsPane(Pane):
 
     @property
     def _sieve(self) -> Sieve:
-        return Sieve("" if self.board.layer == WHOLE_CHANGE else self.board.layer, self._source)
+        """Once a plan is written, the Plan pane shows it better. Its drafts are there for whoever asks."""
+        state, layer = self.board.state, self.board.layer
+        is_written = state.plan_path and not (state.phase == "plan" and (state.running or state.obstacle))
+        hides_drafts = bool(is_written and not self._source and not self.sought)
+        return Sieve("" if layer == WHOLE_CHANGE else layer, self._source, hides_drafts=hides_drafts)
 
     @property
     def wanted_height(self) -> int:
@@ -142,7 +146,8 @@ class LogsPane(Pane):
         record, width = entry.line, self._width
         is_tool, is_rule = record.text.startswith("▸"), not record.text.strip("-=_ ")
         style = "busy" if is_tool else "quiet" if record.source == "command" else ""
-        text = plain(record.text, "bold" if record.source == "pice" and record.text.startswith("$") else style)
+        words = record.text.replace(f"{self.board.project.root}/", "") if is_tool else record.text
+        text = plain(words, "bold" if record.source == "pice" and record.text.startswith("$") else style)
         is_same = before is not None and (before.line.layer, before.line.source) == (record.layer, record.source)
         tag = Text() if is_same else joined([line(record.layer, "quiet"), line(record.source, "accent")], " ")
         clock, most = plain(wording.clock(record.at), "quiet"), 1 if is_tool or is_rule else max(height - 1, 1)
@@ -154,7 +159,7 @@ class LogsPane(Pane):
         return self.draw(self._lines[y] if y < len(self._lines) else BLANK)
 
     def gist(self) -> Text:
-        chosen = ", ".join(filter(None, self._sieve))
+        chosen = ", ".join(filter(None, [self._sieve.layer, self._source]))
         return joined([line(chosen, "accent"), line("" if self.is_following else "paused", "attention")])
 
     def step(self, by: int) -> None:

@@ -5,7 +5,7 @@ from rich.text import Text
 from pice_tui.panes.row_list import RowList
 from pice_tui.steering.board import Board
 from pice_tui.steering.keys import Keymap
-from pice_tui.views.rows import Row, joined, line, note, plain
+from pice_tui.views.rows import Row, advice, joined, line, plain
 
 
 class Pane(RowList):
@@ -32,7 +32,7 @@ class Pane(RowList):
         self._made_from = made_from
         rows = self.content_rows(width)
         self.is_blank = not rows
-        return rows or note(self.EMPTY, width)
+        return rows or advice(self.EMPTY, width)
 
     @property
     def wanted_height(self) -> int:

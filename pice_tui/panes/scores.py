@@ -21,14 +21,14 @@ class ScoresPane(Pane):
         return score_rows(self.board, width)
 
     def rebuild(self, width: int | None = None) -> None:
-        """A new verdict opens on its worst finding."""
+        """A new verdict opens on its worst failure, or else on its scores."""
         super().rebuild(width)
         evaluation = self.board.evaluation
         shown = (self.board.state.feature, self.board.layer, evaluation and evaluation.finished_at)
         if shown != self._shown:
             self._shown = shown
             self.scroll_to(y=0, animate=False)
-            if not self.select(lambda target: bool(target.finding and target.finding.severity != "warn")):
+            if not self.select(lambda target: bool(target.finding and target.finding.severity == "fail")):
                 self.select(lambda _: True)
 
     def gist(self) -> Text:

@@ -131,7 +131,7 @@ class DiffReview(Review):
         return self._files is not None
 
     def sources(self) -> object:
-        return self._state.dismissed
+        return self._state.dismissed, self._state.gates
 
     def body(self, width: int) -> list[Row]:
         if self._files is None:

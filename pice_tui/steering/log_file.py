@@ -21,6 +21,7 @@ class Sieve(NamedTuple):
     layer: str = ""
     source: str = ""
     text: str = ""
+    hides_drafts: bool = False  # the planner's words, apart from its tool calls
 
     def may_be_in(self, block: bytes) -> bool:
         if any(field and f"\t{field}\t".encode() not in block for field in (self.layer, self.source)):
@@ -31,7 +32,8 @@ class Sieve(NamedTuple):
 
     def passes(self, line: LogLine) -> bool:
         is_own = self.layer in ("", line.layer) and self.source in ("", line.source)
-        return is_own and self.text.lower() in line.text.lower()
+        is_draft = line.layer == "plan" and line.source != "pice" and not line.text.startswith("▸")
+        return is_own and not (is_draft and self.hides_drafts) and self.text.lower() in line.text.lower()
 
 
 def size_of(path: Path) -> int:

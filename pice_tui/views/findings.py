@@ -8,13 +8,21 @@ from rich.text import Text
 from pice_core.results import Evaluation, Finding
 from pice_core.state import FeatureState
 from pice_tui import wording
-from pice_tui.views.rows import Row, Target, glyph, joined, line, plain, wrap
+from pice_tui.views.rows import Row, Target, glyph, joined, line, prose, wrap
 
 
 def current_findings(state: FeatureState, evaluation: Evaluation) -> list[Finding]:
-    """A dismissal shows at once, though the verdict takes account of it only at the next evaluation."""
-    marked = (replace(f, dismissed=f.dismissed or state.dismissed.get(f.id)) for f in evaluation.findings)
-    return wording.weightiest_first(marked)
+    """With what people have said of them since. The verdict takes account of a dismissal at the next evaluation."""
+    gates = [gate for gate in state.gates if gate.id in evaluation.gate_ids and gate.reviewer]
+    decided = {finding_id: gate for gate in gates for finding_id in gate.finding_ids}
+
+    def current(finding: Finding) -> Finding:
+        if finding.severity == "review" and (gate := decided.get(finding.id)):
+            message = f"{finding.message} {gate.status.title()} by {gate.reviewer}."
+            finding = replace(finding, severity="warn" if gate.cleared else "fail", message=message)
+        return replace(finding, dismissed=finding.dismissed or state.dismissed.get(finding.id))
+
+    return wording.weightiest_first(map(current, evaluation.findings))
 
 
 def finding_target(finding: Finding) -> Target:
@@ -32,7 +40,7 @@ def finding_rows(findings: Iterable[Finding], width: int, most: int | None = 3, 
         parts = [
             line(f"Dismissed: {finding.dismissed}", "quiet.strong") if finding.dismissed else Text(),
             line(where, "quiet" if finding.dismissed else "bold"),
-            (line if most else plain)(finding.message, "quiet" if finding.dismissed else ""),
+            prose(finding.message, "quiet" if finding.dismissed else ""),
         ]
         rows += wrap(joined(parts), width, lead, target, most)
     return rows

@@ -9,7 +9,7 @@ from pice_core.text import count, some
 from pice_tui import wording
 from pice_tui.steering.board import Board
 from pice_tui.steering.keys import Keymap
-from pice_tui.views.rows import Row, fit, joined, line, plain, spread, wrap
+from pice_tui.views.rows import Row, fit, joined, line, plain, prose, spread, wrap
 from pice_tui.wording import STATUS_MARKS, Mark
 
 _DOING = {"plan": "Planning", "implement": "Implementing", "evaluate": "Evaluating", "repair": "Repairing"}
@@ -83,7 +83,7 @@ def _said(mark: Mark, flags: list[str], sentence: Text, width: int, most: int) -
 
 
 def _explained(obstacle: Obstacle) -> Text:
-    return joined([plain(obstacle.message), line(obstacle.hint, "quiet")], " ")
+    return joined([plain(obstacle.message), prose(obstacle.hint, "quiet")], " ")
 
 
 def _standing(board: Board, keymap: Keymap) -> tuple[Mark, Text]:
@@ -99,13 +99,13 @@ def _standing(board: Board, keymap: Keymap) -> tuple[Mark, Text]:
         return mark, _explained(state.obstacle)
     if state.outcome == "pending-review" and (gate := board.gate):
         about = line("" if gate.kind in ("plan", "blocked") else f"{wording.gate_title(gate)}:", "bold")
-        return mark, joined([about, line(wording.gate_reason(gate))], " ")
+        return mark, joined([about, prose(wording.gate_reason(gate))], " ")
     if board.is_stale:
         return mark, line(f"The working tree has changed since this verdict: {keymap.first('evaluate')} judges it.")
     if state.outcome == "inconclusive" and evaluation and evaluation.obstacles:
         return mark, _explained(evaluation.obstacles[0])
     if why := wording.why(state):
-        return mark, line(why)
+        return mark, prose(why)
     if state.outcome == "passed" and evaluation:
         degraded = line(" ".join(f"Degraded: {note}" for note in evaluation.degraded), "attention")
         return mark, joined([line(state.title), degraded])

@@ -5,12 +5,12 @@ from typing import NamedTuple
 from rich.text import Text
 
 from pice_core import verdict
-from pice_core.results import WHOLE_CHANGE, Evaluation, Place
+from pice_core.results import WHOLE_CHANGE, Evaluation, Finding, Place
 from pice_core.text import count
 from pice_tui import dag, wording
 from pice_tui.steering.board import Board
 from pice_tui.views.findings import current_findings
-from pice_tui.views.rows import BLANK, Row, Target, fit, glyph, joined, line, note, plain, spread, wrap
+from pice_tui.views.rows import BLANK, Row, Target, advice, fit, glyph, joined, line, note, plain, spread, wrap
 from pice_tui.wording import STATUS_MARKS, Mark
 
 _MOST_FILES = 300
@@ -35,9 +35,9 @@ def draw_layers(board: Board, width: int) -> Drawing:
     dependencies = board.sheet.layers if board.sheet else {}
     if evaluation:
         dependencies = {layer.name: layer.depends_on for layer in evaluation.judgements[1:]}
-    if not dependencies:
-        return Drawing(_files(evaluation, width) if evaluation else [], {}, [])
     findings = current_findings(board.state, evaluation) if evaluation else []
+    if not dependencies:
+        return Drawing(_files(evaluation, findings, width) if evaluation else [], {}, [])
     seams = [f for f in findings if f.source == "seam" and verdict.is_failure(f)]
     broken = {(a, b) for f in seams for a in f.layers for b in f.layers if a != b}
 
@@ -87,10 +87,10 @@ def _add_reasons(drawing: Drawing, evaluation: Evaluation, width: int) -> None:
         drawing.rows.extend([BLANK, *lines] if lines else [])
 
 
-def _files(evaluation: Evaluation, width: int) -> list[Row]:
+def _files(evaluation: Evaluation, findings: list[Finding], width: int) -> list[Row]:
     """With no layers, the change itself."""
     left_out = {file.path: file.reason for file in evaluation.not_graded}
-    worst = {f.path: f for f in reversed(wording.weightiest_first(evaluation.findings))}
+    worst = {f.path: f for f in reversed(findings)}
     rows = []
     for file in evaluation.files[:_MOST_FILES]:
         mark = glyph(wording.finding_mark(worst[file.path])) if file.path in worst else plain("·", "quiet")
@@ -102,4 +102,4 @@ def _files(evaluation: Evaluation, width: int) -> list[Row]:
         )
     if rest := len(evaluation.files[_MOST_FILES:]):
         rows += note(f"{count(rest, 'more file')} in the diff.", width)
-    return rows + note("`pice layers detect` proposes layers, each judged by itself.", width) if rows else rows
+    return rows + advice("`pice layers detect` proposes layers, each judged by itself.", width) if rows else rows

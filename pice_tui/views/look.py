@@ -33,6 +33,7 @@ def text_styles(palette: Palette, *, no_color: bool) -> TextStyles:
     styles |= {f"{tone}.strong": f"bold {colors[tone]}" for tone in _TONES}
     styles |= {f"{tone}.badge": f"bold reverse {colors[tone]}" for tone in _TONES}
     styles |= {name: f"on {colors[name]}" for name in ("surface", "selection", "added", "removed")}
+    styles["code"] = "underline" if no_color else colors["busy"]
     styles["chosen"] = f"bold underline on {colors['selection']}"
     styles |= {"frame": colors["border"], "match": f"reverse {colors['attention']}"}
     styles |= {f"markdown.h{level}": f"bold {accent}" if level < 3 else "bold" for level in range(1, 7)}

@@ -13,12 +13,10 @@ from pice_tui import wording
 from pice_tui.steering.board import Board
 from pice_tui.steering.keys import Keymap
 from pice_tui.steering.sheet import Sheet
-from pice_tui.views.rows import BLANK, Row, Target, fit, glyph, joined, line, note, plain, section, wrap
+from pice_tui.views.rows import BLANK, Row, Target, advice, fit, glyph, joined, line, note, plain, prose, section, wrap
 
 if TYPE_CHECKING:
     from pice_core.plans.plan import Plan
-
-_CODE_SPAN = re.compile(r"`([^`]+)`")
 
 
 def plan_rows(board: Board, keymap: Keymap, width: int) -> list[Row]:
@@ -54,7 +52,7 @@ def _problem(problem: Obstacle, width: int) -> list[Row]:
     cited = re.match(r"([^:\n]+):(\d+):", problem.message)
     target = Target(problem.status, problem.message, Place(cited[1], int(cited[2]))) if cited else None
     hint = "Mend the file, and it is read again." if cited else problem.hint
-    return [*wrap(plain(problem.message), width, plain("! ", "bad"), target), *note(hint, width, lead="  "), BLANK]
+    return [*wrap(plain(problem.message), width, plain("! ", "bad"), target), *advice(hint, width, lead="  "), BLANK]
 
 
 def _welcome(board: Board, keymap: Keymap, width: int) -> list[Row]:
@@ -72,11 +70,7 @@ def _welcome(board: Board, keymap: Keymap, width: int) -> list[Row]:
     for action, words in steps.items():
         rows += wrap(plain(words), width, plain(f"  {keymap.first(action)}  ", "accent.strong"))
     agent = f"The agent is {board.sheet.agents[0]}. " if board.sheet and board.sheet.agents else ""
-    return [*rows, BLANK, *note(f"{agent}`pice demo` shows the whole cycle on a sample, with no agent.", width)]
-
-
-def _with_code(text: str) -> Text:
-    return Text.assemble(*(plain(part, "busy" * (n % 2)) for n, part in enumerate(_CODE_SPAN.split(text))))
+    return [*rows, BLANK, *advice(f"{agent}`pice demo` shows the whole cycle on a sample, with no agent.", width)]
 
 
 def _criteria_passed(board: Board) -> dict[str, bool | None]:
@@ -95,7 +89,7 @@ def _tasks(board: Board, plan: "Plan", width: int) -> list[Row]:
         lead = Text.assemble(box, " ", fit(plain(task.id, "quiet"), id_width), " ")
         doubt = line(f"Ticked, but {lacks[task.id]}.", "attention") if lacks.get(task.id) else ""
         target = Target(f"task {task.line}", task.text, Place(plan.name, task.line))
-        rows += wrap(joined([_with_code(task.text), doubt], " "), width, lead, target)
+        rows += wrap(joined([prose(task.text), doubt], " "), width, lead, target)
     return rows
 
 
@@ -156,9 +150,7 @@ def _traceability(board: Board, sheet: Sheet, passed: dict[str, bool | None], wi
         results = [passed.get(name) for name in trace.criteria]
         holds = False if False in results else None if None in results or not results else True
         target = Target(f"requirement {source.line}", trace.requirement, Place(sheet.plan.name, source.line))
-        rows += wrap(
-            _with_code(trace.requirement), width, Text.assemble(glyph(wording.passed_mark(holds)), " "), target
-        )
+        rows += wrap(prose(trace.requirement), width, Text.assemble(glyph(wording.passed_mark(holds)), " "), target)
         tasks = " ".join(task.id for task in trace.tasks) or "no task"
         chain = [tasks, ", ".join(files.get(trace.requirement, [])), ", ".join(trace.criteria) or "no criterion"]
         rows += wrap(line(" → ".join(filter(None, chain)), "quiet"), width, "  ", target)

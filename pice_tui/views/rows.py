@@ -1,5 +1,6 @@
 """The unit that every list on screen is made of. Text from outside enters through `plain`, and is never markup."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from pice_core.results import Finding, Place, Round
 from pice_core.text import printable
 from pice_tui.wording import Mark
 
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 _WRAPPER = Console(width=80, height=25, color_system=None)
 
 
@@ -53,6 +55,12 @@ def line(text: str, style: str = "") -> Text:
     return plain(" ".join(text.split()), style)
 
 
+def prose(text: str, style: str = "") -> Text:
+    """A sentence on one line, with what it has in backticks set as code."""
+    parts = _CODE_SPAN.split(" ".join(text.split()))
+    return Text.assemble(*(plain(part, "code" if n % 2 else style) for n, part in enumerate(parts)))
+
+
 def glyph(mark: Mark) -> Text:
     return plain(mark.glyph, mark.tone)
 
@@ -90,6 +98,11 @@ def wrap(
 
 def note(text: str, width: int, style: str = "quiet", lead: str = "") -> list[Row]:
     return wrap(plain(text, style), width, lead) if text else []
+
+
+def advice(text: str, width: int, lead: str = "") -> list[Row]:
+    """A note in pice's own words, which may name commands."""
+    return wrap(prose(text, "quiet"), width, lead) if text else []
 
 
 def section(title: str, rows: list[Row], aside: str = "") -> list[Row]:

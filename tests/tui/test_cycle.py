@@ -186,7 +186,7 @@ async def test_the_palette_reaches_the_other_ways_to_judge(changed):
         await ui.press(":", *"small fix", "enter")
         await ui.answer("Totals are rounded")
         await ui.answer("false")
-        await ui.sees("intent-totals-are-rounded", "`false` exited with 1")
+        await ui.sees("intent-totals-are-rounded", "false exited with 1")
         await ui.until(lambda: not ui.app.runs.count)
         await ui.press(":", *"another base", "enter")
         await ui.answer("nowhere")

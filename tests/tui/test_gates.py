@@ -70,6 +70,22 @@ async def test_a_gate_that_is_folded_away_cannot_be_decided(scene):
         assert await statuses(ui, "add-invoices") == ["skipped"]
 
 
+async def test_a_guards_finding_is_not_repeated_and_shows_who_approved_it(shop):
+    shop.commit({"test_cart.py": "def test_total():\n    assert total([1]) == 1\n    assert total([]) == 0\n"})
+    shop.write({"test_cart.py": "def test_total():\n    assert total([1]) == 1\n"})
+    async with open_app(shop, (100, 60)) as ui:
+        await ui.press("v")
+        await ui.sees_gate("WAITS FOR YOU")
+        sentence = ui.app.board.gate.reason.replace("`", "")
+        assert ui.text[ui.text.index("[5] Gates") :].count(sentence) == 1
+        await ui.press("d")
+        await ui.sees("@@")
+        assert ui.text.count(sentence) == 2  # over the diff, and at its line
+        await ui.press("a")
+        await ui.sees("✓ PASSED", "Approved by tester.")
+        assert "‖" not in ui.text
+
+
 async def test_a_reason_for_rejecting_goes_to_the_repair_agent(gated):
     gated.script(implement=[{"write": {"cart.py": "total = sum\n"}}, {"write": {"cart.py": "total = max\n"}}])
     async with open_app(gated) as ui:

@@ -13,9 +13,9 @@ from tests.tui.driver import open_app
 from tests.tui.scene import at
 
 
-def append(box, texts, source="claude-code"):
+def append(box, texts, layer="repair"):
     with log_path(Project(box.root, box.env).state_dir, "add-invoices").open("ab") as log:
-        log.writelines(f"{at(4)}\tr-1\trepair\t{source}\t".encode() + text + b"\n" for text in texts)
+        log.writelines(f"{at(4)}\tr-1\t{layer}\tclaude-code\t".encode() + text + b"\n" for text in texts)
 
 
 def numbered(numbers):
@@ -57,6 +57,16 @@ async def test_it_searches_the_whole_file_and_filters_by_source(scene):
         await ui.press("escape", "]", "]")
         await ui.sees("Logs  codex", "any user can read")
         assert "line 1" not in ui.text
+
+
+async def test_a_written_plans_draft_makes_way_for_tool_calls_in_short_form(scene):
+    append(scene, [f"▸ Grep {scene.root.resolve()}/web/order.js".encode(), b"## The draft"], "plan")
+    async with open_app(scene, (80, 24)) as ui:
+        await ui.press("4")
+        await ui.sees("▸ Grep web/order.js")
+        assert "The draft" not in ui.text
+        await ui.press("]")
+        await ui.sees("## The draft")
 
 
 async def test_a_flood_with_a_giant_line_bad_bytes_and_escapes_leaves_keys_and_memory_alone(shop):
