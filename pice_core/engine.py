@@ -212,6 +212,7 @@ class Engine:
         return [
             replace(s, status=(await self.state(s.feature)).status) if s.status == "in-progress" else s
             for s in summaries
+            if not s.is_blank
         ]
 
     async def waiting_gates(self, feature: str | None = None) -> list[WaitingGate]:

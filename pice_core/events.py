@@ -97,12 +97,17 @@ class Pinned(_Event):
     pin: Pin
 
 
-class AgentStarted(_Event):
-    policy: dict[str, str]  # path to the hash of its text, for each policy file as the agent finds it
+class PolicyWatched(_Event):
+    feature: str
+    hashes: dict[str, str] | None  # of each policy file as the feature's agent finds it; None once it has stopped
 
 
 class PolicyTouched(_Event):
-    originals: dict[str, str | None]  # path to the hash of its text before an agent changed it
+    originals: dict[str, str]  # path to the hash of its text before an agent changed it; empty if it was absent
+
+
+class WroteIgnored(_Event):
+    paths: list[str]  # source that an agent wrote where git does not look, from the top of the repository
 
 
 class AgentFinished(_Event):
@@ -204,7 +209,8 @@ Event = (
     | MemoryUsed
     | Spent
     | Pinned
-    | AgentStarted
+    | PolicyWatched
+    | WroteIgnored
     | PolicyTouched
     | AgentFinished
     | LayerWorked

@@ -226,6 +226,7 @@ class Evaluation(Record):
     contract_digest: str = ""
     plan_trace: PlanTrace | None = None
     partial: bool = False
+    head: str | None = None
     worktree: str | None = None
     files: list[FileStat] = []
     renamed: list[str] = []  # the paths that files have moved from

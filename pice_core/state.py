@@ -68,13 +68,16 @@ class FeatureState(Record):
     seconds_worked: float = 0.0
     has_passed: bool = False  # when the latest run started
     attempts_used: int = 0  # since the cycle last ended
-    policy_at_agent_start: dict[str, str] | None = None  # until it is compared with what the agent left
-    touched_policy: dict[str, str | None] = {}
+    ignored_work: list[str] = []
     evaluation: Evaluation | None = None  # of the latest attempt
     previous: Evaluation | None = None
     gates: list[Gate] = []
     held_at: str | None = None
     dismissed: dict[str, str] = {}
+
+    # Only in the entry that the project's policy has
+    policy_watches: dict[str, dict[str, str]] = {}
+    touched_policy: dict[str, str] = {}
 
     def gate(self, gate_id: str) -> Gate | None:
         return next((gate for gate in self.gates if gate.id == gate_id), None)
@@ -89,7 +92,10 @@ class FeatureState(Record):
 
     @property
     def evaluation_gates(self) -> list[Gate]:
-        return [gate for gate in self.gates if self.evaluation and gate.id in self.evaluation.gate_ids]
+        return self.gates_of(self.evaluation) if self.evaluation else []
+
+    def gates_of(self, evaluation: Evaluation) -> list[Gate]:
+        return [gate for gate in self.gates if gate.id in evaluation.gate_ids]
 
     @property
     def outcome(self) -> Status:
@@ -110,9 +116,14 @@ class FeatureState(Record):
 
     @property
     def status(self) -> Status:
-        """Where the feature stands: as `outcome`, but a partial verdict never marks it passed."""
-        outcome = self.outcome
-        return "pending" if outcome == "passed" and self.evaluation and self.evaluation.partial else outcome
+        """Where the feature stands: as `outcome`, but a partial verdict never marks it passed, or unmarks it."""
+        now, before = self.evaluation, self.previous
+        if self.outcome != "passed" or now is None or not now.partial:
+            return self.outcome
+        if before and not before.partial and (before.tree, before.contract_digest) == (now.tree, now.contract_digest):
+            whole = verdict.outcome(before, self.gates_of(before))
+            return "pending" if whole == "inconclusive" else whole
+        return "pending"
 
 
 Observer = Callable[[events.Event, FeatureState], None]
@@ -153,8 +164,9 @@ def apply(state: FeatureState, event: events.Event) -> FeatureState:
         case events.PlanRead():
             return replace(state, plan_path=event.path, title=event.title)
         case events.PhaseStarted():
-            finished = state.evaluation if state.evaluation and state.evaluation.finished_at else None
-            previous = finished or state.previous
+            last = state.evaluation
+            is_kept = last and last.finished_at and not (last.partial and state.previous)
+            previous = last if is_kept else state.previous
             state = replace(state, phase=event.phase, held_at=None, evaluation=None, previous=previous)
             # An evaluation raises again the gates that still apply, so they stay until it ends.
             return state if event.phase == "evaluate" else _withdraw_gates(state, keep=[])
@@ -168,10 +180,13 @@ def apply(state: FeatureState, event: events.Event) -> FeatureState:
             return replace(state, usage=state.usage + event.usage, total_usage=state.total_usage + event.usage)
         case events.Pinned():
             return replace(state, pin=event.pin)
-        case events.AgentStarted():
-            return replace(state, policy_at_agent_start=event.policy)
+        case events.PolicyWatched():
+            watches = {name: hashes for name, hashes in state.policy_watches.items() if name != event.feature}
+            return replace(state, policy_watches=watches | ({event.feature: event.hashes} if event.hashes else {}))
         case events.PolicyTouched():
-            return replace(state, policy_at_agent_start=None, touched_policy=event.originals)
+            return replace(state, touched_policy=event.originals)
+        case events.WroteIgnored():
+            return replace(state, ignored_work=sorted({*state.ignored_work, *event.paths}))
         case events.AgentFinished():
             used = state.attempts_used + (event.attempt.blocked is None)
             return replace(state, attempts=[*state.attempts, event.attempt], attempts_used=used, layer_work={})
@@ -187,6 +202,7 @@ def apply(state: FeatureState, event: events.Event) -> FeatureState:
             return replace(state, obstacle=event.obstacle)
         case events.Restarted():
             state = replace(state, title="", plan_path=None, pin=None, attempts=[], evaluation=None, previous=None)
+            state = replace(state, ignored_work=[], layer_work={})
             return replace(state, rounds=[], seconds_worked=0.0, total_usage=Usage(), has_passed=False, held_at=None)
         case events.GaveUp():
             return replace(state, attempts_used=0)
@@ -274,7 +290,9 @@ class Summary(Record):
     branch: str | None = None
     head: str | None = None
     worktree: str | None = None
+    spec: str | None = None
     executed: bool = False
+    is_blank: bool = False  # nothing came of it: no plan and no evaluation
     cost_usd: float | None = None
     last_eval: LastEvaluation | None = None
     layers: list[LayerSummary] = []
@@ -294,7 +312,9 @@ def summarize(state: FeatureState) -> Summary:
         branch=state.branch,
         head=state.head,
         worktree=state.worktree,
+        spec=state.spec,
         executed=state.pin is not None,
+        is_blank=not (state.running or state.plan_path or state.evaluation or state.previous),
         cost_usd=state.total_usage.cost_usd,
         pending_gates=[replace(gate, detail="") for gate in state.pending_gates],
     )

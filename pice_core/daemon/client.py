@@ -52,7 +52,7 @@ async def submit(project: Project, job: Job) -> Dispatched:
         message = "PICE_DAEMON_INLINE=1 rules out background runs."
         raise PiceError("inline-mode-background-unsupported", message, "Unset it.", plan_path=job.plan)
     env = dict(project.env)
-    return msgspec.convert(await _call(env, "submit", Submit(env, str(project.root), job)), Dispatched)
+    return msgspec.convert(await _call(env, "submit", Submit(env, str(project.start), job)), Dispatched)
 
 
 async def _ensure_running(home: DaemonHome, env: Mapping[str, str]) -> None:

@@ -12,7 +12,7 @@ class Offer(msgspec.Struct):
 
 
 class Submit(Offer):
-    root: str
+    folder: str  # where the command was typed
     job: Job
 
 

@@ -76,7 +76,7 @@ class Daemon:
 
     async def _submit(self, submit: Submit) -> Dispatched:
         started: asyncio.Queue[Dispatched] = asyncio.Queue()
-        hosted = HostedJob(self._home, Project(Path(submit.root), submit.env), submit.job, started.put_nowait)
+        hosted = HostedJob(self._home, Project(Path(submit.folder), submit.env), submit.job, started.put_nowait)
         task, first = self._host(hosted, hosted.start()), asyncio.create_task(started.get())
         await asyncio.wait([task, first], return_when=asyncio.FIRST_COMPLETED)
         if hosted.latest is None:

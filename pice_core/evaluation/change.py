@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +18,8 @@ from pice_core.secrets.masking import Masker
 MAX_CHANGE_CHARS = 8_000_000
 _CONTEXT_CHARS = 8_000  # the most that whole functions may add to one file's hunks
 _PLAN, _PICES_OWN = "plan", "pice's own file"
+IN_LFS = "stored in Git LFS"
+_LFS_POINTER = re.compile(r"^[+ ]version https://git-lfs\.github\.com/spec/v1$", re.M)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,10 @@ async def measure(repo: Repo, base: Base, snapshot: Snapshot, plan_name: str | N
     plain, wide = await together(
         diff_trees(repo, base.tree, snapshot.tree, *options) for options in ((), ("--function-context",))
     )
+    leavings = {
+        file.path for file in plain if prefix + file.path in snapshot.untracked and file_kinds.is_tool_output(file.path)
+    }
+    plain, wide = ([file for file in files if file.path not in leavings] for files in (plain, wide))
     reasons = {
         file.path: _why_not_graded(file, snapshot.stand_ins.get(prefix + file.path), plan_name) for file in plain
     }
@@ -63,6 +70,9 @@ async def measure(repo: Repo, base: Base, snapshot: Snapshot, plan_name: str | N
         if not reasons[file.path]
     ]
     not_graded = [NotGraded(path=shown(path), reason=reason) for path, reason in reasons.items() if reason]
+    not_graded += [
+        NotGraded(shown(path), "a tool's output") for path in sorted(set(map(file_kinds.output_root, leavings)))
+    ]
     if prefix:
         elsewhere = [e for e in await changed_entries(repo, base.tree, snapshot.tree) if not e.path.startswith(prefix)]
         not_graded += [NotGraded(path=shown(from_root(repo, e.path)), reason="outside this project") for e in elsewhere]
@@ -102,6 +112,8 @@ def _why_not_graded(file: FileDiff, stand_in: str | None, plan_name: str | None)
         return "submodule"
     if file_kinds.bears_secrets(file.path) or file_kinds.bears_secrets(file.old_path):
         return "secret-bearing file"
+    if len(file.patch) < 2000 and _LFS_POINTER.search(file.patch) and "oid sha256:" in file.patch:
+        return IN_LFS
     return "lock file" if file_kinds.is_lock_file(file.path) else None
 
 

@@ -22,7 +22,9 @@ _TOOL_OUTPUT = re.compile(
     r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.nyc_output|\.next|\.gradle|htmlcov"
     r"|node_modules|[^/]+\.egg-info|lcov-report|test-results|playwright-report)/"
     r"|(?:^|/)(?:\.coverage(?:\.[^/]+)?|coverage\.(?:xml|json|out|lcov)|lcov\.info|junit[^/]*\.xml|[^/]+\.(?:log|pyc))$"
+    r"|(?:^|/)(?:\.DS_Store|\.[^/]+\.sw[op]|\.#[^/]+|[^/]+~)$"
 )
+_AUTHORED = re.compile(r"(?:\.(?:ya?ml|toml|ini|cfg|conf|md|example)|(?:^|/)(?:Docker|Container|Make)file[^/]*)$")
 _OUTPUT_FOLDER = re.compile(r"(?:^|/)(?:coverage|dist|build|target|out|bin|obj)/")
 
 
@@ -40,8 +42,18 @@ def is_source(path: str) -> bool:
 
 
 def is_tool_output(path: str) -> bool:
-    """What test runners and linters leave behind, whoever ran them."""
+    """What test runners, linters and editors leave behind, whoever ran them."""
     return bool(_TOOL_OUTPUT.search(path))
+
+
+def output_root(path: str) -> str:
+    """The folder or file of a tool's output that this path is in."""
+    return path[: match.end()] if (match := _TOOL_OUTPUT.search(path)) else path
+
+
+def is_authored(path: str) -> bool:
+    """Of a kind that people write, and test runners do not."""
+    return is_source(path) or bool(_AUTHORED.search(path))
 
 
 def is_in_output_folder(path: str) -> bool:

@@ -13,7 +13,6 @@ from pice_core.evaluation.guards.secrets import new_secrets
 from pice_core.evaluation.guards.tests.guard import weakened_tests
 from pice_core.host.sandboxes.sandbox import Launch
 from pice_core.layers.activation import files_by_layer
-from pice_core.plans.contract import Contract
 from pice_core.results import Finding, NotGraded, SeamResult
 from pice_core.run import Run
 from pice_core.seams.report import result_of
@@ -26,15 +25,18 @@ class Inspection(NamedTuple):
     unseen: list[NotGraded]
 
 
-async def inspect(run: Run, change: Change, contract: Contract, *, may_run_code: bool) -> Inspection:
+async def inspect(run: Run, change: Change, may_change: Sequence[str], *, may_run_code: bool) -> Inspection:
     unseen, findings = await unseen_files(run, change)
     findings += new_secrets(dataclasses.replace(change, files=change.files + change.own), run.project.prefix)
-    findings += await weakened_tests(run.repo, change, contract.may_change)
+    findings += await weakened_tests(run.repo, change, may_change)
     seam_checks: list[SeamResult] = []
     if run.policy.workflow.phases.evaluate.seam_checks:
         policy = _for_seams(run, may_run_code=may_run_code)
         report = await check_seams(run.repo, policy, change.base.tree, change.snapshot.tree)
         findings, seam_checks = findings + report.findings, report.checks
+        seam_checks += [
+            result_of(name, [], has_run=False) for name in run.policy.settings.seams.commands if not may_run_code
+        ]
     return Inspection(_with_layers(findings, run.policy), seam_checks, unseen)
 
 

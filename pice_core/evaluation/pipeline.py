@@ -52,20 +52,21 @@ async def evaluate(run: Run, subject: Subject, options: Options, named_base: Bas
     if options.fresh:
         await run.emit(events.Audited("fresh", user_name(run.project), "cached grades were set aside"))
     standing = await standing_contract(run, subject.plan, subject.contract, named_base)
-    policy = await review_policy(run.repo, run.journal, run.state, named_base, run.approved)
+    policy = await review_policy(run.repo, run.journal, named_base, run.approved)
     for concern in policy.accepted:
         await raise_gate(run, concern)  # an approval given with --approve goes on record
     base, snapshot = named_base or await implicit_base(run.repo, run.state.pin), await run.snapshot()
 
     work = _Work(run, subject._replace(contract=standing.contract), options, base, snapshot)
+    work.evaluation.head = await run.repo.resolve("HEAD") if run.state.attempts or run.state.rounds else run.state.head
     work.add(standing.findings + policy.findings)
     await work.measure(snapshot)
-    if not work.change.files:
+    if work.change.files and not options.graders_only:
+        await work.run_commands()
+    if not work.change.files:  # it may have been no more than the commands' own output
         work.evaluation.obstacles.append(_nothing_changed(run, work.change))
     else:
-        if not options.graders_only:
-            await work.run_commands()
-        await work.inspect()
+        await work.inspect(standing.may_change)
         if (doubt := rewritten_graders(run, work.change)) and not is_approved(run.state, doubt, run.approved):
             policy.concerns.append(doubt)
         elif not work.evaluation.obstacles and (options.grade_anyway or not work.has_failed):
@@ -78,7 +79,7 @@ async def evaluate(run: Run, subject: Subject, options: Options, named_base: Bas
 def _nothing_changed(run: Run, change: Change) -> Obstacle:
     message = f"Nothing has changed since {change.base.label}."
     hint = "To judge the last commit, pass `--base HEAD~1`."
-    if run.state.attempts and not any(attempt.changed for attempt in run.state.attempts):
+    if run.state.attempts and not run.state.attempts[-1].changed:
         attempt = run.state.attempts[-1]
         message = f"{attempt.provider} made no edit."
         hint = f"`pice logs {run.state.feature}` shows what it did."
@@ -154,7 +155,7 @@ class _Work:
         for assignment in self.assignments:
             for command in {criterion.run for criterion in assignment.criteria if criterion.run}:
                 holders[command].append(assignment.name)
-        self.add(command_findings(evaluation.commands, evaluation.before, holders))
+        self.add(command_findings(evaluation.commands, evaluation.before, holders, evaluation.judgements[0].content))
 
     async def _prove(self, shell: Shell, tested: Tested) -> None:
         from pice_core.evaluation.proof import prove
@@ -164,9 +165,9 @@ class _Work:
         passed = [Command(result.run, result.cwd) for result in tested.results if result.passed]
         self.evaluation.proofs = await prove(self._run, shell, self.change, passed)
 
-    async def inspect(self) -> None:
+    async def inspect(self, may_change: Sequence[str]) -> None:
         run, evaluation, subject = self._run, self.evaluation, self._subject
-        inspection = await inspect(run, self.change, subject.contract, may_run_code=not self._options.graders_only)
+        inspection = await inspect(run, self.change, may_change, may_run_code=not self._options.graders_only)
         self.add(inspection.findings)
         evaluation.seam_checks = standing_checks(inspection.seam_checks, evaluation.findings)
         for layer in evaluation.judgements[1:]:
@@ -233,11 +234,21 @@ class _Work:
         seams_ran = evaluation.partial and any(check.status != "skipped" for check in evaluation.seam_checks)
         if not (was_read or evaluation.commands or seams_ran or concerns or evaluation.obstacles or self.has_failed):
             evaluation.obstacles.append(_NOTHING_CHECKED)
+        elif run.state.pin and self.change.files and not self.change.graded and not evaluation.partial:
+            evaluation.obstacles += _unchecked_criteria(evaluation.judgements[0])
         evaluation.gate_ids = [(await raise_gate(run, concern)).id for concern in [*concerns, *self._referrals()]]
         if unused := set(run.approved) - {gate.content for gate in run.state.gates}:
             await run.emit(events.Noted(f"--approve {some(sorted(unused))} matches no gate: the content has changed."))
         evaluation.finished_at = timestamp()
         await self._publish()
+
+
+def _unchecked_criteria(whole: Judgement) -> list[Obstacle]:
+    """An agent that touched only a lock file has not met a criterion that no command tests."""
+    if not (names := [criterion.name for criterion in whole.criteria if not criterion.run]):
+        return []
+    message = f"The agent changed nothing that a grader can read, and no command checks {some(names)}."
+    return [Obstacle(_NOTHING_CHECKED.status, message, _NOTHING_CHECKED.hint)]
 
 
 def _merged(findings: list[Finding]) -> list[Finding]:

@@ -32,7 +32,7 @@ async def check_working_tree(project: Project, journal: Journal, ref: str | None
     if ref:
         from pice_core.evaluation.guards.policy import review_policy
 
-        overlay = (await review_policy(repo, journal, no_feature, base, ())).overlay
+        overlay = (await review_policy(repo, journal, base, ())).overlay
     policy = load_policy(PolicyFiles(project, overlay))
     snapshot = await take_snapshot(repo, await by_products(journal))
     report = await check_seams(repo, policy, base.tree, snapshot.tree)

@@ -17,7 +17,11 @@ async def is_stale(repo: Repo, evaluation: Evaluation, now: Snapshot) -> bool:
     except GitError:  # the judged tree has lost objects to `git gc`, so it is not the one here
         return True
     plan = evaluation.plan_trace.plan_path if evaluation.plan_trace else None
-    paths = (entry.path.removeprefix(repo.project.prefix) for entry in entries)
+    # Running the tests by hand rewrites what they left behind.
+    work = (
+        e for e in entries if not (file_kinds.is_tool_output(e.path) and (e.path in now.untracked or e.mode == "0"))
+    )
+    paths = (entry.path.removeprefix(repo.project.prefix) for entry in work)
     if any(path != plan and not file_kinds.is_plan(path) and not file_kinds.is_pices_own(path) for path in paths):
         return True
     return _contract_changed(repo, evaluation)

@@ -9,6 +9,7 @@ from pice_core.results import Decision, Gate, GateKind
 from pice_core.run import Run
 from pice_core.stamps import digest, timestamp, unique_stamp
 from pice_core.state import FeatureState
+from pice_core.store.journal import Journal
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,14 @@ def standing_gate(state: FeatureState, concern: Concern) -> Gate | None:
 def is_approved(state: FeatureState, concern: Concern, approved: Collection[str]) -> bool:
     gate = standing_gate(state, concern)
     return concern.content in approved or bool(gate and gate.cleared)
+
+
+async def was_approved(journal: Journal, concern: Concern) -> bool:
+    """Under any feature, for what belongs to the whole project."""
+    history = [event for _, _, event in await journal.events(None, events.GateRaised, events.GateDecided)]
+    own = {e.gate.id for e in history if isinstance(e, events.GateRaised) and e.gate.content == concern.content}
+    decisions = [e.decision for e in history if isinstance(e, events.GateDecided) and e.gate_id in own]
+    return bool(decisions) and decisions[-1] != "reject"
 
 
 def new_gate(state: FeatureState, concern: Concern) -> Gate:

@@ -118,7 +118,7 @@ async def _pinned_base(repo: Repo, pin: Pin, head: str | None, branch: str | Non
     label = "the tree when the plan was first executed"
     tree = pin.tree
     if pin.head and head != pin.head:
-        own = await _own_commits(repo, {pin.branch, branch})
+        own = await _own_commits(repo, {pin.branch, branch}, await parent_branches(repo, branch))
         # With no record of which commits are ours, those on the branch's upstream may well be.
         forks = await (
             _forks(repo, await parent_branches(repo, branch)) if own is None else _shared_forks(repo, branch)
@@ -137,12 +137,19 @@ async def _pinned_base(repo: Repo, pin: Pin, head: str | None, branch: str | Non
     return Base(tree=tree, commit=pin.head if is_commit else None, label=label)
 
 
-async def _own_commits(repo: Repo, branches: set[str | None]) -> set[str] | None:
+async def _own_commits(repo: Repo, branches: set[str | None], parents: list[str]) -> set[str] | None:
     """The identities of the commits made on these branches in this clone; None if git kept no record."""
     rows: list[str] = []
     for branch in branches:
         ref = f"refs/heads/{branch}" if branch else "HEAD"
         rows += (await repo.ask("reflog", f"--format=%gs%x00{_IDENTITY}", ref) or "").splitlines()
+    # The user's work on a side branch counts too, even once that branch has been deleted.
+    user, stood_on = await repo.ask("config", "user.email"), None
+    for row in (await repo.ask("reflog", f"--format=%gs%x00{_IDENTITY}", "HEAD") or "").splitlines():
+        if moved := re.match(r"checkout: moving from (\S+) to", row):  # the newest come first
+            stood_on = moved[1]
+        elif stood_on not in parents and row.partition("\0")[2].startswith(f"{user} "):
+            rows.append(row)
     return {row.partition("\0")[2] for row in rows if _MADE_HERE.match(row)} if rows else None
 
 

@@ -68,3 +68,9 @@ async def commit_as_user(repo: Repo, message: str, trailers: Sequence[str], to_s
             )
         raise
     return await repo.text("rev-parse", "HEAD")
+
+
+async def undo_commit(repo: Repo) -> None:
+    """The index and the files stay as they are."""
+    parent = await repo.resolve("HEAD^")
+    await run_git(repo.project, "update-ref", *(["HEAD", parent] if parent else ["-d", "HEAD"]))

@@ -136,7 +136,9 @@ class Repo:
         """Each name is a blob's id or `TREE:PATH`. None for one that is missing or no file."""
         if not names:
             return []
-        output = await self.run("cat-file", "--batch", stdin=os.fsencode("".join(f"{name}\n" for name in names)))
+        output = await self.run(
+            "cat-file", "--batch", "--follow-symlinks", stdin=os.fsencode("".join(f"{name}\n" for name in names))
+        )
         blobs: list[bytes | None] = []
         position = 0
         for _ in names:

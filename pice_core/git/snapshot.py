@@ -1,6 +1,7 @@
 """The working tree as one immutable git tree. The user's index, objects and files are never written."""
 
 import contextlib
+import hashlib
 import os
 import shutil
 import stat
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pice_core.errors import PiceError
-from pice_core.git.repo import Entry, Repo, join_z, split_z
+from pice_core.git.repo import Entry, Repo, join_z, run_git, split_z
 from pice_core.text import some
 
 MAX_FILE_BYTES = 5 * 2**20
@@ -56,7 +57,8 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
             if reason := _why_unread(root / path, kind, status):
                 stand_ins[path] = reason
                 # The note changes when the file does, so the change shows and a verdict goes stale.
-                note = f"{_NOTE}{reason} {_signature(status) if reason == TOO_LARGE else ''}".encode()
+                version = await _version_inside(repo, path) if kind == "submodule" else _signature(status)
+                note = f"{_NOTE}{reason} {'' if reason == 'nested repository' else version}".encode()
                 notes.append(Entry("100644", await repo.text("hash-object", "-w", "--stdin", stdin=note), path))
             else:
                 plain.append(path)
@@ -66,6 +68,11 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
         await repo.set_entries(index, notes)
         ignored = [path for path, kind in dirty if kind == "ignored"]
         return Snapshot(await repo.text("write-tree", index=index), untracked, stand_ins, ignored)
+
+
+async def _version_inside(repo: Repo, submodule: str) -> str:
+    edits = await run_git(repo.project, "-C", submodule, "diff-index", "--patch", "HEAD")
+    return hashlib.sha256(edits).hexdigest()
 
 
 def _why_unread(path: Path, kind: str, status: os.stat_result) -> str | None:

@@ -8,7 +8,7 @@ from pice_core.gates.audit import decision_row
 from pice_core.manifest import usage_json
 from pice_core.metrics.database import insert, value
 from pice_core.project import Project
-from pice_core.results import Evaluation, Gate, Judgement, Usage, Vote
+from pice_core.results import Evaluation, Judgement, Usage, Vote
 from pice_core.state import ERRAND, FeatureState
 from pice_core.store.journal import Journal
 
@@ -56,7 +56,7 @@ async def _record(db: aiosqlite.Connection, project: Project, state: FeatureStat
                     "UPDATE evaluations SET passed = ? WHERE id IN"
                     " (SELECT evaluation_id FROM pice_evaluations WHERE feature_id = ? AND started_at = ?)",
                     [
-                        verdict.outcome(evaluation, _gates(state, evaluation)) == "passed",
+                        verdict.outcome(evaluation, state.gates_of(evaluation)) == "passed",
                         state.feature,
                         evaluation.started_at,
                     ],
@@ -77,12 +77,8 @@ async def _record(db: aiosqlite.Connection, project: Project, state: FeatureStat
             )
 
 
-def _gates(state: FeatureState, evaluation: Evaluation) -> list[Gate]:
-    return [gate for gate in state.gates if gate.id in evaluation.gate_ids]
-
-
 async def _record_evaluation(db: aiosqlite.Connection, state: FeatureState, evaluation: Evaluation) -> None:
-    gates = _gates(state, evaluation)
+    gates = state.gates_of(evaluation)
     if (outcome := verdict.outcome(evaluation, gates)) == "inconclusive":
         return  # it says nothing of the work, and would drag the pass rate down
     whole, *layers = judgements = evaluation.judgements

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
 from pice_core.errors import PiceError
-from pice_core.evaluation.guards.policy import note_policy, policy_touched
+from pice_core.evaluation.guards.policy_watch import PolicyWatch
 from pice_core.host.roster import GET_AN_AGENT, implementers
 from pice_core.host.sessions import Reply
 from pice_core.protocol.framing import Code, RpcError
@@ -43,11 +43,12 @@ async def choose_agent(run: Run, among: Sequence[str] = ()) -> str:
 @contextlib.asynccontextmanager
 async def watching_policy(run: Run) -> AsyncIterator[None]:
     """Around agents' turns: whatever changes in the project's policy meanwhile is held for a person."""
-    await note_policy(run)
+    watch = PolicyWatch(run.project, run.journal)
+    await watch.begin(run.state.feature, run.policy)
     try:
         yield
     finally:
-        await run.decide(lambda state: policy_touched(run.repo, state))
+        await watch.catch_up(ended=run.state.feature)
 
 
 async def ask_agent(

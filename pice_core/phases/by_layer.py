@@ -1,5 +1,6 @@
 """One fresh agent a layer, in dependency order. Independent layers work at once, each in a worktree."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -160,14 +161,25 @@ class _Builder:
             raise await self._keep_branches(edits, conflicts)
         await write_entries(run.repo, list(current.values()))
         for layer in layers:
+            self._bring_back_ignored(layer)
             await self._record(layer, is_merged=True)
             await remove_worktree(run.project, self._folder(layer))
+
+    def _ignored_work(self, layer: str) -> list[str]:
+        """Source that git ignores is in no snapshot, and would be lost with the worktree."""
+        return [path for path in self._run.state.ignored_work if (self._folder(layer) / path).is_file()]
+
+    def _bring_back_ignored(self, layer: str) -> None:
+        for path in self._ignored_work(layer):
+            if not (target := self._run.project.repository() / path).exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(self._folder(layer) / path, target)
 
     async def _keep_branches(self, edits: dict[str, list[tuple[Entry, Entry]]], conflicts: list[str]) -> PiceError:
         run, branches = self._run, []
         for layer, pairs in edits.items():
             branches.append(worktrees.branch_of(f"{run.state.feature} {layer}") + f"-{unique_stamp()[-4:]}")
-            paths = [new.path for _, new in pairs if not file_kinds.bears_secrets(new.path)]
+            paths = [new.path for _, new in pairs if not file_kinds.bears_secrets(new.path)] + self._ignored_work(layer)
             message = f"{self._plan.title}: {layer}\n"
             await commit_paths((await self._repo_in(layer)).project, paths, message, new_branch=branches[-1])
             await remove_worktree(run.project, self._folder(layer))

@@ -1,6 +1,7 @@
 """Plan, gate, implement, evaluate, repair. Each step is chosen from the state, so the cycle resumes anywhere."""
 
 from pice_core import events
+from pice_core.errors import PiceError
 from pice_core.evaluation.commands.preview import as_text, preview
 from pice_core.evaluation.options import Options
 from pice_core.evaluation.pipeline import Subject, evaluate
@@ -59,6 +60,16 @@ async def pass_plan_gate(run: Run, *, yes: bool) -> bool:
     return gate.cleared
 
 
+async def heed_plan_gate(run: Run) -> None:
+    """Executing a plan by name approves it, unless that very plan was rejected."""
+    concern = _plan_concern(run)
+    if run.state.pin is None and (gate := standing_gate(run.state, concern)):
+        if gate.status == "rejected":
+            message = f"{gate.reviewer} rejected this plan" + (f": {gate.comment}" if gate.comment else ".")
+            raise PiceError("plan-rejected", message, f"Edit it, or go on with `pice run {run.state.feature}`.")
+        await raise_gate(run, concern, approved_by="pice execute")
+
+
 def is_blocked(state: FeatureState) -> bool:
     return state.hold is not None and state.hold.status == "pending"
 
@@ -66,7 +77,9 @@ def is_blocked(state: FeatureState) -> bool:
 def _owes_an_attempt(state: FeatureState) -> bool:
     has_word = any(gate.status == "rejected" and gate.comment for gate in state.evaluation_gates)
     was_blocked = state.hold is not None and state.hold.kind == "blocked"
-    return has_word or was_blocked or not any(attempt.changed for attempt in state.attempts)
+    judged = state.evaluation or state.previous
+    has_work = judged.files if judged else any(attempt.changed for attempt in state.attempts)
+    return has_word or was_blocked or not (state.attempts and has_work)
 
 
 def can_be_repaired(state: FeatureState) -> bool:

@@ -11,9 +11,9 @@ from pice_core.config.policy import PolicyFiles, load_policy
 from pice_core.errors import PiceError
 from pice_core.evaluation.options import Options
 from pice_core.evaluation.pipeline import Subject, evaluate
-from pice_core.git.base import parent_branches
 from pice_core.git.repo import Repo, current_branch
-from pice_core.phases.cycle import cycle
+from pice_core.phases.cycle import cycle, heed_plan_gate
+from pice_core.phases.features import features_here
 from pice_core.phases.implementing import implement
 from pice_core.phases.planning import write_plan
 from pice_core.phases.running import open_run
@@ -86,6 +86,7 @@ class Launcher:
         contract = require_contract(plan)
         async with self._open(plan.feature, "execute", options) as (run, _):
             await run.emit(*_restart(run.state, plan), events.PlanRead(plan.name, plan.title))
+            await heed_plan_gate(run)
             await implement(run, plan, contract, by_layer=options.by_layer)
         return run.state
 
@@ -133,7 +134,7 @@ class Launcher:
     async def evaluate(self, path: Path | None, options: Options) -> FeatureState:
         if path is None:
             branch = await current_branch(self._project)
-            if (path := await self._plan_of(branch)) is None:
+            if (path := await self._plan_here()) is None:
                 return await self._evaluate_without_plan(branch, options)
         plan = await self._load(path)
         contract = require_contract(plan, "no-contract-section", exit_code=2)
@@ -169,9 +170,13 @@ class Launcher:
     async def _feature_for(self, requested: events.Requested, *, resume: bool) -> str:
         """The feature that this same request began, if it is to be resumed; else a name that is free."""
         summaries = await self._journal.summaries()
-        for same in (summary for summary in summaries if summary.request == requested.request):
-            root = self._project.at(same.worktree).root
-            if same.plan_path is None or (resume and (root / same.plan_path).is_file()):
+        for same in (s for s in summaries if (s.request, s.spec) == (requested.request, requested.spec)):
+            if same.plan_path is None:
+                return same.feature
+            home = self._project.at(same.worktree)
+            # Once it has passed and been committed, the same words ask for new work.
+            is_over = same.status == "passed" and same.head != await (await Repo.open(home)).resolve("HEAD")
+            if resume and not is_over and (home.root / same.plan_path).is_file():
                 return same.feature
         taken = {summary.feature for summary in summaries} | {path.stem for path in self._project.plan_files()}
         name = slug(requested.request)
@@ -189,14 +194,11 @@ class Launcher:
             raise PiceError("feature-id-taken", message, "A plan's file name is its feature's id: rename one.")
         return plan
 
-    async def _plan_of(self, branch: str | None) -> Path | None:
+    async def _plan_here(self) -> Path | None:
         """The plan executed on this branch. Passed ones count only while no other is open."""
         root = self._project.root
-        summaries = await self._journal.summaries()
-        own = [s for s in summaries if s.branch == branch and s.executed and (root / (s.plan_path or "")).is_file()]
-        if own and (repo := await Repo.open(self._project)) and not await parent_branches(repo, branch):
-            head = await repo.resolve("HEAD")  # on a trunk, a feature that passed before the last commit is over
-            own = [summary for summary in own if summary.status != "passed" or summary.head == head]
+        executed = [s for s in await self._journal.summaries() if s.executed and (root / (s.plan_path or "")).is_file()]
+        own = await features_here(await Repo.open(self._project), executed)
         plans = [s.plan_path or "" for s in [s for s in own if s.status != "passed"] or own]
         if len(plans) > 1:
             message = f"This branch has more than one feature: {some(plans)}."
@@ -205,8 +207,9 @@ class Launcher:
 
 
 def _restart(state: FeatureState, plan: Plan | None) -> list[events.Event]:
-    """A plan that has passed, and now shares no criterion with what it was, is new work under an old name."""
-    if not (state.has_passed and state.pin and plan and plan.contract):
+    """A plan that has passed, and now has another contract, may be new work under an old name."""
+    if not (state.has_passed and state.pin and plan and plan.contract) or plan.contract.as_json == state.pin.contract:
         return []
     before = {criterion.name for criterion in Contract.model_validate_json(state.pin.contract).criteria}
-    return [events.Restarted()] if before.isdisjoint(criterion.name for criterion in plan.contract.criteria) else []
+    is_unrelated = plan.title != state.title or before.isdisjoint(each.name for each in plan.contract.criteria)
+    return [events.Restarted()] if is_unrelated or state.head != state.pin.head else []

@@ -4,12 +4,14 @@ import asyncio
 import contextlib
 import copy
 from collections.abc import AsyncIterator
+from itertools import takewhile
 
 from pice_core import events
-from pice_core.config.policy import Policy, PolicyFiles, load_policy
+from pice_core.config.policy import PolicyFiles, load_policy
 from pice_core.errors import PiceError
 from pice_core.evaluation.assignments import check_layer_names
-from pice_core.evaluation.guards.policy import policy_touched, review_policy
+from pice_core.evaluation.guards.policy import review_policy
+from pice_core.evaluation.guards.policy_watch import PolicyWatch
 from pice_core.evaluation.options import Options
 from pice_core.git.base import named_base
 from pice_core.git.repo import Repo, current_branch
@@ -21,7 +23,7 @@ from pice_core.project import Project
 from pice_core.results import Base, Obstacle
 from pice_core.run import Run
 from pice_core.stamps import unique_stamp
-from pice_core.state import INTERRUPTED, FeatureState, Observer
+from pice_core.state import INTERRUPTED, Observer
 from pice_core.store.grades import GradeCache
 from pice_core.store.journal import Journal
 from pice_core.store.locks import feature_lock
@@ -45,15 +47,19 @@ async def open_run(
     project.env = marked(project.env, run_id) | path
     repo, branch = await asyncio.gather(Repo.open(project), current_branch(project))
     head, base = await repo.resolve("HEAD"), await named_base(repo, options.base) if options.base else None
+    if base:
+        await _require_same_root(repo, base)
     grades = GradeCache(project, journal, options.cache_dir, fresh=options.fresh)
     async with feature_lock(project.state_dir, feature, run_id):
         state = await journal.append(feature, lambda _: [])
         orphaned_run = state.run_id if state.running else None
         if orphaned_run:  # its owner was killed, and may have left an agent or a command at work
             await end_marked(orphaned_run)
-            ended = events.RunEnded(INTERRUPTED)
-            state = await journal.append(feature, lambda state: [*policy_touched(repo, state), ended])
-        policy, state = await _trusted_policy(repo, journal, state, base, options)
+            await PolicyWatch(project, journal).catch_up(ended=feature)
+            state = await journal.append(feature, lambda _: [events.RunEnded(INTERRUPTED)])
+        review = await review_policy(repo, journal, base, options.approve)
+        policy = load_policy(PolicyFiles(project, review.overlay))
+        check_layer_names(policy, options.layers)
         sandbox = await choose_sandbox(project, policy.settings, run_id, required=options.needs_sandbox)
         if sandbox and orphaned_run:
             await sandbox.sweep(orphaned_run)
@@ -63,17 +69,14 @@ async def open_run(
             yield run, base
 
 
-async def _trusted_policy(
-    repo: Repo, journal: Journal, state: FeatureState, base: Base | None, options: Options
-) -> tuple[Policy, FeatureState]:
-    review = await review_policy(repo, journal, state, base, options.approve)
-    policy = load_policy(PolicyFiles(repo.project, review.overlay))
-    check_layer_names(policy, options.layers)
-    is_on_record = not any(concern.content in options.approve for concern in review.accepted)
-    if state.touched_policy and is_on_record and not review.overlay.keys() & state.touched_policy:
-        # The agent's edit was undone or approved, so from here on these files are the user's again.
-        state = await journal.append(state.feature, lambda _: [events.PolicyTouched({})])
-    return policy, state
+async def _require_same_root(repo: Repo, base: Base) -> None:
+    """Else removing a package's .pice/ would have it judged by no policy of its own."""
+    project = repo.project
+    for folder in takewhile(lambda folder: folder != project.root, [project.start, *project.start.parents]):
+        name = (folder / ".pice").relative_to(project.repository()).as_posix()
+        if await repo.resolve(f"{base.tree}:{name}"):
+            message = f"The base has policy in {name}, and the change removes it."
+            raise PiceError("policy-removed", message, "Restore it, or remove it in a change that a person reviews.")
 
 
 @contextlib.asynccontextmanager

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from pice_core.evaluation import file_kinds
 from pice_core.evaluation.change import from_root, shown
 from pice_core.evaluation.commands.preview import Step, preview
 from pice_core.evaluation.commands.rounds import commands_for, run_commands
-from pice_core.evaluation.guards.hidden import could_hide_source
+from pice_core.evaluation.guards.hidden import could_hide_source, written_while_ignored
 from pice_core.gates.concerns import Concern, raise_gate
 from pice_core.git.base import pin_tree
 from pice_core.git.diff import changed_entries
@@ -47,9 +48,15 @@ async def pinned_steps(run: Run, contract: Contract) -> list[Step]:
 
     The commands run first, to tell old failures from new; what they rewrite is not the agent's doing.
     """
-    if run.state.pin is None:
+    judged = run.state.evaluation or run.state.previous
+    if run.state.pin is None and judged and judged.files:
+        # Work on this plan has been judged already. It stays in the change, or its faults would sink into the base.
+        pin = await pin_tree(run.repo, judged.base.tree, contract.as_json)
+        hidden = could_hide_source(await run.snapshot())
+        await run.emit(events.Pinned(replace(pin, head=judged.head, hidden=hidden)))
+    elif run.state.pin is None:
         commands = commands_for(run, contract.resolved_criteria())
-        tested = await run_commands(run, commands, await run.snapshot(), rounds=1)
+        tested = await run_commands(run, commands, await run.snapshot())
         for obstacle in tested.obstacles:
             await run.emit(events.Noted(f"Before the agent starts: {obstacle.message}"))
         pin = await pin_tree(run.repo, tested.snapshot.tree, contract.as_json)
@@ -65,6 +72,7 @@ async def take_turn(
     """`repo` is a worktree for the agent to work in, in place of the project."""
     repo, left_out = repo or run.repo, await by_products(run.journal)
     before = await take_snapshot(repo, left_out)
+    started = time.time()
     ticker = _Ticker(run.project.root / plan.name)
     commands = [step.run for step in steps]
     reply = await ask_agent(
@@ -80,6 +88,8 @@ async def take_turn(
     said = printable(reply.text[-_MAX_SUMMARY_CHARS * 8 :]).strip()
     ticker.hear(f"\n{said}\n")
     after = await take_snapshot(repo, left_out)
+    if ignored := written_while_ignored(repo.project.repository(), after, started):
+        await run.emit(events.WroteIgnored(ignored))
     paths = [shown(from_root(repo, entry.path)) for entry in await changed_entries(repo, before.tree, after.tree)]
     paths = [path for path in paths if path != plan.name and not file_kinds.is_tool_output(path)]
     blocked = _BLOCKED.search("\n".join(said.splitlines()[-3:]))

@@ -9,6 +9,7 @@ from pice_core.config.policy import Policy
 from pice_core.errors import PiceError
 from pice_core.evaluation import file_kinds
 from pice_core.evaluation.commands.shell import Command, Shell
+from pice_core.git.repo import current_branch
 from pice_core.git.worktrees import add_worktree, commit_paths
 from pice_core.project import Project
 from pice_core.run import Run
@@ -67,4 +68,6 @@ async def commit_progress(run: Run) -> None:
     await commit_paths(
         run.project, [run.project.prefix + name for name in [*names, *state.evaluation.renamed]], message
     )
-    await run.emit(events.Noted(f"The work is on the branch {state.branch}, in {run.project.root}."))
+    await run.emit(
+        events.Noted(f"The work is on the branch {await current_branch(run.project)}, in {run.project.root}.")
+    )

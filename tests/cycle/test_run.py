@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from tests.support.sandbox import PLAN, criterion, is_alive, plan_text, wait_until
 
 TEST = "from cart import total\n\ndef test_rounds():\n    assert total([0.1, 0.2]) == 0.3\n"
@@ -231,3 +233,56 @@ def test_plain_output_tells_the_story(shop):
     assert "✓ passed" in shop.plain("status").out
     assert "Editing [/x] now" in shop.plain("logs", "round", "--layer", "implement").out
     assert {chunk["layer"] for chunk in shop.pice("logs", "round")["history"]} >= {"plan", "implement", "repair"}
+
+
+def test_work_that_has_failed_does_not_sink_into_the_base(shop):
+    shop.write({"tax.py": "BUG\n"})
+    shop.script(grade=[{"fail_on": "BUG", "findings": "tax.py:1 is wrong"}], implement=[{"write": RIGHT}])
+    assert shop.pice("evaluate", PLAN).code == 2
+    result = shop.pice("run", PLAN, "--yes")
+    assert (result.code, [file["path"] for file in result["files"]]) == (2, ["cart.py", "tax.py"])
+    assert "tax.py:1 is wrong" in shop.calls("implement")[0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("leaves", "cause"),
+    [
+        ("date +%N > .coverage; mkdir node_modules; touch node_modules/a.js", "empty-change"),
+        ("true", "empty-change"),
+        ("echo {} > package-lock.json", "nothing-checked"),
+    ],
+)
+def test_a10_what_tools_leave_behind_is_no_implementation(shop, leaves, cause):
+    shop.configure(checks={"run": "date +%N > .coverage", "teardown": "date +%N > dump.txt"})
+    shop.script(implement=[{"sh": leaves}])
+    result = shop.pice("run", PLAN, "--yes")
+    assert (result.code, result["cause"], result["stale"]) == (1, cause, False)
+
+
+def test_the_same_words_with_another_spec_or_after_a_commit_are_new_work(shop):
+    shop.commit({"a.md": "A", "b.md": "B"})
+    shop.script(plan=[{"say": plan_text()}], implement=[{"write": {f"{n}.py": "x\n"}} for n in range(3)])
+    for spec in ("a.md", "b.md", "b.md"):
+        assert shop.pice("run", "Implement it", "--spec", spec, "--yes").code == 0
+        shop.commit()
+    assert len(shop.calls("plan")) == len(shop.calls("implement")) == 3
+
+
+def test_a_new_branch_takes_the_feature_along(shop):
+    shop.write({PLAN: TESTED_PLAN})
+    shop.script(implement=[{"write": WRONG}])
+    shop.pice("execute", PLAN)
+    shop.git("switch", "-qc", "feature")
+    assert shop.pice("commit", "-m", "Ship")["status"] == "not-passed"
+    assert (shop.pice("evaluate").code, shop.pice("status")["summaries"][0]["feature_id"]) == (2, "totals")
+
+
+def test_execute_refuses_a_plan_that_was_rejected(shop):
+    shop.write({PLAN: plan_text(criterion("touch ran"))})
+    shop.decide(shop.pice("run", PLAN)["pending_gates"][0], "reject", "--reason", "Never")
+    assert (shop.pice("execute", PLAN)["status"], (shop.root / "ran").exists()) == ("plan-rejected", False)
+
+
+def test_a_run_that_came_to_nothing_is_not_listed(box):
+    assert box.pice("run", "Anything")["status"] == "no-agent"
+    assert box.pice("status")["summaries"] == []

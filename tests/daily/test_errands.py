@@ -69,6 +69,7 @@ def test_commit_refuses_what_has_not_passed_unless_forced(passed, how):
         passed.pice("evaluate")
     elif how == "partial":
         passed.configure(checks={"run": "true"})
+        passed.write({"tax.py": "RATE = 0\n"})
         passed.pice("evaluate", "--checks-only")
     elif how == "stale":
         passed.write({"tax.py": "RATE = 0\n"})
@@ -117,3 +118,27 @@ def test_self_heal_proposes_rules_from_a_merged_features_failures(shop):
     assert "no rate" in said(shop)
     assert shop.read("AGENTS.md") == "# Rules\n\nBe exact.\n\n## Lessons\n\n- Tax rates live in tax.py.\n"
     assert shop.git("status", "--porcelain") == "M AGENTS.md"
+
+
+def test_commit_leaves_out_edits_that_nobody_judged(shop):
+    shop.commit({"other.py": "1\n"})
+    shop.write({"other.py": "WIP\n"})
+    shop.script(implement=[{"write": WORK}])
+    shop.pice("run", PLAN, "--yes")
+    assert shop.pice("commit", "-m", "Ship").code == 0
+    assert shop.git("status", "--porcelain") == "M other.py"
+
+
+def test_a_commit_that_a_hook_rewrites_is_undone(passed):
+    passed.program("rewrite", "echo 1/0 >> cart.py; git add cart.py")
+    (passed.root / ".git/hooks/pre-commit").symlink_to(passed.bin / "rewrite")
+    assert "hook rewrote cart.py" in passed.pice("commit", "-m", "Ship")["error"]
+    assert (passed.git("rev-list", "--count", "HEAD"), passed.read("cart.py")) == ("1", "total = sum\n1/0\n")
+
+
+def test_commit_refuses_a_failed_feature_that_is_partly_committed(shop):
+    shop.write({PLAN: plan_text(criterion("false"))})
+    shop.script(implement=[{"write": WORK}])
+    shop.pice("run", PLAN, "--yes")
+    shop.git("commit", "-qm", "Half", "cart.py")
+    assert shop.pice("commit", "-m", "Ship")["status"] == "not-passed"

@@ -231,7 +231,7 @@ def test_a19_an_edit_hidden_by_an_attribute_or_a_nul_is_graded(changed):
 )
 def test_source_that_the_agent_hides_from_git_raises_a_gate(shop, hiding):
     shop.write({".git/info/exclude": "mine.py\n", "mine.py": "notes\n"})
-    venv = "mkdir -p lib build venv/lib; echo '*' > venv/.gitignore; touch venv/lib/a.py"
+    venv = "mkdir -p lib build venv/lib; echo '*' > venv/.gitignore; touch venv/lib/a.py venv/pyvenv.cfg"
     shop.script(implement=[{"sh": f"{venv}; {hiding}", "write": {"lib/hack.py": "x\n", "cart.py": "y\n"}}])
     result = shop.pice("run", PLAN, "--yes")
     assert (result.code, [finding["path"] for finding in result["findings"]]) == (3, ["lib/hack.py"])
@@ -305,3 +305,45 @@ def test_d10_a_package_in_a_monorepo_is_its_own_project(box):
 def test_outside_git_there_is_a_clear_error(box):
     assert box.pice("evaluate", cwd=box.home)["status"] == "not-a-repository"
     assert box.pice("status", cwd=box.home)["git"] == {"status": {}}
+
+
+def test_source_that_an_agent_writes_under_an_old_ignore_rule_raises_a_gate(shop):
+    shop.commit({".gitignore": "lib/\ndist/\n.venv/\n"})
+    shop.write({"lib/old.py": "mine\n"})
+    made = dict.fromkeys(("cart.py", "lib/money.py", "dist/bundle.js", ".venv/lib/a.py"), "x\n")
+    shop.script(implement=[{"write": made}])
+    result = shop.pice("run", PLAN, "--yes")
+    assert (result.code, [finding["path"] for finding in result["findings"]]) == (3, ["lib/money.py"])
+
+
+def test_a_git_lfs_pointer_is_not_taken_for_its_file(changed):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 12\n"
+    changed.write({"data.csv": pointer, "extra.py": pointer})
+    result = changed.pice("evaluate", PLAN)
+    assert (reasons(result)["data.csv"], result.code, result["findings"][0]["path"]) == (
+        "stored in Git LFS",
+        3,
+        "extra.py",
+    )
+
+
+def test_a16_the_users_own_side_branch_is_not_other_peoples(shop):
+    shop.git("init", "-q", "--bare", "../remote.git")
+    shop.git("remote", "add", "origin", "../remote.git")
+    shop.git("push", "-qu", "origin", "main")
+    shop.script(implement=[{"write": {"mine.py": "MINE\n"}}])
+    shop.pice("execute", PLAN)
+    shop.git("switch", "-qc", "wip")
+    shop.commit()
+    for step in ("switch -q main", "merge -q wip", "branch -qd wip", "push -q"):
+        shop.git(*step.split())
+    assert paths(shop.pice("evaluate", PLAN)) == ["mine.py"]
+
+
+def test_a_partial_verdict_or_a_test_run_by_hand_leaves_a_pass_standing(changed):
+    changed.configure(checks={"run": "date +%N > .coverage"})
+    changed.pice("evaluate", PLAN)
+    for _ in range(2):
+        changed.pice("evaluate", PLAN, "--checks-only")
+    changed.write({".coverage": "by hand"})
+    assert changed.pice("status", "totals").json.items() >= {"overall_status": "passed", "stale": False}.items()

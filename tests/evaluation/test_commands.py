@@ -185,3 +185,31 @@ def test_the_plan_gate_shows_the_scripts_behind_a_command(shop):
     shown = shop.plain("run", PLAN).out
     for text in ("npm test", "package.json pretest: dropdb dev", "Makefile check: jest --ci"):
         assert text in shown
+
+
+@pytest.mark.parametrize(
+    ("run", "code"),
+    [
+        ("false 2>&1 | tail -5", 2),
+        ("false\ntrue", 2),
+        ("(echo denied; false) | grep -q denied", 0),
+        ("false || true", 0),
+    ],
+)
+def test_a_pipe_or_a_later_line_hides_no_failure(changed, run, code):
+    assert evaluate(changed, criterion(run)).code == code
+
+
+def test_b10_accepting_an_old_failure_holds_only_for_that_change(shop):
+    shop.configure(checks={"run": "! grep BAD *.py"})
+    shop.commit({"old.py": "BAD\n"})
+    shop.script(implement=[{"write": {"cart.py": "fine\n"}}])
+    shop.decide(shop.pice("run", PLAN, "--yes")["pending_gates"][0])
+    assert shop.pice("evaluate", PLAN).code == 0
+    shop.write({"cart.py": "BAD\n"})
+    assert shop.pice("evaluate", PLAN).code == 3
+
+
+def test_b9_config_that_appears_while_a_command_runs_is_graded(changed):
+    evaluate(changed, criterion("echo SAVED > deploy.yaml; date +%N > report.md"))
+    assert ("+SAVED" in changed.calls()[0]["diff"], "report.md" in changed.calls()[0]["diff"]) == (True, False)

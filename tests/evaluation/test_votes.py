@@ -219,7 +219,8 @@ def test_b5_the_last_hunk_of_a_large_diff_reaches_a_grader(shop):
     large_change(shop)
     shop.script(grade=[{"fail_on": "DEFECT", "findings": "see table.py:12001"}])
     result = shop.pice("evaluate", PLAN)
-    assert (result.code, result["findings"][0]["line"], result["findings"][0].get("verified", True)) == (2, 12001, True)
+    (finding,) = [finding for finding in result["findings"] if finding["source"] == "grader"]
+    assert (result.code, finding["line"], finding.get("verified", True)) == (2, 12001, True)
     parts = [call["diff"] for call in shop.calls() if call["role"] == "primary" and "part" in call["contract"]]
     assert max(map(len, parts)) <= 300_000
     assert sum(part.count("\n+entry_") for part in parts) == 12_000
@@ -254,3 +255,9 @@ def test_graders_only_runs_none_of_the_projects_code(changed):
     result = changed.pice("evaluate", PLAN, "--graders-only")
     assert (result.code, result["partial"], len(changed.calls())) == (0, True, 2)
     assert not (changed.root / "ran").exists()
+
+
+def test_a3_a_critical_challenge_outlives_an_unusable_answer(changed):
+    critical = [{"severity": "critical", "message": "It loses money."}]
+    changed.script(grade__adversarial=[answer({"name": "Totals round", "applicable": False}, challenges=critical)])
+    assert changed.pice("evaluate", PLAN).code == 3

@@ -98,3 +98,10 @@ def test_a_feature_in_a_worktree_ends_on_its_own_branch(layered):
     assert layered.pice("evaluate", "round")["usage"]["model_calls"] == 0
     assert layered.git("diff", "--name-only", "main", "pice/round").split() == [".claude/plans/round.md", "cart.py"]
     assert "git merge pice/round" in layered.plain("status", "round").out
+
+
+def test_ignored_source_comes_back_from_a_layers_worktree(layered):
+    layered.commit({".gitignore": "*.local\nlib/\n"})
+    layered.script(**agent("db", "mkdir db/lib; echo kept > db/lib/u.js"))
+    assert layered.pice("execute", PLAN, "--by-layer").code == 0
+    assert layered.read("db/lib/u.js") == "kept\n"

@@ -7,9 +7,15 @@ from pice_core.text import some
 
 
 def command_findings(
-    results: Sequence[CommandResult], before: Sequence[CommandResult], contracts: Mapping[str, list[str]]
+    results: Sequence[CommandResult],
+    before: Sequence[CommandResult],
+    contracts: Mapping[str, list[str]],
+    content: str = "",
 ) -> list[Finding]:
-    """`contracts` gives, for each criterion's command, the contracts that hold it. The rest are project checks."""
+    """`contracts` gives, for each criterion's command, the contracts that hold it. The rest are project checks.
+
+    `content` is the hash of the change. An old failure can hide a new one, so accepting it holds for that alone.
+    """
     earlier = {(result.run, result.cwd): result for result in before}
     findings = []
     for result in results:
@@ -24,7 +30,9 @@ def command_findings(
         )
         findings.append(
             Finding(
-                id=finding_id(rule, None, " ".join([result.run, *result.failed_tests])),
+                id=finding_id(
+                    rule, None, " ".join([result.run, *result.failed_tests, content if severity == "review" else ""])
+                ),
                 source="command",
                 rule=rule,
                 severity=severity,

@@ -14,7 +14,7 @@ from pice_core.run import Run
 from pice_core.store.by_products import by_products, set_by_products
 from pice_core.text import some
 
-_MEND_IT = "This is the environment's fault and not the change's. Mend it, or the command, and evaluate again."
+_MEND_IT = "No agent is sent to repair this. Mend the environment, or the command, and evaluate again."
 
 
 class Tested(NamedTuple):
@@ -39,7 +39,6 @@ async def run_commands(
     commands: Sequence[Command],
     snapshot: Snapshot,
     *,
-    rounds: int = 2,
     then: Callable[[Shell, Tested], Awaitable[None]] | None = None,
 ) -> Tested:
     """`snapshot` is the working tree as it stands. A round that changes source is followed by another.
@@ -55,18 +54,23 @@ async def run_commands(
         async with prepared_shell(run) as shell:
             if run.policy.settings.checks.setup:
                 await tree.catch_up(is_repeat=False)
-            for number in range(1, rounds + 1):
+            for number in (1, 2):
                 results, rewrites = await _round(run, shell, commands, tree, is_repeat=number > 1)
                 if not rewrites:
                     break
-                if number < rounds:
+                if number == 1:
                     await run.emit(events.Noted(f"{rewrites[0]}, so the commands run again."))
-                elif number > 1:
+                else:
                     message = f"The tree does not settle: {rewrites[0]}, a second time."
                     hint = "Use a command that checks without rewriting, or add what it writes to .gitignore."
                     obstacles.append(Obstacle(status="tree-unsettled", message=message, hint=hint))
             if then and not obstacles:
                 await then(shell, Tested(results, tree.snapshot, obstacles))
+        # What `teardown` leaves is set aside too. If it changed source, the verdict stays with the tested tree.
+        if run.policy.settings.checks.teardown:
+            tested = tree.snapshot
+            if await tree.catch_up(is_repeat=False):
+                tree.snapshot = tested
     except BrokenEnvironment as error:
         obstacles.append(Obstacle(status="broken-environment", message=str(error), hint=_MEND_IT))
     obstacles += [
@@ -111,6 +115,8 @@ class _Tree:
             # Source that appears meanwhile may be the user's, and must be graded.
             if file_kinds.is_source(path):
                 return is_fresh and file_kinds.is_in_output_folder(path)
+            if file_kinds.is_authored(path) and not file_kinds.is_in_output_folder(path):
+                return is_repeat or path in known
             return is_fresh or is_repeat
 
         if made := {path: after.untracked[path] for path in filter(is_by_product, changed)}:

@@ -24,6 +24,7 @@ _WITHHELD = re.compile(
 )
 _HEAD_CHARS, _TAIL_CHARS = 2**16, 2**20  # read for test ids
 _KEPT_HEAD_CHARS, _KEPT_TAIL_CHARS = 2_000, 8_000  # stored, and shown to a repair agent
+_VIEWERS = {"tail", "head", "tee", "cat"}
 _DRAIN_SECS = 0.2
 _NOT_FOUND = re.compile(
     r"^(?:\S*(?:sh|env|make(?:\[\d+\])?)): (?:line \d+: |\d+: )?[‘']?([^\s:‘’']+)[’']?: "
@@ -65,7 +66,10 @@ class Shell:
         result = CommandResult(run=command.run, cwd=command.cwd)
         folder = (root or self._run.project.root) / command.cwd
         self._run.say(f"$ {command.run}")
-        launch, sandbox = Launch([self._program, "-c", command.run], self._env | (env or {})), self._run.sandbox
+        launch, sandbox = (
+            Launch([self._program, "-c", self._strict(command.run)], self._env | (env or {})),
+            self._run.sandbox,
+        )
         if sandbox and not (is_service and self._run.policy.settings.sandbox.setup_on_host):
             launch = sandbox.command(launch, folder, root or self._run.project.root, lasting=is_service)
         started = time.monotonic()
@@ -92,6 +96,12 @@ class Shell:
             result.failed_tests = failed_tests(text)
             result.broken = "" if result.failed_tests else _missing_program(result.exit_code, text)
         return result
+
+    def _strict(self, command: str) -> str:
+        """Neither a pipe into `tail` nor a later line may hide a failure. A pipe into `grep` means what it says."""
+        stages = re.findall(r"(?<!\|)\|&?(?!\|)\s*(\S*)", command)
+        is_only_viewed = stages and set(stages) <= _VIEWERS and self._program.endswith("bash")
+        return "set -o pipefail; " * bool(is_only_viewed) + "set -e; " * ("\n" in command) + command
 
     async def _read(self, child: Child, output: "_Output") -> None:
         decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")

@@ -119,7 +119,7 @@ class Examiner:
             ballot.error = error
             grade.summary = one_line(self._run.masker.text(error.message), 600)
         except votes.Unusable as error:
-            grade.summary = f"no usable answer, twice: {error}"
+            grade = Grade(challenges=list(error.challenges), summary=f"no usable answer, twice: {error}")
         vote = Vote(
             provider=ballot.provider,
             role=ballot.seat.role,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from pice_core.evaluation.grading.votes import falls_short
 from pice_core.git.diff import FileDiff
@@ -11,11 +12,18 @@ from pice_core.results import Finding, Judgement, Severity, finding_id
 CITATION = re.compile(r"((?:[\w.@\[\]-]{1,100}/){0,20}[\w.\[\]-]{0,100}[A-Za-z]\w{0,20}):(\d{1,7})\b")
 
 
-def _cited_line(file: FileDiff, line: int) -> str | None:
+def _block(first: str, *rest: str) -> str:
+    """A line, with the block that it opens."""
+    deeper = first[: len(first) - len(first.lstrip())]
+    inside = takewhile(lambda text: not text.strip() or text.startswith((f"{deeper} ", f"{deeper}\t")), rest)
+    return "\n".join([first, *inside])
+
+
+def _cited_code(file: FileDiff, line: int) -> str | None:
     for hunk in file.hunks():
         if hunk.new_start <= line < hunk.new_start + hunk.new_count:
             kept = [text[1:] for text in hunk.text.split("\n")[1:] if text.startswith(("+", " "))]
-            return kept[line - hunk.new_start]
+            return _block(*kept[line - hunk.new_start :])
     return None
 
 
@@ -32,7 +40,7 @@ def _finding(
     exact = [file for file in diffs if file.path in (path, short)]
     files = exact or [file for file in diffs if path and file.path.endswith(f"/{short}")]
     file = files[0] if len(files) == 1 else None
-    cited = _cited_line(file, line) if file and line else None
+    cited = _cited_code(file, line) if file and line else None
     # With no line to hold on to, a dismissal lasts only as long as all that was judged.
     anchor = f"{severity} {cited}" if cited and cited.strip() else f"{message} {judgement.content}"
     return Finding(

@@ -136,7 +136,7 @@ class Panel:
             return []
         notes = [
             f"the {'adversary' if vote.role == 'adversarial' else 'primary'} ({vote.provider}) cast no vote: "
-            + (vote.summary if not vote.challenges else "it only raises challenges")
+            + (vote.summary or "it only raises challenges")
             for vote in self._down.values()
         ]
         if self._assignment.tier > 1 and not self._down and len(set(map(vendor_of, voters))) == 1:

@@ -15,7 +15,9 @@ _MAX_CHALLENGES = 30
 
 
 class Unusable(Exception):
-    """An answer that is no vote."""
+    """An answer that is no vote. What it challenged still stands."""
+
+    challenges: Sequence[Challenge] = ()
 
 
 def _clean(text: str | None) -> str:
@@ -34,9 +36,13 @@ def read_grade(grade: Grade, criteria: Sequence[Criterion], *, may_not_apply: bo
     result = Grade(challenges=challenges[:_MAX_CHALLENGES], summary=_clean(grade.summary))
     if designs and len(designs) == len(grade.scores):
         return result
-    if not grade.scores:
-        raise Unusable(f"it gave no scores: {one_line(grade.summary)}" if grade.summary else "it gave no scores")
-    return replace(result, scores=[_score_of(criterion, grade.scores, may_not_apply) for criterion in criteria])
+    try:
+        if not grade.scores:
+            raise Unusable(f"it gave no scores: {one_line(grade.summary)}" if grade.summary else "it gave no scores")
+        return replace(result, scores=[_score_of(criterion, grade.scores, may_not_apply) for criterion in criteria])
+    except Unusable as error:
+        error.challenges = result.challenges
+        raise
 
 
 def _score_of(criterion: Criterion, scores: Sequence[Score], may_not_apply: bool) -> Score:

@@ -18,13 +18,17 @@ class Standing(NamedTuple):
     contract: Contract
     findings: list[Finding]
     concerns: list[Concern]
+    may_change: list[str]
 
 
 async def standing_contract(run: Run, plan: Plan | None, current: Contract, named_base: Base | None) -> Standing:
     pin = run.state.pin
     earlier = Contract.model_validate_json(pin.contract) if pin else await _at_base(run, plan, named_base)
     if plan is None or earlier is None or earlier == current:
-        return Standing(current, [], [])
+        if plan and earlier is None and named_base and await run.repo.resolve(f"HEAD:{run.project.prefix}{plan.name}"):
+            # The commits under review brought this plan, so nobody has approved what it exempts.
+            return Standing(current, [], [], may_change=[])
+        return Standing(current, [], [], current.may_change)
     edit = edit_of(plan.name, earlier.as_json, current.as_json)
     reason = f"The contract has changed since {'it was executed' if pin else 'the base'}."
     finding = Finding(
@@ -38,11 +42,11 @@ async def standing_contract(run: Run, plan: Plan | None, current: Contract, name
     )
     concern = Concern("contract", "plan", reason, earlier.digest + current.digest, edit, [plan.name], [finding.id])
     if not is_approved(run.state, concern, run.approved):
-        return Standing(earlier, [finding], [concern])
+        return Standing(earlier, [finding], [concern], earlier.may_change)
     await raise_gate(run, concern)  # an approval given with --approve goes on record
     if pin:
         await run.emit(events.Pinned(replace(pin, contract=current.as_json)))
-    return Standing(current, [], [])
+    return Standing(current, [], [], current.may_change)
 
 
 async def _at_base(run: Run, plan: Plan | None, base: Base | None) -> Contract | None:

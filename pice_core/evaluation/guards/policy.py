@@ -4,18 +4,14 @@ import difflib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-import msgspec
-
-from pice_core import events
-from pice_core.config.policy import PolicyFiles, is_policy, load_layers
+from pice_core.config.policy import GUIDANCE_FILE, PolicyFiles, is_policy, load_layers
 from pice_core.evaluation.change import Change
-from pice_core.gates.concerns import Concern, is_approved
+from pice_core.evaluation.guards.policy_watch import PolicyWatch, on_disk
+from pice_core.gates.concerns import Concern, was_approved
 from pice_core.git.diff import changed_entries
 from pice_core.git.repo import Repo
 from pice_core.results import Base, Finding, Severity, finding_id
 from pice_core.run import Run
-from pice_core.stamps import digest
-from pice_core.state import FeatureState
 from pice_core.store.journal import Journal
 from pice_core.text import some
 
@@ -33,65 +29,42 @@ def edit_of(name: str, old: str | None, new: str | None) -> str:
     return "\n".join(difflib.unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm=""))
 
 
-def _on_disk(repo: Repo, name: str) -> str | None:
-    path = repo.project.root / name
-    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else None
-
-
-async def note_policy(run: Run) -> None:
-    """Before an agent starts: keep each policy file as it stands."""
-    hashes = {}
-    for name in PolicyFiles(run.project).names(run.policy.layers):
-        text = _on_disk(run.repo, name)
-        hashes[name] = "" if text is None else digest(text)
-        if text is not None:
-            await run.journal.remember("policy", hashes[name], text)
-    await run.emit(events.AgentStarted(hashes))
-
-
-def policy_touched(repo: Repo, state: FeatureState) -> list[events.Event]:
-    """After an agent has stopped, however it did: which policy files it changed."""
-    if (before := state.policy_at_agent_start) is None:
-        return []
-    originals = dict(state.touched_policy)
-    for name in {*before, *PolicyFiles(repo.project).names(None)}:
-        text = _on_disk(repo, name)
-        if ("" if text is None else digest(text)) != before.get(name, ""):
-            originals.setdefault(name, before.get(name) or None)
-    return [events.PolicyTouched(originals)]
-
-
-async def review_policy(
-    repo: Repo, journal: Journal, state: FeatureState, base: Base | None, approved: Collection[str]
-) -> PolicyReview:
+async def review_policy(repo: Repo, journal: Journal, base: Base | None, approved: Collection[str]) -> PolicyReview:
     """`base` is the one that --base named, if any."""
     review = PolicyReview()
 
-    def hold_back(originals: Mapping[str, str | None], reason: str) -> None:
-        edits = {n: edit_of(n, old, now) for n, old in sorted(originals.items()) if (now := _on_disk(repo, n)) != old}
+    async def hold_back(originals: Mapping[str, str | None], reason: str) -> None:
+        edits = {
+            n: edit_of(n, old, now) for n, old in sorted(originals.items()) if (now := on_disk(repo.project, n)) != old
+        }
         if not edits:
             return
         shown = "\n".join(edits.values())
         findings = [_finding(name, "review", f"{reason} {name}.", edit) for name, edit in edits.items()]
         ids = [finding.id for finding in findings]
         concern = Concern("policy", "policy", f"{reason} {some(list(edits))}.", shown, shown, list(edits), ids)
-        if is_approved(state, concern, approved):
+        if concern.content in approved or await was_approved(journal, concern):
             review.accepted.append(concern)
         else:
             review.overlay |= originals
             review.findings += findings
             review.concerns.append(concern)
 
-    kept = {name: await journal.recall("policy", key) if key else None for name, key in state.touched_policy.items()}
-    hold_back({name: msgspec.json.decode(text) if text else None for name, text in kept.items()}, "An agent changed")
+    watch = PolicyWatch(repo.project, journal)
+    await hold_back(await watch.catch_up(), "An agent changed")
+    if review.accepted and review.accepted[0].content not in approved:  # one given by hash has yet to be recorded
+        await watch.release()
+        review.accepted.clear()
     if base:
         at_base = await _changed_since(repo, base)
         for name, text in at_base.items():
             if text is not None:
                 review.overlay[name] = text
                 message = f"The commits under review change {name}; the base's version was used."
-                review.findings.append(_finding(name, "warn", message, edit_of(name, text, _on_disk(repo, name))))
-        hold_back({name: None for name, text in at_base.items() if text is None}, "The commits under review add")
+                review.findings.append(
+                    _finding(name, "warn", message, edit_of(name, text, on_disk(repo.project, name)))
+                )
+        await hold_back({name: None for name, text in at_base.items() if text is None}, "The commits under review add")
     return review
 
 
@@ -131,6 +104,8 @@ async def _changed_since(repo: Repo, base: Base) -> dict[str, str | None]:
     entries = [entry for entry in await changed_entries(repo, base.tree, "HEAD") if entry.path.startswith(prefix)]
     changed = {entry.path.removeprefix(prefix): entry.mode for entry in entries if "\n" not in entry.path}
     names = set(filter(is_policy, changed))
+    if repo.project.name_of((repo.project.root / GUIDANCE_FILE).resolve()) in changed:
+        names.add(GUIDANCE_FILE)  # it is often a link to CLAUDE.md
     if any(name.startswith(".pice") and mode in ("120000", "160000") for name, mode in changed.items()):
         names |= set(PolicyFiles(repo.project).names(None))  # a link can bring in files that no commit shows
     if not changed:

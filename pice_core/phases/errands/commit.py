@@ -1,5 +1,6 @@
 """`commit`: only what passed goes in under pice's name."""
 
+import contextlib
 from typing import NamedTuple
 
 from pice_core import events
@@ -9,11 +10,12 @@ from pice_core.evaluation.change import masked, measure
 from pice_core.evaluation.staleness import is_stale
 from pice_core.gates.decisions import user_name
 from pice_core.git.diff import changed_entries
-from pice_core.git.history import commit_as_user, head_tree, staged_tree
+from pice_core.git.history import commit_as_user, head_tree, staged_tree, undo_commit
 from pice_core.git.repo import GitError
 from pice_core.git.snapshot import Snapshot
 from pice_core.phases import briefs
 from pice_core.phases.errands.asking import ask, commits_section
+from pice_core.phases.features import features_here
 from pice_core.results import Base
 from pice_core.run import Run
 from pice_core.state import FeatureState
@@ -31,21 +33,25 @@ class Committed(NamedTuple):
 
 
 async def commit(run: Run, message: str | None, *, dry_run: bool, force: bool) -> Committed:
-    """What is staged; or, with nothing staged, the tracked files' changes and the feature's new files."""
+    """What is staged; or, with nothing staged, the feature's files; or, with no feature, the tracked files' changes."""
     repo = run.repo
     head, staged, now = await head_tree(repo), await staged_tree(repo), await run.snapshot()
     is_staged = staged != head
     tree = staged if is_staged else now.tree
     paths = [entry.path for entry in await changed_entries(repo, head, tree)]
-    features = await _features_behind(run, set(paths))
-    if not is_staged:
-        own = {path for state in features for path in _files_of(run, state)} - now.stand_ins.keys()
-        paths = [p for p in paths if p not in now.untracked or (p in own and not file_kinds.bears_secrets(p))]
+    features = await _features_behind(run, set(paths), now)
+    if not is_staged and features:  # the user's other edits were not judged, and stay out
+        own = {path for _, files in features for path in files} | {
+            run.project.prefix + (s.plan_path or "") for s, _ in features
+        }
+        paths = [path for path in paths if path in own and not (path in now.untracked and path in now.stand_ins)]
+    elif not is_staged:
+        paths = [path for path in paths if path not in now.untracked]
     if not paths:
         raise PiceError("nothing-to-commit", "There is nothing to commit.", "`git add` any new file first.")
 
     trailers = []
-    for state in features:
+    for state, _ in features:
         trailers += [f"Pice-Plan: {state.plan_path}"] if state.plan_path else []
         if (objection := await _objection(run, state, now, tree)) is None and state.evaluation:
             trailers.append(f"Pice-Tree: {state.evaluation.tree}")
@@ -61,41 +67,53 @@ async def commit(run: Run, message: str | None, *, dry_run: bool, force: bool) -
     if dry_run:
         return Committed(message, trailers, paths, None)
     commit_id = await commit_as_user(repo, message, trailers, [] if is_staged else paths)
+    if any(trailer.startswith("Pice-Tree") for trailer in trailers):
+        await _undo_if_rewritten(run, head, tree, paths)
     forced = [trailer for trailer in trailers if trailer.startswith("Pice-Forced")]
     await run.emit(*(events.Audited("forced commit", user_name(run.project), f"{commit_id} {each}") for each in forced))
     return Committed(message, trailers, paths, commit_id)
 
 
-def _files_of(run: Run, state: FeatureState) -> set[str]:
-    evaluation = state.evaluation or state.previous
-    names = [
-        *(file.path for file in (evaluation.files if evaluation else [])),
-        *(evaluation.renamed if evaluation else []),
-        *filter(None, [state.plan_path]),
-    ]
-    return {run.project.prefix + name for name in names}
+async def _uncommitted_files(run: Run, state: FeatureState, now: Snapshot) -> set[str]:
+    """The feature's files that no commit has touched since it was last judged."""
+    repo, prefix = run.repo, run.project.prefix
+    if evaluation := state.evaluation:
+        files = {prefix + name for name in (*(file.path for file in evaluation.files), *evaluation.renamed)}
+        head = evaluation.head
+    elif state.pin:
+        files, head = {entry.path for entry in await changed_entries(repo, state.pin.tree, now.tree)}, state.head
+    else:
+        return set()
+    since = await changed_entries(repo, head or await repo.text("mktree"), await head_tree(repo))
+    return {path for path in files if not file_kinds.bears_secrets(path)} - {entry.path for entry in since}
 
 
-async def _features_behind(run: Run, paths: set[str]) -> list[FeatureState]:
-    """This branch's features whose work is among `paths`, and has not been committed since they last ran."""
-    features: list[FeatureState] = []
-    summaries = [summary for summary in await run.journal.summaries() if summary.branch == run.state.branch]
-    for summary in summaries[:_MOST_FEATURES]:
+async def _features_behind(run: Run, paths: set[str], now: Snapshot) -> list[tuple[FeatureState, set[str]]]:
+    """This branch's features that have uncommitted work among `paths`, each with those files."""
+    features: list[tuple[FeatureState, set[str]]] = []
+    for summary in (await features_here(run.repo, await run.journal.summaries()))[:_MOST_FEATURES]:
         state = await run.journal.state(summary.feature)
-        # A verdict with no plan is set aside by any later one.
-        if state is None or not (state.attempts or state.evaluation) or (features and not state.plan_path):
+        if state is None or (features and not state.plan_path):  # a verdict with no plan gives way to any later one
             continue
-        files = _files_of(run, state) - {run.project.prefix + (state.plan_path or "")}
-        try:
-            since = await changed_entries(
-                run.repo, state.head or await run.repo.text("mktree"), await head_tree(run.repo)
-            )
-        except GitError:  # the commit that it ran on is gone
-            continue
-        committed = {entry.path for entry in since}
-        if (files & paths and not files & committed) if files else (state.attempts and not committed):
-            features.append(state)
+        with contextlib.suppress(GitError):  # the commit that it ran on may be gone
+            if files := await _uncommitted_files(run, state, now) & paths:
+                features.append((state, files))
     return features
+
+
+async def _undo_if_rewritten(run: Run, head: str, tree: str, paths: list[str]) -> None:
+    """A hook that edits and stages files would put code that nobody judged under the trailer."""
+    committed = await head_tree(run.repo)
+    differing = {entry.path for entry in await changed_entries(run.repo, tree, committed)}
+    touched = {*paths, *(entry.path for entry in await changed_entries(run.repo, head, committed))}
+    if rewritten := sorted(
+        path for path in differing & touched if file_kinds.is_authored(path) and not file_kinds.is_plan(path)
+    ):
+        await undo_commit(run.repo)
+        message = (
+            f"A git hook rewrote {some(rewritten)} after the verdict, so the commit was undone. Its edits are kept."
+        )
+        raise PiceError("not-passed", message, "Run `pice evaluate`, and commit again.")
 
 
 async def _objection(run: Run, state: FeatureState, now: Snapshot, tree: str) -> str | None:
