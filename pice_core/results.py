@@ -315,6 +315,7 @@ class Round(Record):
     state_before: str  # equal where two trees hold the same work
     state_after: str
     changed: int = 0
+    is_ticked: bool = False
     blocked: str | None = None
     summary: str = ""
     is_criticised: bool = False

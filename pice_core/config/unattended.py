@@ -14,6 +14,7 @@ class Auto(Section):
     max_hours: float = Field(default=8, gt=0)
     max_cost_usd: float = Field(default=50, gt=0)
     max_stalls: int = Field(default=3, ge=1)
+    retry_secs: float = Field(default=2, gt=0)
     critic: str | None = None  # a provider's name; by default the one that implements
     critic_model: str | None = None
 

@@ -244,12 +244,14 @@ class Providers:
                 if error.code != Code.RATE_LIMITED or waits > most or waited > self._timeouts.limit_wait_secs:
                     raise
                 self._throttle.back_off(self._most)
-                until = timestamp(wait)
-                await self._emit(events.Waiting(name, until, one_line(self._masker.text(error.message))))
-                started = time.monotonic()
-                while timestamp() < until:  # by the wall clock, which goes on while a laptop sleeps
-                    await asyncio.sleep(min(wait / 10, 30))
-                self.seconds_waited += time.monotonic() - started
+                await self.wait(name, wait, error.message)
+
+    async def wait(self, name: str, seconds: float, reason: str) -> None:
+        until, started = timestamp(seconds), time.monotonic()
+        await self._emit(events.Waiting(name, until, one_line(self._masker.text(reason))))
+        while timestamp() < until:  # by the wall clock, which goes on while a laptop sleeps
+            await asyncio.sleep(min(seconds / 10, 30))
+        self.seconds_waited += time.monotonic() - started
 
 
 async def _destroy(connection: Connection, session: Session, *, or_close: bool) -> None:

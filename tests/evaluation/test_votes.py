@@ -261,3 +261,9 @@ def test_a3_a_critical_challenge_outlives_an_unusable_answer(changed):
     critical = [{"severity": "critical", "message": "It loses money."}]
     changed.script(grade__adversarial=[answer({"name": "Totals round", "applicable": False}, challenges=critical)])
     assert changed.pice("evaluate", PLAN).code == 3
+
+
+def test_at_tier_3_a_specialist_who_keeps_objecting_is_not_outvoted(changed):
+    changed.write({PLAN: plan_text(tier=3)})
+    changed.script(grade__security=[{"score": 2}] * 4 + [{}])
+    assert (changed.pice("evaluate", PLAN).code, len(changed.calls())) == (3, 10)

@@ -90,10 +90,15 @@ def test_an_agent_cannot_change_the_contract(shop):
 
 
 @pytest.mark.parametrize(
-    "turns", [[{"say": "Thinking."}], [{"write": {"a.txt": "AB"[n % 2]}} for n in range(10)], [{"die": True}]]
+    "turns",
+    [
+        [{"say": "Thinking."}],
+        [{"write": {"a.txt": "AB"[n % 2]}} for n in range(10)],
+        [{"say": f"DONE T{n}"} for n in range(1, 10)],
+    ],
 )
 def test_d5_a_stall_stops_within_four_rounds_and_survives_a_restart(shop, turns):
-    shop.write({TODO: todo_text()})
+    shop.write({TODO: todo_text(9)})
     shop.script(implement=turns)
     result = shop.pice(*ALONE)
     rounds = len(shop.calls("implement"))
@@ -197,3 +202,61 @@ def test_it_runs_in_the_background(sketch):
         assert sketch.pice(*FLAGS, "--background", "--wait")["status"] == "passed"
     finally:
         sketch.pice("daemon", "stop")
+
+
+def test_a_new_sketch_is_never_answered_with_an_old_list(shop):
+    shop.write({TODO: todo_text(1)})
+    shop.script(implement=[step(1, done="")])
+    assert shop.pice(*ALONE).code == 0
+    for name, elsewhere in (("tax", {}), ("tip", {"PICE_STATE_DIR": "../another clone"})):
+        shop.commit({"SKETCH_PICODE.md": f"Now add {name}."})
+        shop.script(
+            plan=[{"die": True}, {"say": todo_text(1, f"test -f {name}.txt")}], implement=[step(1, **{name: ""})]
+        )
+        assert shop.pice(*ALONE, env=elsewhere)["status"] == "provider-failed"
+        assert [file["path"] for file in shop.pice(*ALONE, env=elsewhere)["files"]] == [f"{name}.txt"]
+
+
+def test_the_users_edit_to_the_contract_after_ctrl_c_stays(shop):
+    shop.write({TODO: todo_text(1)})
+    shop.script(implement=[{"hang": True}, step(1, done="")])
+    process = shop.start(*ALONE, "--json")
+    wait_until(shop.calls)
+    process.terminate()
+    shop.finish(process)
+    shop.write({TODO: todo_text(1, "test -f more.txt")})
+    assert shop.pice(*ALONE)["pending_gates"][0]["kind"] == "contract"
+    assert "more.txt" in shop.read(TODO)
+
+
+def test_open_steps_that_an_agent_drops_come_back(shop):
+    shop.write({TODO: todo_text(2)})
+    shop.script(implement=[{"write": {TODO: "My notes\n", "one.txt": ""}}, step(1, done=""), step(2, two="")])
+    result = shop.pice(*ALONE)
+    assert (result.code, [each["task"] for each in result["rounds"]]) == (0, ["T1", "T1", "T2"])
+    assert shop.read(result["notes"][0].rpartition(" ")[2].rstrip(".")) == "My notes\n"
+
+
+def test_an_outage_is_waited_out_and_is_no_stall(shop):
+    shop.configure(auto={"retry_secs": 0.01})
+    shop.write({TODO: todo_text(4)})
+    quiet = [{"say": f"DONE T{n}"} for n in (1, 2, 3)]
+    shop.script(implement=[*[{"die": True}] * 6, *quiet, step(4, done="")])
+    assert (shop.pice(*ALONE)["status"], len(shop.calls())) == ("provider-failed", 4)
+    assert shop.pice(*ALONE).code == 0
+
+
+def test_a_check_that_cannot_run_is_said_before_the_first_round(shop):
+    shop.configure(checks={"run": "no-such-runner"})
+    shop.write({TODO: todo_text(1)})
+    assert (shop.pice(*ALONE)["status"], shop.calls()) == ("broken-environment", [])
+
+
+def test_a_roll_back_leaves_a_file_that_has_since_been_ignored(shop):
+    shop.write({TODO: todo_text(2)})
+    ignoring = {"write": {".gitignore": "local.txt\n", "done.txt": ""}, "say": "DONE T2"}
+    shop.script(implement=[step(1, local="template"), ignoring])
+    shop.pice(*ALONE)
+    shop.write({"local.txt": "mine"})
+    shop.pice("rounds", "rollback", "1")
+    assert shop.read("local.txt") == "mine"

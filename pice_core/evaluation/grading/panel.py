@@ -1,6 +1,7 @@
 """Holds passes on one contract until the jury says stop."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -21,6 +22,7 @@ _NO_GRADER = Obstacle(
     message="No grader is installed, so nobody has read the change.",
     hint=f"{GET_AN_AGENT} Or set ANTHROPIC_API_KEY or OPENAI_API_KEY. `--checks-only` gives a verdict without one.",
 )
+_TITLES = {"adversarial": "adversary", "primary": "primary"}
 _BUDGET_HINT = "Raise budget_usd in .pice/workflow.yaml. A grader can price its calls only if its model is named."
 
 
@@ -102,8 +104,17 @@ class Panel:
                     self._down[seat] = own[-1]
             if halted_by := self._jury.halt(self._tally, len(self._seats) - len(self._down)):
                 return halted_by
+            if self._jury.algorithm != "none" and self._tally.passing > self._tally.failing and self._holdout() >= 2:
+                return "undecidable"
             if self._jury.algorithm == "adts" and not self._escalate(batch, next_pass):
                 return "adts_escalation_exhausted"
+
+    def _holdout(self) -> int:
+        """The most by which any one seat's failing votes lead. Seats look for different things, so none is outvoted."""
+        leads = Counter[str]()
+        for vote in self._votes:
+            leads[vote.role] += {False: 1, True: -1, None: 0}[vote.passed]
+        return max(leads.values())
 
     def _escalate(self, batch: Sequence[Vote], at_pass: int) -> bool:
         """Raise the effort if the graders diverged. False once that has been tried as often as is allowed."""
@@ -126,7 +137,8 @@ class Panel:
         verdict = self._jury.verdict(self._tally)
         # A grader that objected and then went down is not simply outvoted.
         silenced = {seat.role for seat in self._down}
-        if verdict == "passed" and any(vote.passed is False and vote.role in silenced for vote in self._votes):
+        was_silenced = any(vote.passed is False and vote.role in silenced for vote in self._votes)
+        if verdict == "passed" and (was_silenced or self._holdout() > 0):
             return "pending-review"
         return verdict or "pending-review"
 
@@ -135,7 +147,7 @@ class Panel:
         if not voters:
             return []
         notes = [
-            f"the {'adversary' if vote.role == 'adversarial' else 'primary'} ({vote.provider}) cast no vote: "
+            f"the {_TITLES.get(vote.role, f'{vote.role} grader')} ({vote.provider}) cast no vote: "
             + (vote.summary or "it only raises challenges")
             for vote in self._down.values()
         ]

@@ -29,11 +29,12 @@ async def roll_back(run: Run, number: int) -> None:
         await _record(run, "Edits since the last round", run.state.rounds[-1].tree, now.tree)
     entries = await changed_entries(run.repo, now.tree, target)
     contents = await run.repo.read_blobs([entry.blob for entry in entries])
-    # A file that the checkpoints hold only a note of could never be brought back.
+    # A file that is now ignored, or that the checkpoints hold only a note of, could never be brought back.
     restorable = [
         entry
         for entry, content in zip(entries, contents, strict=True)
         if entry.path not in now.stand_ins
+        and not entry.path.startswith(tuple(now.ignored))
         and not is_stand_in(content or b"")
         and not file_kinds.is_pices_own(from_root(run.repo, entry.path))
     ]

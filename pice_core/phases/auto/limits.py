@@ -8,10 +8,13 @@ from pice_core.state import FeatureState
 from pice_core.text import count
 
 
-def stalls(rounds: Sequence[Round]) -> int:
-    """Since the last round that reached a new state: one for changing nothing, two for going back."""
+def stalls(rounds: Sequence[Round]) -> float:
+    """Since the last round that reached a new state: one for changing nothing, two for going back.
+
+    A step such as "run the tests" is done with no change, so a ticked one counts a little less.
+    """
     seen: set[str] = set()
-    stalled = 0
+    stalled = 0.0
     for previous, each in zip([None, *rounds], rounds, strict=False):
         if previous and each.state_before not in seen:  # a person has stepped in
             stalled = 0
@@ -19,7 +22,7 @@ def stalls(rounds: Sequence[Round]) -> int:
         if each.state_after not in seen:
             stalled = 0
         elif not each.blocked:
-            stalled += 1 if each.state_after == each.state_before else 2
+            stalled += 2 if each.state_after != each.state_before else 0.75 if each.is_ticked else 1
         seen.add(each.state_after)
     return stalled
 

@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from pice_core import events, verdict
+from pice_core.errors import PiceError
+from pice_core.evaluation.commands.rounds import project_checks
 from pice_core.evaluation.options import Options
 from pice_core.evaluation.pipeline import Subject, evaluate
 from pice_core.phases import briefs
@@ -49,15 +51,12 @@ class _Loop:
 
     async def go(self) -> None:
         run, todo = self._run, self._todo
+        is_first_run = run.state.pin is None
         steps = await pinned_steps(run, require_contract(todo.read()))
-        add_tasks(
-            todo.path,
-            [
-                f"Mend what the user rejected: {g.comment}"
-                for g in run.state.evaluation_gates
-                if g.status == "rejected" and g.comment
-            ],
-        )
+        if is_first_run:
+            _require_working_checks(run)
+        objections = [gate.comment for gate in run.state.evaluation_gates if gate.status == "rejected" and gate.comment]
+        add_tasks(todo.path, [f"Mend what the user rejected: {objection}" for objection in objections])
         while True:
             async with self._timed():
                 if self._critic and run.state.rounds and not run.state.rounds[-1].is_criticised:
@@ -102,6 +101,15 @@ class _Loop:
             yield
         finally:
             await self._run.emit(events.Worked(time.monotonic() - providers.seconds_waited - started))
+
+
+def _require_working_checks(run: Run) -> None:
+    """Said once, while the user may still be watching. The plan may be what installs the missing program."""
+    checks = {command.run for command in project_checks(run)}
+    for result in run.state.pin.before if run.state.pin else []:
+        if result.broken and result.run in checks:
+            hint = "Mend that, or run `pice auto` again to go on regardless."
+            raise PiceError("broken-environment", f"`{result.run}` cannot run: {result.broken}.", hint)
 
 
 def _failures(state: FeatureState) -> list[str]:

@@ -9,11 +9,13 @@ from pice_core.evaluation.commands.shell import BrokenEnvironment, prepared_shel
 from pice_core.host.roster import GET_AN_AGENT, seats
 from pice_core.phases.agent import choose_agent
 from pice_core.phases.auto.instructions import instructions
-from pice_core.phases.auto.todo import TODO_FILE, Todo
+from pice_core.phases.auto.todo import TODO_FILE, Todo, sketch_behind, sketch_id
 from pice_core.phases.planning import MissingRequirements, write_plan
+from pice_core.plans.plan import Plan
 from pice_core.protocol.framing import RpcError
 from pice_core.run import Run
 from pice_core.setup.files import write_files
+from pice_core.state import FeatureState
 from pice_core.text import printable
 
 SKETCH_FILE = "SKETCH_PICODE.md"
@@ -51,37 +53,44 @@ async def prepare_plan(run: Run, sketch_path: Path) -> None:
     state, todo = run.state, Todo(run)
     name = run.project.name_of(sketch_path)
     sketch = run.masker.text(printable(read_text(sketch_path, name) or "")).strip()
-    is_new_sketch = bool(sketch and state.request and sketch != state.request)
-    if state.pin and not state.has_passed and (state.was_interrupted or not todo.path.exists()) and not is_new_sketch:
-        await todo.mend()
+    await todo.take_back()  # after a kill
+    is_under_way = state.pin is not None and not state.has_passed
+    if is_under_way and not todo.path.exists() and sketch in ("", state.request):
+        await todo.restore()
     plan = todo.read() if todo.path.exists() else None
-    is_outdated = (
-        is_new_sketch and (state.has_passed or not state.pin) and plan is not None and state.plan_path is not None
-    )
-    is_another = (
-        plan is None
-        or is_outdated
-        or (state.has_passed and plan.contract and state.pin and plan.contract.as_json != state.pin.contract)
-    )
-    if state.pin and is_another:
-        await run.emit(events.Restarted())
-    elif is_new_sketch and state.pin:
-        await run.emit(events.Noted(f"{name} has changed, but {TODO_FILE} is under way. Remove that to plan anew."))
-        sketch = ""
-    if sketch:
-        await run.emit(events.Requested(sketch, None))
-    if plan and plan.contract and not is_outdated:
-        await run.emit(events.PlanRead(plan.name, plan.title))
-        return
+    if plan and sketch and _is_for_another_sketch(plan, state, sketch):
+        if is_under_way:
+            await run.emit(events.Noted(f"{name} has changed, but {TODO_FILE} is under way. Remove that to plan anew."))
+            sketch = ""
+        else:
+            plan = None
     if not sketch and plan is None:
         raise PiceError("no-sketch", f"There is no {name} to plan from.", "Write one with `pice auto --edit`.")
+    has_new_contract = state.pin and plan and plan.contract and plan.contract.as_json != state.pin.contract
+    if plan is None or (state.has_passed and has_new_contract):
+        await run.emit(events.Restarted())
+    if sketch:
+        await run.emit(events.Requested(sketch, None))
+    if plan and plan.contract:
+        await run.emit(events.PlanRead(plan.name, plan.title))
+        return
     keep_steps = "Keep every step, and whether it is ticked. Add the traceability table and the contract."
     try:
-        await write_plan(run, keep_steps if plan and not is_outdated else None, todo.path, instructions(run, "planner"))
+        await write_plan(run, keep_steps if plan else None, todo.path, instructions(run, "planner"))
     except MissingRequirements as error:
         write_files(run.project, {MISSING_FILE: f"{_MISSING_TITLE}{error.needs}\n"}, force=True)
         error.hint = f"The list is in {MISSING_FILE}."
         raise
+    if sketch:
+        todo.mark_with(sketch)
     missing = run.project.root / MISSING_FILE
     if (read_text(missing, MISSING_FILE) or "").startswith(_MISSING_TITLE):
         missing.unlink()
+
+
+def _is_for_another_sketch(plan: Plan, state: FeatureState, sketch: str) -> bool:
+    """A list of unknown origin is taken to be this sketch's, unless it is finished."""
+    recorded = sketch_id(state.request) if state.request and state.plan_path else None
+    if origin := sketch_behind(plan) or recorded:
+        return origin != sketch_id(sketch)
+    return state.pin is not None or all(task.ticked for task in plan.tasks)

@@ -1,7 +1,7 @@
 """One round: an executor does a step, and a critic corrects the list."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -17,17 +17,17 @@ from pice_core.phases import briefs
 from pice_core.phases.agent import ask_agent, watching_policy
 from pice_core.phases.auto.instructions import instructions
 from pice_core.phases.auto.todo import TODO_FILE, Todo
-from pice_core.phases.turn import take_turn
+from pice_core.phases.turn import Turn, take_turn
 from pice_core.plans.editing import add_tasks, set_tick
 from pice_core.plans.plan import Task
-from pice_core.results import Attempt, Base, Round
+from pice_core.results import Base, Round
 from pice_core.run import Run
 from pice_core.stamps import digest
 from pice_core.text import one_line, printable
 
 _REOPEN = re.compile(r"^[\W_]*REOPEN (T[\d.]*\d)\W*(.*)", re.M)
 _ADD = re.compile(r"^[\W_]*ADD: *(\S.*)", re.M)
-_MOST_ADDED = 5
+_MOST_ADDED, _RETRIES = 5, 3
 _MAX_DIFF_CHARS = 60_000
 
 
@@ -53,9 +53,21 @@ def _remarks_on(run: Run, task: Task) -> str:
     )
 
 
+async def _patiently(run: Run, agent: str, turn: Callable[[], Awaitable[Turn]]) -> Turn:
+    """A crash or a short outage should not end the night."""
+    for retry in range(_RETRIES):
+        try:
+            return await turn()
+        except PiceError as error:
+            if error.status != "provider-failed":
+                raise
+            await run.providers.wait(agent, run.policy.settings.auto.retry_secs * 5**retry, error.message)
+    return await turn()
+
+
 async def execute_step(run: Run, agent: str, task: Task, steps: Sequence[Step], evidence: str) -> None:
     todo, number = Todo(run), len(run.state.rounds) + 1
-    plan = await todo.keep()
+    plan = await todo.lend()
     await run.emit(events.PhaseStarted("implement"), events.RoundStarted(number, f"{task.id}: {task.text}"))
     parts = [
         instructions(run, "executor"),
@@ -70,15 +82,9 @@ async def execute_step(run: Run, agent: str, task: Task, steps: Sequence[Step], 
     before = (await run.snapshot()).tree
     try:
         async with watching_policy(run):
-            attempt = (await take_turn(run, agent, plan, "".join(parts), steps)).attempt
-    except PiceError as error:
-        if error.status != "provider-failed":
-            raise
-        # One crash should not end the night. If it goes on crashing, that is a stall.
-        await run.emit(events.Noted(f"Round {number} failed: {error.message}"))
-        attempt = Attempt(agent, error.message, changed=0)
+            attempt = (await _patiently(run, agent, lambda: take_turn(run, agent, plan, "".join(parts), steps))).attempt
     finally:
-        await todo.mend()
+        await todo.take_back()
     after = (await run.snapshot()).tree
     done = Round(
         number=number,
@@ -89,6 +95,7 @@ async def execute_step(run: Run, agent: str, task: Task, steps: Sequence[Step], 
         state_before=await state_of(run, before),
         state_after=await state_of(run, after),
         changed=attempt.changed,
+        is_ticked=any(each.ticked and each.id == task.id for each in todo.read().tasks),
         blocked=attempt.blocked,
         summary=one_line(attempt.summary[-300:], 300),
     )
@@ -102,7 +109,7 @@ async def criticise(run: Run, critic: str) -> None:
     parts = [
         instructions(run, "critic"),
         briefs.guidance(run),
-        briefs.section(TODO_FILE, (await todo.keep()).text),
+        briefs.section(TODO_FILE, (await todo.lend()).text),
         briefs.section("The step of the last turn", f"{last.task}: {last.text}"),
         briefs.section("What that turn changed", diff[:_MAX_DIFF_CHARS] or "Nothing."),
     ]
@@ -117,7 +124,7 @@ async def criticise(run: Run, critic: str) -> None:
         await run.emit(events.Noted(f"Round {last.number} has no critic: {error.message}"))
         said = ""
     finally:
-        await todo.mend()
+        await todo.take_back()
     reopened = {
         task: one_line(why, 600) for task, why in _REOPEN.findall(said) if set_tick(todo.path, task, ticked=False)
     }
