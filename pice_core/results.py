@@ -75,6 +75,11 @@ class Finding(Record):
     def places(self) -> list[Place]:
         return [*([Place(self.path, self.line)] if self.path else []), *self.related]
 
+    @property
+    def headline(self) -> str:
+        where = ", ".join(map(str, self.places))
+        return f"{where}: {self.message}" if where else self.message
+
 
 def finding_id(rule: str, path: str | None, cited: str) -> str:
     """Made from the cited text and not its line, so that it survives a shift and not an edit."""

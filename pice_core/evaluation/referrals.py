@@ -17,8 +17,7 @@ def _needs_review(finding: Finding) -> bool:
 
 
 def _described(finding: Finding) -> str:
-    where = ", ".join(map(str, finding.places))
-    return "\n".join(filter(None, [f"{where}: {finding.message}" if where else finding.message, finding.detail]))
+    return f"{finding.headline}\n{finding.detail}".rstrip()
 
 
 def guard_concerns(findings: Sequence[Finding]) -> Iterator[Concern]:

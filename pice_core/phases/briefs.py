@@ -59,6 +59,5 @@ def evidence(state: FeatureState, *, or_previous: bool = False) -> str:
 
 
 def _described(finding: Finding) -> str:
-    where = ", ".join(map(str, finding.places))
     detail = "".join(f"\n    {line}" for line in finding.detail.splitlines())
-    return f"- ({finding.source}) {f'{where}: ' if where else ''}{finding.message}{detail}"
+    return f"- ({finding.source}) {finding.headline}{detail}"

@@ -115,5 +115,5 @@ def _require_working_checks(run: Run) -> None:
 def _failures(state: FeatureState) -> list[str]:
     findings = state.evaluation.findings if state.evaluation else []
     failures = list(filter(verdict.is_failure, findings)) or [f for f in findings if f.severity == "fail"]
-    steps = [f"Mend: {', '.join(map(str, f.places))} {f.message}" for f in failures[:_MOST_NEW_STEPS]]
+    steps = [f"Mend: {failure.headline}" for failure in failures[:_MOST_NEW_STEPS]]
     return steps or ["Mend what the last evaluation found."]

@@ -48,7 +48,7 @@ async def stop_hook(run: Run, session: str, *, follows_a_push: bool) -> Answer:
     raised = [finding for finding in found if verdict.is_failure(finding) or finding.id not in talk.questioned]
     troubles = [obstacle.message for obstacle in evaluation.obstacles if obstacle.status not in _NOTHING_TO_SAY]
     will_push = bool(raised) and talk.pushes < MAX_PUSHES
-    talk.tree, talk.standing = evaluation.tree, [*map(_headline, found), *troubles]
+    talk.tree, talk.standing = evaluation.tree, [*(finding.headline for finding in found), *troubles]
     if will_push:
         talk.pushes += 1
         talk.questioned += [finding.id for finding in raised if not verdict.is_failure(finding)]
@@ -56,14 +56,9 @@ async def stop_hook(run: Run, session: str, *, follows_a_push: bool) -> Answer:
     return Answer(to_agent=_push(raised)) if will_push else _let_go(talk.standing)
 
 
-def _headline(finding: Finding) -> str:
-    where = ", ".join(map(str, finding.places))
-    return f"{where}: {finding.message}" if where else finding.message
-
-
 def _push(findings: list[Finding]) -> str:
     first = sorted(findings, key=lambda finding: not verdict.is_failure(finding))[:_MOST_FINDINGS]
-    items = [f"- {_headline(finding)}\n{finding.detail[-_DETAIL_CHARS:]}".strip() for finding in first]
+    items = [f"- {finding.headline}\n{finding.detail[-_DETAIL_CHARS:]}".strip() for finding in first]
     return "\n\n".join([f"pice found {count(len(findings), 'problem')} in the change.", *items, _ADVICE])
 
 
