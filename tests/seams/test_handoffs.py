@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.seams.support import findings, report
+from tests.seams.support import findings, places, report
 
 GO = "package main\n\nfunc f() {{\n\t{}\n}}\n".format
 JAVA = "class App {{\n  {}\n}}\n".format
@@ -92,3 +92,15 @@ def test_a_constant_in_another_file():
 
 def test_a_header_for_someone_elses_server_is_free_to_change():
     assert not findings("auth_handoff", {"web.py": 'headers = {"X-Key": k}'}, {"web.py": ("X-Key", "X-Token")})
+
+
+def test_a_cookie_that_is_only_tested_for():
+    views = 'response.set_cookie("auto-login", "1")\nis_new = "auto-login" not in request.COOKIES'
+    [found] = findings("auth_handoff", {"views.py": views}, {"views.py": ('("auto-login"', '("auto"')})
+    assert places(found) == ["views.py:1", "views.py:2"]
+
+
+def test_a_secret_that_viper_reads_in_lower_case():
+    before = {".env": "AUTH_JWT_SECRET=x", "auth.go": 'package auth\nvar key = viper.GetString("auth_jwt_secret")'}
+    [found] = findings("auth_handoff", before, {"auth.go": ("auth_jwt_secret", "signing_key")})
+    assert (found.severity, places(found)) == ("warn", ["auth.go:2", ".env:1"])

@@ -184,3 +184,16 @@ def test_retries_in_a_proxy_and_behind_it():
     before = {**SITE, "api/http.py": "Retry(total=3, backoff_factor=1)"}
     [finding] = findings("retry_storm", before, {"nginx.conf": ("1m;", "1m;\n  proxy_next_upstream_tries 5;")})
     assert (finding.severity, places(finding)) == ("warn", ["nginx.conf:3", "api/http.py:1"])
+
+
+@pytest.mark.parametrize(("flags", "severities"), [("", ["warn"]), ("-k gevent", []), ("--timeout 90", [])])
+def test_a_call_outlasts_gunicorns_default(flags, severities):
+    before = {"Dockerfile": f"FROM python\nCOPY . .\nCMD gunicorn {flags} app:app", "app.py": "import requests"}
+    found = findings("cascade_timeout", before, {"app.py": "import requests\nrequests.get(url, timeout=60)"})
+    assert [each.severity for each in found] == severities
+
+
+def test_async_retry_loses_its_interval():
+    before = {"server.js": "async.retry({times: 1000, interval: 1000}, connect, done);"}
+    [found] = findings("retry_storm", before, {"server.js": (", interval: 1000", "")})
+    assert "1000 times with no pause" in found.message

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.seams.support import places, report
+from tests.seams.support import findings, places, report
 
 COMPOSE = {
     ".env": "CACHE_PORT=6379\n",
@@ -228,3 +228,10 @@ def test_an_old_break_follows_its_file_through_a_rename():
 def test_a_check_with_nothing_to_read_is_skipped():
     statuses = {check.name: check.status for check in report(COMPOSE, {".env": "CACHE_PORT=6379\nA=1"}).checks}
     assert (statuses["service_discovery"], statuses["retry_storm"]) == ("passed", "skipped")
+
+
+@pytest.mark.parametrize(("source", "severities"), [("image: adminer", []), ("image: dpage/pgadmin4", ["warn"])])
+def test_a_databases_console_need_not_wait_for_it(source, severities):
+    compose = f"services:\n  db:\n    image: postgres\n  console:\n    {source}\n    depends_on: [db]\n"
+    found = findings("cold_start_order", {"compose.yml": compose}, {"compose.yml": ("    depends_on: [db]\n", "")})
+    assert [each.severity for each in found] == severities

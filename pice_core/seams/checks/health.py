@@ -1,5 +1,6 @@
 """health_check: whether the port and the path that a probe asks for are served."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
@@ -10,7 +11,7 @@ from pice_core.seams.checks.services import Service
 from pice_core.seams.checks.stacks import each_service
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Located
-from pice_core.seams.readers.facts import Probe
+from pice_core.seams.readers.facts import LocalRequest, Probe
 from pice_core.seams.routes.served import Route, served_routes
 
 _LOCAL = r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|{name})"
@@ -19,6 +20,7 @@ _CONNECTION = re.compile(
     r"(?:\bnc .*? |/dev/tcp/[\w.]+/|\b(?:pg_isready|redis-cli) .*?(?:-p|--port)[= ]?|-addr=\S*:)(\d{2,5})\b"
 )
 _HEALTH_PATH = re.compile(r"health|read[yi]|live|ping|heartbeat|status|^/up\b", re.I)
+_BUILT_IN = re.compile(r"actuator|^/q/")  # Spring Boot's and Quarkus's
 
 
 def _target(service: Service, probe: Probe) -> tuple[str, str]:
@@ -33,11 +35,21 @@ def _target(service: Service, probe: Probe) -> tuple[str, str]:
     return connection[1] if connection else "", ""
 
 
+def _probes(service: Service) -> Iterator[Probe]:
+    """One that runs a script of the project's stands for the request in that script."""
+    for probe in service.probes:
+        names = {posixpath.basename(word) for word in re.findall(r"[\w./-]+", probe.command)}
+        requests = [each for each in service.own(LocalRequest) if posixpath.basename(each.path) in names]
+        yield from [Probe(each.path, each.line, port=each.port, url_path=each.url_path) for each in requests] or [probe]
+
+
 def probe_links(facts: Facts) -> Iterator[Link]:
     for stack, service in each_service(facts):
-        for probe in service.probes:
+        for probe in _probes(service):
             port, path = _target(service, probe)
-            slot = (stack.path, service.name, "probe")
+            slot: tuple[str, ...] = (stack.path, service.name, "probe")
+            if probe not in service.probes:  # a script may build its URL in ways that were not read
+                slot = (*slot, port, path)
             named: dict[str, Located] = {each.label: each for each in service.container.exposed if each.label}
             published: dict[str, Located] = {service.filled(each.text): each for each in service.container.published}
             served = ports_of([service]) or published if port.isdigit() else named
@@ -45,7 +57,9 @@ def probe_links(facts: Facts) -> Iterator[Link]:
                 link = port_link((*slot, "port"), port, probe, "The health check asks on", service.name, served)
                 is_hosts_side = any(each.label == port for each in service.container.published)
                 is_sure = is_hosts_side or not (port.isdigit() or stack.values)
-                yield link._replace(if_new="fail" if is_sure else "warn" if service.listens else "ignore")
+                yield link._replace(
+                    if_new="fail" if is_sure else "warn" if service.listens or service.stage else "ignore"
+                )
             if path and "$" not in path and service.folders and not service.known:
                 yield from _path_links(facts, (*slot, "path"), path, probe, service.runs)
     for probe in facts.of(Probe):  # a hosting platform's, or a load balancer's
@@ -66,6 +80,8 @@ def _path_links(
     others.sort(key=lambda route: -SequenceMatcher(None, route.url, path).ratio())
     instead = f" It serves {others[0].url}." if others else ""
     nearest = (serving or others)[:1]
+    if not nearest and _HEALTH_PATH.search(path):  # nobody has built it yet
+        nearest = [route for route in routes.all if runs(route.path) and not route.is_unread][:1]
     link = Link(
         slot,
         path,
@@ -74,7 +90,7 @@ def _path_links(
         [*nearest, *(mount for route in nearest for mount in route.via)],
         f"The health check asks for `{path}`, which the application does not serve.{instead}",
         "Use the same path on both sides.",
-        "warn" if others and not reached and "actuator" not in path else "ignore",
+        "warn" if nearest and not reached and not _BUILT_IN.search(path) else "ignore",
         "warn" if is_unsure else "fail",
     )
     yield link

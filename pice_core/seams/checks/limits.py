@@ -38,6 +38,7 @@ _BACKGROUND = re.compile(
     r"(?:^|/)(?:scripts?|tools|management|commands|migrations|jobs?|tasks?|workers?|cli|cron)[/.]", re.I
 )
 _HANDLES = re.compile(r"(?:^|/)(?:views?|routes?|routers?|handlers?|controllers?|endpoints?)[/.]", re.I)
+_OTHER_WORKER = re.compile(r"(?<!\S)(?:-[kct]|--(?:worker-class|threads|config|timeout))\b")
 _MOST_ATTEMPTS = 10  # in all, for one request
 _MOST_WITHOUT_BACKOFF = 3
 
@@ -95,6 +96,8 @@ def timeout_links(facts: Facts) -> Iterator[Link]:
     for stack, service in each_service(facts):
         limits, calls = _quantities(service, "server_timeout"), _quantities(service, "call_timeout")
         nest(calls, limits)
+        if not limits:
+            yield from _beyond_gunicorn(facts, service, [call for call in calls if not _BACKGROUND.search(call.path)])
         if "nginx" in service.image and not _quantities(service, "proxy_timeout"):
             for peer in _peers(stack, service):
                 yield from _beyond_nginx(service, _quantities(peer, "server_timeout"))
@@ -124,6 +127,15 @@ def _beyond_nginx(proxy: Service, limits: list[Quantity]) -> Iterator[Link]:
     place = proxy.reaches[0].place
     default = Quantity(place.path, place.line or 1, "proxy_timeout", 60, "the default proxy_read_timeout")
     return (_timeout_link(limit, default, "warn")._replace(if_broken="warn") for limit in limits)
+
+
+def _beyond_gunicorn(facts: Facts, service: Service, calls: list[Quantity]) -> Iterator[Link]:
+    """Only its default, synchronous worker is killed for a slow request."""
+    for command in service.commands:
+        if "gunicorn" in command.text and not _OTHER_WORKER.search(command.text):
+            default = Quantity(command.path, command.line, "server_timeout", 30, "gunicorn's default timeout")
+            if "GUNICORN_CMD_ARGS" not in service.env and not any("gunicorn" in path for path in facts.files):
+                yield from (_timeout_link(call, default, "warn")._replace(if_broken="warn") for call in _longest(calls))
 
 
 def _peers(stack: Stack, service: Service) -> list[Service]:

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple, TypeVar
 
 from pice_core.seams.checks.stacks import each_service
-from pice_core.seams.checks.variables import is_ambient, spelled, suppliers, variables
+from pice_core.seams.checks.variables import is_ambient, is_credential, spelled, suppliers, variables
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Problem
 from pice_core.seams.readers.facts import Declared, Read
@@ -35,9 +35,10 @@ def _in_code(facts: Facts, base: Facts) -> Iterator[Rename]:
         is_akin = resembles(old.name, new.name) or (is_in_place and old.name.split("_")[0] == new.name.split("_")[0])
         is_respelled = new.need in ("required", old.need) and is_akin
         takes_its_place = new.need == "required" or (is_in_place and new.need == "plain")
-        if is_respelled or (takes_its_place and old.name not in now.reads):
+        is_sure = is_respelled or (takes_its_place and old.name not in now.reads)
+        if is_sure or (is_in_place and is_credential(old.name) and old.name not in now.reads):
             message = f"`{spelled(new)}` is read in place of `{spelled(old)}`, which is the one that is declared."
-            yield Rename(old.name, new.name, Problem((old.name, new.name), message, new, kept, _MEND))
+            yield Rename(old.name, new.name, Problem((old.name, new.name), message, new, kept, _MEND, is_sure))
 
 
 def _in_declarations(facts: Facts, base: Facts) -> Iterator[Rename]:

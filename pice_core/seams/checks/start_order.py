@@ -38,9 +38,8 @@ def start_links(facts: Facts) -> Iterator[Link]:
         )
         uses = {reach.host: reach for reach in service.reaches if reach.host in stack.hosts}
         # A store that it was told to wait for, and a job such as a migration, are needed with no address in sight.
-        unseen = [
-            s.name for s in stack.services if _is_job(s) or (s.known and s.known.is_store and not service.reaches)
-        ]
+        is_opaque = not service.reaches and not service.known
+        unseen = [s.name for s in stack.services if _is_job(s) or (s.known and s.known.is_store and is_opaque)]
         for name in dict.fromkeys([*uses, *unseen] if stack.platform == "compose" else uses):
             host, reach = stack.hosts[name], uses.get(name)
             if not host.services or (target := host.services[0]) is service:
@@ -51,6 +50,8 @@ def start_links(facts: Facts) -> Iterator[Link]:
             entry = next((other for other in service.container.depends_on if other.text == target.name), None)
             if not (reach or entry) and target.name in awaited:  # only on the way to another service
                 continue
+            # Someone else's image that is given no address, such as a database's console, may connect only on demand.
+            is_needed = is_store and bool(reach or service.folders or _is_job(service))
             link = Link(
                 slot_of(stack, service, target.name),
                 "started",
@@ -62,7 +63,7 @@ def start_links(facts: Facts) -> Iterator[Link]:
                 if stack.platform == "compose"
                 else "Wait in an init container.",
                 "warn" if is_new_risk else "ignore",
-                "fail" if is_store or _is_job(target) or isinstance(reach and reach.place, Address) else "warn",
+                "fail" if is_needed or _is_job(target) or isinstance(reach and reach.place, Address) else "warn",
             )
             yield link
             yield link._replace(

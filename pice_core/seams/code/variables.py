@@ -55,7 +55,8 @@ def read(file: File, match: Match) -> Iterator[Fact]:
 
 def helper_call(file: File, match: Match) -> Iterator[HelperCall]:
     for position, argument in enumerate(positional(match.arguments)[:2]):
-        if VARIABLE_NAME.fullmatch(name := string_of(argument) or ""):
+        name = string_of(argument) or ""
+        if VARIABLE_NAME.fullmatch(name := name.upper() if match.rule.data.get("any_case") else name):
             helper = re.split(r"[^\w!]+", match.callee.partition("<")[0].rstrip(":"))[-1]
             yield HelperCall(
                 file.path, line_of(argument), helper, name, _need(match, position + 1), match.rule.data.get("library")

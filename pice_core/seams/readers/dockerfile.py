@@ -75,6 +75,8 @@ def read_dockerfile(file: File) -> Iterator[Fact]:
                 values |= {name: Text(path, line, value)} if value else {}
                 owner = stages[-1].name if stages and word == "ENV" else ""
                 yield declared(path, line, name, "image", owner, value)
+                if name == "HEALTHCHECK_PATH" and value.startswith("/"):  # for the base image's own probe
+                    yield Probe(path, line, url_path=value)
         elif word == "FROM":
             stages.append(_stage(path, line, filled, stages))
             if len(stages[-1].lineage) == 1:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
-from pice_core.seams.readers.facts import Address, Declared, Origin, Probe, Read, Text
+from pice_core.seams.readers.facts import Address, Declared, LocalRequest, Origin, Probe, Read, Text
 from pice_core.seams.readers.values import VARIABLE_NAME, declared, masked, variables
 
 _ENTRY = re.compile(
@@ -25,6 +25,13 @@ _STARTS_SERVER = re.compile(
 _SETS_VARIABLES = re.compile(
     r"(?:extra)?env(?:ironment|vars)?(?:_?variables)?|variables|vars|secrets?|containerenv", re.I
 )
+_NAMES_PROBE = re.compile(r"(?i)health_?check(?:_?path)?")
+_LOCAL_REQUEST = re.compile(
+    r"^(?![ \t]*(?:#|//|\*)).*?http://(?:localhost|127\.0\.0\.1)(?::(?P<port>\d+)|:\$\w+|:)?(?:[$#]?\{[^}]*\})*"
+    r"(?P<path>/[\w/.-]*)(?![\w/.$#{-])",
+    re.M,
+)
+_SMALL_SCRIPT = 4000
 
 
 def read_env_file(file: File) -> Iterator[Fact]:
@@ -69,5 +76,12 @@ def read_platform_file(file: File) -> Iterator[Fact]:
         for key, node in document.walk():
             if _SETS_VARIABLES.fullmatch(key) or key in ("clear", "envs"):
                 yield from variables(file.path, node, "platform")
-            elif key.lower() == "healthcheckpath" and node.text:
-                yield Probe(file.path, node.line, url_path=node.text)
+            elif _NAMES_PROBE.fullmatch(key):
+                for path in (node, node["path"], node["http_path"]):
+                    if path.text.startswith("/"):
+                        yield Probe(file.path, path.line, url_path=path.text)
+
+
+def read_probe_script(file: File) -> Iterator[LocalRequest]:
+    for request in _LOCAL_REQUEST.finditer(file.text) if len(file.text) < _SMALL_SCRIPT else ():
+        yield LocalRequest(file.path, file.line_at(request.start("path")), request["port"] or "", request["path"])

@@ -56,6 +56,13 @@ class Probe(Fact, frozen=True):
     url_path: str = ""
 
 
+class LocalRequest(Fact, frozen=True):
+    """A small script's request to its own host. It is a probe if a health check runs the script."""
+
+    port: str
+    url_path: str
+
+
 class Stage(Fact, frozen=True):
     """Of a Dockerfile, with all that it inherits from earlier stages."""
 

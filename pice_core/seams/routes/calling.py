@@ -28,6 +28,8 @@ _MENTION: Any = {
     }
 }
 _ATTRIBUTE = re.compile(r"""(?:hx-(get|post|put|patch|delete)|<form\b[^<>]*?\saction)=(["'])(/[^"'\n]*)\2([^<>]*)""")
+_RAILS_FORM = re.compile(r"""<%=\s*form_(?:tag[ (]+|(?:with|for)\b[^%\n]*?\burl: )["'](/[^"'\n]*)["']""")
+_INTERFACE_PATH = re.compile(r'(?:\bpath\s*=\s*|Exchange\((?:\w+\s*=\s*)?)"(/[^"]*)"')
 _TEMPLATE_TAG = re.compile(r"\{\{.*?\}\}|<%=?.*?%>|\{%.*?%\}|<\?.*?\?>")
 
 
@@ -53,7 +55,12 @@ class CallingReader:
             return False
         base = "" if rule.shared else self._base(call)
         is_bare = self._is_bare(call, given)
-        if not rule.methods_near and not call.pick(rule.methods_at) and places == rule.path:
+        if call.receiver and call.name == "uri":  # client.get().uri(path)
+            start = syntax.read_call(call.receiver)
+            base, methods = self._base(start), verb_of(start.name)
+        elif rule.target:
+            base = self._interface_base(call.node)
+        elif not rule.methods_near and not call.pick(rule.methods_at) and places == rule.path:
             methods = self._unstated_methods(call, rule, is_bare)
         if wrapped := [url for url in urls if ARGUMENT in url]:
             self._note_wrapper(call.node, base, most_literal(wrapped), methods)
@@ -70,6 +77,12 @@ class CallingReader:
         if call.receiver and "/" in (own := most_literal(self._values.strings(call.receiver))):
             return own
         return hole(f"this.{call.name}" if call.receiver and self._values.definitions(call) else name)
+
+    def _interface_base(self, annotation: SgNode) -> str:
+        """A declared client is one client, under the path that its own annotation gives."""
+        interface = syntax.enclosing(annotation, syntax.CLASSES) or annotation
+        head = interface.text().partition("interface ")[0]
+        return hole(syntax.name_of(interface)) + (found[1] if (found := _INTERFACE_PATH.search(head)) else "")
 
     def _is_bare(self, call: Call, url: SgNode) -> bool:
         for argument in call.arguments[:2] or [call.node]:
@@ -123,6 +136,9 @@ def markup_calls(text: str) -> list[Called]:
         is_post = re.search(r"(?i)method=.post", match[0]) and "_method" not in text and "@method" not in text
         methods = (match[1].upper(),) if match[1] else ("POST",) if is_post else ()
         found.append(Called(methods, "", (without_tags(match[3]),), text.count("\n", 0, match.start(3)) + 1))
+    for match in _RAILS_FORM.finditer(text):
+        url = re.sub(r"#\{.*?\}", hole(""), match[1])
+        found.append(Called((), "", (url,), text.count("\n", 0, match.start(1)) + 1))
     return found
 
 

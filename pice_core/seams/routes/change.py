@@ -58,6 +58,12 @@ class Change:
         return route.identity not in self._were
 
     @cached_property
+    def gone(self) -> list[Route]:
+        """From their files, though perhaps only to another."""
+        kept = {(route.path, route.identity) for route in self.new.all}
+        return [route for route in self.old.all if (route.path, route.identity) not in kept]
+
+    @cached_property
     def _touched(self) -> set[str]:
         """The words in the routes that are gone or are not as they were."""
         kept = {(route.identity, route.body, route.is_unmounted) for route in self.new.all}

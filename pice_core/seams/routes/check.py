@@ -1,7 +1,7 @@
 """`openapi_compliance`: the routes that are served, called and specified must agree."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,6 +48,30 @@ def find_problems(facts: Facts, base: Facts) -> Iterator[Problem]:
             problems = [each for each in judge.problems(known, new_strings) if key[2] or each.key[2] not in reported]
             reported |= {problem.key[2] for problem in problems}
             yield from _capped(problems)
+            if key[2] and not client.origin:
+                yield from _capped(list(_left_to_another_program(facts, own, key[0], client)))
+
+
+def _left_to_another_program(facts: Facts, change: Change, package: str, client: Client) -> Iterator[Problem]:
+    """A page asks its own server, so it is no help that another program has always served the same path."""
+    if not any(facts.package_of(route.path) == package for route in change.gone):
+        return
+    ours = Change(
+        *(Routes([r for r in side.all if facts.package_of(r.path) == package]) for side in (change.old, change.new))
+    )
+    for request in client.requests:
+        was, now, other = (reach(routes, request, [Offset()]) for routes in (ours.old, ours.new, change.new))
+        if (
+            not now.route
+            and ours.has_lost(was, now)
+            and other.route
+            and other.is_solid
+            and other.route in change.old.all
+        ):
+            what = named(request.methods, now.segments)
+            fault, there, mend = missing(ours, request.methods, now, was.route)
+            message = f"`{what}` is called, and only another program still serves it: {fault}."
+            yield Problem(("own call", what), message, request, there, mend.replace("{it}", "the call"), False)
 
 
 def _as_stored(facts: Facts) -> list[tuple[str, object]]:
@@ -103,6 +127,8 @@ class _Judge:
                 _OWN_BASE.fullmatch(self.client.origin) or _OWN_PORT.fullmatch(self.client.origin)
             ) and not self.earlier.requests:
                 yield from self._under_our_prefixes()
+            elif len(self.earlier.distinct) == 1:
+                yield from self._lone_call(suspects, offsets)
             return
         moved = self._moved_base(offsets)
         if moved and any(show(moved[0].prefix) in text for text in new_strings):
@@ -120,7 +146,7 @@ class _Judge:
             elif request.identity not in known and (meant := self._strayed_from(request, now)):
                 yield self._problem(request, now, None, request.sure and not now.route, meant)
             elif request.identity not in known and (certain := self._is_new_break(request, now)) is not None:
-                yield self._problem(request, now, None, certain)
+                yield self._problem(request, now, None, certain and _area(now.segments) not in self._blind_spots)
 
     @cached_property
     def _alignment(self) -> tuple[list[Offset], float]:
@@ -159,6 +185,13 @@ class _Judge:
         others = self.new.offsets(requests, least=2, may_drop=False)
         return others if len(self.new.explained(requests, others)) >= _UNDERSTOOD * len(requests) else []
 
+    def _lone_call(self, requests: list[Request], offsets: list[Offset]) -> Iterator[Problem]:
+        """A client's one call may have fitted by chance, but less likely if it spelled out several words of a route."""
+        for request in self.old.spelled_out(requests, offsets[0]):
+            was, now = (reach(routes, request, offsets) for routes in (self.change.old, self.change.new))
+            if request.sure and sum(map(is_literal, request.url.segments)) > 1 and self.change.has_lost(was, now):
+                yield self._problem(request, now, was.route, False)
+
     def _under_our_prefixes(self) -> Iterator[Problem]:
         for request in self.client.requests:
             now = reach(self.change.new, request, [Offset()])
@@ -167,10 +200,12 @@ class _Judge:
                 yield self._problem(request, now, None, False)
 
     @cached_property
-    def _blind_spots(self) -> set[Segments]:
-        """Where calls found no route at the base already: something serves them that pice does not read."""
-        ends = (reach(self.change.old, request, self._alignment[0]) for request in self.earlier.distinct)
-        return {_area(end.segments) for end in ends if not end.other_methods and not _is_plainly_served(end)}
+    def _blind_spots(self) -> dict[Segments, float]:
+        """The share of each area's calls that found no route at the base: dead, or served by something unread."""
+        ends = [reach(self.change.old, request, self._alignment[0]) for request in self.earlier.distinct]
+        asked = Counter(_area(end.segments) for end in ends)
+        lost = Counter(_area(end.segments) for end in ends if not end.other_methods and not _is_plainly_served(end))
+        return {area: count / asked[area] for area, count in lost.items()}
 
     @cached_property
     def _dropped(self) -> dict[str, list[Reach]]:
@@ -210,7 +245,8 @@ class _Judge:
     def _is_new_break(self, request: Request, now: Reach) -> bool | None:
         """Whether a new call is certainly broken, or only perhaps; None if there is no reason to think so."""
         route, share = now.route, self._alignment[1]
-        if _area(now.segments) in self._blind_spots or _ASSET.fullmatch(now.segments[-1]) or now.segments[0][0] in "_.":
+        is_blind = self._blind_spots.get(_area(now.segments), 0) > 1 - _UNDERSTOOD
+        if is_blind or _ASSET.fullmatch(now.segments[-1]) or now.segments[0][0] in "_.":
             return None
         if not request.sure:
             is_prefix = any(self.change.new.index.find(now.segments, deeper=True))

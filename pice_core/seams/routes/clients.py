@@ -190,7 +190,8 @@ class Aligner:
             for depth, segment in enumerate(request.url.segments[: 3 if may_drop else 1]):
                 dropped = shape(request.url.segments[:depth])
                 votes.update(Offset(dropped, prefix) for prefix in self._prefixes_before.get(segment, ()))
-                if not re.fullmatch(r"api|v\d+|rest|backend|proxy", request.url.segments[0]):
+                is_gateways = depth == 0 and request.url.origin and request.url.segments[1:2] == ("api",)
+                if not (is_gateways or re.fullmatch(r"api|v\d+|rest|backend|proxy", request.url.segments[0])):
                     break
         ranked = sorted(votes, key=lambda offset: (-votes[offset], len(offset.dropped), len(offset.prefix), offset))
         return ranked[:_MOST_CANDIDATES]

@@ -6,7 +6,7 @@ from pice_core.seams.files import SOURCE
 from pice_core.seams.problems import Check
 from pice_core.seams.routes.check import find_problems
 from pice_core.seams.routes.facts import Calling, Serving, Spec
-from pice_core.seams.routes.reading import read_page, read_proxies, read_source, read_spring_settings
+from pice_core.seams.routes.reading import read_inline_page, read_page, read_proxies, read_source, read_spring_settings
 from pice_core.seams.routes.specs import read_spec
 
 _PAGES = r"\.(?:html?|vue|svelte|erb|twig|blade\.php|j2|jinja2?|ejs|hbs|tmpl|gohtml|astro)$"
@@ -20,7 +20,8 @@ def _has_two_sides(facts: Facts) -> bool:
 EXTRACTORS = [
     Extractor(SOURCE, read_source),
     Extractor(r"(?:^|/)(?:next|vite|nuxt|vue|webpack)\.config\.[cm]?[jt]s$", read_proxies, ("rewrites", "roxy")),
-    Extractor(_PAGES, read_page, keywords=("<script", "<form", "hx-")),
+    Extractor(_PAGES, read_page, keywords=("<script", "<form", "hx-", " form_")),
+    Extractor(r"(?<!\.blade)\.(?:py|go|rs|rb|php|java)$", read_inline_page, keywords=("<form",)),
     Extractor(r"\.(?:ya?ml|json)$", read_spec, keywords=("openapi", "swagger")),
     Extractor(r"(?:^|/)application\.(?:properties|ya?ml)$", read_spring_settings, keywords=("context-path",)),
 ]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.routes import syntax
@@ -33,7 +35,8 @@ def read_source(file: File) -> Iterator[Fact]:
     server, client = ServingReader(source), CallingReader(source)
     for call, rules in source.candidates():
         for rule in rules:
-            if rule.fact == "nothing" or (client if rule.fact == "call" else server).read(call, rule):
+            is_claimed = rule.fact == "nothing" or (client if rule.fact == "call" else server).read(call, rule)
+            if is_claimed and not rule.goes_on:
                 break
     server.finish()
     serving = server.facts
@@ -88,6 +91,12 @@ def read_page(file: File) -> Iterator[Fact]:
         scripts = File(f"{file.path}.vue", file.text.encode())
         scripts.path = file.path
         yield from (fact for fact in read_source(scripts) if not isinstance(fact, Serving))
+
+
+def read_inline_page(file: File) -> Iterator[Fact]:
+    """Forms in a server's strings. They may be a comment's examples, so they count as URLs that are written down."""
+    if calls := [replace(call, sure=False) for call in markup_calls(file.text)]:
+        yield Calling(file.path, 1, file.language, calls)
 
 
 def read_proxies(file: File) -> Iterator[Fact]:

@@ -47,6 +47,7 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     child: Places = ()
     standing: Standing = "either"
     shared: str = ""  # the key of a router that the framework keeps, which is the parent, or a mount's child
+    goes_on: bool = False  # it leaves the node to the rules after it too
     replaces: bool = False
     tentative: bool = False  # it counts only where what is around it agrees
     needs_wrapper: bool = False

@@ -4,7 +4,7 @@
 - fact: tagged
   keywords: ['env:"', 'envconfig:"', 'mapstructure:"']
   rule: {kind: raw_string_literal, inside: {kind: field_declaration}}
-- {fact: helper_call, keywords: [viper.Get], call: 'viper\.Get\w*', data: {library: tested}}
+- {fact: helper_call, keywords: [viper.Get], call: 'viper\.Get\w*', data: {library: tested, any_case: true}}
 - fact: helper_call
   keywords: ['(']
   hint: '[(,]\s*"[A-Z][A-Z0-9]*_[A-Z0-9_]+"|[eE]nv\w*\("[A-Z]'

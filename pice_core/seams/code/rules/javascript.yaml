@@ -165,6 +165,10 @@
   call: '^(?:pRetry|retry|promiseRetry)'
   data: {label: retries, option: retries, default: 10, after_the_first: true, wraps: true}
 - fact: retry
+  keywords: [async.retry]
+  call: 'async\.retry'
+  data: {label: async.retry, option: times, backoff: '\binterval\b', wraps: true}
+- fact: retry
   keywords: ['retry:']
   hint: '\b(?:got|ky|ofetch)[.(]'
   call: '\b(?:got|ky|ofetch)(?:\.\w+)?'

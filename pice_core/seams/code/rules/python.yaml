@@ -62,6 +62,10 @@
   rule: {any: [{pattern: '$_.cookies[$VALUE]'}, {pattern: '$_.COOKIES[$VALUE]'}]}
   data: {kind: cookie}
 - fact: handoff
+  keywords: [in request.cookies, in request.COOKIES]
+  rule: {kind: comparison_operator, regex: ' in request\.(cookies|COOKIES)$', has: {nthChild: 1, pattern: $VALUE}}
+  data: {kind: cookie}
+- fact: handoff
   keywords: [set_cookie, set_signed_cookie]
   call: 'set_(?:signed_)?cookie'
   data: {kind: cookie, sends: true, option: key, argument: 0}

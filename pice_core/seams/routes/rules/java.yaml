@@ -1,15 +1,17 @@
 # The fields of a rule are explained in ../rulebook.py.
 triggers:
-  - 'Mapping\b|@Path\(|@ApplicationPath|[rR]estTemplate|\.uri\('
+  - 'Mapping\b|Exchange\(|@Path\(|@ApplicationPath|[rR]estTemplate|\.uri\('
   - 'String [A-Z_0-9]+ = (?:\w+ \+ )?"/'
 rules:
   # Spring
   - {fact: call, keywords: ["@FeignClient"], call: (Get|Post|Put|Patch|Delete|Request)Mapping, target: function, path: [value, path, 0], methods: name, methods_at: [method]}
+  - {fact: call, call: (Get|Post|Put|Patch|Delete)Exchange, target: function, path: [value, url, 0], methods: name}
   - {fact: router, call: RequestMapping, target: class, path: [value, path, 0], default: "", shared: "*spring"}
   - {fact: router, call: RestController|Controller, target: class, shared: "*spring"}
   - {fact: route, call: (Get|Post|Put|Patch|Delete|Request)Mapping, target: function, path: [value, path, 0], default: "", methods: name, methods_at: [method]}
   - {fact: call, call: (get|post|patch)For(Object|Entity)|put|delete, receiver: (?i)template$, path: [0], methods: name}
   - {fact: call, call: exchange, receiver: (?i)template$, path: [0], methods_at: [1]}
+  - {fact: call, keywords: [RestClient, WebClient], call: uri, receiver: '^(get|post|put|patch|delete)\(\)$', path: [0]}
 
   # JAX-RS
   - {fact: mount, call: ApplicationPath, path: [value, 0], shared: "*jaxrs"}

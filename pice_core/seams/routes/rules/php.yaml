@@ -8,6 +8,7 @@ rules:
   - {fact: route, call: Route, target: function, path: [path, 0], default: "", methods_at: [methods]}
 
   # Laravel, Lumen, Slim
+  - {fact: route, call: withRouting, path: [health], methods: [GET], shared: "*", goes_on: true}
   - {fact: mount, call: withRouting, path: [apiPrefix], default: api, child: [api], shared: "*"}
   - {fact: mount, keywords: ["Route::"], rule: {any: [{kind: require_expression}, {kind: require_once_expression}, {kind: include_expression}]}}
   - {fact: group, call: prefix, path: [0]}
