@@ -4,6 +4,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from pice_core import verdict
@@ -29,6 +30,7 @@ STATUS_MARKS = {
     "skipped": Mark("–", "skipped", "quiet"),
     "failed-interrupted": Mark("■", "interrupted", "attention"),
 }
+STALE_PASS = Mark("!", "stale", "attention")
 SEVERITY_MARKS = {
     "fail": Mark("✗", "fails", "bad"),
     "review": Mark("‖", "needs review", "attention"),
@@ -40,6 +42,11 @@ _GATE_TITLES = {
     "contract": "a changed contract",
     "policy": "changed policy",
 }
+
+
+def status_mark(status: str, *, stale: bool) -> Mark:
+    """A pass of a tree that is no longer there must not look like a pass."""
+    return STALE_PASS if stale and status == "passed" else STATUS_MARKS[status]
 
 
 def passed_mark(passed: bool | None) -> Mark:
@@ -137,6 +144,11 @@ def clock(at: str) -> str:
         return " " * 8
 
 
+def tool_line(text: str, root: Path) -> str:
+    """Agents name files by their absolute paths."""
+    return text.replace(f" {root}/", " ") if text.startswith("▸") else text
+
+
 def span(evaluation: Evaluation) -> str:
     base = evaluation.base
     return f"{(base.commit or base.tree)[:7]}..{evaluation.tree[:7]}"
@@ -171,23 +183,51 @@ def why(state: FeatureState) -> str:
     return ""
 
 
-def next_commands(state: FeatureState) -> list[tuple[str, str]]:
+def decide_command(gate: Gate) -> str:
+    return f"pice review-gate --gate-id {shlex.quote(gate.id)} --decision approve"
+
+
+def run_command(state: FeatureState) -> str:
+    return "pice auto" if state.feature == AUTO_FEATURE else f"pice run {shlex.quote(state.feature)}"
+
+
+def _evaluate_command(state: FeatureState) -> str:
+    words = ["pice", "evaluate", *([state.feature] if state.plan_path else [])]
+    if not state.plan_path and state.feature.startswith("intent-") and state.evaluation:
+        runs = [each.run for whole in state.evaluation.judgements[:1] for each in whole.criteria if each.run]
+        words += ["--intent", state.evaluation.title, *(["--run", *runs] if runs else [])]
+    return shlex.join(words)
+
+
+def next_commands(state: FeatureState, *, stale: bool, committed: bool) -> list[tuple[str, str]]:
     """What the user would want to type now, each with what it does."""
-    feature, outcome = shlex.quote(state.feature), state.outcome
+    feature, outcome, hold = shlex.quote(state.feature), state.outcome, state.hold
+    run, evaluate = run_command(state), _evaluate_command(state)
     if state.running:
         return [(f"pice logs {feature} --follow", "watch it"), (f"pice cancel {feature}", "stop it")]
-    steps = [
-        (f"pice review-gate --gate-id {shlex.quote(gate.id)} --decision approve", f"or reject: {gate_title(gate)}")
-        for gate in state.pending_gates
-    ]
+    if committed:
+        return []
+    if stale and not hold and not state.obstacle:
+        return [(evaluate, "judge it as it is now")]
+    if state.status == "passed":
+        return [(f"git merge {state.branch}", "take it in") if state.worktree else ("pice commit", "commit it")]
+    if gates := state.pending_gates:
+        steps = [(decide_command(gate), f"or reject {gate_title(gate)}") for gate in gates]
+        return [("pice review-gate", "look, then decide"), *steps, *([(run, "then go on")] if hold else [])]
+    if outcome == "failed" and hold and hold.kind == "plan":
+        return [(run, "have the planner revise it" if hold.comment else "be asked again, once you have edited it")]
+    if state.command == "rollback":
+        return [(run, "go on from here"), (evaluate, "or judge it as it stands")]
+    if outcome == "passed":
+        return [(evaluate, "judge all of it")]
     if state.feature == AUTO_FEATURE:
-        return [*steps, ("pice commit", "commit it") if outcome == "passed" else ("pice auto", "go on")]
-    if outcome == "passed" and state.status == "passed":
-        steps.append((f"git merge {state.branch}", "take it in") if state.worktree else ("pice commit", "commit it"))
-    elif state.plan_path and outcome == "failed" and not state.hold:
-        steps.append((f"pice run {feature}", "have a fresh agent repair it"))
-    elif state.plan_path and outcome == "pending" and state.command in ("execute", "evaluate"):
-        steps.append((f"pice evaluate {feature}", "judge it"))
-    elif state.plan_path and (outcome in ("pending", "failed-interrupted") or (state.hold and steps)):
-        steps.append((f"pice run {feature}", "then go on" if steps else "implement and judge it"))
-    return steps
+        return [(run, "go on")]
+    if outcome == "failed" and not hold:
+        is_refused = any(gate.status == "rejected" and not gate.comment for gate in state.evaluation_gates)
+        can_repair = state.plan_path and not is_refused
+        return [(run, "have a fresh agent repair it") if can_repair else (evaluate, "once you have mended it")]
+    if outcome == "pending" and state.command in ("execute", "evaluate"):
+        return [(evaluate, "judge it")]
+    if state.plan_path and outcome != "inconclusive":
+        return [(run, "go on" if state.attempts else "implement and judge it")]
+    return []

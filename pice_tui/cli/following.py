@@ -11,6 +11,7 @@ from pice_core.manifest import Json, manifest
 from pice_core.state import ERRAND, FeatureState
 from pice_tui import wording
 from pice_tui.cli.output import ending, print_frame
+from pice_tui.cli.standing import is_stale
 
 _POLL_SECS = 0.1
 
@@ -26,7 +27,8 @@ async def follow_status(engine: Engine, feature: str | None, as_frames: bool) ->
         print_frame("snapshot", snapshot={"snapshots": snapshots, "run_ids": run_ids})
     else:
         for state in states if feature else filter(lambda state: state.running or state.pending_gates, states):
-            print(f"{state.feature}: {wording.STATUS_MARKS[state.outcome].word}", flush=True)
+            mark = wording.status_mark(state.outcome, stale=state.outcome == "passed" and await is_stale(engine, state))
+            print(f"{state.feature}: {mark.word}", flush=True)
     while True:
         followed = await engine.state(feature) if feature else None  # before the events, so that none is missed
         for number, name, event in await engine.journal.events(feature, after=position):

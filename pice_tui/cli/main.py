@@ -1,18 +1,40 @@
 """The entry point. It imports only what the chosen command needs."""
 
-import argparse
 import gc
 import os
 import sys
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from pice_tui.cli.parser import UsageError, parse_arguments
+if TYPE_CHECKING:
+    import argparse
 
 _INTERRUPTED = 130
 
 
 def main() -> NoReturn:
     gc.set_threshold(50_000)  # the default has the collector walk every module many times while they load
+    try:
+        code = _parse_and_dispatch()
+    except KeyboardInterrupt:  # while modules were loading, so none of them can be relied on
+        if "--json" in sys.argv:
+            print('{"status": "interrupted", "error": "Interrupted.", "hint": ""}')
+        else:
+            _leave_echo()
+            print("pice: Interrupted.", file=sys.stderr)
+        code = _INTERRUPTED
+    gc.freeze()  # nothing is gained by collecting on the way out
+    sys.exit(code)
+
+
+def _leave_echo() -> None:
+    """The terminal has put ^C on the line."""
+    if sys.stderr.isatty():
+        print(file=sys.stderr)
+
+
+def _parse_and_dispatch() -> int:
+    from pice_tui.cli.parser import UsageError, parse_arguments
+
     try:
         args = parse_arguments()
     except UsageError as error:
@@ -22,18 +44,17 @@ def main() -> NoReturn:
             print_json({"status": "usage-error", "error": str(error), "hint": f"See `{error.parser.prog} --help`."})
         else:
             print(f"{error.parser.format_usage()}{error.parser.prog}: error: {error}", file=sys.stderr)
-        sys.exit(2)
+        return 2
     try:
         code = _dispatch(args)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has what it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
-    gc.freeze()  # nothing is gained by collecting on the way out
-    sys.exit(code)
+    return code
 
 
-def _dispatch(args: argparse.Namespace) -> int:
+def _dispatch(args: "argparse.Namespace") -> int:
     import asyncio
 
     from pice_core.errors import PiceError
@@ -44,6 +65,7 @@ def _dispatch(args: argparse.Namespace) -> int:
     except PiceError as error:
         return print_error(error, args)
     except (KeyboardInterrupt, asyncio.CancelledError):
+        _leave_echo()
         hint = "Run the same command again to resume."
         return print_error(PiceError("interrupted", "Interrupted.", hint, exit_code=_INTERRUPTED), args)
     except BrokenPipeError:
@@ -60,11 +82,12 @@ def _dispatch(args: argparse.Namespace) -> int:
         return print_error(PiceError("internal-error", f"{type(error).__name__}: {error}", hint), args)
 
 
-async def _run(args: argparse.Namespace) -> int:
+async def _run(args: "argparse.Namespace") -> int:
     import importlib
     from pathlib import Path
 
     from pice_core.engine import Engine
+    from pice_core.errors import PiceError
     from pice_core.processes import cancel_on_termination
     from pice_core.project import Project
     from pice_tui.cli.output import can_prompt
@@ -76,4 +99,10 @@ async def _run(args: argparse.Namespace) -> int:
     project = Project(Path.cwd(), dict(os.environ))
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # looking for them reads every installed package's metadata
     async with Engine(project) as engine:
-        return int(await command.main(args, engine))
+        try:
+            return int(await command.main(args, engine))
+        except PiceError as error:
+            from pice_tui.cli.arguments import suggest
+
+            await suggest(engine, error)
+            raise

@@ -1,7 +1,9 @@
 """JSON, errors and exit codes, for every command. With `--json`, stdout holds one object and nothing else."""
 
 import argparse
+import re
 import sys
+from typing import TextIO
 
 import msgspec
 
@@ -39,6 +41,22 @@ def print_frame(kind: str, **body: object) -> None:
     sys.stdout.buffer.flush()
 
 
+def wrapped(text: str, stream: TextIO) -> str:
+    """For a terminal, broken between words, under each line's own indent. A path or a `command` stays whole."""
+    if not stream.isatty():
+        return text
+    import shutil
+    import textwrap
+
+    width, lines = shutil.get_terminal_size().columns, []
+    for line in re.sub(r"`[^`\n]*`", lambda span: span[0].replace(" ", "\0"), text).split("\n"):
+        indent = line[: len(line) - len(line.lstrip())]
+        lines.append(
+            textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+        )
+    return "\n".join(lines).replace("\0", " ")
+
+
 def print_error(error: PiceError, args: argparse.Namespace) -> int:
     message, hint = printable(error.message), printable(error.hint)
     if getattr(args, "stream_json", False):
@@ -46,7 +64,7 @@ def print_error(error: PiceError, args: argparse.Namespace) -> int:
         print_frame("terminal", exit_code=error.exit_code, **({"status": error.status} if is_named else {}))
     if args.json:
         return print_json({"status": error.status, "error": message, "hint": hint, **error.details}, error.exit_code)
-    print(f"pice: {message}" + (f"\n{hint}" if hint else ""), file=sys.stderr)
+    print(wrapped(f"pice: {message}" + (f"\n{hint}" if hint else ""), sys.stderr), file=sys.stderr)
     return error.exit_code
 
 

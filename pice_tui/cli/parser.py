@@ -24,18 +24,29 @@ class UsageError(Exception):
 
 
 class _Parser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        if self.prog != "pice":
+            return super().format_help()
+        from pice_tui.cli.help import grouped_help
+
+        return grouped_help(self)
+
     def error(self, message: str) -> NoReturn:
         if mistyped := re.search(r"invalid choice: '(.*)' \(choose from (.*)\)", message):
             from difflib import get_close_matches
 
             if close := get_close_matches(mistyped[1], re.findall(r"[\w-]+", mistyped[2]), n=1):
                 message = f"there is no `{mistyped[1]}`. Did you mean `{close[0]}`?"
+            elif self.prog == "pice":
+                message = f"there is no `{mistyped[1]}`. `pice --help` lists the commands."
         raise UsageError(self, message)
 
 
 class _Commands:
     def __init__(self, parser: argparse.ArgumentParser, dest: str, *, required: bool = True):
-        self._choices = parser.add_subparsers(dest=dest, metavar="COMMAND", required=required, title="commands")
+        self._choices = parser.add_subparsers(
+            prog=parser.prog, dest=dest, metavar="COMMAND", required=required, title="commands"
+        )
 
     def add(self, name: str, summary: str) -> argparse.ArgumentParser:
         parser = self._choices.add_parser(name, help=summary, description=summary, allow_abbrev=False)
@@ -73,7 +84,8 @@ def parse_arguments() -> argparse.Namespace:
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="pice",
-        description="Plan, Implement, Contract-Evaluate. With no command, pice opens its full-screen app.",
+        usage="pice [--json] [--verbose] [COMMAND ...]",
+        description="Plan, Implement, Contract-Evaluate. With no command, pice opens its app.",
         epilog="Exit codes: 0 passed, 1 inconclusive or an error, 2 failed or a usage error, 3 a person must decide.",
         allow_abbrev=False,
     )
@@ -129,7 +141,7 @@ def _add_cycle(commands: _Commands) -> None:
     _switch(run, "--worktree", worktree)
     _add_judging_flags(run)
 
-    auto = commands.add("auto", "take a sketch to a verdict in a sandbox, round by round, with nobody watching")
+    auto = commands.add("auto", "take a sketch to a verdict in a sandbox, round by round")
     auto.add_argument("sketch", nargs="?", help="a Markdown file (default: SKETCH_PICODE.md)")
     _switch(auto, "--edit", "open the sketch in $EDITOR first")
     auto.add_argument("-y", "--yes", action="store_true", help="approve the plan; other gates still wait")
@@ -163,7 +175,7 @@ def _add_cycle(commands: _Commands) -> None:
 
 def _add_following(commands: _Commands) -> None:
     status = commands.add("status", "list plans and features, or show one feature's last verdict")
-    status.add_argument("feature", nargs="?")
+    status.add_argument("feature", nargs="?", help="default: list them all")
     _add_waiting_flags(status)
     _add_follow_flags(status)
 
@@ -181,7 +193,7 @@ def _add_following(commands: _Commands) -> None:
     rounds.add("show", "print what a round changed").add_argument("number", type=int)
     rounds.add("rollback", "put the files back as a round left them; 0 is the start").add_argument("number", type=int)
 
-    box = _Commands(commands.add("box", "a container in which agents and commands run"), "action")
+    box = _Commands(commands.add("box", "manage a container in which agents and commands run"), "action")
     box.add("start", "start it; then run `auto` if there is a sketch or a to-do file, else open the app")
     box.add("stop", "stop it, so that runs are on the host again")
     box.add("attach", "open a shell in it, as to log an agent in")
@@ -224,7 +236,7 @@ def _add_deciding(commands: _Commands) -> None:
 
 
 def _add_inspection(commands: _Commands) -> None:
-    seams = commands.add("seams", "check the change for breaks between layers; needs no plan or model")
+    seams = commands.add("seams", "find breaks between layers; needs no plan or model")
     seams.add_argument("--base", metavar="REF", help="compare with the merge base with REF")
 
     layers = _Commands(commands.add("layers", "detect and inspect the project's layers"), "action")
@@ -239,7 +251,7 @@ def _add_inspection(commands: _Commands) -> None:
 
 def _add_daily(commands: _Commands) -> None:
     commands.add("prime", "have an agent sum up the repository and what is in progress")
-    review = commands.add("review", "have an agent read the change, and run the project's checks; advice only")
+    review = commands.add("review", "get an agent's advice, and run the project's checks")
     review.add_argument("--base", metavar="REF", help="review the change since the merge base with REF")
 
     commit = commands.add("commit", "commit a change that passed, with a trailer that says so")
@@ -258,7 +270,7 @@ def _add_records(commands: _Commands) -> None:
     report.add_argument("--format", choices=("markdown", "junit", "sarif"), default="markdown")
 
     _switch(commands.add("metrics", "show pass rates, cost and what fails most"), "--csv", "print each evaluation")
-    commands.add("benchmark", "compare commits made through pice with the rest, by reverts and follow-up fixes")
+    commands.add("benchmark", "compare pice's commits with the rest, by reverts and fixes")
 
     memory = _Commands(commands.add("memory", "inspect and prune what pice remembers"), "action")
     memory.add("status", "show whether memory is on, and its size")
@@ -273,7 +285,7 @@ def _add_records(commands: _Commands) -> None:
 
 
 def _add_set_up(commands: _Commands) -> None:
-    init = commands.add("init", "write .pice/ with config, layers and contracts; nothing needs it")
+    init = commands.add("init", "write .pice/ with config, layers and contracts; optional")
     init.add_argument("--preset", choices=PRESETS, help="start workflow.yaml from this preset")
     init.add_argument("--developer", choices=("claude-code", "codex"), help="the agent that plans and implements")
     init.add_argument("--check", metavar="CMD", action="append", default=[], help="enable this project check")
@@ -300,5 +312,5 @@ def _add_set_up(commands: _Commands) -> None:
     which.add_argument("-c", "--continue", dest="last", action="store_true", help="go on with the last conversation")
     which.add_argument("-r", "--resume", action="store_true", help="choose a conversation")
 
-    demo = commands.add("demo", "watch the whole cycle on a sample repository; needs no agent or key")
+    demo = commands.add("demo", "watch the whole cycle on a sample; needs no agent or key")
     demo.add_argument("--dir", metavar="D", help="make the sample here and keep it (default: a temporary folder)")

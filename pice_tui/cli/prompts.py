@@ -3,6 +3,12 @@
 import asyncio
 import os
 import sys
+import termios
+
+
+def forget_typing() -> None:
+    """What was typed before a question was on the screen is no answer to it."""
+    termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 async def ask(question: str) -> str | None:
@@ -14,5 +20,7 @@ async def ask(question: str) -> str | None:
         await typed.wait()
     finally:
         loop.remove_reader(sys.stdin.fileno())
-    line = os.read(sys.stdin.fileno(), 2**16)
-    return line.decode(errors="replace").strip() if line else None
+    if line := os.read(sys.stdin.fileno(), 2**16):
+        return line.decode(errors="replace").strip()
+    print()
+    return None

@@ -1,14 +1,16 @@
 """What the commands that start work have in common: progress, gates at the terminal, and the verdict."""
 
 import argparse
+import sys
 from collections.abc import Awaitable
 from typing import TypeVar
 
 from pice_core.engine import Engine
 from pice_core.jobs import Job, can_go_on
-from pice_core.manifest import manifest
+from pice_core.manifest import Json, manifest
 from pice_core.state import FeatureState
-from pice_tui.cli.output import EXIT_CODES, can_prompt, ending, print_json
+from pice_tui.cli.output import EXIT_CODES, can_prompt, ending, print_json, wrapped
+from pice_tui.cli.standing import is_stale
 
 T = TypeVar("T")
 
@@ -22,12 +24,9 @@ async def with_progress(args: argparse.Namespace, engine: Engine, work: Awaitabl
         return await work
 
 
-async def is_stale(engine: Engine, state: FeatureState) -> bool:
-    evaluation = state.evaluation
-    return bool(evaluation and evaluation.finished_at and await engine.is_stale(evaluation))
-
-
-async def report(args: argparse.Namespace, engine: Engine, state: FeatureState, **more: object) -> int:
+async def report(
+    args: argparse.Namespace, engine: Engine, state: FeatureState, more: Json | None = None, *, with_next: bool = False
+) -> int:
     """Print how the run came out, and return its exit code. `more` adds to the JSON."""
     stale = await is_stale(engine, state)
     if engine.project.env.get("GITHUB_ACTIONS") == "true":
@@ -35,11 +34,13 @@ async def report(args: argparse.Namespace, engine: Engine, state: FeatureState, 
 
         tell_github(engine.project, state, stale=stale)
     if args.json:
-        print_json(manifest(state, engine.project.root_hash, state.outcome) | {"stale": stale, **more})
+        print_json(manifest(state, engine.project.root_hash, state.outcome) | {"stale": stale, **(more or {})})
     else:
-        from pice_tui.cli.views.verdict import show_verdict
+        from pice_tui.cli.views.verdict import show_next_steps, show_verdict
 
         show_verdict(engine, state, stale=stale)
+        if with_next:
+            await show_next_steps(engine, state, stale=stale)
     return EXIT_CODES.get(state.outcome, 1)
 
 
@@ -49,18 +50,19 @@ async def see_through(args: argparse.Namespace, engine: Engine, job: Job) -> int
         return await dispatch(args, engine, job)
     while True:
         state = await with_progress(args, engine, job.perform(engine))
-        is_asked_at_once = can_prompt(args) and state.hold in state.pending_gates  # the gate says all there is
-        exit_code = 0 if is_asked_at_once else await report(args, engine, state)
-        if args.json:
-            return exit_code
+        will_ask = can_prompt(args) and bool(state.pending_gates)
+        if args.json or not (will_ask or can_go_on(state)):
+            return await report(args, engine, state, with_next=True)
+        if state.hold not in state.pending_gates:  # else the gate says all there is
+            await report(args, engine, state)
 
         from pice_tui.cli.views.gates import put_gates
         from pice_tui.cli.views.verdict import show_next_steps
 
-        decided = await put_gates(engine, state, state.pending_gates) if can_prompt(args) else []
+        answers = await put_gates(engine, state, state.pending_gates if will_ask else [])
         state = await engine.state(state.feature)
-        if not can_go_on(state):
-            show_next_steps(state, restate=bool(decided) or is_asked_at_once)
+        if not (answers.plan_changed or can_go_on(state)):
+            await show_next_steps(engine, state, restate=bool(answers.decided))
             return EXIT_CODES.get(state.outcome, 1)
         job = job.resumed(engine.project.root, state)
 
@@ -73,7 +75,8 @@ async def dispatch(args: argparse.Namespace, engine: Engine, job: Job) -> int:
         return await wait_for(args, engine, run.feature)
     if args.json:
         return print_json({"status": "background-dispatched", "feature_id": run.feature, "run_id": run.run_id})
-    print(f"{run.feature} is running in the background. Watch it with `pice`, or `pice logs {run.feature} --follow`.")
+    watch = f"Watch it with `pice`, or `pice logs {run.feature} --follow`."
+    print(wrapped(f"{run.feature} is running in the background. {watch}", sys.stdout))
     return 0
 
 
@@ -82,5 +85,5 @@ async def wait_for(args: argparse.Namespace, engine: Engine, feature: str) -> in
 
     state = await wait_for_rest(engine, feature, args.timeout_secs)
     status, exit_code = ending(state)
-    await report(args, engine, state, status=status)
+    await report(args, engine, state, {"status": status}, with_next=True)
     return exit_code

@@ -1,15 +1,13 @@
 """`pice auto`."""
 
 import argparse
-import shlex
-import subprocess
-from pathlib import Path
 
 from pice_core.engine import Engine
 from pice_core.errors import PiceError
 from pice_core.evaluation.options import Options
 from pice_core.jobs import Job
 from pice_core.phases.auto.preparation import SKETCH_FILE
+from pice_tui.cli.editing import edit
 from pice_tui.cli.output import can_prompt
 from pice_tui.cli.session import see_through, with_progress
 
@@ -18,7 +16,9 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
     project = engine.project
     sketch = (project.start / args.sketch).resolve() if args.sketch else project.root / SKETCH_FILE
     if args.edit:
-        _edit(args, engine, sketch)
+        if not can_prompt(args):
+            raise PiceError("usage-error", "--edit needs a terminal.", f"Write {sketch.name} yourself.", exit_code=2)
+        edit(project.env, sketch)
     if args.sketch and not sketch.is_file():
         raise PiceError("no-sketch", f"There is no sketch at {args.sketch}.", "Write one with `pice auto --edit`.")
     options = Options(worktree=args.worktree, needs_sandbox=not args.no_sandbox)
@@ -26,12 +26,3 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
         await with_progress(args, engine, engine.check_readiness(options, with_critic=not args.no_critic))
     job = Job("auto", spec=str(sketch), options=options, yes=args.yes, with_critic=not args.no_critic)
     return await see_through(args, engine, job)
-
-
-def _edit(args: argparse.Namespace, engine: Engine, sketch: Path) -> None:
-    env = engine.project.env
-    if not can_prompt(args):
-        raise PiceError("usage-error", "--edit needs a terminal.", f"Write {sketch.name} yourself.", exit_code=2)
-    editor = shlex.split(env.get("VISUAL") or env.get("EDITOR") or "vi")
-    if subprocess.run([*editor, sketch], env=env, check=False).returncode:
-        raise PiceError("editor-failed", f"{editor[0]} ended with an error, so nothing was started.")

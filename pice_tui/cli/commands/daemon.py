@@ -20,15 +20,19 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
     home = DaemonHome(env)
     if args.action == "logs":
         return await _print_log(args, home.log)
-    if args.action in ("stop", "restart"):
-        await client.stop(env)
+    was_stopped = args.action in ("stop", "restart") and await client.stop(env)
     if args.action in ("start", "restart"):
         await client.start(env)
     daemon = home.running()
     jobs = [await _job_json(ticket) for ticket in tickets.all_tickets(home)]
     if args.json:
         return print_json({"status": "running" if daemon else "stopped", "pid": daemon and daemon.pid, "jobs": jobs})
-    print(f"The daemon is running, as process {daemon.pid}." if daemon else "The daemon is not running.")
+    if daemon:
+        print(f"The daemon is running, as process {daemon.pid}.")
+    elif was_stopped:
+        print("Stopped the daemon." + (" Its jobs resume when it next starts:" if jobs else ""))
+    else:
+        print("The daemon is not running.")
     for job in jobs:
         needs = f"; it resumes from a shell with its {', '.join(job['needs'])}" if job["needs"] else ""
         print(printable(f"  {job['feature_id']} in {job['root']}: {STATUS_MARKS[job['overall_status']].word}{needs}"))

@@ -25,7 +25,7 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
         if not can_prompt(args):
             print(NOTICE, file=sys.stderr)
             state = await with_progress(args, demo, _unattended(demo))
-            return await report(args, demo, state, demo=NOTICE, **({"dir": str(folder)} if args.dir else {}))
+            return await report(args, demo, state, {"demo": NOTICE} | ({"dir": str(folder)} if args.dir else {}))
 
         from pice_tui.app import PiceApp
 

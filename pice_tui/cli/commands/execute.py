@@ -41,5 +41,5 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
     from pice_tui.cli.views.verdict import show_next_steps
 
     out.print(f"{attempt.provider} changed {count(attempt.changed, 'file')}. Nothing has judged that yet.")
-    show_next_steps(state)
+    await show_next_steps(engine, state)
     return exit_code

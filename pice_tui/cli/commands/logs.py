@@ -12,7 +12,7 @@ from pice_core.manifest import Json
 from pice_core.store.logs import LogLine, read_log
 from pice_tui.cli.arguments import feature_id
 from pice_tui.cli.output import ending, print_frame
-from pice_tui.wording import clock
+from pice_tui.wording import clock, tool_line
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
@@ -39,11 +39,12 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
 
     while True:
         state = await engine.state(feature)  # before the lines, so that the last of them are not missed
+        root = engine.project.at(state.worktree).root
         for line in new_lines():
             if args.stream_json:
                 print_frame("log-chunk", chunk=_chunk(feature, line))
             else:
-                sys.stdout.write(f"{clock(line.at)} {line.layer:<10} {line.source:<11} {line.text}\n")
+                sys.stdout.write(f"{clock(line.at)} {line.layer:<10} {line.source:<11} {tool_line(line.text, root)}\n")
         sys.stdout.flush()
         if not args.follow or is_at_rest(engine, state):
             break

@@ -24,5 +24,5 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
     from pice_tui.cli.views.verdict import show_next_steps
 
     show_plan(engine, state)
-    show_next_steps(state)
+    await show_next_steps(engine, state)
     return 0

@@ -8,8 +8,11 @@ from pice_core.errors import PiceError
 from pice_core.manifest import gate_json
 from pice_core.results import Gate
 from pice_core.state import FeatureState
+from pice_core.text import printable
+from pice_tui import wording
 from pice_tui.cli.arguments import feature_id
 from pice_tui.cli.output import can_prompt, print_json
+from pice_tui.cli.standing import is_stale
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
@@ -44,6 +47,7 @@ async def _only_gate(args: argparse.Namespace, engine: Engine) -> str:
 
 async def _prompt(args: argparse.Namespace, engine: Engine) -> int:
     from pice_core.gates.decisions import conflict
+    from pice_tui.cli.views.console import print_command
     from pice_tui.cli.views.gates import put_gates, show_waiting
 
     waiting = [each for each in await engine.waiting_gates(args.feature_id) if args.gate_id in (None, each.gate.id)]
@@ -54,7 +58,10 @@ async def _prompt(args: argparse.Namespace, engine: Engine) -> int:
     exit_code = 0
     for feature, listed in waiting:
         state = await engine.state(feature)
-        for gate in await put_gates(engine, state, [gate for gate in state.pending_gates if gate.id == listed.id]):
+        answers = await put_gates(engine, state, [gate for gate in state.pending_gates if gate.id == listed.id])
+        if answers.plan_changed:
+            print_command(wording.run_command(state), "be asked about it as it is now")
+        for gate in answers.decided:
             exit_code = max(exit_code, await _report(args, engine, await engine.state(feature), gate))
     return exit_code
 
@@ -71,6 +78,7 @@ async def _report(args: argparse.Namespace, engine: Engine, state: FeatureState,
             "decision": gate.decision,
             "layer_status": layer_status,
             "manifest_status": state.status,
+            "stale": await is_stale(engine, state),
             "reject_attempts_remaining": gate.retries,
             "pending_gates": [gate_json(other) for other in state.pending_gates],
             "audit_id": next(row.id for row in rows if row.gate_id == gate.id),
@@ -80,6 +88,6 @@ async def _report(args: argparse.Namespace, engine: Engine, state: FeatureState,
         from pice_tui.cli.views.verdict import show_next_steps
 
         late = " by its time-out, which had passed" if gate.reviewer == "system/timeout" else ""
-        print(f"The gate on {gate.layer} is {gate.status}{late}.")
-        show_next_steps(state, restate=True)
+        print(printable(f"The gate on {wording.gate_title(gate)} is {gate.status}{late}."))
+        await show_next_steps(engine, state, restate=True)
     return 2 if is_final_no else 0

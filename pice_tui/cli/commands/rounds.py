@@ -30,6 +30,9 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
 
     from pice_tui.cli.views.console import out
     from pice_tui.cli.views.rounds import rounds_view
+    from pice_tui.cli.views.verdict import show_next_steps
 
     out.print(rounds_view(state, most=len(state.rounds)))
+    if args.action == "rollback":
+        await show_next_steps(engine, state)
     return 0

@@ -4,7 +4,7 @@ import argparse
 
 from pice_core.engine import Engine
 from pice_core.jobs import Job
-from pice_tui.cli.arguments import find_plan, options_of, spec_path
+from pice_tui.cli.arguments import find_plan, options_of, refuse_near_miss, spec_path
 from pice_tui.cli.session import see_through
 
 
@@ -12,6 +12,8 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
     plan, spec = await find_plan(engine, args.what), spec_path(engine, args)
     if plan is None and args.what.endswith(".md") and " " not in args.what:
         plan = engine.project.start / args.what  # a mistyped path is no request to plan
+    if plan is None and spec is None:
+        await refuse_near_miss(engine, args.what)
     job = Job(
         "run",
         plan=str(plan) if plan else None,

@@ -8,7 +8,8 @@ from pice_core.manifest import manifest
 from pice_tui.cli.arguments import feature_id
 from pice_tui.cli.listing import listing_json
 from pice_tui.cli.output import print_json
-from pice_tui.cli.session import is_stale, wait_for
+from pice_tui.cli.session import wait_for
+from pice_tui.cli.standing import is_stale, stale_passes
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
@@ -27,7 +28,7 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
 
     from pice_tui.cli.views.status import show_status
 
-    show_status(plans, summaries, git)
+    show_status(plans, summaries, git, await stale_passes(engine, summaries) if git else ())
     return 0
 
 
@@ -40,5 +41,5 @@ async def _one_feature(args: argparse.Namespace, engine: Engine) -> int:
     from pice_tui.cli.views.verdict import show_next_steps, show_verdict
 
     show_verdict(engine, state, stale=stale, with_traceability=True)
-    show_next_steps(state)
+    await show_next_steps(engine, state, stale=stale)
     return 0

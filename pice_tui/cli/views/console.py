@@ -1,10 +1,13 @@
 """The two consoles: results on stdout, progress on stderr. Neither reads markup in what it is given."""
 
+import sys
+
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from pice_core.text import printable
+from pice_tui.cli.output import wrapped
 from pice_tui.wording import Mark
 
 out = Console(markup=False, emoji=False, highlight=False)
@@ -33,8 +36,13 @@ def table(*headings: str) -> Table:
     return result
 
 
+def say(text: str, style: str = "") -> None:
+    """Prose, which a terminal gets wrapped and a pipe gets on one line."""
+    out.print(Text(wrapped(printable(text), sys.stdout), style), soft_wrap=True)
+
+
 def print_command(command: str, remark: str = "") -> None:
-    """On one line however long it is, so that it can be copied."""
-    out.print(
-        Text.assemble("  ", plain(command, "bold"), plain(f"  # {remark}" if remark else "", "dim")), soft_wrap=True
-    )
+    """On one line however long it is, so that it can be copied. A remark that does not fit goes above."""
+    line, note = plain(f"  {command}", "bold"), plain(f"  # {remark}" if remark else "", "dim")
+    is_too_long = remark and out.is_terminal and line.cell_len + note.cell_len > out.width
+    out.print(Text.assemble(note, "\n", line) if is_too_long else Text.assemble(line, note), soft_wrap=True)

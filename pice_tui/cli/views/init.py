@@ -24,7 +24,6 @@ async def confirm_checks(proposals: Sequence[Proposal]) -> list[str]:
         out.print()
         _show_proposal(proposal)
         if (answer := await ask("  Enable it? [y/N] ")) is None:
-            out.print()
             break
         if answer.lower() in ("y", "yes"):
             confirmed.append(proposal.run)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import sys
 from collections.abc import AsyncIterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from pice_core.state import FeatureState
 from pice_core.store.logs import LogLine, read_log
 from pice_core.text import count, one_line
 from pice_tui import wording
+from pice_tui.cli.output import wrapped
 from pice_tui.cli.views.console import err, glyph, plain
 
 _PHASES = {"plan": "Planning", "implement": "Implementing", "evaluate": "Evaluating", "repair": "Repairing"}
@@ -43,6 +45,7 @@ class _Progress:
         self._verbose = verbose
         self._log: Path | None = None
         self._offset = 0
+        self._root = engine.project.root
         self._spinner = Spinner("dots", style="cyan")
         self.live = Live(self._spinner, console=err, transient=True, auto_refresh=False, redirect_stdout=False)
 
@@ -57,9 +60,11 @@ class _Progress:
         if isinstance(event, events.RunStarted):
             self._log = self._engine.log_path(state.feature)
             self._offset = self._log.stat().st_size
+            self._root = self._engine.project.at(state.worktree).root
         self.show_log()
         if line := describe(event, state):
-            err.print(line, soft_wrap=True)
+            is_prose = isinstance(event, events.Noted | events.Waiting | events.RoundRecorded | events.GaveUp)
+            err.print(Text(wrapped(line.plain, sys.stderr), line.style) if is_prose else line, soft_wrap=True)
         self._spinner.update(text=plain(one_line(_activity(state), err.width - 4), "dim"))
 
     def show_log(self) -> None:
@@ -74,7 +79,8 @@ class _Progress:
             err.print(f"  … {count(skipped, 'more line')} in `pice logs`", style="dim")
         for line in shown:
             source = f"{line.source}: " if self._verbose else ""
-            err.print(plain(f"  {source}{line.text}", "dim"), no_wrap=not self._verbose, overflow="ellipsis")
+            text = wording.tool_line(line.text, self._root)
+            err.print(plain(f"  {source}{text}", "dim"), no_wrap=not self._verbose, overflow="ellipsis")
 
 
 def _is_agents_work(line: LogLine) -> bool:

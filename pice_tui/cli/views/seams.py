@@ -17,7 +17,9 @@ def print_seams(report: SeamReport, base: Base, held_back: list[str], *, is_empt
     if report.findings:
         out.print(findings_view(report.findings, most=len(report.findings)), "")
     skipped = [check.name for check in report.checks if check.status == "skipped"]
-    summary = f"  {count(len(report.checks) - len(skipped), 'seam check')} on the change from {base.label}"
+    checks = count(len(report.checks) - len(skipped), "seam check")
+    failed = sum(check.status == "failed" for check in report.checks)
+    summary = f"  {f'{failed} of ' if failed else ''}{checks} on the change from {base.label}"
     out.print(Text.assemble(labelled(STATUS_MARKS[report.status]), plain(summary)))
     if skipped:
         out.print(plain(f"Nothing to read for {', '.join(skipped)}.", "dim"))

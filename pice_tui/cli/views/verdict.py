@@ -1,5 +1,6 @@
 """A feature's last verdict: did it pass, why not, what next."""
 
+from msgspec.structs import replace
 from rich.table import Table
 from rich.text import Text
 
@@ -9,7 +10,8 @@ from pice_core.results import Evaluation, Judgement
 from pice_core.state import FeatureState
 from pice_core.text import one_line
 from pice_tui import wording
-from pice_tui.cli.views.console import TONES, glyph, labelled, out, plain, print_command, table
+from pice_tui.cli.standing import is_committed, is_going_on, is_stale
+from pice_tui.cli.views.console import TONES, glyph, labelled, out, plain, print_command, say, table
 from pice_tui.cli.views.findings import findings_view
 from pice_tui.cli.views.plan import show_plan
 from pice_tui.cli.views.rounds import rounds_view
@@ -34,40 +36,55 @@ def show_verdict(engine: Engine, state: FeatureState, *, stale: bool, with_trace
         _show_small_print(state, evaluation)
 
 
-def _show_outcome(state: FeatureState, stale: bool = False) -> None:
-    mark = wording.STATUS_MARKS[state.outcome]
-    is_partial = state.evaluation and state.evaluation.partial
-    word = mark.word.upper() + (" (partial)" if is_partial else "") + (" (stale)" if stale else "")
+def _show_outcome(state: FeatureState, stale: bool) -> None:
+    mark = wording.status_mark(state.outcome, stale=stale)
+    is_partial, has_lapsed = state.evaluation and state.evaluation.partial, mark is wording.STALE_PASS
+    word = "EARLIER PASS" if has_lapsed else mark.word.upper()
+    word += (" (partial)" if is_partial else "") + (" (stale)" if stale else "")
     out.print(
         Text.assemble((f"{mark.glyph} {word}", f"bold {TONES[mark.tone]}"), "  ", plain(one_line(state.title), "bold"))
     )
     obstacles = [state.obstacle] if state.obstacle else state.evaluation.obstacles if state.evaluation else []
     lines = [wording.why(state), *(text for obstacle in obstacles for text in (obstacle.message, obstacle.hint))]
-    lines += ["The working tree has changed since this verdict."] if stale else []
+    if has_lapsed:
+        lines.append("It passed, but the working tree has changed since, and nothing has judged that.")
+    elif stale:
+        lines.append("The working tree has changed since this verdict.")
     for line in dict.fromkeys(filter(None, lines)):
-        out.print(plain(f"  {line}"), soft_wrap=True)
+        say(f"  {line}")
 
 
 def _show_small_print(state: FeatureState, evaluation: Evaluation) -> None:
     for note in evaluation.degraded:
-        out.print(plain(f"  Degraded: {note}", "yellow"), soft_wrap=True)
+        say(f"  Degraded: {note}", "yellow")
     whole, lines = evaluation.judgements[0], wording.small_print(evaluation)
     sure = f"confidence {whole.confidence:.3f}, " if whole.confidence else ""
     lines.append(f"Tier {whole.tier}, {sure}{wording.spending(state.usage)}.")
     for line in lines:
-        out.print(plain(f"  {line}", "dim"), soft_wrap=True)
+        say(f"  {line}", "dim")
 
 
-def show_next_steps(state: FeatureState, *, restate: bool = False) -> None:
+async def show_next_steps(
+    engine: Engine, state: FeatureState, *, restate: bool = False, stale: bool | None = None
+) -> None:
+    """`stale` is for a caller that has just found out."""
+    stale = await is_stale(engine, state) if stale is None else stale
+    if await is_going_on(engine, state):
+        state, stale = replace(state, running=True), False
     if restate:
-        _show_outcome(state)
-    if steps := wording.next_commands(state):
+        out.print()
+        _show_outcome(state, stale)
+    committed = await is_committed(engine, state, stale=stale)
+    if committed and not stale:
+        say("  It is committed.", "dim")
+    if steps := wording.next_commands(state, stale=stale, committed=committed):
         out.print("\nNext:", style="dim")
         for command, remark in steps:
             print_command(command, remark)
-    for gate in state.pending_gates:
-        if gate.kind not in ("plan", "blocked"):
-            out.print(plain(f"  In CI: --approve {gate.content}  # {wording.gate_title(gate)}", "dim"), soft_wrap=True)
+    if not stale and (gates := [gate for gate in state.pending_gates if gate.kind not in ("plan", "blocked")]):
+        out.print("In CI, add:", style="dim")
+        for gate in gates:
+            print_command(f"--approve {gate.content}", wording.gate_title(gate))
 
 
 def _command_cell(row: verdict.CriterionResult) -> Text:
