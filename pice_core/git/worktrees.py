@@ -1,5 +1,6 @@
 """Linked worktrees, and putting a tree's files into a working folder."""
 
+import contextlib
 import os
 import shutil
 from collections.abc import Sequence
@@ -14,17 +15,20 @@ async def common_git_folder(project: Project) -> Path:
     return (project.repository() / answer).resolve()
 
 
-async def add_worktree(project: Project, folder: Path, branch: str | None) -> Project:
-    """At HEAD, on a new branch or on none. Returns the project as it stands there."""
+async def add_worktree(project: Project, folder: Path, branch: str | None, *, is_new: bool = True) -> Project:
+    """At HEAD, on a new branch or on none; or on an old branch. Returns the project as it stands there."""
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    await run_git(project, "worktree", "add", "--quiet", *(["-b", branch] if branch else ["--detach"]), str(folder))
+    place = ["--detach"] if branch is None else ["-b", branch] if is_new else [branch]
+    await run_git(project, "worktree", "add", "--quiet", str(folder), *place)
     (folder / project.prefix / ".pice").mkdir(parents=True, exist_ok=True)  # marks the root of a package
     return Project(folder / project.prefix, project.env)
 
 
 async def remove_worktree(project: Project, folder: Path) -> None:
+    """This one alone: `git worktree prune` would also forget the user's own that are moved or unmounted."""
     shutil.rmtree(folder, ignore_errors=True)
-    await run_git(project, "worktree", "prune")
+    with contextlib.suppress(GitError):  # git has no record of it
+        await run_git(project, "worktree", "remove", "--force", "--force", str(folder))
 
 
 async def commit_paths(project: Project, paths: Sequence[str], message: str, *, new_branch: str | None = None) -> None:
@@ -39,6 +43,12 @@ async def commit_paths(project: Project, paths: Sequence[str], message: str, *, 
         except GitError:
             author = ("-c", "user.name=pice", "-c", "user.email=pice@example.invalid")
         await run_git(project, *author, "commit", "--quiet", "--no-gpg-sign", "--file=-", stdin=message.encode())
+
+
+async def untracked_among(project: Project, paths: Sequence[str]) -> list[str]:
+    """Git refuses to merge a branch that would write over one of these."""
+    listed = await run_git(project, "ls-files", "--others", "--exclude-standard", "-z")
+    return sorted(set(os.fsdecode(listed).split("\0")) & set(paths))
 
 
 async def write_entries(repo: Repo, entries: Sequence[Entry]) -> None:

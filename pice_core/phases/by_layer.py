@@ -12,6 +12,7 @@ from pice_core.errors import PiceError
 from pice_core.evaluation import file_kinds
 from pice_core.evaluation.change import from_root
 from pice_core.evaluation.commands.preview import Step
+from pice_core.evaluation.proof.relocation import Relocation
 from pice_core.git.diff import changed_entries
 from pice_core.git.history import head_tree
 from pice_core.git.repo import Entry, Repo
@@ -21,7 +22,8 @@ from pice_core.layers.activation import files_by_layer
 from pice_core.layers.definition import Layers
 from pice_core.layers.graph import cohorts
 from pice_core.phases import briefs, worktrees
-from pice_core.phases.turn import take_turn
+from pice_core.phases.redirection import commands_env
+from pice_core.phases.turn import Start, take_turn
 from pice_core.plans.plan import Plan, Task
 from pice_core.plans.traceability import named_files
 from pice_core.project import Project
@@ -59,7 +61,8 @@ async def build_by_layer(
     for share in _shares(plan, layers):
         share = {name: tasks for name, tasks in share.items() if not builder.work(name).is_merged}
         # Without worktrees, agents at once would tread on each other.
-        if len(share) > 1 and phase.parallel and phase.worktree_isolation:
+        is_parallel = len(share) > 1 and phase.parallel and phase.worktree_isolation
+        if (is_parallel or any(map(builder.is_begun_apart, share))) and not any(map(builder.has_conflicted, share)):
             await builder.build_apart(share)
         else:
             for name, tasks in share.items():
@@ -89,15 +92,22 @@ class _Builder:
     def work(self, layer: str) -> LayerWork:
         return self._run.state.layer_work.get(layer) or LayerWork()
 
+    def is_begun_apart(self, layer: str) -> bool:
+        return self.work(layer).seed is not None and self._folder(layer).exists()
+
+    def has_conflicted(self, layer: str) -> bool:
+        """Its work went to a branch. Built apart once more, it would only conflict once more."""
+        return self.work(layer).tree is not None and not self._folder(layer).exists()
+
     async def _record(self, layer: str, **changes: object) -> None:
         await self._run.emit(events.LayerWorked(layer, replace(self.work(layer), **changes)))
 
-    async def _turn(self, layer: str, tasks: Sequence[Task], repo: Repo | None) -> None:
+    async def _turn(self, layer: str, tasks: Sequence[Task], start: Start | None) -> None:
         share = "Other agents do the other tasks, so a command may fail for want of their work. Do only these:\n\n"
         share += "\n".join(f"- {task.id}: {task.text}" for task in tasks)
         message = self._message + briefs.section(f"Your share: {layer}", share if tasks else None)
-        turn = await take_turn(self._run, self._agent, self._plan, message, self._steps, repo, layer)
-        await self._record(layer, attempt=turn.attempt, paths=turn.paths, tree=turn.tree_after, is_merged=repo is None)
+        turn = await take_turn(self._run, self._agent, self._plan, message, self._steps, start, layer)
+        await self._record(layer, attempt=turn.attempt, paths=turn.paths, tree=turn.tree_after, is_merged=not start)
 
     async def build_in_place(self, layer: str, tasks: Sequence[Task]) -> None:
         await self._turn(layer, tasks, None)
@@ -110,15 +120,16 @@ class _Builder:
 
     async def build_apart(self, share: dict[str, list[Task]]) -> None:
         run, now = self._run, await self._run.snapshot()
-        new = [layer for layer in share if not (self.work(layer).seed and self._folder(layer).exists())]
+        new = [layer for layer in share if not self.is_begun_apart(layer)]
         for layer in new:  # one at a time: git's own record of worktrees is not safe from races
             await remove_worktree(run.project, self._folder(layer))
             await add_worktree(run.project, self._folder(layer), None)
         await together(self._seed(layer, now) for layer in new)
 
         async def build(layer: str) -> None:
-            if self.work(layer).tree is None:
-                await self._turn(layer, share[layer], await self._repo_in(layer))
+            if (work := self.work(layer)).seed and work.tree is None:
+                seeded_at = (self._folder(layer) / ".git").stat().st_mtime
+                await self._turn(layer, share[layer], Start(await self._repo_in(layer), work.seed, seeded_at))
 
         await together(map(build, share))
         await self._merge(list(share))
@@ -128,8 +139,10 @@ class _Builder:
         run, repo = self._run, await self._repo_in(layer)
         entries = await changed_entries(run.repo, await head_tree(run.repo), now.tree)
         await write_entries(repo, [entry for entry in entries if entry.path not in now.stand_ins])
-        worktrees.bring(run.policy, repo.project)
-        await worktrees.set_up(run, repo.project.root)
+        worktrees.bring(run.project, repo.project, run.policy.settings.worktree.bring)
+        moved = Relocation(run.project.repository(), self._folder(layer))
+        await worktrees.set_up(run, repo.project.root, commands_env(run.policy, moved))
+        (self._folder(layer) / ".git").touch()  # ignored files that are newer than this are the agent's
         await self._record(layer, seed=(await take_snapshot(repo, {})).tree, tree=None)
 
     async def _edits(self, layer: str) -> list[tuple[Entry, Entry]]:
@@ -186,7 +199,7 @@ class _Builder:
         return PiceError(
             "merge-conflict",
             f"The layers' work conflicts in {some(conflicts)}, so none of it was merged into your files.",
-            f"It is kept on {some(branches, 10)}. Merge those, or run `pice execute` without --by-layer.",
+            f"It is kept on {some(branches, 10)}. Merge those, or run this again to build the layers in turn.",
             conflicts=conflicts,
             branches=branches,
         )

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from itertools import takewhile
 
 from pice_core import events
-from pice_core.config.policy import PolicyFiles, load_policy
+from pice_core.config.policy import Policy, PolicyFiles, load_policy
 from pice_core.errors import PiceError
 from pice_core.evaluation.assignments import check_layer_names
 from pice_core.evaluation.guards.policy import review_policy
@@ -18,6 +18,7 @@ from pice_core.git.repo import Repo, current_branch
 from pice_core.host.sandboxes.choice import choose_sandbox
 from pice_core.host.sandboxes.container import started_box, with_boxed_agents
 from pice_core.metrics.refresh import refresh_metrics
+from pice_core.phases.worktrees import checkout_of
 from pice_core.processes import end_marked, marked
 from pice_core.project import Project
 from pice_core.results import Base, Obstacle
@@ -60,6 +61,7 @@ async def open_run(
         review = await review_policy(repo, journal, base, options.approve)
         policy = load_policy(PolicyFiles(project, review.overlay))
         check_layer_names(policy, options.layers)
+        policy = _redirect(policy, options)
         sandbox = await choose_sandbox(project, policy.settings, run_id, required=options.needs_sandbox)
         if sandbox and orphaned_run:
             await sandbox.sweep(orphaned_run)
@@ -67,6 +69,17 @@ async def open_run(
         worktree = str(project.root) if project.is_worktree else None
         async with _recorded(run, events.RunStarted(run_id, command, branch, head, worktree)):
             yield run, base
+
+
+def _redirect(policy: Policy, options: Options) -> Policy:
+    """Have agents and commands in a worktree load its code, and not the checkout's."""
+    project, checkout = policy.project, checkout_of(policy.project)
+    if checkout is project and not options.by_layer:
+        return policy
+    from pice_core.phases.redirection import agents_env, redirected
+
+    project.env = {**project.env, **agents_env(project, checkout.repository())}
+    return policy if checkout is project else redirected(policy, checkout.repository())
 
 
 async def _require_same_root(repo: Repo, base: Base) -> None:

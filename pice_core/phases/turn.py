@@ -22,6 +22,7 @@ from pice_core.git.diff import changed_entries
 from pice_core.git.repo import Repo
 from pice_core.git.snapshot import take_snapshot
 from pice_core.phases.agent import ask_agent
+from pice_core.phases.worktrees import misled_commands
 from pice_core.plans.contract import Contract
 from pice_core.plans.editing import set_tick
 from pice_core.plans.plan import Plan
@@ -36,6 +37,14 @@ _BLOCKED = re.compile(r"^[*_`#> ]*BLOCKED[*_]*:[*_ ]*(\S.*)", re.M)
 _MAX_SUMMARY_CHARS = 4000
 
 
+class Start(NamedTuple):
+    """Where a piece of work is done, what was there, and since when."""
+
+    repo: Repo
+    tree: str
+    time: float
+
+
 class Turn(NamedTuple):
     attempt: Attempt
     paths: list[str]
@@ -48,6 +57,9 @@ async def pinned_steps(run: Run, contract: Contract) -> list[Step]:
 
     The commands run first, to tell old failures from new; what they rewrite is not the agent's doing.
     """
+    commands = commands_for(run, contract.resolved_criteria())
+    for misled in misled_commands(run, commands):
+        raise PiceError(misled.status, misled.message, misled.hint)
     judged = run.state.evaluation or run.state.previous
     if run.state.pin is None and judged and judged.files:
         # Work on this plan has been judged already. It stays in the change, or its faults would sink into the base.
@@ -55,7 +67,6 @@ async def pinned_steps(run: Run, contract: Contract) -> list[Step]:
         hidden = could_hide_source(await run.snapshot())
         await run.emit(events.Pinned(replace(pin, head=judged.head, hidden=hidden)))
     elif run.state.pin is None:
-        commands = commands_for(run, contract.resolved_criteria())
         tested = await run_commands(run, commands, await run.snapshot())
         for obstacle in tested.obstacles:
             await run.emit(events.Noted(f"Before the agent starts: {obstacle.message}"))
@@ -67,12 +78,11 @@ async def pinned_steps(run: Run, contract: Contract) -> list[Step]:
 
 
 async def take_turn(
-    run: Run, agent: str, plan: Plan, message: str, steps: Sequence[Step], repo: Repo | None = None, layer: str = ""
+    run: Run, agent: str, plan: Plan, message: str, steps: Sequence[Step], start: Start | None = None, layer: str = ""
 ) -> Turn:
-    """`repo` is a worktree for the agent to work in, in place of the project."""
-    repo, left_out = repo or run.repo, await by_products(run.journal)
-    before = await take_snapshot(repo, left_out)
-    started = time.time()
+    """With `start`, the agent works in that worktree, and what an interrupted turn left there counts as its own."""
+    left_out = await by_products(run.journal)
+    repo, before, started = start or Start(run.repo, (await take_snapshot(run.repo, left_out)).tree, time.time())
     ticker = _Ticker(run.project.root / plan.name)
     commands = [step.run for step in steps]
     reply = await ask_agent(
@@ -90,7 +100,7 @@ async def take_turn(
     after = await take_snapshot(repo, left_out)
     if ignored := written_while_ignored(repo.project.repository(), after, started):
         await run.emit(events.WroteIgnored(ignored))
-    paths = [shown(from_root(repo, entry.path)) for entry in await changed_entries(repo, before.tree, after.tree)]
+    paths = [shown(from_root(repo, entry.path)) for entry in await changed_entries(repo, before, after.tree)]
     paths = [path for path in paths if path != plan.name and not file_kinds.is_tool_output(path)]
     blocked = _BLOCKED.search("\n".join(said.splitlines()[-3:]))
     attempt = Attempt(
@@ -100,7 +110,7 @@ async def take_turn(
         denied=reply.denied[:20],
         blocked=blocked[1].strip("`*_ ") if blocked else None,
     )
-    return Turn(attempt, paths, before.tree, after.tree)
+    return Turn(attempt, paths, before, after.tree)
 
 
 async def hold_as_blocked(run: Run, reason: str, detail: str) -> None:

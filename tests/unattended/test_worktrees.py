@@ -1,10 +1,13 @@
 """`execute --by-layer` and `run --worktree`."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support.sandbox import PLAN, criterion, plan_text, wait_until
+from tests.unattended.conftest import TODO, todo_text
 
 LAYERS = """
 [layers]
@@ -65,6 +68,10 @@ def test_d7_a_conflict_keeps_the_branches_and_leaves_the_users_files(layered):
     assert (layered.git("status", "--porcelain"), layered.read("shared.txt")) == before
     assert [layered.git("show", f"{branch}:shared.txt") for branch in result["branches"]] == ["DB", "JOBS"]
     assert ".env" not in layered.git("ls-tree", "-r", result["branches"][0])
+    layered.script()
+    assert layered.pice("execute", PLAN, "--by-layer").code == 0
+    assert {call["workingDirectory"] for call in layered.calls()} == {str(layered.root)}
+    assert len(layered.git("branch").splitlines()) == 3
 
 
 def test_the_workflow_can_keep_layers_in_turn(layered):
@@ -105,3 +112,141 @@ def test_ignored_source_comes_back_from_a_layers_worktree(layered):
     layered.script(**agent("db", "mkdir db/lib; echo kept > db/lib/u.js"))
     assert layered.pice("execute", PLAN, "--by-layer").code == 0
     assert layered.read("db/lib/u.js") == "kept\n"
+
+
+def test_d1_what_an_interrupted_layer_had_written_is_merged(layered):
+    layered.commit({".gitignore": "*.local\nlib/\n"})
+    written = {"db/a.py": "one\n", "db/lib/u.js": "two\n"}
+    layered.script(implement__db=[{"write": written, "die": True}, {"say": "It is all there."}])
+    assert layered.pice("execute", PLAN, "--by-layer").code != 0
+    assert layered.pice("execute", PLAN, "--by-layer").code == 0
+    assert {name: layered.read(name) for name in written} == written
+
+
+def test_the_users_own_worktree_outlasts_being_unmounted(layered):
+    disk, away = layered.folder / "disk", layered.folder / "away"
+    layered.git("worktree", "add", "--detach", str(disk))
+    disk.rename(away)
+    assert layered.pice("execute", PLAN, "--by-layer").code == 0
+    away.rename(disk)
+    assert layered.git("rev-parse", "HEAD", cwd=disk) == layered.git("rev-parse", "HEAD")
+    assert len(layered.git("worktree", "list").splitlines()) == 2
+
+
+CHECK = "python -c 'import shop; assert shop.total([1, 2]) == 3'"
+RIGHT, WRONG = "total = sum\n", "total = lambda prices: 0\n"
+
+
+@pytest.fixture
+def editable(shop):
+    """As after `pip install -e .` in an activated environment."""
+    venv = shop.root / ".venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    (next(venv.glob("lib/*/site-packages")) / "__editable__.shop.pth").write_text(f"{shop.root}/src\n")
+    shop.env["PATH"] = f"{venv}/bin:{shop.env['PATH']}"
+    shop.commit({".gitignore": ".venv/\n__pycache__/\n", "src/shop/__init__.py": RIGHT})
+    return shop
+
+
+def run_apart(box, command, files, *more):
+    box.commit({PLAN: plan_text(criterion(command))})
+    box.script(implement=[{"write": files, "say": "DONE T1"}])
+    return box.pice("run", PLAN, "--yes", "--worktree", *more)
+
+
+@pytest.mark.parametrize(("old", "new", "code"), [(RIGHT, WRONG, 2), (WRONG, RIGHT, 0)])
+@pytest.mark.parametrize("command", [CHECK, f"PYTHONPATH=src {CHECK}"])
+def test_an_editable_install_leads_to_the_worktrees_code(editable, command, old, new, code):
+    editable.write({"src/shop/__init__.py": old})
+    result = run_apart(editable, command, {"src/shop/__init__.py": new})
+    assert (result.code, result["status"]) == (code, "evaluation-failed" if code else "passed")
+
+
+@pytest.mark.parametrize("command", [f"PYTHONPATH=. {CHECK}", CHECK.replace("-c", "-I -c")])
+def test_a_command_that_shuts_the_redirection_out_is_refused_and_the_remedy_works(editable, command):
+    editable.write({"src/shop/__init__.py": WRONG})
+    refused = run_apart(editable, command, {"src/shop/__init__.py": RIGHT})
+    assert (refused["status"], editable.calls()) == ("broken-environment", [])
+    assert "worktree.bring" in refused["hint"]
+    editable.configure(worktree={"bring": [".venv"]})
+    assert editable.pice("run", PLAN, "--yes").code == 0
+
+
+def test_a_script_that_the_agent_points_at_the_checkout_cannot_pass(editable):
+    editable.write({"check.sh": CHECK})
+    result = run_apart(editable, "sh check.sh", {"src/shop/__init__.py": WRONG, "check.sh": f"PYTHONPATH= {CHECK}"})
+    assert (result.code, editable.pice("status")["summaries"][0]["overall_status"]) == (1, "inconclusive")
+    assert "Pice-Tree" not in editable.git("log", "-1", "pice/totals")
+
+
+@pytest.mark.parametrize(
+    ("worktree", "status"),
+    [({"bring": ["node_modules"]}, "passed"), ({"setup": "ln -s {root}/node_modules ."}, "broken-environment")],
+)
+def test_a_workspaces_link_never_leads_back_to_the_checkout(shop, worktree, status):
+    shop.link("ln")
+    shop.write({".gitignore": "node_modules\n", "cart/index.js": "old\n", "node_modules/other/index.js": ""})
+    (shop.root / "node_modules/cart").symlink_to(shop.root / "cart")
+    shop.configure(worktree={key: v.format(root=shop.root) if key == "setup" else v for key, v in worktree.items()})
+    assert run_apart(shop, "grep new node_modules/cart/index.js", {"cart/index.js": "new\n"})["status"] == status
+
+
+def test_a_layers_agent_imports_its_own_worktree(layered, editable):
+    editable.commit({".gitignore": ".venv/\n__pycache__/\n*.local\n"})
+    layered.script(**agent("db", "python -c 'import shop; print(shop.__file__)' > db/a.py"))
+    assert layered.pice("execute", PLAN, "--by-layer").code == 0
+    assert layered.read("db/a.py").startswith(layered.calls("implement:db")[0]["workingDirectory"])
+
+
+AUTO = ("auto", "--yes", "--no-critic", "--no-sandbox")
+
+
+def auto_for(box, name, *flags):
+    box.write({"SKETCH_PICODE.md": f"Make {name}.\n"})
+    box.script(plan=[{"say": todo_text(1, f"test -f {name}")}], implement=[{"write": {name: "1"}, "say": "DONE T1"}])
+    result = box.pice(*AUTO, *flags)
+    assert result.code == 0, result.out
+    return result
+
+
+def test_each_new_sketch_starts_from_the_users_head(shop):
+    shop.commit()
+    first = auto_for(shop, "one.txt", "--worktree")
+    assert shop.pice(*AUTO, "--worktree")["worktree"] == first["worktree"]
+    shop.git("merge", first["branch"])
+    shop.commit({"later.py": ""})
+    second = auto_for(shop, "two.txt", "--worktree")
+    assert {"one.txt", "later.py", "two.txt"} <= set(shop.git("ls-tree", "--name-only", second["branch"]).split())
+    assert "two.txt" not in shop.git("ls-tree", first["branch"])
+    for done in (first, second):
+        shop.git("worktree", "remove", done["worktree"])
+    assert auto_for(shop, "three.txt", "--worktree")["branch"] == "pice/todo-picode-3"
+    auto_for(shop, "four.txt")
+    assert shop.read("four.txt") == "1"
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_limit_commits_the_work_and_is_raised_in_the_checkout(shop, is_removed):
+    shop.configure(auto={"max_rounds": 1})
+    shop.commit({TODO: todo_text(2)})
+    rounds = [{"write": {"a.py": "1", "b.py": "1", ".env": "A=1"}, "say": "DONE T1"}]
+    shop.script(implement=[*rounds, {"sh": "rm -f b.py .env; touch done.txt", "say": "DONE T2"}])
+    stopped = shop.pice(*AUTO, "--worktree")
+    assert shop.git("diff", "--name-only", "main", "pice/todo-picode").split() == [TODO, "a.py", "b.py"]
+    assert "Pice-Status: round-limit" in shop.git("log", "-1", "pice/todo-picode")
+    if is_removed:
+        shop.git("worktree", "remove", "--force", stopped["worktree"])
+    shop.configure(auto={"max_rounds": 10})
+    assert shop.pice(*AUTO, "--worktree").code == 0
+    assert shop.git("diff", "--name-only", "main", "pice/todo-picode").split() == [TODO, "a.py", "done.txt"]
+
+
+def test_a_mended_set_up_runs_and_what_was_learned_is_committed(shop):
+    shop.configure(worktree={"setup": "false"}, memory={"enabled": True})
+    assert run_apart(shop, "true", {"cart.py": RIGHT})["status"] == "broken-environment"
+    shop.configure(worktree={"setup": "true"})
+    result = shop.pice("run", PLAN, "--yes", "--worktree")
+    assert (result.code, shop.git("diff", "--name-only", "main", "pice/totals").split()) == (
+        0,
+        [PLAN, ".pice/learnings.md", "cart.py"],
+    )

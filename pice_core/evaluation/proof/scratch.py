@@ -15,6 +15,7 @@ import threading
 from collections.abc import AsyncIterator, Collection, Iterator, Mapping
 from pathlib import Path
 
+from pice_core.evaluation.proof.relocation import Relocation, python_env, write_anew
 from pice_core.git.checkout import ignored_paths
 from pice_core.run import Run
 from pice_core.stamps import digest
@@ -26,7 +27,6 @@ _CACHE = re.compile(
     r"|target|coverage|htmlcov|.*\.(?:pyc|tsbuildinfo|log)"
 )
 _BUILT = {"dist", "build", "out", "bin", "obj", "_build", ".build"}
-_NAMES_PATHS = re.compile(r"/\.?bin/[^/]+$|\.(?:pth|egg-link)$|/(?:__editable__|_editable_impl)[^/]*\.py$")
 _BINARY = re.compile(r"\.(?:so[.\d]*|dylib|node|a|wasm|jar)$")
 _LARGE = 2**20
 
@@ -40,23 +40,20 @@ class Scratch:
         self.root = self._top / run.project.prefix
         self._folder = folder
         self._inherited = {**run.project.env, **run.policy.settings.checks.env}
-        self._real_path = re.compile(re.escape(str(self._real)) + r"(?![\w.-])")
+        self._moved = Relocation(self._real, self._top)
         self._left_out = {str(folder), str(run.project.state_dir.parent.resolve())}
         self._dependencies: set[str] = set()
         self._pristine: dict[str, tuple[int, int] | None] = {}  # None for a folder
         self.stop = threading.Event()
 
     def relocated(self, text: str) -> str:
-        return self._real_path.sub(lambda _: str(self._top), text)
+        return self._moved.text(text)
 
     @property
     def env(self) -> dict[str, str]:
         moved = {name: self.relocated(value) for name, value in self._inherited.items() if name != "HOME"}
-        hook = str(Path(__file__).with_name("python_hook"))
         return {name: value for name, value in moved.items() if value != self._inherited[name]} | {
-            "PYTHONPATH": os.pathsep.join(filter(None, [hook, moved.get("PYTHONPATH")])),
-            "PICE_PROOF_REAL": str(self._real),
-            "PICE_PROOF_SCRATCH": str(self._top),
+            **python_env(self._inherited | {"PYTHONPATH": moved.get("PYTHONPATH", "")}, self._real, self._top),
             "PYTHONDONTWRITEBYTECODE": "1",  # bytecode is told fresh by size and whole seconds, which a revert can keep
             "UV_NO_SYNC": "1",
             "CARGO_TARGET_DIR": str(self._folder / ".cargo-target"),  # a shared one would keep the reverted build
@@ -99,30 +96,11 @@ class Scratch:
         return f"{self._top}{path.removeprefix(str(self._real))}"
 
     def _copy(self, path: str, *, is_dependency: bool = False) -> None:
-        status, copy = os.lstat(path), self._copy_of(path)
-        if stat.S_ISLNK(status.st_mode):
-            self._copy_link(Path(path), Path(copy))
-        elif not stat.S_ISREG(status.st_mode):
-            return
-        elif is_dependency and status.st_size > _LARGE and _BINARY.search(path):
-            try:
-                os.link(path, copy)  # most of a large install, and never rewritten in place
-            except OSError:
-                shutil.copy2(path, copy)
-        else:
-            shutil.copy2(path, copy)
-            if is_dependency and status.st_size < _LARGE and _NAMES_PATHS.search(path):
-                text = os.fsdecode(Path(copy).read_bytes())
-                if "\0" not in text and (moved := self.relocated(text)) != text:
-                    _write(Path(copy), os.fsencode(moved))
-
-    def _copy_link(self, link: Path, copy: Path) -> None:
-        target = link.readlink()
-        place = Path(os.path.normpath(link.parent / target))
-        if target.is_absolute() or not place.is_relative_to(self._real):
-            resolved = Path(os.path.realpath(place))
-            target = Path(self._copy_of(str(resolved))) if resolved.is_relative_to(self._real) else place
-        copy.symlink_to(target)
+        if is_dependency and _BINARY.search(path) and _is_large_file(path):
+            with contextlib.suppress(OSError):
+                os.link(path, self._copy_of(path))  # most of a large install, and never rewritten in place
+                return
+        self._moved.copy_file(path, is_installed=is_dependency)
 
     def _survey(self, folder: str) -> Iterator[tuple[str, tuple[int, int] | None]]:
         with os.scandir(folder) as entries:
@@ -153,7 +131,7 @@ class Scratch:
                 with contextlib.suppress(OSError):
                     os.removedirs(path.parent)  # Python would import an empty folder as a package
             else:
-                _write(path, content)
+                write_anew(path, content)
 
     def reset(self) -> None:
         """Undo the edits and all that the last run left, so that no build outlives the source that it came from."""
@@ -211,14 +189,9 @@ def _is_small(entry: os.DirEntry[str]) -> bool:
     return files <= MAX_IGNORED_FILES and size <= MAX_IGNORED_BYTES
 
 
-def _write(path: Path, content: bytes) -> None:
-    """As a new file: the old one may be read-only, or a link to the user's."""
-    mode = path.stat().st_mode if path.is_file() else None
-    path.unlink(missing_ok=True)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    if mode is not None:
-        path.chmod(mode)
+def _is_large_file(path: str) -> bool:
+    status = os.lstat(path)
+    return stat.S_ISREG(status.st_mode) and status.st_size > _LARGE
 
 
 def _remove(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Makes an editable install of the user's repository import the scratch copy instead.
+"""Makes an editable install of the user's repository import a copy instead: the scratch tree, or a worktree.
 
 It runs in the project's own Python, which may be as old as 3.7, and needs only the standard library.
 """
@@ -15,14 +15,31 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from types import ModuleType
 
-REAL, SCRATCH = os.environ["PICE_PROOF_REAL"], os.environ["PICE_PROOF_SCRATCH"]
+
+def find_copy() -> str | None:
+    folder, _, name = os.environ["PICE_MOVED_TO"].rpartition("/")
+    if name != "*":
+        return f"{folder}/{name}"
+    # A provider of pice's is started in the worktree too, and must not run the code under review.
+    is_provider = any(
+        word.rpartition("/")[2].startswith(("pice_providers.", "pice-provider-"))
+        for word in getattr(sys, "orig_argv", getattr(sys, "argv", []))[:4]
+    )
+    here = os.path.realpath(".")
+    is_inside = here.startswith(f"{folder}/") and not is_provider
+    return f"{folder}/{here[len(folder) + 1 :].partition('/')[0]}" if is_inside else None
+
+
+REALS, COPY = sorted(os.environ["PICE_MOVED_FROM"].splitlines(), key=len, reverse=True), find_copy()
 
 
 def relocated(path: str) -> str:
     resolved = os.path.realpath(path)
-    is_inside = f"{resolved}/".startswith(f"{REAL}/") and not resolved.startswith(f"{SCRATCH}/")
+    real = next((real for real in REALS if f"{resolved}/".startswith(f"{real}/")), None)
     is_installed = "/site-packages" in resolved or resolved.startswith(f"{sys.base_prefix}/lib/python")
-    return SCRATCH + resolved[len(REAL) :] if path and is_inside and not is_installed else path
+    if not path or not real or is_installed or f"{resolved}/".startswith(f"{COPY}/"):
+        return path
+    return f"{COPY}{resolved[len(real) :]}"
 
 
 class Relocator:
@@ -47,6 +64,7 @@ def run_the_hidden_one() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
-sys.path[:] = map(relocated, sys.path)
-sys.meta_path.insert(0, Relocator())
+if COPY:
+    sys.path[:] = map(relocated, sys.path)
+    sys.meta_path.insert(0, Relocator())
 run_the_hidden_one()
