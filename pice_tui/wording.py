@@ -212,7 +212,7 @@ def next_commands(state: FeatureState, *, stale: bool, committed: bool) -> list[
     if state.status == "passed":
         return [(f"git merge {state.branch}", "take it in") if state.worktree else ("pice commit", "commit it")]
     if gates := state.pending_gates:
-        steps = [(decide_command(gate), f"or reject {gate_title(gate)}") for gate in gates]
+        steps = [(decide_command(gate), f"{gate_title(gate)}: approve or reject") for gate in gates]
         return [("pice review-gate", "look, then decide"), *steps, *([(run, "then go on")] if hold else [])]
     if outcome == "failed" and hold and hold.kind == "plan":
         return [(run, "have the planner revise it" if hold.comment else "be asked again, once you have edited it")]

@@ -38,12 +38,13 @@ def _parse_and_dispatch() -> int:
     try:
         args = parse_arguments()
     except UsageError as error:
-        if "--json" in sys.argv:
-            from pice_tui.cli.output import print_json
+        from pice_tui.cli.output import print_json, wrapped
 
+        if "--json" in sys.argv:
             print_json({"status": "usage-error", "error": str(error), "hint": f"See `{error.parser.prog} --help`."})
         else:
-            print(f"{error.parser.format_usage()}{error.parser.prog}: error: {error}", file=sys.stderr)
+            message = wrapped(f"{error.parser.prog}: error: {error}", sys.stderr)
+            print(error.parser.format_usage() + message, file=sys.stderr)
         return 2
     try:
         code = _dispatch(args)

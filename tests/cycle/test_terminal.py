@@ -155,10 +155,11 @@ def test_a_narrow_terminal_splits_no_word_and_no_id(shop, terminal):
     shop.write({PLAN: None, f".claude/plans/{name}.md": plan_text(), **RIGHT})
     shop.script(grade=[{"score": 2, "findings": "the totals are rounded in the wrong direction " * 3}])
     code, said = terminal("evaluate", name, COLUMNS="40").end()
-    verdict = said[said.index("FAILED") : said.index("Next:")].splitlines()
-    assert (code, max(map(len, verdict)) <= 40, " ".join(verdict).count("direction")) == (2, True, 3)
+    verdict = said[said.index("scored") : said.index("Next:")].splitlines()
+    too_long = [line for line in verdict if len(line) > 40 and len(line.split()) > 1]  # a path stays whole
+    assert (code, too_long, said.count("direction")) == (2, [], 3)
     listing = terminal("status", COLUMNS="40").end()[1].splitlines()
-    assert listing[-1].split() == [name, "✗", "failed"] or listing[-2:] == [name, "  ✗ failed"]
+    assert listing[-2:] == [name, "  ✗ failed"]
 
 
 def test_a_near_miss_of_a_name_starts_nothing(shop):

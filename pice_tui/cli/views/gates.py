@@ -32,7 +32,7 @@ class Answers(NamedTuple):
 def show_waiting(waiting: Sequence[WaitingGate]) -> None:
     for feature, gate in waiting:
         _show_heading(feature, gate)
-        print_command(wording.decide_command(gate), "or reject")
+        print_command(wording.decide_command(gate), "approve or reject")
         out.print()
     say("At a terminal, `pice review-gate` shows each in full and asks." if waiting else "No gate is waiting.")
 

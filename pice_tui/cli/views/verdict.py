@@ -31,12 +31,13 @@ def show_verdict(engine: Engine, state: FeatureState, *, stale: bool, with_trace
         if evaluation.findings:
             out.print("", findings_view(evaluation.findings))
     out.print()
-    _show_outcome(state, stale)
+    is_alone = evaluation and evaluation.files and len(evaluation.findings) == 1
+    _show_outcome(state, stale, just_said=evaluation.findings[0].message if evaluation and is_alone else "")
     if evaluation:
         _show_small_print(state, evaluation)
 
 
-def _show_outcome(state: FeatureState, stale: bool) -> None:
+def _show_outcome(state: FeatureState, stale: bool, just_said: str = "") -> None:
     mark = wording.status_mark(state.outcome, stale=stale)
     is_partial, has_lapsed = state.evaluation and state.evaluation.partial, mark is wording.STALE_PASS
     word = "EARLIER PASS" if has_lapsed else mark.word.upper()
@@ -50,7 +51,7 @@ def _show_outcome(state: FeatureState, stale: bool) -> None:
         lines.append("It passed, but the working tree has changed since, and nothing has judged that.")
     elif stale:
         lines.append("The working tree has changed since this verdict.")
-    for line in dict.fromkeys(filter(None, lines)):
+    for line in dict.fromkeys(line for line in lines if line not in ("", just_said)):
         say(f"  {line}")
 
 
