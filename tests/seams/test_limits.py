@@ -197,3 +197,13 @@ def test_async_retry_loses_its_interval():
     before = {"server.js": "async.retry({times: 1000, interval: 1000}, connect, done);"}
     [found] = findings("retry_storm", before, {"server.js": (", interval: 1000", "")})
     assert "1000 times with no pause" in found.message
+
+
+def test_a_pool_in_flask_sqlalchemys_options():
+    before = {
+        "compose.yml": "services:\n  db: {image: postgres}\n  web: {build: ., depends_on: [db]}",
+        "Dockerfile": "FROM python\nCOPY . .",
+        "settings.py": 'SQLALCHEMY_ENGINE_OPTIONS = {"pool_size": 5, "max_overflow": 20}',
+    }
+    [found] = findings("resource_exhaustion", before, {"settings.py": (": 5", ": 90")})
+    assert "Up to 110 database connections" in found.message

@@ -235,3 +235,33 @@ def test_a_databases_console_need_not_wait_for_it(source, severities):
     compose = f"services:\n  db:\n    image: postgres\n  console:\n    {source}\n    depends_on: [db]\n"
     found = findings("cold_start_order", {"compose.yml": compose}, {"compose.yml": ("    depends_on: [db]\n", "")})
     assert [each.severity for each in found] == severities
+
+
+def test_a_weaker_condition_warns_where_no_address_is_seen():
+    compose = """
+        services:
+          config: {image: shop/config}
+          orders: {image: shop/orders, depends_on: {config: {condition: service_healthy}}}
+    """
+    [found] = findings("cold_start_order", {"compose.yml": compose}, {"compose.yml": ("_healthy", "_started")})
+    assert found.severity == "warn"
+    assert "`orders` no longer waits for `config` to be ready" in found.message
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "command"),
+    [
+        ("app.env", "HTTP_SERVER_ADDRESS=0.0.0.0:8000", "/app/main"),
+        ("gunicorn.conf.py", """bind = f"0.0.0.0:{os.getenv('PORT', '8000')}" """, "gunicorn app:app"),
+    ],
+)
+def test_a_port_in_a_file_that_the_program_loads(path, text, command):
+    before = {
+        "requirements.txt": "",
+        path: text,
+        "Dockerfile": f"FROM debian\nCOPY {path} .\nCMD {command}",
+        "compose.yml": "services:\n  api:\n    build: .\n    ports: ['80:8000']",
+    }
+    [found] = findings("network_topology", before, {path: ("8000", "5000")})
+    assert (found.severity, places(found)) == ("fail", ["compose.yml:4", f"{path}:1"])
+    assert not findings("network_topology", before, {path: ("8000", "5000"), "compose.yml": ("8000", "5000")})

@@ -22,6 +22,7 @@ _RUNS_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun)(?: run)? ([\w:-]+)")
 _SHELL_SCRIPT = re.compile(r"[\w.-]+\.sh\b")
 _PORT_VARIABLES = re.compile(r"(?:(?:SERVER|APP|HTTP|UVICORN|FLASK_RUN|LISTEN)_)?PORT")
 _OWN_ADDRESS = re.compile(r"(?:0\.0\.0\.0|http://[+*])?:(\d{2,5})")
+_LISTENER = re.compile(r"HTTP|GRPC|SERVER|LISTEN|BIND")
 _STORE_PORT_VARIABLES = re.compile(r"PGPORT|MYSQL_TCP_PORT|\w+_PORT_NUMBER")
 
 
@@ -149,6 +150,7 @@ class Service:
         told |= {
             found[1]: place for name, place in self.env.items() if (found := _OWN_ADDRESS.fullmatch(self.value(name)))
         }
+        told = told or self._ports_in_copied_files()
         coded = self.quantities("listens")
         ports: dict[str, Located] = {f"{quantity.value:.0f}": quantity for quantity in coded if quantity.value}
         for command in self.commands:
@@ -163,6 +165,18 @@ class Service:
             return ports or told
         is_stock = self.known and (self.known.is_store or not (self.container.mounts or self.stage or self.commands))
         return self.image_ports if is_stock else {}
+
+    def _ports_in_copied_files(self) -> dict[str, Located]:
+        """An env file that the Dockerfile copies by name is there for the program to load."""
+        copied = [joined(folder, name) for folder in self.folders for name in self.stage.copied] if self.stage else []
+        return {
+            found[1]: variable
+            for path in copied
+            if path.endswith(".env")
+            for variable in self._facts.under(Declared, path)
+            if variable.origin == "env file" and variable.name not in self.env and _LISTENER.match(variable.name)
+            if (found := _OWN_ADDRESS.fullmatch(variable.value))
+        }
 
     @cached_property
     def exposes(self) -> dict[str, Located]:

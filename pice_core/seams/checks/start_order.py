@@ -40,6 +40,7 @@ def start_links(facts: Facts) -> Iterator[Link]:
         # A store that it was told to wait for, and a job such as a migration, are needed with no address in sight.
         is_opaque = not service.reaches and not service.known
         unseen = [s.name for s in stack.services if _is_job(s) or (s.known and s.known.is_store and is_opaque)]
+        yield from _other_conditions(stack, service, awaited, {*uses, *unseen})
         for name in dict.fromkeys([*uses, *unseen] if stack.platform == "compose" else uses):
             host, reach = stack.hosts[name], uses.get(name)
             if not host.services or (target := host.services[0]) is service:
@@ -73,6 +74,22 @@ def start_links(facts: Facts) -> Iterator[Link]:
                 mend=f"Give it `condition: {_FINISHED if _is_job(target) else _HEALTHY}`.",
                 if_new="ignore",
                 implied_by="started",
+            )
+
+
+def _other_conditions(stack: Stack, service: Service, awaited: dict[str, bool], judged: set[str]) -> Iterator[Link]:
+    """With no sign of what it needs another service for, a weaker condition only warns."""
+    for other in service.container.depends_on:
+        if other.text not in judged and (host := stack.hosts.get(other.text)):
+            yield Link(
+                slot_of(stack, service, other.text),
+                "ready",
+                awaited[other.text],
+                other,
+                [host.place],
+                f"`{service.name}` no longer waits for `{other.text}` to be ready, only for it to start.",
+                f"Give it `condition: {_HEALTHY}`.",
+                if_broken="warn",
             )
 
 

@@ -26,6 +26,7 @@
 - {paths: &gunicorn 'gunicorn[^/]*\.py$', pattern: '^(?P<label>timeout)\s*=\s*(?P<value>.+)', meaning: server_timeout}
 - {paths: *gunicorn, pattern: '^(?P<label>workers)\s*=\s*(?P<value>.+)', meaning: workers}
 - {paths: *gunicorn, pattern: '^(?P<label>bind)\s*=.*:(?P<value>\d+)', meaning: listens}
+- {paths: *gunicorn, pattern: '^(?P<label>bind)\s*=.*:\{(?P<value>os\.\w[^}]+)\}', meaning: listens}
 - paths: &puma '(puma|unicorn)\.rb$'
   pattern: '^\s*(?P<label>workers|worker_processes)[ (]+(?P<value>.+)'
   meaning: workers

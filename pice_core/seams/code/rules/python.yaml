@@ -108,6 +108,11 @@
   hint: max_size
   rule: {kind: pair, regex: '^.max_size', has: {field: value, pattern: $VALUE}}
   data: {meaning: pool, label: max_size}
+- fact: quantity  # Flask-SQLAlchemy
+  keywords: [ENGINE_OPTIONS]
+  hint: pool_size
+  rule: {kind: dictionary, has: {kind: pair, regex: '^.pool_size'}}
+  data: {meaning: pool, option: pool_size, plus: max_overflow, plus_default: 10}
 - fact: retry
   keywords: [tenacity]
   call: '^(?:tenacity\.)?retry'
