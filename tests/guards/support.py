@@ -33,9 +33,9 @@ def edited(text, *edits):
     return text
 
 
-async def change_in(box):
+async def change_in(box, folder=""):
     """From HEAD to the working tree."""
-    repo = await Repo.open(Project(box.root, box.env))
+    repo = await Repo.open(Project(box.root / folder, box.env))
     return repo, await measure(repo, Base("HEAD", None, "HEAD"), await take_snapshot(repo, {}), None)
 
 

@@ -84,6 +84,26 @@ async def test_a_value_on_a_line_of_its_own_is_no_rename(box, old, new):
     assert rules(await weakenings(box, before, after)) == ["expectation_changed"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        ("toBeCalledTimes(2)", "toHaveBeenCalledTimes(2)", []),
+        ("nthCalledWith(1, 'a')", "toHaveBeenNthCalledWith(1, 'a')", []),
+        ("toReturnWith(3)", "toHaveReturnedWith(3)", []),
+        ("toBeCalledTimes(2)", "toHaveBeenCalledTimes(1)", ["expectation_changed"]),
+        ("toBeCalledTimes(2)", "toHaveBeenCalled()", ["assertion_weakened"]),
+        ("toBeVisible()", "toBeVisible({ timeout: 300 })", []),
+        ("toHaveText('a', { timeout: 300 })", "toHaveText('a')", []),
+        ("toHaveText('a')", "toHaveText('b', { timeout: 300 })", ["expectation_changed"]),
+        ("toBeVisible()", "toBeVisible({ timeout: 300, visible: false })", ["expectation_changed"]),
+        ("toEqual({ timeout: 300 })", "toEqual({ timeout: 900 })", ["expectation_changed"]),
+    ],
+)
+async def test_a_matchers_alias_or_timeout_is_no_new_expectation(box, old, new, found):
+    before, after = ({"a.test.js": f"it('a', () => {{ expect(cart).{matcher} }})\n"} for matcher in (old, new))
+    assert rules(await weakenings(box, before, after)) == found
+
+
 async def test_code_too_deep_to_compare_goes_to_a_person(box):
     deep = edited(SUM, "total([1, 2]) == 3", "a and (" * 1100 + "a" + ")" * 1100)
     assert rules(await weakenings(box, {"test_a.py": SUM}, {"test_a.py": deep})) == ["test_unreadable"]

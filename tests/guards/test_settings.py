@@ -15,6 +15,7 @@ FILES = {
             ("fail_under = 90", "fail_under = 80"),
             ("fail_under = 90", ""),
             ("fail_under = 90", 'fail_under = 90\nomit = ["shop/cart.py"]'),
+            ("fail_under = 90", 'fail_under = 90\nexclude_also = ["@overload|def "]'),
             ("under=90", "under=9"),
             ("-q", "-q --deselect tests/test_cart.py"),
             ("-q", "-q -k 'not cart'"),
@@ -25,7 +26,14 @@ FILES = {
             ('"F"]', '"F"]\nignore = ["F401"]'),
             ("[tool.mypy]", "[tool.mypy"),
         ],
-        [("90", "95"), ('"1"', '"0"'), ('"E5", "F"', '"F", "E", "B"'), ("-q", "-v"), ('["tests"]', '["tests", "e2e"]')],
+        [
+            ("90", "95"),
+            ('"1"', '"0"'),
+            ('"E5", "F"', '"F", "E", "B"'),
+            ("-q", "-v"),
+            ('["tests"]', '["tests", "e2e"]'),
+            ("fail_under = 90", 'fail_under = 90\nexclude_also = ["@overload", "@abc.abstractmethod"]'),
+        ],
     ),
     "setup.cfg": (
         "[coverage:report]\nfail_under = 90\n[flake8]\nignore =\n    E501,\n    W503\n"
@@ -75,6 +83,7 @@ FILES = {
         ],
         [("'warn'", "'error'"), ("'error'", "2")],
     ),
+    ".oxlintrc.json": ('{"rules": {"eqeqeq": "warn"}}', [("warn", "off")], [("warn", "error")]),
     ".golangci.yml": ("linters:\n  enable: [errcheck, govet]\n", [("errcheck, ", "")], [("govet", "govet, gosec")]),
     "Cargo.toml": (
         '[package]\nexclude = []\n[lib]\nname = "shop"\n[lints.clippy]\nunwrap_used = "deny"\n',
@@ -158,3 +167,20 @@ async def test_settings_may_move_between_a_tools_files(box, floor, alarms):
 async def test_a_new_file_can_loosen_a_runner_but_not_a_new_linter(box):
     added = {"pytest.ini": "[pytest]\naddopts = --ignore tests/api\n", "ruff.toml": '[lint]\nignore = ["E501"]\n'}
     assert [finding.path for finding in await weakenings(box, {}, added)] == ["pytest.ini"]
+
+
+@pytest.mark.parametrize(("added", "alarms"), [({".oxlintrc.json": '{"rules": {"eqeqeq": "error"}}'}, 0), ({}, 1)])
+async def test_a_linter_may_be_replaced_but_not_dropped(box, added, alarms):
+    before = {"eslint.config.js": FILES["eslint.config.js"][0]}
+    assert len(await weakenings(box, before, {"eslint.config.js": None, **added})) == alarms
+
+
+@pytest.mark.parametrize(("kept_at", "alarms"), [(None, 0), ("demo/app.ts", 1), ("src/app.ts", 1)])
+@pytest.mark.parametrize("root", ["", "web/"])
+async def test_settings_go_quietly_only_with_their_whole_package(box, root, kept_at, alarms):
+    source = "export const total = 3;\n"
+    before = {"demo/package.json": "{}", "demo/tsconfig.json": FILES["tsconfig.json"][0], "demo/app.ts": source}
+    after = dict.fromkeys(before) | ({kept_at: source} if kept_at else {})
+    box.commit({root + path: text for path, text in {**before, "README.md": "Shop"}.items()})
+    box.write({root + path: text for path, text in after.items()})
+    assert len(await weakened_tests(*await change_in(box, root), [])) == alarms

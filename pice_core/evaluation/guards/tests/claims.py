@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from pice_core.evaluation.guards.tests.matchers import STATUS_CODES, Matcher, matcher_named
+from pice_core.evaluation.guards.tests.matchers import POLLING, STATUS_CODES, Matcher, matcher_named
 from pice_core.evaluation.guards.tests.words import (
     CLOSERS,
     FUNCTION,
@@ -208,7 +208,7 @@ class ClaimReader:
             elif link.name not in _DESCRIPTIONS and not (link.arguments is None and re.match("to[A-Z]", link.name)):
                 matcher = matcher_named(link.name)
                 matcher = matcher._replace(negated=matcher.negated != negated)
-                expected = matcher.implied or self._resolve(link.arguments or ())
+                expected = matcher.implied or self._resolve(_without_timeout(link))
                 claim = self._claim(matcher, subject, expected, link.name)
                 is_condition = claim.relation == "true" and FUNCTION not in subject
                 yield from self.condition(subject, claim.negated) if is_condition else [claim]
@@ -253,6 +253,14 @@ class ClaimReader:
 
 def _asserts(name: str) -> bool:
     return bool(ASSERTING.fullmatch(name)) or name == "expect"
+
+
+def _without_timeout(link: Link) -> Words:
+    words = link.arguments or ()
+    last = (split(words) or [()])[-1]
+    if POLLING.fullmatch(link.name) and last[:3] == ("{", "timeout", ":") and "," not in last:
+        return words[: -len(last) - 1]
+    return words
 
 
 def _measured(subject: Words) -> Words:

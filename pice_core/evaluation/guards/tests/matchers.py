@@ -31,13 +31,18 @@ _NAMES = {
     Matcher("items"): "sameelementsas containsexactly containsexactlyinanyorder containexactly elementsmatch countequal"
     " matcharray",
     Matcher("instance"): "instance instanceof a an aninstanceof kindof",
+    Matcher("returned"): "return",
+    Matcher("returnedtimes"): "returntimes",
+    Matcher("returnedwith"): "returnwith",
     Matcher(">"): "greater greaterthan",
     Matcher(">="): "greaterequal greaterorequal greaterthanorequal greaterthanorequalto",
     Matcher("<"): "less lessthan",
     Matcher("<="): "lessequal lessorequal lessthanorequal lessthanorequalto",
 }
 _MATCHERS = {name: matcher for matcher, names in _NAMES.items() for name in names.split()}
-_FILLER = frozenset(("assert", "expect", "should", "to", "be", "is", "have", "has", "does", "debug", "prop", "must"))
+_FILLER = frozenset(
+    ("assert", "expect", "should", "to", "be", "been", "is", "have", "has", "does", "debug", "prop", "must")
+)
 _NEGATIONS = frozenset(("not", "refute", "wont"))
 _PART = re.compile(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
 
@@ -55,7 +60,11 @@ LOOSER = frozenset(
 WILDCARDS = re.compile(
     r"approx|ANY|[aA]ny(?:thing|[A-Z]\w*|_args)?|\w+Containing|stringMatching|\w+_including|be_within|closeTo"
 )
-
+# Playwright's, which poll a page. Their last argument may say for how long.
+POLLING = re.compile(
+    r"toBe(?:Attached|Checked|Disabled|Editable|Empty|Enabled|Focused|Hidden|InViewport|Visible)|toContainText|toPass"
+    r"|toHave(?:Attribute|Class|Count|CSS|Id|Text|Title|URL|Values?)"
+)
 
 STATUS_CODES = {status.name.replace("_", "").lower(): str(status.value) for status in HTTPStatus}
 

@@ -9,7 +9,7 @@ from pice_core.evaluation.guards.tests.settings.reading import Setting
 
 _CHECKER = re.compile(
     r"(?<![\w.-])(?:pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|pest|ruff(?! format)|mypy|pyright|flake8"
-    r"|pylint|eslint|tsc|rubocop|phpstan|psalm|golangci-lint|biome|c8"
+    r"|pylint|eslint|oxlint|tsc|rubocop|phpstan|psalm|golangci-lint|biome|c8"
     r"|coverage (?:report|run)|nyc|node\b[^&|;]*--test"
     r"|(?:go|playwright|artisan|manage\.py|rails|next) (?:test|vet|lint)"
     r"|cargo (?:\+\w+ )?(?:test|nextest|clippy|llvm-cov)"

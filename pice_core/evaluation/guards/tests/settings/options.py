@@ -63,6 +63,7 @@ _LEVELS = {
 _NOT_SOURCE = re.compile(
     r"(?i)node_modules|\b(?:dist|build|out|target|vendor|coverage|tmp|public|docs?|migrations)\b|venv|generated|\bgen\b"
     r"|(?:^|[/\\])\.\w|\.d\.ts|__pycache__|TYPE_CHECKING|__main__|pragma: no cover"
+    r"|@[\w.\\]*(?:overload|abstractmethod)$"
 )
 
 

@@ -14,7 +14,8 @@ SHELL = "shell"  # the tool of a setting that is a command
 
 _TOOLS = (
     "pytest|coverage|codecov|simplecov|jacoco|kover|nyc|c8|jest|vitest|vite|mocha|playwright|rspec|phpunit|surefire"
-    "|failsafe|nextest|ruff|mypy|pyright|pylint|flake8|eslint|biome|tsconfig|golangci|clippy|rubocop|phpstan|psalm|detekt"
+    "|failsafe|nextest|ruff|mypy|pyright|pylint|flake8|eslint|oxlint|biome|tsconfig|golangci|clippy|rubocop|phpstan|psalm"
+    "|detekt"
 )
 _TOOL = re.compile(rf"(?:^|[.:_-])({_TOOLS})(?:rc|config|ignore)?(?:$|[.:_-])", re.I)
 _TOOL_FILE = re.compile(
