@@ -283,3 +283,9 @@ def test_a_file_that_stops_parsing_is_reported_and_removes_nothing():
     assert [(finding.rule, finding.severity, finding.path) for finding in found.findings] == [
         ("unparsed_file", "warn", "compose.yaml")
     ]
+
+
+def test_a_viper_key_in_lower_case_need_not_be_a_variable():
+    code = 'package mail\nfunc key() {\n\tkey := viper.GetString("%s")\n\tif key == "" {\n\t\tpanic("no key")\n\t}\n}'
+    assert not findings("config_mismatch", {".env": "PORT=1"}, {"mail.go": code % "mail_key"})
+    assert findings("config_mismatch", {".env": "PORT=1"}, {"mail.go": code % "MAIL_KEY"})

@@ -55,12 +55,12 @@ def read(file: File, match: Match) -> Iterator[Fact]:
 
 def helper_call(file: File, match: Match) -> Iterator[HelperCall]:
     for position, argument in enumerate(positional(match.arguments)[:2]):
-        name = string_of(argument) or ""
-        if VARIABLE_NAME.fullmatch(name := name.upper() if match.rule.data.get("any_case") else name):
+        key = string_of(argument) or ""
+        if VARIABLE_NAME.fullmatch(name := key.upper() if match.rule.data.get("any_case") else key):
+            # A key in lower case may as well come from a flag or a config file.
+            need = _need(match, position + 1) if key == name else "defaulted"
             helper = re.split(r"[^\w!]+", match.callee.partition("<")[0].rstrip(":"))[-1]
-            yield HelperCall(
-                file.path, line_of(argument), helper, name, _need(match, position + 1), match.rule.data.get("library")
-            )
+            yield HelperCall(file.path, line_of(argument), helper, name, need, match.rule.data.get("library"))
             return
 
 
