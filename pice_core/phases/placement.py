@@ -103,6 +103,8 @@ class Placement:
 
 def _furnish(worktree: Project, origin: Origin, policy: Policy, names: Iterable[str]) -> None:
     """Bring those of the files that the checkout has changed since they were last brought."""
+    from pice_core.phases.redirection import environments_to_bring
+
     checkout = policy.project
     for name in (name for name in names if not name.startswith(("/", ".."))):
         is_gone = name in origin.brought and name not in policy.texts
@@ -116,6 +118,7 @@ def _furnish(worktree: Project, origin: Origin, policy: Policy, names: Iterable[
                 copy.unlink(missing_ok=True)
                 copy.write_text(text, encoding="utf-8")
             origin.brought[name] = digest(text)
-    bring(checkout, worktree, [glob for glob in policy.settings.worktree.bring if glob not in origin.globs])
-    origin.globs = list(policy.settings.worktree.bring)
+    globs = [*policy.settings.worktree.bring, *environments_to_bring(policy, worktree)]
+    bring(checkout, worktree, [glob for glob in globs if glob not in origin.globs])
+    origin.globs = sorted({*origin.globs, *globs})
     origin.save(worktree)

@@ -1,9 +1,10 @@
 """In a worktree, commands must test the worktree's code, though the user's tools were installed for the checkout."""
 
+import glob
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -60,10 +61,20 @@ def redirected(policy: Policy, checkout: Path) -> Policy:
     return replace(policy, settings=policy.settings.model_copy(update={"checks": checks}))
 
 
+def environments_to_bring(policy: Policy, worktree: Project) -> list[str]:
+    """Globs for the checkout's active one, if the project is installed in it: a copy holds however Python starts."""
+    root, moved = policy.project.root, Relocation(policy.project.repository(), worktree.repository())
+    return [
+        glob.escape(str(prefix.relative_to(root)))
+        for prefix in _python_prefixes(policy)
+        if root in prefix.parents and (prefix / "pyvenv.cfg").exists() and any(_installed_folders(prefix, moved))
+    ]
+
+
 def ways_back(policy: Policy, checkout: Path, commands: Iterable[Command]) -> Iterator[Obstacle]:
     """Each command that would test the checkout in spite of the redirection."""
     project, moved = policy.project, Relocation(checkout, policy.project.repository())
-    installed = set(_installed_folders(project, {**project.env, **policy.settings.checks.env}, moved))
+    installed = {folder for prefix in _python_prefixes(policy) for folder in _installed_folders(prefix, moved)}
     for command, cwd in commands:
         folder = project.root / cwd
         if _named(command, moved):
@@ -72,7 +83,7 @@ def ways_back(policy: Policy, checkout: Path, commands: Iterable[Command]) -> It
             why, remedy = f"can load {link} from {checkout}", "Remove the link, and install in worktree.setup."
         elif installed and _shuts_out_the_hook(command, folder, installed):
             why = f"sets PYTHONPATH aside, so Python imports the project from {checkout}"
-            remedy = "Add to $PYTHONPATH instead, or list the virtual environment under worktree.bring."
+            remedy = "Add to $PYTHONPATH instead, or use a virtual environment that is inside the project."
         else:
             continue
         message = f"`{command}` would not test the worktree's code: it {why}."
@@ -86,14 +97,19 @@ def _named(text: str, moved: Relocation) -> list[Path]:
     return [Path(moved.text(path)) for path in own if moved.text(path) != path]
 
 
-def _installed_folders(project: Project, env: Mapping[str, str], moved: Relocation) -> Iterator[Path]:
-    """The worktree's folders that would have to come first on Python's path, to hide the checkout's."""
-    pythons = filter(None, (shutil.which(name, path=env.get("PATH")) for name in ("python", "python3", "pytest")))
+def _python_prefixes(policy: Policy) -> set[Path]:
+    project = policy.project
+    path = policy.settings.checks.env.get("PATH") or project.env.get("PATH")
+    pythons = filter(None, (shutil.which(name, path=path) for name in ("python", "python3", "pytest")))
     homes = (project.home, box_folder(project) / "home")
-    for prefix in {*(Path(python).parents[1] for python in pythons), *(home / ".local" for home in homes)}:
-        for file in (file for name in _INSTALLS for file in prefix.glob(f"lib/python*/*-packages/{name}")):
-            for path in _named(file.read_text(errors="replace"), moved):
-                yield path.parent if file.suffix == ".py" else path  # a finder names the packages themselves
+    return {*(Path(python).absolute().parents[1] for python in pythons), *(home / ".local" for home in homes)}
+
+
+def _installed_folders(prefix: Path, moved: Relocation) -> Iterator[Path]:
+    """The worktree's folders that would have to come first on Python's path, to hide the checkout's."""
+    for file in (file for name in _INSTALLS for file in prefix.glob(f"lib/python*/*-packages/{name}")):
+        for path in _named(file.read_text(errors="replace"), moved):
+            yield path.parent if file.suffix == ".py" else path  # a finder names the packages themselves
 
 
 def _shuts_out_the_hook(command: str, folder: Path, installed: set[Path]) -> bool:

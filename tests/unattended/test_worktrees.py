@@ -140,7 +140,7 @@ RIGHT, WRONG = "total = sum\n", "total = lambda prices: 0\n"
 @pytest.fixture
 def editable(shop):
     """As after `pip install -e .` in an activated environment."""
-    venv = shop.root / ".venv"
+    venv = shop.folder / "venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     (next(venv.glob("lib/*/site-packages")) / "__editable__.shop.pth").write_text(f"{shop.root}/src\n")
     shop.env["PATH"] = f"{venv}/bin:{shop.env['PATH']}"
@@ -167,8 +167,9 @@ def test_a_command_that_shuts_the_redirection_out_is_refused_and_the_remedy_work
     editable.write({"src/shop/__init__.py": WRONG})
     refused = run_apart(editable, command, {"src/shop/__init__.py": RIGHT})
     assert (refused["status"], editable.calls()) == ("broken-environment", [])
-    assert "worktree.bring" in refused["hint"]
-    editable.configure(worktree={"bring": [".venv"]})
+    assert "inside the project" in refused["hint"]
+    venv = (editable.folder / "venv").rename(editable.root / ".venv")
+    editable.env["PATH"] = f"{venv}/bin:{editable.bin}"
     assert editable.pice("run", PLAN, "--yes").code == 0
 
 
