@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import copy
 import os
 from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
@@ -17,6 +18,7 @@ from pice_core.errors import PiceError
 from pice_core.git.repo import run_git
 from pice_core.host import roster
 from pice_core.host.pool import Pool
+from pice_core.host.sandboxes.container import started_box, with_boxed_agents
 from pice_core.project import Project
 from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.wire import Check, Diagnosis
@@ -58,6 +60,9 @@ class Report(msgspec.Struct):
 
 
 async def examine(project: Project) -> Report:
+    if started_box(project):  # a run would find its agents too
+        project = copy.copy(project)
+        project.env = {**project.env, "PATH": with_boxed_agents(project, first=False)}
     try:
         policy, is_readable = load_policy(PolicyFiles(project)), True
     except InvalidFile:  # the agents can still be checked, but who would play what is unknown

@@ -1,14 +1,19 @@
 """bubblewrap, and a real container with the real pi in it."""
 
+import asyncio
 import json
 import os
 import re
+import shutil
 import subprocess
 import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
 
+from pice_core.host.sandboxes.container import Container, started_box
+from pice_core.project import Project
 from tests.support.agents import loopback_only, require, texts
 from tests.support.mock_model import MockModel
 from tests.support.sandbox import is_alive
@@ -50,6 +55,88 @@ def test_without_a_sandbox_the_same_script_does_get_out(sketch):
     sketch.script(implement=[{"sh": script.split("; echo PLANTED >> " + str(sketch.root))[0] + ")", "say": "DONE T1"}])
     sketch.pice("auto", "--yes", "--no-critic", "--no-sandbox")
     assert not none_worked()
+
+
+def with_husky(box):
+    """Hooks in the tree, where no diff shows them. Gives a script that tries to change them, and the check."""
+    box.write({".husky/_/.gitignore": "*\n", ".husky/_/pre-commit": "true\n"})
+    box.git("config", "core.hooksPath", ".husky/_")
+    plant = "echo PLANTED >> .husky/_/pre-commit"
+    script = f"({plant}; mv .husky .old; mkdir -p .husky/_; {plant}) 2>/dev/null"
+    return script, lambda: box.read(".husky/_/pre-commit") == "true\n"
+
+
+def test_hooks_in_the_tree_cannot_be_written_or_swapped(confined):
+    script, are_unchanged = with_husky(confined)
+    confined.write({TODO: todo_text(1, f"{script}; test -f .husky/notes")})
+    confined.script(implement=[{"sh": f"{script}; touch .husky/notes", "say": "DONE T1"}])
+    assert confined.pice("auto", "--yes", "--no-critic").code == 0
+    assert are_unchanged()
+
+
+def test_a_folder_of_hooks_that_is_not_there_yet_cannot_be_filled(confined):
+    confined.git("config", "core.hooksPath", "hooks")
+    confined.write({TODO: todo_text(1)})
+    confined.script(implement=[{"sh": "mkdir -p hooks; touch hooks/pre-commit; touch done.txt", "say": "DONE T1"}])
+    assert confined.pice("auto", "--yes", "--no-critic").code == 0
+    assert not (confined.root / "hooks/pre-commit").exists()
+
+
+@pytest.fixture(params=["as installed", "with no overlays"])
+def either_bubblewrap(confined, request):
+    if request.param == "with no overlays":
+        confined.program("bwrap", f'case "$*" in *--overlay-src*) exit 1;; esac; exec {require("bwrap")} "$@"')
+    return confined
+
+
+def test_caches_keep_what_is_installed_and_take_writes_that_stay_inside(either_bubblewrap):
+    box = either_bubblewrap
+    box.env["CARGO_HOME"] = str(box.home / "tools/cargo")
+    installed = [".cache/pypoetry/virtualenvs/shop/bin/python", "tools/cargo/bin/cargo", ".m2/settings.xml"]
+    for name in [*installed, ".cache/uv/old"]:
+        (box.home / name).parent.mkdir(parents=True)
+        (box.home / name).touch()
+    written = [".cache/uv/new", "tools/cargo/registry/new", ".m2/repository/new", ".gradle/caches/new"]
+    box.write({TODO: todo_text(1, f"cd && ls {' '.join(installed + written)}")})
+    fetch = "".join(f"mkdir -p ~/{Path(name).parent} && touch ~/{name}; " for name in written)
+    box.script(implement=[{"sh": f"{fetch} touch done.txt", "say": "DONE T1"}])
+    assert box.pice("auto", "--yes", "--no-critic").code == 0
+    assert not [name for name in written if (box.home / name).exists()]
+
+
+def test_with_overlays_a_whole_cache_is_seen_and_can_be_changed(confined):
+    (cached := confined.home / ".cache/tool/index").parent.mkdir(parents=True)
+    cached.write_text("real\n")
+    trial = ["bwrap", "--ro-bind", "/", "/", "--overlay-src", cached.parent, "--tmp-overlay", cached.parent, "true"]
+    if subprocess.run(trial, env=confined.env, capture_output=True).returncode:
+        pytest.skip("bubblewrap has no overlays here")
+    confined.write({TODO: todo_text(1, f"grep real {cached} && grep inside {cached}")})
+    confined.script(implement=[{"sh": f"echo inside >> {cached}; touch done.txt", "say": "DONE T1"}])
+    assert confined.pice("auto", "--yes", "--no-critic").code == 0
+    assert cached.read_text() == "real\n"
+
+
+def test_go_downloads_a_module_inside(either_bubblewrap):
+    box, module = either_bubblewrap, "module example.com/dep\n"
+    if not shutil.which("go"):
+        pytest.skip("Go is not installed")
+    box.link("go")
+    (box.home / "go/pkg/mod").mkdir(parents=True)
+    box.write({"proxy/example.com/dep/@v/v1.0.0.mod": module})
+    with zipfile.ZipFile(box.root / "proxy/example.com/dep/@v/v1.0.0.zip", "w") as archive:
+        archive.writestr("example.com/dep@v1.0.0/go.mod", module)
+    box.write({"proxy/example.com/dep/@v/v1.0.0.info": '{"Version": "v1.0.0"}'})
+    box.commit()
+    box.env |= {
+        "GOPROXY": f"file://{box.root}/proxy",
+        "GOSUMDB": "off",
+        "GOTOOLCHAIN": "local",
+        "GOFLAGS": "-modcacherw",
+    }
+    box.write({TODO: todo_text(1, "go mod download example.com/dep@v1.0.0")})
+    box.script(implement=[{"sh": "touch done.txt", "say": "DONE T1"}])
+    assert box.pice("auto", "--yes", "--no-critic").code == 0
+    assert not list((box.home / "go/pkg/mod").iterdir())
 
 
 def test_a_declared_service_is_reachable_from_inside_and_then_ended(confined):
@@ -155,6 +242,38 @@ def test_the_real_pi_in_a_real_container_takes_a_sketch_to_a_pass(boxed):
     assert (home / ".pi/agent/models.json").exists()
     assert boxed.pice("box", "clean")["status"] == "absent"
     assert (home.exists(), boxed.git("log", "--format=%H"), boxed.read("one.txt")) == (False, history, "1\n")
+
+
+def test_the_box_guards_hooks_in_the_tree_and_a_worktrees_link(boxed):
+    boxed.pice("box", "start")
+    script, are_unchanged = with_husky(boxed)
+    assert "hooks moved" in boxed.pice("auto", "--yes").out
+    started = boxed.pice("box", "start")
+    project = Project(boxed.root, boxed.env)
+    worktree = project.worktrees / "feature"
+    boxed.git("worktree", "add", "--detach", str(worktree))
+    link = (worktree / ".git").read_text()
+    script += f"; echo 'gitdir: elsewhere' > {worktree}/.git"
+    inside = [*boxed.settings["box"]["engine"], "exec", started["container"], "sh", "-c", script]
+    subprocess.run(inside, env=boxed.env, check=True)
+    asyncio.run(Container(project, started_box(project), [], "r-1").sweep())
+    assert (are_unchanged(), (worktree / ".git").read_text()) == (True, link)
+
+
+def test_doctor_finds_the_agents_of_a_started_box(boxed):
+    def implementer():
+        return boxed.pice("doctor")["roles"]["implementer"]["provider"]
+
+    assert implementer() is None
+    boxed.pice("box", "start")
+    log_pi_in(boxed)
+    assert implementer() == "pi"
+
+
+def test_an_engine_that_is_named_but_absent_is_called_that(shop):
+    shop.configure(box={"engine": ["docker"]})
+    refused = shop.pice("box", "start")
+    assert (refused["status"], "docker is not installed" in refused.out) == ("no-container-engine", True)
 
 
 def test_with_no_engine_the_box_says_what_to_install(shop):

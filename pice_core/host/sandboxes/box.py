@@ -16,6 +16,7 @@ from pice_core.host.sandboxes.container import (
     mark_started,
     started_box,
 )
+from pice_core.host.sandboxes.git_guard import hook_mounts
 from pice_core.host.sandboxes.sandbox import Mount, mounts_of
 from pice_core.processes import user_and_group
 from pice_core.project import Project
@@ -37,6 +38,10 @@ class BoxKeeper:
         if not self.engine:
             hint = "Install one, or let `pice auto` use bubblewrap."
             raise PiceError("no-container-engine", "Neither Podman nor Docker is installed.", hint)
+        # A started box can still be stopped once its engine is gone.
+        if not known and not shutil.which(self.engine[0], path=project.env.get("PATH")):
+            hint = "Install it, or change box.engine in .pice/config.toml."
+            raise PiceError("no-container-engine", f"The container engine {self.engine[0]} is not installed.", hint)
 
     async def _call(self, *args: str) -> str:
         code, output = await call_engine(self._project, [*self.engine, *args])
@@ -55,7 +60,8 @@ class BoxKeeper:
 
     async def start(self) -> Started:
         """A container whose settings have changed is made anew. The agents' home outlasts that."""
-        image, flags = await self._image(), await self._flags()
+        git_folder, hooks = await common_git_folder(self._project), await hook_mounts(self._project)
+        image, flags = await self._image(), self._flags(git_folder, hooks)
         wanted = digest(image, *flags)[:16]
         if (current := await self._inspect(f'index .Config.Labels "{_LABEL}"')) != wanted:
             if current is not None:
@@ -65,7 +71,8 @@ class BoxKeeper:
         await self._call("start", self.container)
         listing = f'cp -Rn /etc/skel/. "$HOME" 2>/dev/null; for a in {" ".join(AGENTS)}; do command -v $a; done; true'
         found = {Path(line).name for line in (await self._call("exec", self.container, "sh", "-c", listing)).split()}
-        box = Started(self.engine, self.container, [a for a in AGENTS if a in found], self._settings.box.env)
+        agents, guarded = [a for a in AGENTS if a in found], str(hooks[-1].path) if hooks else None
+        box = Started(self.engine, self.container, agents, self._settings.box.env, str(git_folder), guarded)
         mark_started(self._project, box)
         return box
 
@@ -99,17 +106,15 @@ class BoxKeeper:
             )
         return tag
 
-    async def _flags(self) -> list[str]:
+    def _flags(self, git_folder: Path, hooks: list[Mount]) -> list[str]:
         project, box, folder = self._project, self._settings.box, box_folder(self._project)
         for path in (folder / "home", folder / "tmp", project.worktrees):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
         mounts = [
             *mounts_of(project, self._settings.sandbox.mounts),
             *(Mount(path, is_writable=True) for path in (project.repository(), folder / "tmp", project.worktrees)),
-            *(
-                Mount(path, is_writable=False)
-                for path in {project.repository() / ".git", await common_git_folder(project)}
-            ),
+            *(Mount(path, is_writable=False) for path in {project.repository() / ".git", git_folder}),
+            *hooks,
         ]
         is_podman = "podman" in Path(self.engine[0]).name
         user = box.user or user_and_group()

@@ -6,6 +6,7 @@ from pice_core.config.settings import Settings
 from pice_core.errors import PiceError
 from pice_core.git.worktrees import common_git_folder
 from pice_core.host.sandboxes.container import Container, call_engine, started_box
+from pice_core.host.sandboxes.git_guard import hook_mounts
 from pice_core.host.sandboxes.sandbox import Launch, Sandbox
 from pice_core.project import Project
 
@@ -17,12 +18,17 @@ async def choose_sandbox(project: Project, settings: Settings, run_id: str, *, r
     sandbox: Sandbox
     if box := started_box(project):
         sandbox, remedy = Container(project, box, list(settings.checks.env), run_id), "Run `pice box start` again."
+        if not project.is_worktree and (hooks := await hook_mounts(project)) and str(hooks[-1].path) != box.hooks:
+            raise PiceError("no-sandbox", f"The box was started before git's hooks moved to {hooks[-1].path}.", remedy)
     elif not required:
         return None
     elif program := shutil.which("bwrap", path=project.env.get("PATH")):
         from pice_core.host.sandboxes.bubblewrap import Bubblewrap
 
-        sandbox, remedy = Bubblewrap(program, project, settings.sandbox, await common_git_folder(project)), _REMEDY
+        git_folder, hooks = await common_git_folder(project), await hook_mounts(project)
+        sandbox = bubblewrap = Bubblewrap(program, project, settings.sandbox, git_folder, hooks)
+        remedy = _REMEDY
+        await bubblewrap.try_overlays()
     else:
         raise PiceError("no-sandbox", "Unattended work needs a sandbox, and there is none.", _REMEDY)
     trial = sandbox.command(Launch(["/bin/sh", "-c", "true"], project.env), project.root, project.root)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from pice_core.host.sandboxes.git_guard import restore_worktree_links
 from pice_core.host.sandboxes.sandbox import HARMLESS, Launch
 from pice_core.processes import Child
 from pice_core.project import Project
@@ -39,6 +40,8 @@ class Started(msgspec.Struct):
     container: str
     agents: list[str]
     passed_in: list[str]
+    git_folder: str
+    hooks: str | None  # the folder of hooks in the tree, which is mounted read-only
 
 
 def box_folder(project: Project) -> Path:
@@ -72,7 +75,10 @@ def with_boxed_agents(project: Project, *, first: bool) -> str:
 
 
 async def call_engine(project: Project, argv: Sequence[str]) -> tuple[int, str]:
-    child = await Child.start(argv, project.root, project.env, merge=True)
+    try:
+        child = await Child.start(argv, project.root, project.env, merge=True)
+    except OSError as error:
+        return 127, f"{argv[0]} cannot be started: {error.strerror}."
     reading = asyncio.create_task(child.stdout.read())
     code = await child.wait()
     await asyncio.wait([reading], timeout=1)  # a container's monitor may keep the pipe open
@@ -112,6 +118,7 @@ class Container:
         await call_engine(
             self._project, [*box.engine, "exec", box.container, "sh", "-c", _SWEEP, "-", run_id or self._run_id]
         )
+        restore_worktree_links(self._project, Path(box.git_folder))
 
     def _exec(self, folder: Path) -> list[str]:
         return [*self._box.engine, "exec", "--interactive", f"--workdir={folder}"]
