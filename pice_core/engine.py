@@ -112,15 +112,29 @@ class Engine:
             self.observer(event, state)
 
     async def cancel(self, feature: str) -> bool:
-        """Stop a run in any process, and wait for it to end. False if there was none."""
-        if not (await self.state(feature)).running:
+        """Stop a run in any process, or keep a stopped one from being resumed. False if there was neither."""
+        from pice_core.jobs import can_go_on
+
+        state = await self.state(feature)
+        is_resumable = state.outcome == INTERRUPTED.status or can_go_on(state)
+        if not state.running and (state.cancel_requested or not is_resumable):
             return False
-        await self._append(feature, lambda state: [events.CancelRequested()] if state.running else [])
+        state = await self._append(feature, lambda _: [events.CancelRequested()])
         for _ in range(_CANCEL_WAIT_SECS * 20):
             if not is_locked(self.project.state_dir, feature):
+                await self._end_leftovers(state.run_id)
                 return True
             await asyncio.sleep(0.05)
         raise PiceError("cancel-timed-out", f"{feature} was asked to stop, and is still running.")
+
+    async def _end_leftovers(self, run_id: str) -> None:
+        """A run whose owner was killed may have left an agent or a command at work."""
+        from pice_core.host.sandboxes.container import Container, started_box
+        from pice_core.processes import end_marked
+
+        await end_marked(run_id)
+        if box := started_box(self.project):
+            await Container(self.project, box, [], run_id).sweep()
 
     # People's decisions
 

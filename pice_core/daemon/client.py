@@ -57,7 +57,7 @@ async def submit(project: Project, job: Job) -> Dispatched:
 
 async def _ensure_running(home: DaemonHome, env: Mapping[str, str]) -> None:
     if (daemon := home.running()) and daemon.build != this_build():
-        if tickets.all_tickets(home):
+        if await tickets.open_tickets(home):
             message = "The daemon is from another version or installation of pice, and has jobs."
             raise PiceError("daemon-outdated", message, "Let them finish, or `pice daemon restart`: they resume.")
         await stop(env)

@@ -56,16 +56,16 @@ class HostedJob:
                 exc_info=not isinstance(error, PiceError),
             )
         if self.latest:
-            ticket = tickets.find(self._home, self._project, self.latest.feature)
-            if ticket and ticket.run_id == self.latest.run_id:
-                tickets.discard(self._home, self._project, ticket.feature)
+            tickets.discard(self._home, str(self._project.root), self.latest.feature, self.latest.run_id)
 
     def _observe(self, event: events.Event, state: FeatureState) -> None:
         if isinstance(event, events.RunStarted | events.PlanRead):
             self._job = self._job.resumed(self._project.root, state)
             mask = Masker(known_secrets(self._project.root, self._project.env)).text
             stored = replace(self._job, request=self._job.request and mask(self._job.request))
-            tickets.save(self._home, self._project, state.feature, state.run_id, stored)
+            # A command that spells out a secret can be neither stored nor run masked, so its job is not resumed.
+            if not stored.intent_command or mask(stored.intent_command) == stored.intent_command:
+                tickets.save(self._home, tickets.issue(self._project, state.feature, state.run_id, stored))
         if isinstance(event, events.RunStarted):
             self.latest = Dispatched(state.feature, state.run_id)
             log.info("%s in %s: %s started", state.feature, self._project.root, event.command)

@@ -87,8 +87,13 @@ class Daemon:
     def _resume(self, offered: Mapping[str, str]) -> None:
         hosted_runs = {hosted.latest.run_id for hosted in self._jobs.values() if hosted.latest}
         for ticket in tickets.all_tickets(self._home):
-            if ticket.run_id not in hosted_runs and (env := ticket.environment(offered)) is not None:
-                hosted = HostedJob(self._home, Project(Path(ticket.root), env), ticket.job, lambda _: None)
+            if ticket.run_id in hosted_runs:
+                continue
+            ticket.lacking = ticket.missing_from(offered)
+            tickets.save(self._home, ticket)
+            if not ticket.lacking:
+                project = Project(Path(ticket.root), ticket.environment(offered))
+                hosted = HostedJob(self._home, project, ticket.job, lambda _: None)
                 hosted.latest = Dispatched(ticket.feature, ticket.run_id)
                 self._host(hosted, hosted.resume())
 

@@ -10,19 +10,32 @@ from pice_core.jobs import can_go_on
 from pice_core.state import FeatureState
 
 
-def is_at_rest(engine: Engine, state: FeatureState) -> bool:
-    """Not running, and not about to be resumed. Raises if the daemon that should resume it is gone."""
-    if state.running:
-        return False
-    home = DaemonHome(engine.project.env)
-    ticket = tickets.find(home, engine.project, state.feature)
+def _due_ticket(engine: Engine, state: FeatureState) -> tickets.Ticket | None:
+    """The ticket of a run that the daemon should take further."""
     is_due = not state.cancel_requested and (state.outcome == "failed-interrupted" or can_go_on(state))
-    if ticket is None or ticket.run_id != state.run_id or not is_due:
-        return True
-    if home.running() is None:
+    ticket = tickets.find(DaemonHome(engine.project.env), engine.project, state.feature) if is_due else None
+    return ticket if ticket and ticket.run_id == state.run_id else None
+
+
+def is_at_rest(engine: Engine, state: FeatureState) -> bool:
+    """Not running, and not about to be resumed. Raises if the daemon that should resume it is gone, or cannot."""
+    if (ticket := _due_ticket(engine, state)) is None:
+        return not state.running
+    if DaemonHome(engine.project.env).running() is None:
         message, hint = f"The daemon stopped while it had {state.feature}.", "`pice daemon start` resumes it."
         raise PiceError(
             "daemon-disconnected", message, hint, exit_code=5, feature_id=state.feature, run_id=state.run_id
+        )
+    if ticket.lacking:
+        raise PiceError(
+            "job-needs-variables",
+            f"{state.feature} resumes only with the values that it had for {', '.join(ticket.lacking)}.",
+            "Set them and run `pice daemon start`, or run its command again to go on with this shell's. "
+            f"`pice cancel {state.feature}` drops it.",
+            exit_code=5,
+            feature_id=state.feature,
+            run_id=state.run_id,
+            needs=ticket.lacking,
         )
     return False
 
@@ -33,7 +46,7 @@ async def wait_for_rest(engine: Engine, feature: str, seconds: float | None) -> 
     state = await engine.state(feature)
     try:
         async with asyncio.timeout(seconds):
-            if not state.running and not is_at_rest(engine, state):
+            if _due_ticket(engine, state) and DaemonHome(engine.project.env).running():
                 await start(engine.project.env)  # it may be waiting for this environment's keys
             while not is_at_rest(engine, state):
                 await asyncio.sleep(0.1)

@@ -136,6 +136,47 @@ def test_d8_each_job_keeps_its_own_root_and_keys_even_across_a_kill(box):
     assert b"key-of" not in box.stored_bytes()
 
 
+def interrupt(repo, env):
+    """Leave a background job that was sent with these variables, and a daemon that was killed."""
+    record = f'echo "$DB_PASS $OPENAI_BASE_URL $STARSHIP_SESSION_KEY" > {repo.folder}/seen'
+    repo.script(grade__primary=[{"sh": record, "hang": True}, {"sh": record}])
+    repo.pice("evaluate", PLAN, "--background", env=env)
+    wait_until((repo.folder / "seen").exists)
+    kill_daemon(repo)
+
+
+def test_no_value_that_could_be_a_secret_is_stored_whatever_its_name(changed):
+    names = ["DB_PASS", "MYSQL_PWD", "PIN", "PICE_OWN", "MODEL_LOGIN", "LC_MINE", "KITTY_PUBLIC_KEY"]
+    secrets = dict.fromkeys(names, "swordfish") | {"ODD": "/swordfish", "X_BASE_URL": "http://localhost/swordfish"}
+    interrupt(changed, secrets)
+    assert b"MYSQL_PWD" in changed.stored_bytes()
+    assert b"swordfish" not in changed.stored_bytes()
+    changed.pice("cancel", "totals")
+
+
+def test_a_job_resumes_from_a_new_terminal_but_only_with_its_own_values(changed):
+    own = {"DB_PASS": "mine", "OPENAI_BASE_URL": "http://localhost/mine"}
+    interrupt(changed, own | {"STARSHIP_SESSION_KEY": "1234", "KITTY_PUBLIC_KEY": "abc", "TMUX_PANE": "%3"})
+    other = {"OPENAI_BASE_URL": "http://localhost/other"}
+    assert changed.pice("daemon", "start", env=other)["jobs"][0]["needs"] == sorted(own)
+    refused = changed.pice("status", "totals", "--wait", env=own | other)
+    assert (refused.code, refused["status"], refused["needs"]) == (5, "job-needs-variables", ["OPENAI_BASE_URL"])
+    assert changed.plain("status", "totals", "--follow").code == 5
+    assert len(changed.calls("grade:primary")) == 1
+    assert changed.pice("status", "totals", "--wait", env=own | {"STARSHIP_SESSION_KEY": "5678"}).code == 0
+    assert (changed.folder / "seen").read_text() == "mine http://localhost/mine 5678\n"
+
+
+def test_cancel_drops_an_interrupted_job_and_ends_what_it_left_at_work(changed):
+    interrupt(changed, {"DB_PASS": "mine"})
+    orphan = changed.calls("grade:primary")[0]["pid"]
+    assert is_alive(orphan)
+    assert [changed.pice("cancel")["status"] for _ in range(2)] == ["cancelled", "not-running"]
+    assert not is_alive(orphan)
+    assert changed.pice("daemon", "status")["jobs"] == []
+    assert changed.pice("status", "totals", "--wait").code == 2
+
+
 def test_one_provider_limit_holds_across_jobs(box):
     repos, busy = [sibling(box, name) for name in ("one", "two")], box.folder / "busy"
     step, release = held(box)

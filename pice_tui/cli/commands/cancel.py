@@ -10,10 +10,12 @@ from pice_tui.cli.output import print_json
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:
-    running = [summary.feature for summary in await engine.summaries() if summary.status == "in-progress"]
+    summaries = await engine.summaries()
+    running = [summary.feature for summary in summaries if summary.status == "in-progress"]
+    interrupted = [summary.feature for summary in summaries[:1] if summary.status == "failed-interrupted"]
     if args.feature is None and len(running) > 1:
         raise PiceError("ambiguous-feature", f"Several features are running: {some(running)}.", "Name one.")
-    feature = await feature_id(engine, args.feature) if args.feature else next(iter(running), None)
+    feature = await feature_id(engine, args.feature) if args.feature else next(iter(running or interrupted), None)
     was_running = feature is not None and await engine.cancel(feature)
     if args.json:
         return print_json({"status": "cancelled" if was_running else "not-running", "feature_id": feature})

@@ -24,7 +24,7 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
     if args.action in ("start", "restart"):
         await client.start(env)
     daemon = home.running()
-    jobs = [await _job_json(ticket) for ticket in tickets.all_tickets(home)]
+    jobs = [await _job_json(ticket) for ticket in await tickets.open_tickets(home)]
     if args.json:
         return print_json({"status": "running" if daemon else "stopped", "pid": daemon and daemon.pid, "jobs": jobs})
     if daemon:
@@ -44,7 +44,7 @@ async def _job_json(ticket: tickets.Ticket) -> Json:
         status = (
             (await engine.state(ticket.feature)).outcome if await engine.journal.state(ticket.feature) else "pending"
         )
-    needs = sorted(ticket.needed) if status == "failed-interrupted" else []
+    needs = ticket.lacking or (sorted(ticket.needed) if status == "failed-interrupted" else [])
     return {"feature_id": ticket.feature, "root": ticket.root, "overall_status": status, "needs": needs}
 
 
