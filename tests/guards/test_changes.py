@@ -104,6 +104,50 @@ async def test_a_matchers_alias_or_timeout_is_no_new_expectation(box, old, new, 
     assert rules(await weakenings(box, before, after)) == found
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        ('(e).hasMessage("a")', '(e).hasMessageThat().isEqualTo("a")', []),
+        ('(e).hasMessageContaining("a")', '(e.getMessage()).contains("a")', []),
+        ("(e.getCause()).isSameAs(cause)", "(e).hasCauseThat().isSameInstanceAs(cause)", []),
+        ("(due).isZero()", "(due).isEqualTo(0)", []),
+        ("(due).isGreaterThanOrEqualTo(2)", "(due).isAtLeast(2)", []),
+        ("(due).isGreaterThanOrEqualTo(2)", "(due).isAtLeast(1)", ["expectation_changed"]),
+        ("(due).isZero()", "(due).isNotZero()", ["assertion_weakened"]),
+        ('(e).hasMessage("a")', '(e).hasMessageThat().isEqualTo("b")', ["expectation_changed"]),
+        ('(e).hasMessage("a")', '(e).hasMessageThat().contains("a")', ["assertion_weakened"]),
+        ('(e).hasMessage("a")', "(e).hasMessageThat()", ["assertion_removed"]),
+    ],
+)
+async def test_assertj_may_be_respelled_in_truth(box, old, new, found):
+    test = "class ATest { @Test void pays() { assertThat%s; } }\n"
+    assert rules(await weakenings(box, {"ATest.java": test % old}, {"ATest.java": test % new})) == found
+
+
+PHP_TEST = """<?php
+class ATest extends TestCase {
+    private const OLDEST = 80000;
+    public function testPays() {
+        if (PHP_VERSION_ID < 80000) { $this->markTestSkipped('Too old'); }
+        $this->assertEquals('1', $cart->due);
+    }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "found"),
+    [
+        (("< 80000", "< self::OLDEST"), []),
+        (("< 80000", "< self::OLDEST", "80000", "90000"), ["test_skipped"]),
+        (("assertEquals('1'", "assertSame(1"), []),
+        (("assertEquals('1'", "assertSame(2"), ["expectation_changed"]),
+    ],
+)
+async def test_a_value_may_be_given_a_name_or_a_type(box, edit, found):
+    assert rules(await weakenings(box, {"ATest.php": PHP_TEST}, {"ATest.php": edited(PHP_TEST, *edit)})) == found
+
+
 async def test_code_too_deep_to_compare_goes_to_a_person(box):
     deep = edited(SUM, "total([1, 2]) == 3", "a and (" * 1100 + "a" + ")" * 1100)
     assert rules(await weakenings(box, {"test_a.py": SUM}, {"test_a.py": deep})) == ["test_unreadable"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from pice_core.evaluation.guards.tests.matchers import POLLING, STATUS_CODES, Matcher, matcher_named
+from pice_core.evaluation.guards.tests.matchers import OF_A_PART, POLLING, STATUS_CODES, Matcher, matcher_named
 from pice_core.evaluation.guards.tests.words import (
     CLOSERS,
     FUNCTION,
@@ -31,7 +31,7 @@ _OPENS_CHAIN = re.compile(r"[eE]xpect|expectTypeOf|assertThat\w*|verify|then|is_
 _RECEIVERS = frozenset(("assert", "require", "Require", "Assert", "t", "s", "suite", "is"))
 _GLUE = frozenset(("to", "To", "Should", "be", "been", "have", "that", "and", "deep", "soft", "resolves", "should"))
 _NEGATIONS = frozenset(("!", "not_to", "to_not", "ToNot", "NotTo", "ShouldNot", "should_not"))
-_DESCRIPTIONS = frozenset(("as", "describedAs", "withFailMessage"))
+_DESCRIPTIONS = frozenset(("as", "describedAs", "withFailMessage", "overridingErrorMessage"))
 _COMPARISONS = frozenset(("==", "===", "!=", "!==", "is", "in", "<", "<=", ">", ">="))
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -205,6 +205,14 @@ class ClaimReader:
                     yield self._claim(Matcher("==", negated), subject, inner[0], link.name)
                 elif inner:
                     rest += links(inner[0])[::-1]
+            elif link.name in OF_A_PART:
+                getter, name = OF_A_PART[link.name]
+                part = (*subject, ".", getter, "(", ")")
+                if name:
+                    matcher = matcher_named(name)._replace(negated=negated)
+                    yield self._claim(matcher, part, self._resolve(link.arguments or ()), name)
+                else:
+                    subject = part
             elif link.name not in _DESCRIPTIONS and not (link.arguments is None and re.match("to[A-Z]", link.name)):
                 matcher = matcher_named(link.name)
                 matcher = matcher._replace(negated=matcher.negated != negated)

@@ -13,7 +13,7 @@ from pice_core.evaluation.guards.tests.ledger import Candidates, Ledger
 from pice_core.evaluation.guards.tests.pairing import pair_up
 from pice_core.evaluation.guards.tests.renames import Renames
 from pice_core.evaluation.guards.tests.strength import upholds
-from pice_core.evaluation.guards.tests.switches import Switch, collection_hooks, early_exits, focuses
+from pice_core.evaluation.guards.tests.switches import Switch, collection_hooks, early_exits, focuses, spelled_out
 from pice_core.evaluation.guards.tests.units import Excerpt, TestFile, Unit
 from pice_core.evaluation.guards.tests.words import words_of
 from pice_core.git.diff import FileDiff
@@ -80,9 +80,9 @@ class _Comparison:
         if old.text != new.text:
             before += early_exits(old, self._ledger.reading(old))
             after += early_exits(new, self._ledger.reading(new))
-        known = [set(self._renames.apply(switch.condition)) for switch in before]
+        known = [set(self._renames.apply(spelled_out(switch, old))) for switch in before]
         for switch in after:
-            condition = set(self._renames.apply(switch.condition))
+            condition = set(self._renames.apply(spelled_out(switch, new)))
             # One that always held covers any other.
             covering = [earlier for earlier in known if not earlier or (condition and condition <= earlier)]
             if not covering:

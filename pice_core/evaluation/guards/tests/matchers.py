@@ -16,10 +16,11 @@ class Matcher(NamedTuple):
 _NAMES = {
     Matcher("=="): "eq eql equal equals equalto same sameas be is strictequal deepequal deepstrictequal strictsame"
     " exactly equalvalues dictequal listequal tupleequal setequal multilineequal sequenceequal arrayequals"
-    " iterableequals contentequals",
+    " iterableequals contentequals sameinstanceas",
     Matcher("==", True): "ne",
     Matcher("==", implied=("null",)): "null none nil noerror nilerror iferror succeed",
     Matcher("==", True, ("null",)): "error haveoccurred",
+    Matcher("==", implied=("0",)): "zero",
     Matcher("==", implied=("undefined",)): "undefined",
     Matcher("==", True, ("undefined",)): "defined",
     Matcher("true"): "true truthy ok assert that inthedocument",
@@ -35,9 +36,9 @@ _NAMES = {
     Matcher("returnedtimes"): "returntimes",
     Matcher("returnedwith"): "returnwith",
     Matcher(">"): "greater greaterthan",
-    Matcher(">="): "greaterequal greaterorequal greaterthanorequal greaterthanorequalto",
+    Matcher(">="): "greaterequal greaterorequal greaterthanorequal greaterthanorequalto atleast",
     Matcher("<"): "less lessthan",
-    Matcher("<="): "lessequal lessorequal lessthanorequal lessthanorequalto",
+    Matcher("<="): "lessequal lessorequal lessthanorequal lessthanorequalto atmost",
 }
 _MATCHERS = {name: matcher for matcher, names in _NAMES.items() for name in names.split()}
 _FILLER = frozenset(
@@ -60,6 +61,14 @@ LOOSER = frozenset(
 WILDCARDS = re.compile(
     r"approx|ANY|[aA]ny(?:thing|[A-Z]\w*|_args)?|\w+Containing|stringMatching|\w+_including|be_within|closeTo"
 )
+# Those that look at a part of an exception: the part's getter, and the matcher for it where the name gives one.
+OF_A_PART = {
+    "hasCauseThat": ("getCause", ""),
+    "hasMessageThat": ("getMessage", ""),
+    "hasMessage": ("getMessage", "isEqualTo"),
+    "hasMessageContaining": ("getMessage", "contains"),
+    "hasMessageStartingWith": ("getMessage", "startsWith"),
+}
 # Playwright's, which poll a page. Their last argument may say for how long.
 POLLING = re.compile(
     r"toBe(?:Attached|Checked|Disabled|Editable|Empty|Enabled|Focused|Hidden|InViewport|Visible)|toContainText|toPass"

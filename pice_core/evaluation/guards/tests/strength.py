@@ -21,7 +21,7 @@ def upholds(old: Claim, new: Claim) -> bool:
         return _is_stronger(old, new)
     if (old.spelling, new.spelling) in LOOSER:
         return False
-    if _is_tighter_bound(old, new):
+    if _is_tighter_bound(old, new) or _only_fixes_the_type(old, new):
         return True
     if old.relation in (CASE, HELPER):  # which may gain a column or a parameter
         is_flag_raised = _flags(new.expected) - _flags(old.expected) and old.relation == CASE
@@ -62,6 +62,12 @@ def _is_tighter_bound(old: Claim, new: Claim) -> bool:
     except (ValueError, IndexError):
         return False
     return now < was if old.relation[0] == "<" else now > was
+
+
+def _only_fixes_the_type(old: Claim, new: Claim) -> bool:
+    """PHPUnit's assertEquals takes '1' and 1 alike."""
+    was, now = ([word.removeprefix('"') for word in claim.expected] for claim in (old, new))
+    return (old.spelling, new.spelling) == ("assertEquals", "assertSame") and was == now and "".join(was).isdigit()
 
 
 def _entries(words: Words) -> Counter[tuple[str, str]]:

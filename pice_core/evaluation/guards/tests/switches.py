@@ -115,6 +115,19 @@ def early_exits(unit: Unit, checks: Checks) -> Iterator[Switch]:
                 yield _guarded(file, span, branches)
 
 
+def spelled_out(switch: Switch, unit: Unit) -> Words:
+    """Its condition, with the value of each of the file's constants in place of the name."""
+    words: list[str] = []
+    for word in switch.condition:
+        constant = next(unit.file.bindings(word, unit), None) if word.isupper() else None
+        value = words_of(unit.file.head(constant)) if constant else ()
+        if len(value) == 1 and is_literal(value[0]):
+            words += value
+        elif word not in ("self", "this"):
+            words.append(word)
+    return tuple(words) or switch.condition
+
+
 def _calls(file: TestFile, spans: list[Span], within: Span) -> Iterator[Switch]:
     for span in spans:
         if span.role is Role.CALL and not span.continues and file.starts(span, file.language.skip_call):
