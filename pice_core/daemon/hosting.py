@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import traceback
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -48,23 +49,20 @@ class HostedJob:
         except Exception as error:
             if self.latest is None:
                 raise
-            log.error(
-                "%s in %s: %s",
-                self.latest.feature,
-                self._project.root,
-                error,
-                exc_info=not isinstance(error, PiceError),
-            )
+            told = str(error) if isinstance(error, PiceError) else traceback.format_exc()
+            log.error("%s in %s: %s", self.latest.feature, self._project.root, self._mask(told))
         if self.latest:
             tickets.discard(self._home, str(self._project.root), self.latest.feature, self.latest.run_id)
+
+    def _mask(self, text: str) -> str:
+        return Masker(known_secrets(self._project.root, self._project.env)).text(text)
 
     def _observe(self, event: events.Event, state: FeatureState) -> None:
         if isinstance(event, events.RunStarted | events.PlanRead):
             self._job = self._job.resumed(self._project.root, state)
-            mask = Masker(known_secrets(self._project.root, self._project.env)).text
-            stored = replace(self._job, request=self._job.request and mask(self._job.request))
+            stored = replace(self._job, request=self._job.request and self._mask(self._job.request))
             # A command that spells out a secret can be neither stored nor run masked, so its job is not resumed.
-            if not stored.intent_command or mask(stored.intent_command) == stored.intent_command:
+            if not stored.intent_command or self._mask(stored.intent_command) == stored.intent_command:
                 tickets.save(self._home, tickets.issue(self._project, state.feature, state.run_id, stored))
         if isinstance(event, events.RunStarted):
             self.latest = Dispatched(state.feature, state.run_id)

@@ -154,6 +154,15 @@ def test_no_value_that_could_be_a_secret_is_stored_whatever_its_name(changed):
     changed.pice("cancel", "totals")
 
 
+def test_a_command_that_spells_out_a_key_is_not_stored_for_the_daemon(changed):
+    key = "key-of-mine-0123456789"
+    changed.env["VENDOR_API_KEY"] = key
+    changed.script(grade=[{"hang": True}])
+    changed.pice("evaluate", "--intent", "Totals round", "--run", f"true {key}", "--background")
+    wait_until(changed.calls)
+    assert key.encode() not in changed.stored_bytes()
+
+
 def test_a_job_resumes_from_a_new_terminal_but_only_with_its_own_values(changed):
     own = {"DB_PASS": "mine", "OPENAI_BASE_URL": "http://localhost/mine"}
     interrupt(changed, own | {"STARSHIP_SESSION_KEY": "1234", "KITTY_PUBLIC_KEY": "abc", "TMUX_PANE": "%3"})
