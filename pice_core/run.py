@@ -1,5 +1,6 @@
 """One run of one feature: what every phase works with."""
 
+import asyncio
 from collections.abc import Callable, Collection, Sequence
 
 from pice_core import events
@@ -41,9 +42,16 @@ class Run:
         self.log = Log(log_path(project.state_dir, state.feature), run_id, self.masker.text)
         self.providers = Providers(project, policy, self.log, self.masker, self.emit, sandbox)
         self._observer = observer
+        self._unwritten: list[events.Event] = []
+        self._writing = asyncio.Lock()
 
     async def emit(self, *news: events.Event) -> None:
-        await self.decide(lambda _: news)
+        """What many graders report at once is written in one transaction."""
+        self._unwritten += news
+        async with self._writing:
+            batch, self._unwritten = self._unwritten, []
+            if batch:
+                await self.decide(lambda _: batch)
 
     async def decide(self, make: Callable[[FeatureState], Sequence[events.Event]]) -> None:
         """Journal the events that `make` derives from the state, which another process may have moved on."""

@@ -1,6 +1,7 @@
 """Hides secrets from providers, logs and the journal."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -40,6 +41,7 @@ def _is_mask(text: str, secret: Secret) -> bool:
 class Masker:
     def __init__(self, known: Iterable[str] = ()):
         self._known = [line for value in known for line in value.splitlines() if line]
+        self._field = lru_cache(maxsize=256)(self.text)  # records repeat themselves, and each grader gets the same diff
 
     def text(self, text: str) -> str:
         """No secret spans a line break, so line numbers stay."""
@@ -68,7 +70,7 @@ class Masker:
 
     def _walk(self, value: Any) -> Any:
         if isinstance(value, str):
-            return self.text(value)
+            return self._field(value)
         if isinstance(value, dict):
             return {key: item if key in _IDENTIFIERS else self._walk(item) for key, item in value.items()}
         return [self._walk(item) for item in value] if isinstance(value, list | tuple) else value
