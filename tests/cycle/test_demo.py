@@ -23,7 +23,7 @@ def test_the_demo_fails_on_real_evidence_then_repairs_and_passes(box):
     log = box.plain("logs", cwd=result["dir"]).out
     assert "AssertionError: 200 != 404" in log
     with contextlib.closing(sqlite3.connect(next((box.home / ".pice/state").glob("*/journal.db")))) as journal:
-        ((state,),) = journal.execute("SELECT state FROM features")
+        ((state,),) = journal.execute("SELECT state FROM features WHERE feature = ?", [result["feature_id"]])
     assert "openapi_compliance" in [finding["rule"] for finding in json.loads(state)["previous"]["findings"]]
     assert box.pice("demo", "--dir", "../sample")["status"] == "folder-not-empty"
 

@@ -136,6 +136,7 @@ def holds(document, field):
 @pytest.mark.parametrize("story", STORIES)
 def test_each_command_answers_as_it_did(shop, story):
     shop.configure(memory={"enabled": True})
+    shop.git("commit", "-qam", "Remember")
     shop.script(plan=[{"say": shop.read(PLAN)}], implement=[{"write": {"cart.py": "total = sum\n"}}])
     try:
         for step in STORIES[story]:
