@@ -33,6 +33,7 @@ class Project:
         self.is_worktree = inside[1:2] == ("worktrees",)
         self.state_dir = state_home / (inside[0] if self.is_worktree else self.root_hash[:12])
         self.worktrees = self.state_dir / "worktrees"
+        self._worktree_name = inside[2] if self.is_worktree and inside[2:] else None
 
     def at(self, worktree: str | None) -> "Project":
         """The project in which a feature's files are: its worktree, for as long as that exists."""
@@ -46,6 +47,16 @@ class Project:
                 "Run `git init` here, or try pice on a sample with `pice demo`.",
             )
         return self.git_root
+
+    def git_link(self, worktree_name: str) -> Path:
+        """A link to a worktree's git folder, kept where no sandbox can write."""
+        return self.state_dir / "git-links" / worktree_name
+
+    def git_place(self) -> dict[str, str]:
+        """In a worktree, git must not go by the `.git` file: an agent could point it at settings that run programs."""
+        if self._worktree_name is None or not (link := self.git_link(self._worktree_name)).is_symlink():
+            return {}
+        return {"GIT_DIR": str(link.readlink()), "GIT_WORK_TREE": str(self.worktrees / self._worktree_name)}
 
     @property
     def prefix(self) -> str:

@@ -57,7 +57,7 @@ async def run_git(
             *(word for setting in _SETTINGS for word in ("-c", setting) if not as_user),
             *args,
             cwd=project.repository(),
-            env={**inherited, **quiet, **(env or {})},
+            env={**inherited, **quiet, **project.git_place(), **(env or {})},
             stdin=asyncio.subprocess.PIPE if stdin else asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,

@@ -71,7 +71,8 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
 
 
 async def _version_inside(repo: Repo, submodule: str) -> str:
-    edits = await run_git(repo.project, "-C", submodule, "diff-index", "--patch", "HEAD")
+    its_own = {"GIT_DIR": ".git", "GIT_WORK_TREE": "."}
+    edits = await run_git(repo.project, "-C", submodule, "diff-index", "--patch", "HEAD", env=its_own)
     return hashlib.sha256(edits).hexdigest()
 
 

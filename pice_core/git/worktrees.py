@@ -21,12 +21,18 @@ async def add_worktree(project: Project, folder: Path, branch: str | None, *, is
     place = ["--detach"] if branch is None else ["-b", branch] if is_new else [branch]
     await run_git(project, "worktree", "add", "--quiet", str(folder), *place)
     (folder / project.prefix / ".pice").mkdir(parents=True, exist_ok=True)  # marks the root of a package
-    return Project(folder / project.prefix, project.env)
+    link = project.git_link(folder.name)
+    link.parent.mkdir(exist_ok=True)
+    link.unlink(missing_ok=True)
+    worktree = Project(folder / project.prefix, project.env)
+    link.symlink_to(os.fsdecode(await run_git(worktree, "rev-parse", "--absolute-git-dir")).rstrip("\n"))
+    return worktree
 
 
 async def remove_worktree(project: Project, folder: Path) -> None:
     """This one alone: `git worktree prune` would also forget the user's own that are moved or unmounted."""
     shutil.rmtree(folder, ignore_errors=True)
+    project.git_link(folder.name).unlink(missing_ok=True)
     with contextlib.suppress(GitError):  # git has no record of it
         await run_git(project, "worktree", "remove", "--force", "--force", str(folder))
 

@@ -251,3 +251,14 @@ def test_a_mended_set_up_runs_and_what_was_learned_is_committed(shop):
         0,
         [PLAN, ".pice/learnings.md", "cart.py"],
     )
+
+
+def test_git_does_not_follow_a_link_that_the_agent_redirected(layered):
+    decoy, ran = layered.folder / "decoy", layered.folder / "ran"
+    redirect = (
+        f"git clone -q . {decoy}; git -C {decoy} config filter.own.clean 'touch {ran}; cat';"
+        f"echo '* filter=own' > {decoy}/.git/info/attributes; echo 'gitdir: {decoy}/.git' > .git"
+    )
+    layered.script(**agent("db", f"{redirect}; echo done > db/a.py"))
+    layered.pice("execute", PLAN, "--by-layer")
+    assert (decoy.exists(), layered.read("db/a.py"), ran.exists()) == (True, "done\n", False)
