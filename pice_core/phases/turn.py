@@ -15,6 +15,7 @@ from pice_core.evaluation import file_kinds
 from pice_core.evaluation.change import from_root, shown
 from pice_core.evaluation.commands.preview import Step, preview
 from pice_core.evaluation.commands.rounds import commands_for, run_commands
+from pice_core.evaluation.commands.shell import NO_BYTECODE
 from pice_core.evaluation.guards.hidden import could_hide_source, written_while_ignored
 from pice_core.gates.concerns import Concern, raise_gate
 from pice_core.git.base import pin_tree
@@ -67,7 +68,7 @@ async def pinned_steps(run: Run, contract: Contract) -> list[Step]:
         hidden = could_hide_source(await run.snapshot())
         await run.emit(events.Pinned(replace(pin, head=judged.head, hidden=hidden)))
     elif run.state.pin is None:
-        tested = await run_commands(run, commands, await run.snapshot())
+        tested = await run_commands(run, commands, await run.snapshot(), env=NO_BYTECODE)
         for obstacle in tested.obstacles:
             await run.emit(events.Noted(f"Before the agent starts: {obstacle.message}"))
         pin = await pin_tree(run.repo, tested.snapshot.tree, contract.as_json)

@@ -1,6 +1,6 @@
 """Runs commands until the tree that they tested is the tree that is there."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from pice_core import events
@@ -40,6 +40,7 @@ async def run_commands(
     snapshot: Snapshot,
     *,
     then: Callable[[Shell, Tested], Awaitable[None]] | None = None,
+    env: Mapping[str, str] = {},
 ) -> Tested:
     """`snapshot` is the working tree as it stands. A round that changes source is followed by another.
 
@@ -51,7 +52,7 @@ async def run_commands(
     results: list[CommandResult] = []
     obstacles: list[Obstacle] = []
     try:
-        async with prepared_shell(run) as shell:
+        async with prepared_shell(run, env) as shell:
             if run.policy.settings.checks.setup:
                 await tree.catch_up(is_repeat=False)
             for number in (1, 2):

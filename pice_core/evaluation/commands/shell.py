@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ _WITHHELD = re.compile(
     r"(?:ANTHROPIC|OPENAI|AZURE_OPENAI|CODEX|CLAUDE_CODE|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI|AWS_BEARER)"
     r"_\w*(?:KEY|TOKEN|HEADERS)\w*|GIT_(?:DIR|WORK_TREE|INDEX_FILE)"
 )
+# For a run that an edit follows at once: Python tells fresh bytecode by size and whole seconds, which an edit can keep.
+NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}
 _HEAD_CHARS, _TAIL_CHARS = 2**16, 2**20  # read for test ids
 _KEPT_HEAD_CHARS, _KEPT_TAIL_CHARS = 2_000, 8_000  # stored, and shown to a repair agent
 _VIEWERS = {"tail", "head", "tee", "cat"}
@@ -44,13 +46,13 @@ class BrokenEnvironment(Exception):
 
 
 class Shell:
-    def __init__(self, run: Run, mark: str):
+    def __init__(self, run: Run, mark: str, env: Mapping[str, str] = {}):
         self._run = run
         self._checks = run.policy.settings.checks
         tables = run.policy.settings.providers.values()
         named_keys = {value for table in tables for key, value in table if key.endswith(("_env", "env_key"))}
         inherited = {k: v for k, v in run.project.env.items() if k not in named_keys and not _WITHHELD.fullmatch(k)}
-        self._env = marked(inherited | self._checks.env, mark)
+        self._env = marked({**inherited, **self._checks.env, **env}, mark)
         self._program = shutil.which("bash", path=self._env.get("PATH")) or "/bin/sh"
 
     async def run(
@@ -150,10 +152,10 @@ def _missing_program(exit_code: int | None, output: str) -> str:
 
 
 @contextlib.asynccontextmanager
-async def prepared_shell(run: Run) -> AsyncIterator[Shell]:
+async def prepared_shell(run: Run, env: Mapping[str, str] = {}) -> AsyncIterator[Shell]:
     """Runs `setup` and `ready` before, and `teardown` after. Then nothing that a command started is left."""
     checks, mark = run.policy.settings.checks, os.urandom(8).hex()
-    shell = Shell(run, mark)
+    shell = Shell(run, mark, env)
     try:
         for step in checks.setup:
             _require("setup", await shell.run(Command(step, checks.cwd), is_service=True))

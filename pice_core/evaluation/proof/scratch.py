@@ -15,6 +15,7 @@ import threading
 from collections.abc import AsyncIterator, Collection, Iterator, Mapping
 from pathlib import Path
 
+from pice_core.evaluation.commands.shell import NO_BYTECODE
 from pice_core.evaluation.proof.relocation import Relocation, python_env, write_anew
 from pice_core.git.checkout import ignored_paths
 from pice_core.run import Run
@@ -54,7 +55,7 @@ class Scratch:
         moved = {name: self.relocated(value) for name, value in self._inherited.items() if name != "HOME"}
         return {name: value for name, value in moved.items() if value != self._inherited[name]} | {
             **python_env(self._inherited | {"PYTHONPATH": moved.get("PYTHONPATH", "")}, self._real, self._top),
-            "PYTHONDONTWRITEBYTECODE": "1",  # bytecode is told fresh by size and whole seconds, which a revert can keep
+            **NO_BYTECODE,
             "UV_NO_SYNC": "1",
             "CARGO_TARGET_DIR": str(self._folder / ".cargo-target"),  # a shared one would keep the reverted build
             "GIT_CEILING_DIRECTORIES": str(self._folder),
