@@ -41,15 +41,3 @@ class Job(msgspec.Struct, frozen=True):
         if state.plan_path is None or self.command == "auto":
             return job
         return replace(job, plan=str(root / state.plan_path), request=None, spec=None)
-
-
-def can_go_on(state: FeatureState) -> bool:
-    """Whether people's decisions have left a run that stopped at its gates with more to do."""
-    gates = [state.hold] if state.hold else state.evaluation_gates
-    if state.running or state.obstacle or state.pending_gates or state.outcome == "passed":
-        return False
-    decided = [gate for gate in gates if gate.decided_at and gate.decided_at >= state.ended_at]
-    # Only a reason gives a repair agent something to work with, and only these commands start one.
-    repairs = state.command in ("run", "auto")
-    is_final_no = any(gate.status == "rejected" and not (gate.comment and repairs) for gate in decided)
-    return bool(decided) and not is_final_no

@@ -9,6 +9,8 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
+import termios
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
@@ -178,6 +180,11 @@ def start_detached(argv: Sequence[str], env: Mapping[str, str], log: Path) -> No
 def terminate(pid: int) -> None:
     with contextlib.suppress(ProcessLookupError):
         os.kill(pid, signal.SIGTERM)
+
+
+def forget_typing() -> None:
+    """What was typed before a question was on the screen is no answer to it."""
+    termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 def is_own_file(path: Path) -> bool:

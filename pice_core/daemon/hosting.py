@@ -14,10 +14,10 @@ from pice_core.daemon.messages import Dispatched
 from pice_core.engine import Engine
 from pice_core.errors import PiceError
 from pice_core.gates.decisions import is_overdue
-from pice_core.jobs import Job, can_go_on
+from pice_core.jobs import Job
 from pice_core.project import Project
 from pice_core.secrets.masking import Masker, known_secrets
-from pice_core.state import FeatureState
+from pice_core.state import FeatureState, can_go_on
 
 _POLL_SECS = 0.25
 log = logging.getLogger("pice.daemon")

@@ -6,8 +6,7 @@ from pice_core.daemon import tickets
 from pice_core.daemon.home import DaemonHome
 from pice_core.engine import Engine
 from pice_core.errors import PiceError
-from pice_core.jobs import can_go_on
-from pice_core.state import FeatureState
+from pice_core.state import FeatureState, can_go_on
 
 
 def _due_ticket(engine: Engine, state: FeatureState) -> tickets.Ticket | None:

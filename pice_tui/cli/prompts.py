@@ -3,12 +3,6 @@
 import asyncio
 import os
 import sys
-import termios
-
-
-def forget_typing() -> None:
-    """What was typed before a question was on the screen is no answer to it."""
-    termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 async def ask(question: str) -> str | None:

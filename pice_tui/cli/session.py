@@ -6,9 +6,9 @@ from collections.abc import Awaitable
 from typing import TypeVar
 
 from pice_core.engine import Engine
-from pice_core.jobs import Job, can_go_on
+from pice_core.jobs import Job
 from pice_core.manifest import Json, manifest
-from pice_core.state import FeatureState
+from pice_core.state import FeatureState, can_go_on
 from pice_tui.cli.output import EXIT_CODES, can_prompt, ending, print_json, wrapped
 from pice_tui.cli.standing import is_stale
 

@@ -1,14 +1,13 @@
 """The user's editor, and the place to open it at."""
 
 import re
-import shlex
-import shutil
 from collections.abc import Collection
 from pathlib import Path
 
 from pice_core.errors import PiceError
 from pice_core.project import Project
 from pice_core.results import Place
+from pice_tui.cli.editing import editor_words
 
 _AT_LINE = {
     **dict.fromkeys(("code", "code-insiders", "codium", "cursor", "windsurf"), ("--goto", "{path}:{line}")),
@@ -23,13 +22,7 @@ def editor_command(project: Project, place: Place) -> list[str]:
     path = _in_project(project, place.path)
     if path is None:
         raise PiceError("no-such-file", f"There is no file {place.path} in this project.")
-    chosen = project.env.get("VISUAL") or project.env.get("EDITOR") or "vi"
-    try:
-        words = shlex.split(chosen)
-    except ValueError:
-        words = []
-    if not words or not shutil.which(words[0], path=project.env.get("PATH")):
-        raise PiceError("no-editor", f"The editor `{chosen}` was not found.", "Set $VISUAL or $EDITOR to yours.")
+    words = editor_words(project.env)
     pattern = _AT_LINE.get(Path(words[0]).name, ("+{line}", "{path}")) if place.line else ("{path}",)
     return [*words, *(word.format(path=path, line=place.line) for word in pattern)]
 

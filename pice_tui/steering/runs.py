@@ -9,8 +9,8 @@ from functools import partial
 
 from pice_core import events
 from pice_core.errors import PiceError
-from pice_core.jobs import Job, can_go_on
-from pice_core.state import ERRAND, FeatureState
+from pice_core.jobs import Job
+from pice_core.state import ERRAND, FeatureState, can_go_on
 from pice_tui.steering.board import Board
 from pice_tui.steering.sheet import off_loop
 

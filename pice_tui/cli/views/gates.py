@@ -8,12 +8,13 @@ from rich.text import Text
 
 from pice_core.engine import Engine, WaitingGate
 from pice_core.errors import PiceError
+from pice_core.processes import forget_typing
 from pice_core.results import Decision, Evaluation, Gate
 from pice_core.state import FeatureState
 from pice_core.text import one_line
 from pice_tui import wording
 from pice_tui.cli.editing import edit
-from pice_tui.cli.prompts import ask, forget_typing
+from pice_tui.cli.prompts import ask
 from pice_tui.cli.views.console import out, plain, print_command, say
 from pice_tui.cli.views.plan import show_plan
 
