@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -91,10 +92,16 @@ def require_contract(plan: Plan, status: str = "plan-contract-required", exit_co
     return plan.contract
 
 
+@cache
+def _block_parser() -> MarkdownIt:
+    """Made once, as each holds half a megabyte in cycles. Inline parsing is not needed, and is most of the cost."""
+    parser = MarkdownIt("commonmark").enable("table").disable("inline")
+    parser.parse("text")  # it sorts its rules on first use, which two threads must not do at once
+    return parser
+
+
 def parse_plan(name: str, text: str, sha256: str = "") -> Plan:
-    # Only the block structure is needed, and inline parsing is most of the cost. Pasted text has
-    # no-break spaces, which Markdown takes for letters.
-    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text.replace("\xa0", " "))
+    tokens = _block_parser().parse(text.replace("\xa0", " "))  # Markdown takes pasted no-break spaces for letters
     headings = [(i, tokens[i + 1].content) for i, t in enumerate(tokens) if t.type == "heading_open" and not t.level]
     title = next((title for index, title in headings if tokens[index].tag == "h1"), Path(name).stem)
     table = next(iter(_sections(tokens, headings, "spec traceability")), None)
