@@ -31,7 +31,7 @@ CREATE TABLE IF NOT EXISTS memos (kind TEXT, key TEXT, body TEXT NOT NULL, PRIMA
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-_POLL_SECS = 0.1
+_POLL_SECS = 0.15  # news shows within a quarter of a second, and an idle app stays under 1% of a core
 
 
 def _text(value: object) -> str:

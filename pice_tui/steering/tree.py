@@ -11,7 +11,7 @@ from pice_core.project import Project
 from pice_tui.steering.sheet import off_loop
 
 _MOST_FOLDERS = 4000
-_STEP_MS = 250
+_STEP_MS, _ROUND_MS = 250, 1500
 _UNWATCHED_SECS = 20
 
 
@@ -24,7 +24,7 @@ async def tree_changes(project: Project, stop: asyncio.Event) -> AsyncGenerator[
         # Folder by folder, as a recursive watch would also walk node_modules and the like.
         is_small = len(folders) <= _MOST_FOLDERS
         watched = folders if is_small else [project.root]
-        options = {"recursive": not is_small, "step": _STEP_MS, "rust_timeout": _STEP_MS, "yield_on_timeout": True}
+        options = {"recursive": not is_small, "step": _STEP_MS, "rust_timeout": _ROUND_MS, "yield_on_timeout": True}
         try:
             is_first = True
             async for changes in watchfiles.awatch(*watched, stop_event=stop, watch_filter=_counts, **options):
