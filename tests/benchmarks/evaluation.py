@@ -33,6 +33,9 @@ def rows(bench):
     yield Row("The same after an edit in one layer", _evaluate(box), 4, "model calls")
     box.write({PLAN: plan_text(criterion("false"))})
     yield Row("A command fails", _evaluate(box, expected=2), 0, "model calls")
+    box.commit({".env.example": "PORT=1\n"})
+    box.write({PLAN: plan_text(), "api/main.py": 'import os\n\nKEY = os.environ["UNDECLARED"]\n'})
+    yield Row("A seam check fails", _evaluate(box, expected=2), 0, "model calls")
     yield from _growth(bench)
 
 

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from tests.support.sandbox import Sandbox
 
 LAYERS = ("backend", "database", "api", "frontend", "infrastructure", "deployment")
@@ -49,6 +51,14 @@ class Bench:
 
     def units(self, work, repeat=5, warm=True):
         return self.seconds(work, repeat, warm) / self.unit()
+
+
+def idle_percent(pid, wait):
+    """The share of a core that a process and its children use while `wait` lasts."""
+    process = psutil.Process(pid)
+    before, started = sum(process.cpu_times()[:4]), time.monotonic()
+    wait()
+    return 100 * (sum(process.cpu_times()[:4]) - before) / (time.monotonic() - started)
 
 
 def six_changed_layers(box):

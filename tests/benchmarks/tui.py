@@ -10,7 +10,7 @@ import psutil
 
 from pice_core.engine import Engine
 from pice_core.project import Project
-from tests.benchmarks.harness import Row, six_changed_layers
+from tests.benchmarks.harness import Row, idle_percent, six_changed_layers
 from tests.support.sandbox import PLAN, plan_text
 from tests.tui.terminal import PICE, Terminal
 
@@ -96,12 +96,7 @@ def _idle_and_gates(box):
     with Terminal(box) as terminal:
         terminal.wait_for("6 waiting")
         terminal.read(4)
-        process = psutil.Process(terminal.process.pid)
-        before, started = sum(process.cpu_times()[:4]), time.monotonic()
-        terminal.read(20)
-        yield Row(
-            "idle", 100 * (sum(process.cpu_times()[:4]) - before) / (time.monotonic() - started), 1, "% of a core"
-        )
+        yield Row("idle", idle_percent(terminal.process.pid, lambda: terminal.read(20)), 1, "% of a core")
 
         async def decide_one():
             async with Engine(Project(box.root, box.env)) as engine:

@@ -1,0 +1,22 @@
+"""The daemon, while its one job waits for a person."""
+
+import time
+
+from tests.benchmarks.harness import Row, idle_percent, six_changed_layers
+from tests.support.sandbox import PLAN, plan_text, wait_until
+
+
+def rows(bench):
+    box = bench.sandbox()
+    box.script()
+    box.commit({".pice/workflow.yaml": "review: {enabled: true, trigger: always}"})
+    six_changed_layers(box)
+    box.write({PLAN: plan_text()})
+    try:
+        box.pice("evaluate", PLAN, "--background")
+        wait_until(lambda: box.pice("review-gate", "--list")["gates"])
+        time.sleep(1)
+        pid = box.pice("daemon", "status")["pid"]
+        yield Row("idle, with a job at its gates", idle_percent(pid, lambda: time.sleep(20)), 1, "% of a core")
+    finally:
+        box.pice("daemon", "stop")
