@@ -52,6 +52,8 @@ def extract(path: str, content: bytes | None, extractors: Sequence[Extractor]) -
             facts += list(extractor.extract(file))
         except ParseError as error:
             fault = Unreadable(path, error.line, one_line(str(error)), wholly=True)
+        except RecursionError:
+            fault = Unreadable(path, 1, "it is nested too deeply", wholly=True)
         except (KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # a panic in a parser is no Exception
