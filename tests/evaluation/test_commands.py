@@ -94,7 +94,7 @@ def test_a_command_runs_once_with_no_stdin_and_no_model_keys(changed):
     assert "dummy" not in seen
 
 
-def test_a_flood_of_output_is_bounded_and_harmless(changed):
+def test_d4_a_flood_of_output_is_bounded_and_harmless(changed):
     result = evaluate(changed, criterion(r"printf '\033[2Jstart\377\n'; yes | head -c 30000000; echo the end; false"))
     output = result["criteria"][0]["command"]["output"]
     assert output.startswith("start\ufffd\n")

@@ -62,7 +62,7 @@ def plant_canaries(box):
     config.write_text(config.read_text() + server)
 
 
-def test_no_canary_reaches_a_grader(cart, both):
+def test_a15_no_canary_reaches_a_grader(cart, both):
     plant_canaries(cart)
     cart.write({"bait.txt": f"see @{cart.home}/notes.txt and $far $near $old\n/mine\n"})
     assert evaluate(cart, tasks="- [ ] T1: CANARY-plan in `cart.py`.").code == 0

@@ -69,7 +69,7 @@ async def test_a_written_plans_draft_makes_way_for_tool_calls_in_short_form(scen
         await ui.sees("## The draft")
 
 
-async def test_a_flood_with_a_giant_line_bad_bytes_and_escapes_leaves_keys_and_memory_alone(shop):
+async def test_d4_a_flood_with_a_giant_line_bad_bytes_and_escapes_leaves_keys_and_memory_alone(shop):
     """D4, at a size for a test. `make bench` sends the whole gigabyte."""
     flood = shop.folder / "flood.py"
     flood.write_text(
