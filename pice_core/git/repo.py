@@ -22,6 +22,7 @@ _SETTINGS = (
     "diff.suppressBlankEmpty=false",
     "log.showSignature=false",
 )
+THIS_REPOSITORY = {"GIT_DIR": ".git", "GIT_WORK_TREE": "."}  # with -C, for a submodule of a worktree
 
 
 class GitError(PiceError):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pice_core.errors import PiceError
-from pice_core.git.repo import Entry, Repo, join_z, run_git, split_z
+from pice_core.git.repo import THIS_REPOSITORY, Entry, Repo, join_z, run_git, split_z
 from pice_core.text import some
 
 MAX_FILE_BYTES = 5 * 2**20
@@ -71,8 +71,7 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
 
 
 async def _version_inside(repo: Repo, submodule: str) -> str:
-    its_own = {"GIT_DIR": ".git", "GIT_WORK_TREE": "."}
-    edits = await run_git(repo.project, "-C", submodule, "diff-index", "--patch", "HEAD", env=its_own)
+    edits = await run_git(repo.project, "-C", submodule, "diff-index", "--patch", "HEAD", env=THIS_REPOSITORY)
     return hashlib.sha256(edits).hexdigest()
 
 

@@ -74,6 +74,21 @@ def test_hooks_in_the_tree_cannot_be_written_or_swapped(confined):
     assert are_unchanged()
 
 
+def test_a_submodule_can_be_edited_but_not_given_other_settings(confined):
+    confined.git("clone", "-q", ".", "../library")
+    for name in ("used", "unused"):
+        confined.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "../library", f"lib/{name}")
+    confined.commit()
+    confined.git("submodule", "deinit", "-f", "lib/unused")
+    link = confined.read("lib/used/.git")
+    script = "echo 'gitdir: other' > lib/used/.git; git init lib/unused; mv lib old; touch lib/used/new done.txt"
+    confined.write({TODO: todo_text(1)})
+    confined.script(implement=[{"sh": script, "say": "DONE T1"}])
+    confined.pice("auto", "--yes", "--no-critic")
+    assert (confined.read("lib/used/.git"), confined.read("lib/used/new")) == (link, "")
+    assert list((confined.root / "lib/unused").iterdir()) == []
+
+
 def test_a_folder_of_hooks_that_is_not_there_yet_cannot_be_filled(confined):
     confined.git("config", "core.hooksPath", "hooks")
     confined.write({TODO: todo_text(1)})
@@ -247,7 +262,7 @@ def test_the_real_pi_in_a_real_container_takes_a_sketch_to_a_pass(boxed):
 def test_the_box_guards_hooks_in_the_tree_and_a_worktrees_link(boxed):
     boxed.pice("box", "start")
     script, are_unchanged = with_husky(boxed)
-    assert "hooks moved" in boxed.pice("auto", "--yes").out
+    assert ".husky/_ was there to guard" in boxed.pice("auto", "--yes").out
     started = boxed.pice("box", "start")
     project = Project(boxed.root, boxed.env)
     worktree = project.worktrees / "feature"

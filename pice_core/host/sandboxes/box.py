@@ -16,7 +16,7 @@ from pice_core.host.sandboxes.container import (
     mark_started,
     started_box,
 )
-from pice_core.host.sandboxes.git_guard import hook_mounts
+from pice_core.host.sandboxes.git_guard import guard_mounts, guarded_paths
 from pice_core.host.sandboxes.sandbox import Mount, mounts_of
 from pice_core.processes import user_and_group
 from pice_core.project import Project
@@ -60,8 +60,8 @@ class BoxKeeper:
 
     async def start(self) -> Started:
         """A container whose settings have changed is made anew. The agents' home outlasts that."""
-        git_folder, hooks = await common_git_folder(self._project), await hook_mounts(self._project)
-        image, flags = await self._image(), self._flags(git_folder, hooks)
+        git_folder, guards = await common_git_folder(self._project), await guard_mounts(self._project)
+        image, flags = await self._image(), self._flags(git_folder, guards)
         wanted = digest(image, *flags)[:16]
         if (current := await self._inspect(f'index .Config.Labels "{_LABEL}"')) != wanted:
             if current is not None:
@@ -71,7 +71,7 @@ class BoxKeeper:
         await self._call("start", self.container)
         listing = f'cp -Rn /etc/skel/. "$HOME" 2>/dev/null; for a in {" ".join(AGENTS)}; do command -v $a; done; true'
         found = {Path(line).name for line in (await self._call("exec", self.container, "sh", "-c", listing)).split()}
-        agents, guarded = [a for a in AGENTS if a in found], str(hooks[-1].path) if hooks else None
+        agents, guarded = [a for a in AGENTS if a in found], guarded_paths(guards)
         box = Started(self.engine, self.container, agents, self._settings.box.env, str(git_folder), guarded)
         mark_started(self._project, box)
         return box
@@ -106,7 +106,7 @@ class BoxKeeper:
             )
         return tag
 
-    def _flags(self, git_folder: Path, hooks: list[Mount]) -> list[str]:
+    def _flags(self, git_folder: Path, guards: list[Mount]) -> list[str]:
         project, box, folder = self._project, self._settings.box, box_folder(self._project)
         for path in (folder / "home", folder / "tmp", project.worktrees):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -114,7 +114,7 @@ class BoxKeeper:
             *mounts_of(project, self._settings.sandbox.mounts),
             *(Mount(path, is_writable=True) for path in (project.repository(), folder / "tmp", project.worktrees)),
             *(Mount(path, is_writable=False) for path in {project.repository() / ".git", git_folder}),
-            *hooks,
+            *guards,
         ]
         is_podman = "podman" in Path(self.engine[0]).name
         user = box.user or user_and_group()

@@ -25,11 +25,11 @@ _NAME_SERVICE = ("/run/systemd/resolve", "/run/resolvconf", "/run/NetworkManager
 class Bubblewrap:
     name = "bubblewrap"
 
-    def __init__(self, program: str, project: Project, settings: Sandboxing, git_folder: Path, hooks: list[Mount]):
+    def __init__(self, program: str, project: Project, settings: Sandboxing, git_folder: Path, guards: list[Mount]):
         self._program = program
         self._project = project
         self._git_folder = git_folder
-        self._hooks = hooks
+        self._guards = guards
         self._mounts = mounts_of(project, settings.mounts)
         self._private = project.state_dir / "sandbox"
         self._caches = Caches(project, self._private)
@@ -81,7 +81,7 @@ class Bubblewrap:
         top = project.repository() if root == project.root else root
         yield "--ro-bind" if top != root else "--bind", top, top
         yield "--bind", root, root
-        yield from (_bind(mount) for mount in self._hooks if top in mount.path.parents)
+        yield from (_bind(mount) for mount in self._guards if root in mount.path.parents)
         for own in {home / ".pice", project.state_dir.parent}:
             if not root.is_relative_to(own) and own.is_dir():
                 yield "--tmpfs", own

@@ -6,7 +6,7 @@ from pice_core.config.settings import Settings
 from pice_core.errors import PiceError
 from pice_core.git.worktrees import common_git_folder
 from pice_core.host.sandboxes.container import Container, call_engine, started_box
-from pice_core.host.sandboxes.git_guard import hook_mounts
+from pice_core.host.sandboxes.git_guard import guard_mounts, guarded_paths
 from pice_core.host.sandboxes.sandbox import Launch, Sandbox
 from pice_core.project import Project
 
@@ -18,15 +18,16 @@ async def choose_sandbox(project: Project, settings: Settings, run_id: str, *, r
     sandbox: Sandbox
     if box := started_box(project):
         sandbox, remedy = Container(project, box, list(settings.checks.env), run_id), "Run `pice box start` again."
-        if not project.is_worktree and (hooks := await hook_mounts(project)) and str(hooks[-1].path) != box.hooks:
-            raise PiceError("no-sandbox", f"The box was started before git's hooks moved to {hooks[-1].path}.", remedy)
+        wanted = [] if project.is_worktree else guarded_paths(await guard_mounts(project))
+        if new := next((path for path in wanted if path not in box.guarded), None):
+            raise PiceError("no-sandbox", f"The box was started before {new} was there to guard.", remedy)
     elif not required:
         return None
     elif program := shutil.which("bwrap", path=project.env.get("PATH")):
         from pice_core.host.sandboxes.bubblewrap import Bubblewrap
 
-        git_folder, hooks = await common_git_folder(project), await hook_mounts(project)
-        sandbox = bubblewrap = Bubblewrap(program, project, settings.sandbox, git_folder, hooks)
+        git_folder, guards = await common_git_folder(project), await guard_mounts(project)
+        sandbox = bubblewrap = Bubblewrap(program, project, settings.sandbox, git_folder, guards)
         remedy = _REMEDY
         await bubblewrap.try_overlays()
     else:

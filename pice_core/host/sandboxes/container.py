@@ -41,7 +41,7 @@ class Started(msgspec.Struct):
     agents: list[str]
     passed_in: list[str]
     git_folder: str
-    hooks: str | None  # the folder of hooks in the tree, which is mounted read-only
+    guarded: list[str]  # what git obeys in the tree, which is mounted read-only
 
 
 def box_folder(project: Project) -> Path:

@@ -4,13 +4,26 @@ import os
 import shutil
 from pathlib import Path
 
-from pice_core.git.repo import run_git
+from pice_core.git.repo import THIS_REPOSITORY, run_git, split_z
 from pice_core.host.sandboxes.sandbox import Mount
 from pice_core.project import Project
 
 
-async def hook_mounts(project: Project) -> list[Mount]:
-    """For hooks that `core.hooksPath` puts in the tree, as husky does. Parents come first."""
+async def guard_mounts(project: Project) -> list[Mount]:
+    """For hooks in the tree, and for each submodule's way to its settings. Parents come first."""
+    top = project.repository()
+    guarded = [*await _hooks_in_tree(project), *await _submodule_links(project, top)]
+    # A mount point cannot be renamed, so no parent can be swapped for a copy.
+    parents = sorted({folder for path in guarded for folder in path.parents if top in folder.parents})
+    return [*(Mount(path, is_writable=True) for path in parents), *(Mount(path, is_writable=False) for path in guarded)]
+
+
+def guarded_paths(mounts: list[Mount]) -> list[str]:
+    return [str(mount.path) for mount in mounts if not mount.is_writable]
+
+
+async def _hooks_in_tree(project: Project) -> list[Path]:
+    """Where `core.hooksPath` puts them there, as husky does."""
     top = project.repository()
     answer = os.fsdecode(await run_git(project, "rev-parse", "--git-path", "hooks", as_user=True)).rstrip("\n")
     hooks = (top / answer).resolve()
@@ -18,9 +31,17 @@ async def hook_mounts(project: Project) -> list[Mount]:
         return []
     if not hooks.exists():
         hooks.mkdir(parents=True)  # or it could be made inside
-    # A mount point cannot be renamed, so no parent can be swapped for a copy with other hooks.
-    parents = [Mount(folder, is_writable=True) for folder in reversed(hooks.parents) if top in folder.parents]
-    return [*parents, Mount(hooks, is_writable=False)]
+    return [hooks]
+
+
+async def _submodule_links(project: Project, top: Path) -> list[Path]:
+    """Each one's `.git`; or its empty folder, in which one could be made."""
+    links, env = [], {} if top == project.repository() else THIS_REPOSITORY
+    for row in split_z(await run_git(project, "-C", str(top), "ls-files", "--stage", "-z", env=env)):
+        if row.startswith("160000 ") and (folder := top / row.split("\t", 1)[1]).is_dir():
+            is_checked_out = (folder / ".git").exists()
+            links += [folder / ".git", *await _submodule_links(project, folder)] if is_checked_out else [folder]
+    return links
 
 
 def restore_worktree_links(project: Project, git_folder: Path) -> None:
