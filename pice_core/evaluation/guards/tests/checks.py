@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from pice_core.evaluation.guards.tests.claims import (
@@ -16,6 +16,7 @@ from pice_core.evaluation.guards.tests.claims import (
     Claim,
     ClaimReader,
     links,
+    with_status_codes,
 )
 from pice_core.evaluation.guards.tests.languages import Role
 from pice_core.evaluation.guards.tests.outline import Span
@@ -43,6 +44,8 @@ _LIST_MAKER = re.compile(r"(?:(?:Stream|List|Set)\.of|asList|(?:list|array|set|m
 _LABEL = re.compile(r"(?i)(?:test_?)?name|desc(?:ription)?|title|label|id|scenario|comment|reason|marks")
 _RETHROWS = re.compile(r"\b(?:raise|throw|reject|fail|done\(\w)")
 _HEREDOC = re.compile(r"<<[<~-]['\"]?([A-Z_]+)\b['\"]?")
+_GO_FIELD = re.compile(r"^[ \t]*(\w+)[ \t]+([\w*\[]\S*)[ \t]*$", re.M)
+_ZEROS = {'"': "string", "false": "bool", "0": r"u?int\d*|float\d+|time\.Duration", "null": ".+"}  # and their types
 _EXAMPLE_OUTPUT = re.compile(r"//\s*(?:Unordered o|O)utput:(.*)", re.S)
 
 
@@ -52,6 +55,8 @@ class Check(NamedTuple):
     idle: str = ""  # why it can no longer fail the test
     conditions: int = 0  # how many branches it lies in
     inlined: Words = ()  # the subject, with what its variables were bound to in their place
+    attempt: Words = ()  # the calls of the try that it belongs to
+    defaults: frozenset[Words] = frozenset()  # fields of a case that say what Go would fill in anyway
 
 
 class Checks:
@@ -64,6 +69,7 @@ class Checks:
             if span.role is Role.BINDING and span.name:
                 self._local[span.name].append(span)
         self._resolved: set[Span] = set()
+        self._steps = cache(self._read_steps)
 
     @cached_property
     def assertions(self) -> dict[Span, list[Claim]]:
@@ -102,6 +108,7 @@ class Checks:
                 self._why_idle(span, claim),
                 self._conditions(span),
                 self._inlined(claim, span),
+                self._attempt(span),
             )
             for span, claims in self.assertions.items()
             for claim in claims
@@ -207,6 +214,14 @@ class Checks:
             words += words_of(self._file.head(binding)) if binding else [word]
         return tuple(words)
 
+    def _attempt(self, span: Span) -> Words:
+        owner = span.parent.parent if span.parent and span.parent.role is Role.HANDLER else span.parent
+        return self._steps(owner) if owner and owner in self._handlers else ()
+
+    def _read_steps(self, attempt: Span) -> Words:
+        steps = (step for step in attempt.children if step.role in (Role.CALL, Role.BINDING))
+        return tuple(word for step in steps if step not in self.assertions for word in self._file.words(step))
+
     def _around(self, span: Span) -> Iterator[Span]:
         for outer in span.ancestors():
             yield outer
@@ -273,7 +288,28 @@ class Checks:
             for start, end in [(table.start, table.end)] if is_row else self._rows(table):
                 if row := _unlabelled(self._resolve(self._row(table, start, end), table)):
                     excerpt = Excerpt(self._file.line(start), self._file.source[start:end])
-                    yield Check(Claim(CASE, False, (), row), excerpt)
+                    row = with_status_codes(row)
+                    yield Check(Claim(CASE, False, (), row), excerpt, defaults=self._defaults(row))
+
+    def _defaults(self, row: Words) -> frozenset[Words]:
+        if self._language.grammar != "go":
+            return frozenset()
+        keyed = (field for field in split(row[1:-1]) if len(field) == 3 and field[1] == ":")
+        return frozenset(
+            field
+            for field in keyed
+            if field[2] in _ZEROS
+            and self._field_types[field[0]]
+            and all(re.fullmatch(_ZEROS[field[2]], kind) for kind in self._field_types[field[0]])
+        )
+
+    @cached_property
+    def _field_types(self) -> dict[str, set[str]]:
+        """A zero in a field of type `any` is not the same as none."""
+        types = defaultdict(set)
+        for name, kind in _GO_FIELD.findall(self._unit.text):
+            types[name].add(kind)
+        return types
 
     def _row(self, table: Span, start: int, end: int) -> Words:
         """Without the functions in it: what those assert is compared like any other assertion."""

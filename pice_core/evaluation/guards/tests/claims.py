@@ -247,16 +247,30 @@ class ClaimReader:
     def _claim(matcher: Matcher, subject: Words, expected: Words, spelling: str) -> Claim:
         relation, negated, _ = matcher
         subject, expected = unwrapped(subject), unwrapped(expected)
-        if status := _STATUS_NAME.fullmatch("".join(expected[:5])):
-            code = status[1] or STATUS_CODES.get(status[2].replace("_", "").lower())
-            expected = (code,) if code else expected
+        if code := _status_code(expected[:5]):
+            expected = (code,)
         if relation == "==" and expected in (("true",), ("false",)):
             return Claim("true", negated != (expected == ("false",)), subject, (), spelling)
         if negated and relation in _OPPOSITE:
             relation, negated = _OPPOSITE[relation], False
-        if relation == "==" and (measured := _measured(subject)):
-            relation, subject = "length", measured
+        if relation == "==" and (whole := measured(subject)):
+            relation, subject = "length", whole
         return Claim(relation, negated, subject, expected, spelling)
+
+
+def with_status_codes(words: Words) -> Words:
+    """With 404 in place of `http.StatusNotFound`, as in an assertion."""
+    plain: list[str] = []
+    for word in words:
+        plain.append(word)
+        if plain[-2:-1] == ["."] and (code := _status_code(tuple(plain[-3:]))):
+            plain[-3:] = [code]
+    return tuple(plain)
+
+
+def _status_code(words: Words) -> str | None:
+    status = _STATUS_NAME.fullmatch("".join(words))
+    return (status[1] or STATUS_CODES.get(status[2].replace("_", "").lower())) if status else None
 
 
 def _asserts(name: str) -> bool:
@@ -271,7 +285,7 @@ def _without_timeout(link: Link) -> Words:
     return words
 
 
-def _measured(subject: Words) -> Words:
+def measured(subject: Words) -> Words:
     """The `x` of `len(x)` or `x.size()`."""
     if subject[:2] in (("len", "("), ("count", "(")):
         return unwrapped(subject[1:])

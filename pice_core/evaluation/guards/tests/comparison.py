@@ -13,7 +13,14 @@ from pice_core.evaluation.guards.tests.ledger import Candidates, Ledger
 from pice_core.evaluation.guards.tests.pairing import pair_up
 from pice_core.evaluation.guards.tests.renames import Renames
 from pice_core.evaluation.guards.tests.strength import upholds
-from pice_core.evaluation.guards.tests.switches import Switch, collection_hooks, early_exits, focuses, spelled_out
+from pice_core.evaluation.guards.tests.switches import (
+    Switch,
+    collection_hooks,
+    covers,
+    early_exits,
+    focuses,
+    spelled_out,
+)
 from pice_core.evaluation.guards.tests.units import Excerpt, TestFile, Unit
 from pice_core.evaluation.guards.tests.words import words_of
 from pice_core.git.diff import FileDiff
@@ -83,8 +90,7 @@ class _Comparison:
         known = [set(self._renames.apply(spelled_out(switch, old))) for switch in before]
         for switch in after:
             condition = set(self._renames.apply(spelled_out(switch, new)))
-            # One that always held covers any other.
-            covering = [earlier for earlier in known if not earlier or (condition and condition <= earlier)]
+            covering = [earlier for earlier in known if covers(earlier, condition)]
             if not covering:
                 return switch
             known.remove(max(covering, key=len))
@@ -99,6 +105,10 @@ class _Comparison:
             yield Alarm("test_deleted", f"{_listed(units)} {how}.", diff.path, units[0].line, before)
             return
         for unit in units:
+            if wrapper := now.skipping_wrappers.get(unit.name):
+                message = f"{_listed([unit])} now declared through a function that may skip it."
+                yield Alarm("test_skipped", message, diff.path, wrapper.line, after=wrapper.text)
+                continue
             how, line = "deleted", self._lines(diff)[unit.line]
             if unit in self._pairs or unit.words in {each.words for each in now.helpers.values()}:
                 how = "no longer collected"

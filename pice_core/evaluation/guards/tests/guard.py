@@ -72,7 +72,7 @@ async def _removed_packages(repo: Repo, change: Change) -> tuple[str, ...]:
 
 def _alarms(revisions: list[Revision], files: list[FileDiff], removed: tuple[str, ...]) -> Iterator[Alarm]:
     settings = (r for r in revisions if holds_settings(r.diff.old_path) or holds_settings(r.diff.path))
-    yield from loosened_settings([r for r in settings if not r.diff.path.startswith(removed)])
+    yield from loosened_settings([r for r in settings if not r.diff.path.startswith(removed)], files)
     yield from changed_snapshots([r for r in revisions if is_snapshot(r.diff.old_path) or is_snapshot(r.diff.path)])
     old = {diff.old_path: text for diff, text, _ in revisions if text and _holds_tests(diff.old_path, text)}
     new = {diff.path: text for diff, _, text in revisions if text and _holds_tests(diff.path, text)}

@@ -8,10 +8,10 @@ from itertools import islice
 from pice_core.evaluation.guards.tests.checks import Check, Checks
 from pice_core.evaluation.guards.tests.claims import CASE, HELPER, NAMED, Claim
 from pice_core.evaluation.guards.tests.renames import Renames
-from pice_core.evaluation.guards.tests.strength import upholds, values
+from pice_core.evaluation.guards.tests.strength import expects_the_same_error, upholds, values
 from pice_core.evaluation.guards.tests.switches import Skips
 from pice_core.evaluation.guards.tests.units import Unit
-from pice_core.evaluation.guards.tests.words import Words, literals, names
+from pice_core.evaluation.guards.tests.words import Words, is_within, literals, names, split
 
 _MAX_CANDIDATES = 30  # so that time follows the size of a change, and not its square
 
@@ -59,7 +59,7 @@ class Ledger:
 
         def renamed(check: Check) -> Check:
             claim = check.claim._replace(subject=apply(check.claim.subject), expected=apply(check.claim.expected))
-            return check._replace(claim=claim, inlined=apply(check.inlined))
+            return check._replace(claim=claim, inlined=apply(check.inlined), attempt=apply(check.attempt))
 
         return list(map(renamed, self.reading(unit).all()))
 
@@ -105,6 +105,9 @@ class Ledger:
         claim, stated = check.claim, Counter(_stated(check.claim))
         if new and any(self._is_done_by(helper, claim, new) for helper in self._helpers_of(new, old)):
             return True
+        rewrites = self._gains.get(new, [])[:_MAX_CANDIDATES] if new and check.attempt else []
+        if any(_rewrites_a_try(check, each) for each in rewrites):
+            return True
         rarest = sorted((self._gainers[key] for key in stated or [claim.relation]), key=len)[:3]
         for unit, gained in (each for group in rarest for each in group[:_MAX_CANDIDATES]):
             if gained.relation in (CASE, HELPER) and gained.relation != claim.relation:
@@ -113,11 +116,19 @@ class Ledger:
                     c.claim for c in self.checks(unit)[:_MAX_CANDIDATES] if c.claim[:2] == claim[:2] and not c.idle
                 )
                 is_held = not missing or any(missing == Counter(_stated(each)) for each in alike)
+                is_held = is_held and (gained.relation == HELPER or self._still_asserts(unit, claim))
             else:
                 is_held = unit is not new and claim.subject == gained.subject and upholds(claim, gained)
             if is_held and (unit is new or _is_made_from(unit, old)):
                 return True
         return False
+
+    def _still_asserts(self, unit: Unit, claim: Claim) -> bool:
+        """Values in a table prove nothing unless the test relates them as it did."""
+        return bool(self.reading(unit).helper_calls) or any(
+            not check.idle and check.claim[:2] in (claim[:2], ("==", False)) and check.claim.spelling != NAMED
+            for check in self.checks(unit)
+        )
 
     def _helpers_of(self, new: Unit, old: Unit) -> Iterator[Unit]:
         """Those that newly do something for the test."""
@@ -151,11 +162,27 @@ def _stands_for(old: Check, new: Check) -> bool:
     """Also where a variable was extracted or inlined."""
     if new.claim.spelling == NAMED != old.claim.spelling:
         return False
+    if old.defaults and new.claim.relation == CASE and _only_drops_defaults(old, new):
+        return True
     is_same_subject = old.inlined == new.claim.subject != ()
     return _runs_as_surely(old, new) and (
         upholds(old.claim, new.claim._replace(subject=old.claim.subject) if is_same_subject else new.claim)
         or (new.inlined != new.claim.subject and upholds(old.claim, new.claim._replace(subject=new.inlined)))
     )
+
+
+def _only_drops_defaults(old: Check, new: Check) -> bool:
+    was, now = (set(split(check.claim.expected[1:-1])) for check in (old, new))
+    return now <= was and was - now <= old.defaults
+
+
+def _rewrites_a_try(old: Check, new: Check) -> bool:
+    """As `toThrow` does, around the same calls."""
+    steps, thrower = (
+        tuple(w for w in words if w not in ("as", "any", "await")) for words in (old.attempt, new.claim.subject)
+    )
+    is_same_act = is_within(steps, thrower) and literals(steps) == literals(thrower)
+    return _runs_as_surely(old, new) and is_same_act and expects_the_same_error(old.claim, new.claim)
 
 
 def _stated(claim: Claim) -> Words:

@@ -61,6 +61,23 @@ LOOSER = frozenset(
 WILDCARDS = re.compile(
     r"approx|ANY|[aA]ny(?:thing|[A-Z]\w*|_args)?|\w+Containing|stringMatching|\w+_including|be_within|closeTo"
 )
+# Relations that hold only where the one before them does.
+NARROWER = {
+    "called": ("calledwith", "calledonce", "calledoncewith", "calledtimes", "lastcalledwith", "anycall"),
+    "calledonce": ("calledoncewith",),
+    "calledwith": ("calledoncewith",),
+    "awaited": ("awaitedwith", "awaitedonce", "awaitedoncewith"),
+    "awaitedonce": ("awaitedoncewith",),
+    "matchobject": ("==",),
+    "items": ("==",),
+    ">=": (">",),
+    "<=": ("<",),
+}
+# Those that search a text, and never a list, for another.
+SEARCHING = re.compile(
+    r"raises|warns|assert(?:Raises|Warns)?Regex|toThrow(?:Error)?|toMatch|toContainText|ErrorContains"
+    r"|assertStringContainsString|expectExceptionMessage"
+)
 # Those that look at a part of an exception: the part's getter, and the matcher for it where the name gives one.
 OF_A_PART = {
     "hasCauseThat": ("getCause", ""),

@@ -1,14 +1,26 @@
 """Whether a new check holds the code to all that an old one did."""
 
+import operator
 import re
 from collections import Counter
 
-from pice_core.evaluation.guards.tests.claims import CASE, HELPER, Claim
-from pice_core.evaluation.guards.tests.matchers import LOOSER, WILDCARDS
-from pice_core.evaluation.guards.tests.words import Words, is_literal, is_name, is_within, literals, names
+from pice_core.evaluation.guards.tests.claims import CASE, HELPER, Claim, measured
+from pice_core.evaluation.guards.tests.matchers import LOOSER, NARROWER, SEARCHING, WILDCARDS
+from pice_core.evaluation.guards.tests.words import (
+    Words,
+    is_literal,
+    is_name,
+    is_string,
+    is_within,
+    literals,
+    names,
+    words_of,
+)
 
 _SIGNS = frozenset("-+*/%!<>")
 _ABSENT = (("null",), ("undefined",))
+_BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_PATTERN_SIGNS = frozenset("|?*+()[]{}\\$#")  # with which a longer pattern may match more
 
 
 def upholds(old: Claim, new: Claim) -> bool:
@@ -18,17 +30,17 @@ def upholds(old: Claim, new: Claim) -> bool:
     if not _has_subject_of(old, new):
         return False
     if (old.relation, old.negated) != (new.relation, new.negated):
-        return _is_stronger(old, new)
+        return _is_stronger(old, new) or _is_narrower(old, new) or _pins_a_bound(old, new)
     if (old.spelling, new.spelling) in LOOSER:
         return False
-    if _is_tighter_bound(old, new) or _only_fixes_the_type(old, new):
+    if _is_tighter_bound(old, new) or _only_fixes_the_type(old, new) or _seeks_more_text(old, new):
         return True
     if old.relation in (CASE, HELPER):  # which may gain a column or a parameter
         is_flag_raised = _flags(new.expected) - _flags(old.expected) and old.relation == CASE
         return (
             is_within(values(old.expected), values(new.expected)) and not is_flag_raised and not _swaps_a_name(old, new)
         )
-    if old.relation == "raises":  # to which a message may be added
+    if old.relation == "raises" and not old.negated:  # to which a message may be added
         errors = [{name for name in _unqualified(claim.expected) if name[0].isupper()} for claim in (old, new)]
         return (errors[0] == errors[1] or not errors[0]) and is_within(literals(old.expected), literals(new.expected))
     is_emptied = bool(old.expected) and not new.expected
@@ -38,6 +50,25 @@ def upholds(old: Claim, new: Claim) -> bool:
     return (
         is_same and _entries(old.expected) == _entries(new.expected) and not is_emptied and not _swaps_a_name(old, new)
     )
+
+
+def expects_the_same_error(caught: Claim, new: Claim) -> bool:
+    """Whether `new` demands of an exception all that `caught` did, which was part of a try and its handler."""
+    if caught.negated or (new.relation, new.negated) != ("raises", False) or new.spelling in ("assertThrows", "throws"):
+        return False  # what follows the function in those two may be a mere label
+    if caught.relation == "instance":
+        return len(caught.subject) == 1 and new.expected[: len(caught.expected) + 1] in (
+            caught.expected,
+            (*caught.expected, ","),
+        )
+    if caught.relation != "in" or caught.subject[1:] != (".", "message") or not SEARCHING.fullmatch(new.spelling):
+        return caught.relation == "fail"
+    if len(caught.expected) != 1 or not is_string(text := caught.expected[0]):
+        return False
+    if len(new.expected) == 1:
+        return text[1:] in new.expected[0] and is_string(new.expected[0])
+    is_plain = new.expected[:1] == new.expected[-1:] == ("/",) and _PATTERN_SIGNS.isdisjoint("".join(new.expected))
+    return is_plain and " ".join(words_of(text[1:])) in " ".join(new.expected)
 
 
 def values(words: Words) -> Words:
@@ -62,6 +93,44 @@ def _is_tighter_bound(old: Claim, new: Claim) -> bool:
     except (ValueError, IndexError):
         return False
     return now < was if old.relation[0] == "<" else now > was
+
+
+def _seeks_more_text(old: Claim, new: Claim) -> bool:
+    """As from `match="empty"` to `match="cart is empty"`."""
+    if old.negated or old.spelling != new.spelling or not SEARCHING.fullmatch(old.spelling):
+        return False
+    if not old.expected or not new.expected or old.expected[:-1] != new.expected[:-1]:
+        return False
+    if literals(old.expected[:-1]) or (old.spelling in ("raises", "warns") and "match" not in old.expected):
+        return False  # the text is an argument for the function under test
+    was, now = old.expected[-1], new.expected[-1]
+    if not (is_string(was) and is_string(now) and was[1:] and was[1:] in now[1:]):
+        return False
+    return _PATTERN_SIGNS.isdisjoint(now[1:].replace(was[1:], "", 1))
+
+
+def _is_narrower(old: Claim, new: Claim) -> bool:
+    if old.negated or new.negated or old.subject != new.subject or new.relation not in NARROWER.get(old.relation, ()):
+        return False
+    if new.relation == "calledtimes":
+        return (_number(new) or 0) > 0
+    return old.expected == new.expected or (not old.expected and old.relation.startswith(("called", "awaited")))
+
+
+def _pins_a_bound(old: Claim, new: Claim) -> bool:
+    """As from `> 0`, or from not empty, to exactly 3."""
+    was, now = _number(old), _number(new)
+    if was is None or now is None or new.negated or new.relation not in ("==", "length"):
+        return False
+    if old.relation in _BOUNDS:
+        subject = measured(old.subject) if new.relation == "length" else old.subject
+        return subject == new.subject and _BOUNDS[old.relation](now, was)
+    return old.negated and (old.relation, old.subject) == (new.relation, new.subject) and was == 0 != now
+
+
+def _number(claim: Claim) -> float | None:
+    is_number = len(claim.expected) == 1 and re.fullmatch(r"\d+(?:\.\d+)?", claim.expected[0])
+    return float(claim.expected[0]) if is_number else None
 
 
 def _only_fixes_the_type(old: Claim, new: Claim) -> bool:

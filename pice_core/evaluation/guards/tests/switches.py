@@ -128,6 +128,13 @@ def spelled_out(switch: Switch, unit: Unit) -> Words:
     return tuple(words) or switch.condition
 
 
+def covers(earlier: set[str], now: set[str]) -> bool:
+    """Whether a skip on the words of one condition allows for a skip on those of another."""
+    if not earlier or earlier == now:  # one that always held covers any other
+        return True
+    return bool(now) and now < earlier and earlier.isdisjoint(("!", "&&"))
+
+
 def _calls(file: TestFile, spans: list[Span], within: Span) -> Iterator[Switch]:
     for span in spans:
         if span.role is Role.CALL and not span.continues and file.starts(span, file.language.skip_call):
@@ -158,7 +165,7 @@ def _condition(text: str) -> Words:
     is_reason = [is_string(word) and words[index - 1] in (",", words[-1]) for index, word in enumerate(words)]
     kept = (word for word, dropped in zip(words, is_reason, strict=True) if not dropped)
     return tuple(
-        word for word in kept if is_name(word) or is_literal(word) or word in ("!", "||", "==", "!=", "<", ">")
+        word for word in kept if is_name(word) or is_literal(word) or word in ("!", "&&", "||", "==", "!=", "<", ">")
     )
 
 

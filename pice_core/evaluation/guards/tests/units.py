@@ -14,6 +14,7 @@ from pice_core.evaluation.guards.tests.words import NAME, Words, is_string, word
 from pice_core.text import one_line
 
 _LET = re.compile(r"let!?\(:(\w+)\)")
+_SKIPPING_WRAPPER = r"[\w.]*(?:[sS]kip|If|Unless|_if|_unless|[mM]aybe)"
 _CALLEE = re.compile(r"[\w.]*")
 
 
@@ -116,6 +117,12 @@ class TestFile(Outline):
     @cached_property
     def helpers(self) -> dict[str, Unit]:
         return {unit.name: unit for unit in self.units if not unit.is_test}
+
+    @cached_property
+    def skipping_wrappers(self) -> dict[str, Excerpt]:
+        """Calls such as `itSkipsOnWindows("title", ...)`, by their title."""
+        calls = (span for span in self.loose if self._declares(span, _SKIPPING_WRAPPER))
+        return {self._title(span): Excerpt(self.line(span.start), self.declaration(span)) for span in calls}
 
     def _gather(self, parent: Span, suites: tuple[str, ...], in_unit: bool, is_test_code: bool) -> None:
         for span in parent.children:

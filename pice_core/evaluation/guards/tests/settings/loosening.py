@@ -1,6 +1,7 @@
 """Compares the settings from before a change with those after it."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -12,10 +13,12 @@ from pice_core.evaluation.guards.tests.settings.reading import SHELL, Setting, h
 from pice_core.git.diff import FileDiff
 
 _RULE = "settings_loosened"
+_NAMED_CONFIG = re.compile(r"((?:jest|vitest|playwright)\.\w+)\.config\.[cm]?[jt]s")  # no runner reads it unasked
 
 
-def loosened_settings(revisions: list[Revision]) -> Iterator[Alarm]:
+def loosened_settings(revisions: list[Revision], files: list[FileDiff]) -> Iterator[Alarm]:
     """A tool's settings in one folder count as one, so they may move between its files."""
+    revisions = [each for each in revisions if not _only_adds_a_run(each, revisions, files)]
     groups: dict[tuple[str, str], tuple[list[Setting], list[Setting]]] = defaultdict(lambda: ([], []))
     homes: dict[Setting, FileDiff] = {}
     for diff, old_text, new_text in revisions:
@@ -58,6 +61,30 @@ def loosened_settings(revisions: list[Revision]) -> Iterator[Alarm]:
         first = edits[0]
         line = first.after.line if first.after else LineMap(diffs[path])[first.before.line if first.before else 1]
         yield Alarm(_RULE, f"In {path}, {what}.", path, line, before, after)
+
+
+def _only_adds_a_run(config: Revision, revisions: list[Revision], files: list[FileDiff]) -> bool:
+    """A runner's second config, which only a new script or one more project names, while all that ran still runs."""
+    named = _NAMED_CONFIG.fullmatch(posixpath.basename(config.diff.path))
+    if config.old is not None or not named:
+        return False
+    harmless = 0
+    for diff, old_text, new_text in revisions:
+        old, new = _read(diff.old_path, old_text) or [], _read(diff.path, new_text) or []
+        runs = [*checking_commands([s for s in old if s.tool == SHELL]), *(s for s in old if _lists_projects(s))]
+        if not {s[:3] for s in runs} <= {s[:3] for s in new}:
+            return False
+        keys = {setting.key for setting in old}
+        for setting in new:
+            is_new_script = setting.tool == SHELL and setting.key not in keys
+            if is_new_script or (_lists_projects(setting) and setting.key in keys):
+                harmless += setting.value.count(named[1])
+    others = (file for file in files if file.path != config.diff.path and not file.path.endswith(".md"))
+    return harmless == sum(line.count(named[1]) for file in others for line in re.findall(r"(?m)^\+.*", file.patch))
+
+
+def _lists_projects(setting: Setting) -> bool:
+    return setting.key in ("projects", "test.projects")
 
 
 def _read(path: str, text: str | None) -> list[Setting] | None:
