@@ -49,6 +49,8 @@ PAIRS = [
     ("sid", "login.go", GO('http.SetCookie(w, &http.Cookie{Name: "sid"})'), "api.ts", "(await cookies()).get('sid')"),
     ("sid", "login.rb", "cookies.signed[:sid] = 1", "api.go", GO('r.Cookie("sid")')),
     ("sid", "Login.java", JAVA('Cookie c = new Cookie("sid", v);'), "api.php", "<?php use_it($_COOKIE['sid']);"),
+    ("new-token", "api.go", GO('c.Header("new-token", t)'), "web.js", "save(response.headers['new-token'])"),
+    ("tenant", "web.js", "config.headers.common['tenant'] = id", "api.php", "<?php $request->header('tenant');"),
     ("X-User", "nginx.conf", "proxy_set_header X-User $user;", "api.py", 'request.headers["X-User"]'),
     ("jwt", "login.ts", "localStorage.setItem('jwt', t)", "api.ts", "localStorage.getItem('jwt')"),
     ("JWT_SECRET", ".env", "JWT_SECRET=a", "api.py", 'os.environ["JWT_SECRET"]'),

@@ -237,6 +237,9 @@ def _whole_project(facts: Facts, place: Located) -> Service:
 def _demand(facts: Facts, service: Service) -> tuple[float, list[Quantity]] | None:
     """The most connections that it opens, and the factors of that."""
     pools = [pool for pool in _quantities(service, "pool") if not _BACKGROUND.search(pool.path)]
+    if not pools and (threads := amount(service.value("RAILS_MAX_THREADS"))):  # each holds a connection
+        place = service.env["RAILS_MAX_THREADS"]
+        pools = [Quantity(place.path, place.line, "pool", threads, place.name)]
     if not (pools or _quantities(service, "workers")):  # with no pool, each worker holds one
         return None
     replicas = [q for q in facts.of(Quantity) if q.meaning == "replicas" and q.label == service.name and q.value]

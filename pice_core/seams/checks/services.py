@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from pice_core.seams.checks.constants import shared_constant
 from pice_core.seams.checks.images import SERVER_PORTS, Known, image_name, known_image
 from pice_core.seams.facts import F, Facts, is_within
 from pice_core.seams.problems import Located
@@ -128,7 +129,11 @@ class Service:
         """With the value that its variables give them, and the place that decides it."""
         found = []
         for quantity in self.own(Quantity):
-            if quantity.meaning == meaning:
+            if quantity.meaning != meaning:
+                continue
+            if constant := shared_constant(self._facts, quantity.constant, quantity.path):
+                found.append(Quantity(constant.path, constant.line, meaning, amount(constant.value), constant.name))
+            else:
                 given = amount(self.value(quantity.variable), quantity.unit)
                 place = self.env[quantity.variable] if given else quantity
                 label = quantity.variable if given else quantity.label
@@ -206,6 +211,7 @@ class Service:
                 beside = re.sub("HOST(?:NAME)?$|SERVER$", "PORT", name)
                 if not port and beside != name and self.value(beside).isdigit():
                     yield Reach(host, self.value(beside), self.env[beside], beside)
+        yield from self._reaches_by_dotenv()
         for command in self.commands:
             yield from (Reach(host, port, command, "its command") for host, port in addresses_in(command.text))
         for address in self.own(Address):
@@ -214,6 +220,19 @@ class Service:
             if address.variable not in self.env and address.host != "localhost" and not is_anothers:
                 source = posixpath.basename(address.path)
                 yield Reach(address.host, address.port, address, source, is_in_code=not address.is_routed)
+
+    def _reaches_by_dotenv(self) -> Iterator[Reach]:
+        """Laravel loads the .env that is mounted with its code, which is taken to be like its example."""
+        for folder in self.container.mounts if "php" in self.image and not self.container.env_files else ():
+            loaded = {v.name: v for v in self._facts.under(Declared, joined(folder, ".env.example")) if v.value}
+            for name, place in loaded.items():
+                if name in self.env or place.origin == "comment":
+                    continue
+                beside = name.removesuffix("HOST") + "PORT"
+                for host, port in addresses_of(name, place.value):
+                    yield Reach(host, port, place, name, is_in_code=True)
+                    if not port and beside in loaded and beside not in self.env and loaded[beside].origin != "comment":
+                        yield Reach(host, loaded[beside].value, loaded[beside], beside, is_in_code=True)
 
     @property
     def names(self) -> list[str]:

@@ -54,7 +54,8 @@ def start_links(facts: Facts) -> Iterator[Link]:
             # Someone else's image that is given no address, such as a database's console, may connect only on demand.
             is_needed = is_store and bool(reach or service.folders or _is_job(service))
             link = Link(
-                slot_of(stack, service, target.name),
+                # A wait that goes along with the address is a use that has ended.
+                slot_of(stack, service, "addressed" if reach else "assumed", target.name),
                 "started",
                 polls or target.name in awaited,
                 entry or service.container,

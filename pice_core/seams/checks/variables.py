@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from pice_core.seams.checks.constants import shared_constant
 from pice_core.seams.facts import Facts
-from pice_core.seams.readers.facts import Declared, Helper, HelperCall, Need, Read
+from pice_core.seams.readers.facts import ConstantRead, Declared, Helper, HelperCall, Need, Read
 
 _NEEDS: tuple[Need, ...] = ("required", "plain", "tested", "defaulted")
 _AMBIENT = re.compile(
@@ -38,7 +39,7 @@ class Variables(NamedTuple):
 
 def variables(facts: Facts) -> Variables:
     found = Variables({}, {}, set(), facts.package_of, set())
-    reads = [*facts.of(Read), *_through_helpers(facts)]
+    reads = [*facts.of(Read), *_through_helpers(facts), *_through_constants(facts)]
     checked = {(read.path, read.name) for read in reads if read.need == "tested"}
     checked_near = {(facts.package_of(path), name) for path, name in checked}
 
@@ -68,6 +69,12 @@ def _through_helpers(facts: Facts) -> Iterator[Read]:
         if need := helpers.get(call.helper) or call.library:
             is_softened = call.usage == "defaulted" or (need != "required" and call.usage != "plain")
             yield Read(call.path, call.line, call.name, call.usage if is_softened else need)
+
+
+def _through_constants(facts: Facts) -> Iterator[Read]:
+    for read in facts.of(ConstantRead):
+        if (constant := shared_constant(facts, read.constant, read.path)) and not constant.value.isdigit():
+            yield Read(read.path, read.line, constant.value, read.need)
 
 
 def suppliers(read: Read, known: Variables) -> list[Declared]:

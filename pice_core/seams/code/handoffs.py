@@ -9,7 +9,9 @@ from pice_core.seams.files import File
 from pice_core.seams.patterns import Match, line_of, string_of
 from pice_core.seams.readers.facts import Constant, Handoff
 
-_CREDENTIAL = re.compile(r"^x[-_]|auth|token|key|session|secret|sign|csrf|xsrf|jwt", re.I)
+_CREDENTIAL = re.compile(
+    r"^x[-_]|auth|token|key|session|secret|sign|csrf|xsrf|jwt|tenant|company|workspace|organi[sz]ation|[-_]id$", re.I
+)
 _CONSTANT = re.compile(r"\[?(?:\w+(?:\.|::))*([A-Za-z_]\w*)\]?")
 _CONSTANT_NAME = re.compile(r"[A-Z][A-Z0-9_]+|\w*(?:Header|Cookie)\w*")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from pice_core.seams.code.syntax import assigned, function_around, name_of, number, option, subject
+from pice_core.seams.code.syntax import assigned, constant_in, function_around, name_of, number, option, subject
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Match, line_of
 from pice_core.seams.readers.facts import Address, Probe, Quantity, Retry
@@ -70,7 +70,8 @@ def quantity(file: File, match: Match) -> Iterator[Quantity]:
     named = option(match, data["option"]) if "option" in data else None
     label = data.get("label") or (named[0] if named else re.split(r"\W+", match.callee)[-1])
     if value or variable or data["meaning"] == "listens":
-        yield Quantity(file.path, line_of(node or match.node), data["meaning"], value, label, variable, unit)
+        constant = "" if value or variable else constant_in(text)
+        yield Quantity(file.path, line_of(node or match.node), data["meaning"], value, label, variable, unit, constant)
 
 
 def _retry(file: File, label: str, line: int, attempts: int, backs_off: bool, retried: "SgNode | None") -> Retry:

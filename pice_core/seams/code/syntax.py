@@ -94,6 +94,12 @@ def assigned(file: File, name: str) -> str | None:
     return values[0] if len(values) == 1 else None
 
 
+def constant_in(text: str) -> str:
+    """The last part of `keys::DATABASE_URL` or `consts.ListenAddr`. Empty for anything else."""
+    found = re.fullmatch(r"(?:\w+(?:\.|::))*([A-Z]\w+)", text)
+    return found[1] if found else ""
+
+
 def number(file: File, text: str, unit: float = 1, depth: int = 2) -> Number:
     """Of `30`, `5 * time.Second`, `Duration.ofMinutes(2)`, a constant, or a variable with a default."""
     if variable := _VARIABLE.search(text):

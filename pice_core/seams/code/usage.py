@@ -54,6 +54,12 @@ def is_assigned_to(node: "SgNode") -> bool:
     return bool(parent and parent.kind() in _ASSIGNMENTS and parent.field("left") == node)
 
 
+def is_kept(node: "SgNode") -> bool:
+    """It is the whole of an assignment's value."""
+    parent = node.parent()
+    return bool(parent and parent.kind() in _ASSIGNMENTS and not is_assigned_to(node))
+
+
 def usage_of(read: "SgNode", *, raises: bool = False) -> Need:
     """`raises`: the read itself fails when the variable is not set."""
     need = "required" if raises else _of_value(read, read.text())

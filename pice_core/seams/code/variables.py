@@ -5,13 +5,22 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from pice_core.seams.code.syntax import assigned, function_around, name_of, option, pairs, positional, subject
-from pice_core.seams.code.usage import is_assigned_to, usage_of
+from pice_core.seams.code.syntax import (
+    assigned,
+    constant_in,
+    function_around,
+    name_of,
+    option,
+    pairs,
+    positional,
+    subject,
+)
+from pice_core.seams.code.usage import is_assigned_to, is_kept, usage_of
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Match, line_of, string_of
 from pice_core.seams.readers.config_files import placeholders
-from pice_core.seams.readers.facts import Declared, Helper, HelperCall, Need, Read
+from pice_core.seams.readers.facts import ConstantRead, Declared, Helper, HelperCall, Need, Read
 from pice_core.seams.readers.values import VARIABLE_NAME
 
 if TYPE_CHECKING:
@@ -30,7 +39,10 @@ def _need(match: Match, given: int = 1) -> Need:
     if block := match.arguments and match.node.field("block"):
         return "required" if "raise" in block.text() or "abort" in block.text() else "defaulted"
     if has_default:
-        return "defaulted"
+        # A default of nothing, which the code then refuses, is none.
+        is_nothing = any(default.text() in ("None", "nil", "null") for default in positional(match.arguments)[given:])
+        is_refused = is_nothing and is_kept(match.node) and usage_of(match.node) == "required"
+        return "required" if is_refused else "defaulted"
     return data.get("need") or usage_of(match.node, raises=data.get("raises", False))
 
 
@@ -51,6 +63,8 @@ def read(file: File, match: Match) -> Iterator[Fact]:
             yield Declared(file.path, match.line, name, "script")
         else:
             yield Read(file.path, line_of(key), name, _need(match))
+    elif (constant := constant_in(key.text())) and not is_assigned_to(match.node):
+        yield ConstantRead(file.path, line_of(key), constant, _need(match))
 
 
 def helper_call(file: File, match: Match) -> Iterator[HelperCall]:

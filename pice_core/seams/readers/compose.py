@@ -63,7 +63,8 @@ def _container(file: File, name: str, service: Node) -> Container:
     depends_on = [
         Text(path, node.line, other, node["condition"].text) for other, node in _named(service["depends_on"]).items()
     ]
-    depends_on += [Text(path, service["links"].line, other) for other, _, _ in links]
+    listed = {other.text for other in depends_on}  # a link takes nothing from their conditions
+    depends_on += [Text(path, service["links"].line, other) for other, _, _ in links if other not in listed]
     sources = [volume.text.partition(":")[0] or volume["source"].text for volume in service["volumes"]]
     hosts = [*_named(service["extra_hosts"]), *_texts(service["external_links"])]
     return Container(

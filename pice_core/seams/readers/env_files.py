@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
-from pice_core.seams.readers.facts import Address, Declared, LocalRequest, Origin, Probe, Read, Text
+from pice_core.seams.readers.facts import Address, Declared, LocalRequest, Origin, Probe, Read, SharedConstant, Text
 from pice_core.seams.readers.values import VARIABLE_NAME, declared, masked, variables
 
 _ENTRY = re.compile(
@@ -30,6 +30,14 @@ _LOCAL_REQUEST = re.compile(
     r"^(?![ \t]*(?:#|//|\*)).*?http://(?:localhost|127\.0\.0\.1)(?::(?P<port>\d+)|:\$\w+|:)?(?:[$#]?\{[^}]*\})*"
     r"(?P<path>/[\w/.-]*)(?![\w/.$#{-])",
     re.M,
+)
+_CONSTANT = re.compile(
+    r"""^[ \t]*(?:\w+ )*(?P<name>[A-Za-z]\w*)(?:: [\w&' ]+?)? *= *(?:(?P<port>\d{2,5})"""
+    r"""|["'](?:(?P<variable>[A-Z]+(?:_[A-Z0-9]+)+)|[\d.]*:(?P<address>\d{2,5}))["'])[;\s]*$""",
+    re.M,
+)
+_DEMANDED = re.compile(
+    r"""^[^#\n]*?(?:\$\{([A-Z][A-Z0-9_]+):\?|-z "?\$\{?([A-Z][A-Z0-9_]+)\b.*?(?:\n.*?){0,2}?\bexit 1)""", re.M
 )
 _SMALL_SCRIPT = 4000
 
@@ -58,6 +66,13 @@ def read_named_settings(file: File) -> Iterator[Read]:
             yield from (Read(file.path, number, name, "defaulted") for name in _QUOTED_NAME.findall(line))
 
 
+def read_constants(file: File) -> Iterator[SharedConstant]:
+    for found in _CONSTANT.finditer(file.text):
+        if not found["port"] or "port" in found["name"].lower():
+            value = found["variable"] or found["address"] or found["port"]
+            yield SharedConstant(file.path, file.line_at(found.start("name")), found["name"], value)
+
+
 def assignments(path: str, text: str, origin: Origin, first_line: int = 1) -> Iterator[Declared]:
     for number, line in enumerate(text.split("\n"), first_line):
         if "=" in line and not line.lstrip().startswith("#"):
@@ -68,6 +83,9 @@ def read_script(file: File) -> Iterator[Fact]:
     yield from assignments(file.path, file.text, "platform" if file.name.endswith(".toml") else "script")
     for start in _STARTS_SERVER.finditer(file.text) if file.name.endswith((".sh", "Procfile")) else ():
         yield Text(file.path, file.line_at(start.start()), masked(start[0].replace("\\\n", " ")), file.name)
+    # Whoever runs a script may give it these by hand, so they serve only to notice a rename.
+    for found in _DEMANDED.finditer(file.text) if file.name.endswith(".sh") else ():
+        yield Read(file.path, file.line_at(found.start()), found[1] or found[2], "defaulted")
 
 
 def read_platform_file(file: File) -> Iterator[Fact]:

@@ -19,6 +19,20 @@ class Read(Fact, frozen=True):
     spelled: str = ""  # a Spring property as it was written; `name` is the variable that would set it
 
 
+class ConstantRead(Fact, frozen=True):
+    """Of the variable that a constant in another file names."""
+
+    constant: str
+    need: Need
+
+
+class SharedConstant(Fact, frozen=True):
+    """One that holds a variable's name or a port, in a file of constants."""
+
+    name: str
+    value: str
+
+
 class Helper(Fact, frozen=True):
     """A function that reads the variable named by its argument."""
 
@@ -143,6 +157,7 @@ class Quantity(Fact, frozen=True):
     label: str
     variable: str = ""
     unit: float = 1  # of the variable's value
+    constant: str = ""  # the `SharedConstant` that may hold the value
 
 
 class Retry(Fact, frozen=True):

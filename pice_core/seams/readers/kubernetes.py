@@ -7,6 +7,7 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.nodes import Node, parse_documents
 from pice_core.seams.readers.compose import command_text
+from pice_core.seams.readers.config_files import read_settings
 from pice_core.seams.readers.facts import (
     Address,
     ChartValue,
@@ -65,6 +66,7 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
         yield KubeConfig(path, name.line, name.text)
         for key, node in (document["data"].entries | document["stringData"].entries).items():
             yield declared(path, node.line, key, "config map", name.text, node.text if kind == "ConfigMap" else "")
+            yield from _proxied(path, key, node) if kind == "ConfigMap" and key.endswith(".conf") else ()
     elif kind == "Service":
         ports = tuple(Text(path, port["port"].line, port["port"].text, port["name"].text) for port in spec["ports"])
         targets = [port["targetPort"] or port["port"] for port in spec["ports"]]
@@ -89,6 +91,13 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
         yield from _workload(path, name.text, template, spec["replicas"])
         for generator in (*document["configMapGenerator"], *document["secretGenerator"]):
             yield from variables(path, generator["literals"], "platform")
+
+
+def _proxied(path: str, name: str, config: Node) -> Iterator[Address]:
+    """The hosts in a proxy's config file, which starts on the line after its name."""
+    for fact in read_settings(File(name, config.text.encode())):
+        if isinstance(fact, Address) and fact.is_routed:
+            yield Address(path, config.line + fact.line, fact.host, fact.port, is_routed=True)
 
 
 def _labels(node: Node) -> tuple[str, ...]:

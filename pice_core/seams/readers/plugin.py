@@ -71,6 +71,7 @@ EXTRACTORS = [
         keywords=("localhost:", "127.0.0.1:"),
     ),
     Extractor(rf"(?:^|/)(?:config/options|config|settings|env|environment){SOURCE}", env_files.read_named_settings),
+    Extractor(rf"(?:[cC]onst(?:ant)?s?|[eE]nv_?(?:[kK]eys|[vV]ars)){SOURCE}", env_files.read_constants),
     Extractor(r"\.(?:sh|py|rb|php|[cm]?[jt]s)$", env_files.read_probe_script, keywords=("//localhost", "//127.0.0.1")),
     Extractor(_YAML, _read_deployment, keywords=("services:", "kind:")),
     Extractor(_named(r"values(?:[._-][^/]+)?\.ya?ml"), kubernetes.read_chart_values),

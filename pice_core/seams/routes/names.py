@@ -101,7 +101,8 @@ class Linker:
 
     def base(self, path: str, template: str) -> str:
         """What a client or wrapper puts before the paths that it is given."""
-        filled = self.fill(path, template)
+        # A wrapper that hands a whole URL to an unread function has that URL as its base.
+        filled = re.sub(r"^(?:\x02[^\x03]*\x03)+(?=https?://)", "", self.fill(path, template))
         if call := re.match(
             r"\x02(?!process\.|import\.)([^\x03]+)\.[\w$]+\x03", filled
         ):  # a method of an instance, which has the base

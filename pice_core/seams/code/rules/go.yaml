@@ -17,6 +17,7 @@
   hint: Header
   call: 'Header(?:\(\))?\.(?:Set|Add)|SetHeader'
   data: {kind: header, sends: true}
+- {fact: handoff, keywords: [c.Header(, ctx.Header(], call: '^(?:c|ctx)\.Header', data: {kind: header, sends: true}}
 - {fact: handoff, keywords: ['Cookie{'], call: '\.Cookie', data: {kind: cookie, sends: true, option: Name}}
 - {fact: handoff, keywords: [.Cookie(, .Cookies(], call: '\.Cookies?', data: {kind: cookie}}
 - {fact: handoff, keywords: [SetCookie], call: '(?<!http)\.SetCookie', data: {kind: cookie, sends: true}}

@@ -6,6 +6,8 @@
   rule:
     any: [{pattern: 'os.environ[$VALUE]'}, {pattern: 'environ[$VALUE]', not: {inside: {kind: function_definition, stopBy: end, has: {field: parameters, regex: environ}}}}]
   data: {raises: true}
+- {fact: read, keywords: [= os.environ], hint: &alias '(?m)\benv(?:: [^=\n]+)? = os\.environ[,)]?(?:$| ->)', call: '^env\.get'}
+- {fact: read, keywords: [= os.environ], hint: *alias, rule: {pattern: 'env[$VALUE]'}, data: {raises: true}}
 - fact: read
   keywords: [in os.environ]
   rule: {any: [{pattern: $VALUE in os.environ}, {pattern: $VALUE not in os.environ}]}
