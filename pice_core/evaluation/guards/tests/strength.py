@@ -14,6 +14,7 @@ from pice_core.evaluation.guards.tests.words import (
     is_within,
     literals,
     names,
+    outermost,
     words_of,
 )
 
@@ -31,7 +32,7 @@ def upholds(old: Claim, new: Claim) -> bool:
         return False
     if (old.relation, old.negated) != (new.relation, new.negated):
         return _is_stronger(old, new) or _is_narrower(old, new) or _pins_a_bound(old, new)
-    if (old.spelling, new.spelling) in LOOSER:
+    if (old.spelling, new.spelling) in LOOSER or _swaps_the_predicate(old, new):
         return False
     if _is_tighter_bound(old, new) or _only_fixes_the_type(old, new) or _seeks_more_text(old, new):
         return True
@@ -175,6 +176,12 @@ def _swaps_a_name(old: Claim, new: Claim) -> bool:
     return Counter(_unqualified(old.expected)) != Counter(_unqualified(new.expected)) or (
         [word for word in old.expected if word in _SIGNS] != [word for word in new.expected if word in _SIGNS]
     )
+
+
+def _swaps_the_predicate(old: Claim, new: Claim) -> bool:
+    """As from `user.is_admin` to `user.is_active`: with no expected value, the last name is all that is claimed."""
+    was, now = ([word for _, word in outermost(claim.subject) if is_name(word)][-1:] for claim in (old, new))
+    return old.relation == "true" and len(old.subject) > 1 and was != now
 
 
 def _has_subject_of(old: Claim, new: Claim) -> bool:
