@@ -16,10 +16,11 @@ def _due_ticket(engine: Engine, state: FeatureState) -> tickets.Ticket | None:
     return ticket if ticket and ticket.run_id == state.run_id else None
 
 
-def is_at_rest(engine: Engine, state: FeatureState) -> bool:
+async def is_at_rest(engine: Engine, state: FeatureState) -> bool:
     """Not running, and not about to be resumed. Raises if the daemon that should resume it is gone, or cannot."""
     if (ticket := _due_ticket(engine, state)) is None:
-        return not state.running
+        # The ticket may be gone, or another run's, because the daemon has gone on since `state` was read.
+        return not state.running and (await engine.state(state.feature)).run_id == state.run_id
     if DaemonHome(engine.project.env).running() is None:
         message, hint = f"The daemon stopped while it had {state.feature}.", "`pice daemon start` resumes it."
         raise PiceError(
@@ -47,7 +48,7 @@ async def wait_for_rest(engine: Engine, feature: str, seconds: float | None) -> 
         async with asyncio.timeout(seconds):
             if _due_ticket(engine, state) and DaemonHome(engine.project.env).running():
                 await start(engine.project.env)  # it may be waiting for this environment's keys
-            while not is_at_rest(engine, state):
+            while not await is_at_rest(engine, state):
                 await asyncio.sleep(0.1)
                 state = await engine.state(feature)
     except TimeoutError as error:

@@ -35,7 +35,7 @@ async def follow_status(engine: Engine, feature: str | None, as_frames: bool) ->
             position = number
             if not name.startswith(ERRAND):
                 _show(event, await engine.state(name), as_frames=as_frames, names_feature=feature is None)
-        if followed and is_at_rest(engine, followed):
+        if followed and await is_at_rest(engine, followed):
             status, exit_code = ending(followed)
             if as_frames:
                 print_frame("terminal", exit_code=exit_code, status=status)

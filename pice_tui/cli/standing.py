@@ -53,6 +53,6 @@ async def is_going_on(engine: Engine, state: FeatureState) -> bool:
     from pice_core.daemon.waiting import is_at_rest
 
     try:
-        return not is_at_rest(engine, state) or (await engine.state(state.feature)).run_id != state.run_id
+        return not await is_at_rest(engine, state)
     except PiceError:  # the daemon is gone
         return False

@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 
 from pice_core.daemon.home import DaemonHome
+from pice_core.daemon.waiting import is_at_rest
+from pice_core.engine import Engine
+from pice_core.project import Project
 from tests.support.sandbox import PLAN, Sandbox, criterion, is_alive, plan_text, wait_until
 
 EDIT = {"write": {"cart.py": "total = sum\n"}}
@@ -134,6 +137,17 @@ def test_d8_each_job_keeps_its_own_root_and_keys_even_across_a_kill(box):
     for repo in (one, two):
         assert (repo.folder / "seen").read_text() == f"key-of-{repo.folder.name} {repo.root}\n" * 2
     assert b"key-of" not in box.stored_bytes()
+
+
+async def test_a_waiter_does_not_end_on_a_state_that_the_daemon_has_left_behind(box):
+    repo = sibling(box, "one")
+    interrupt(repo, {})
+    async with Engine(Project(repo.root, repo.env)) as engine:
+        interrupted = await engine.state("totals")
+        repo.pice("daemon", "start")
+        assert repo.pice("status", "totals", "--wait").code == 0
+        assert (interrupted.outcome, await is_at_rest(engine, interrupted)) == ("failed-interrupted", False)
+        assert await is_at_rest(engine, await engine.state("totals"))
 
 
 def interrupt(repo, env):

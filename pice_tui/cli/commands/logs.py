@@ -46,7 +46,7 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
             else:
                 sys.stdout.write(f"{clock(line.at)} {line.layer:<10} {line.source:<11} {tool_line(line.text, root)}\n")
         sys.stdout.flush()
-        if not args.follow or is_at_rest(engine, state):
+        if not args.follow or await is_at_rest(engine, state):
             break
         await asyncio.sleep(0.1)
     if args.stream_json:
