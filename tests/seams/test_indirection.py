@@ -138,7 +138,7 @@ def test_a_wrappers_default_origin_is_no_part_of_the_path():
             function get(url, options) { return send(apiUrl + url, options) }
             export default { get }
             """,
-        "web/page.ts": "import api from './api'\napi.get('a/all')\napi.get('b/all')\napi.get('c/all')\napi.get('old/all')",
+        "web/page.ts": "import api from './api'\n" + "".join(f"api.get('{name}/all')\n" for name in "abcx"),
     }
     assert not findings("openapi_compliance", before, {"web/config.ts": ("8080", "8081")})
     [found] = findings("openapi_compliance", before, {"api.py": ('"/a/', '"/z/')})
@@ -152,3 +152,30 @@ def test_a_link_does_not_hide_a_condition():
     assert not findings("cold_start_order", {**RUST, "compose.yaml": compose + waits}, both)
     [found] = findings("cold_start_order", both, {"compose.yaml": (waits, "")})
     assert found.severity == "fail" and "ready" in found.message
+
+
+def test_a_variable_that_compose_now_supplies_by_other_means():
+    before = {
+        ".env.example": "DEBUG=1\nFRONT_URL=a",
+        "compose.yaml": "services:\n  app:\n    build: .\n    environment:\n      FRONT_URL: ${FRONT_URL}",
+        "app.py": 'os.environ["FRONT_URL"]',
+    }
+    dropped = {".env.example": "DEBUG=1"}
+    assert not findings("config_mismatch", before, {**dropped, "compose.yaml": ("URL}", "URL:-http://a.example}")})
+    [found] = findings("config_mismatch", before, dropped)
+    assert found.severity == "fail"
+
+
+@pytest.mark.parametrize(("path", "severity"), [(".env.testing", "warn"), (".env.production", "fail")])
+def test_tests_may_do_without_a_variable_that_is_not_required(path, severity):
+    declared = "DEBUG=1\nMAIL_USER=a"
+    before = {".env.example": declared, path: declared, "config/mail.php": "<?php return [env('MAIL_USER')];"}
+    [found] = findings("config_mismatch", before, {path: "DEBUG=1"})
+    assert found.severity == severity
+
+
+def test_a_dev_servers_port_may_become_a_default():
+    before = {"dev.sh": "python manage.py runserver 0.0.0.0:8000", "vite.config.js": "target: 'http://localhost:8000'"}
+    assert not findings("network_topology", before, {"dev.sh": ("8000", "${PORT:-8000}")})
+    [found] = findings("network_topology", before, {"dev.sh": ("8000", "${PORT:-9000}")})
+    assert found.severity == "fail"

@@ -1,6 +1,7 @@
 """config_mismatch: variables that code needs, against those that are declared."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -23,6 +24,7 @@ from pice_core.seams.readers.facts import Declared, Origin, Read
 
 _RESTORE = "Declare it again, or stop reading it."
 _HOMES: tuple[Origin, ...] = ("env file", "container", "config map", "platform", "image")
+_FOR_TESTS = re.compile(r"[._-](?:test(?:ing)?|ci|e2e)\b[^/]*$")
 _HAS_NO_STRICT_READ = (".js", ".mjs", ".cjs", ".ts", ".tsx", ".jsx", ".go")
 
 
@@ -143,11 +145,15 @@ def _dropped_from_one_file(facts: Facts, base: Facts) -> Iterator[Problem]:
         before, after = ({variable.path for variable in same} for same in (earlier, now.declared.get(name, [])))
         if not after or not after < before or is_ambient(name):  # gone altogether, kept, or moved
             continue
+        reads = now.reads.get(name, [])
+        fed_compose = any(read.by_compose for read in then.reads.get(name, []))
+        if fed_compose and any(variable.origin == "container" for variable in now.declared[name]):
+            reads = [read for read in reads if read.by_compose]  # the code gets it from its container, as before
         for was in earlier:
             is_dropped = was.path not in after and facts.under(Declared, was.path)
             is_inherited = any(was.path.startswith(f"{path}.") and "ample" not in was.path for path in after)
             if is_dropped and not is_inherited and was.origin in ("env file", "platform"):
-                yield from _still_read(facts, was, now.reads.get(name, []))
+                yield from _still_read(facts, was, reads)
 
 
 def _still_read(facts: Facts, was: Declared, reads: list[Read]) -> Iterator[Problem]:
@@ -158,6 +164,7 @@ def _still_read(facts: Facts, was: Declared, reads: list[Read]) -> Iterator[Prob
     folder = posixpath.dirname(was.path) if was.origin == "platform" else facts.package_of(was.path)
     served = [read for read in reads if is_needed(read) and is_within(read.path, folder) and not is_side_program(read)]
     if read := min(served, key=is_in_a_variant, default=None):
-        is_sure = not is_in_a_variant(read) and (read.need == "required" or was.origin == "env file")
+        is_for_use = was.origin == "env file" and not _FOR_TESTS.search(was.path)
+        is_sure = not is_in_a_variant(read) and (read.need == "required" or is_for_use)
         message = f"`{was.name}` is still read, and {was.path} no longer declares it."
         yield Problem((was.path, was.name), message, read, [was], _RESTORE, is_sure)

@@ -67,7 +67,7 @@ def _local_links(facts: Facts) -> Iterator[Link]:
     if not wanted:
         return
     direct: dict[str, Located] = {f"{q.value:.0f}": q for q in facts.of(Quantity) if q.meaning == "listens" and q.value}
-    direct |= {port: script for script in facts.of(Text) for port in flagged_ports(script.text)}
+    direct |= {port: script for script in facts.of(Text) for port in flagged_ports(interpolate(script.text, {}))}
     direct |= {v.value: v for v in facts.of(Declared) if v.origin == "env file" and v.name.endswith("PORT")}
     published = {s.filled(port.label): port for _, s in each_service(facts) for port in s.container.published}
     for address in wanted:
