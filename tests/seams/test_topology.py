@@ -230,6 +230,29 @@ def test_a_check_with_nothing_to_read_is_skipped():
     assert (statuses["service_discovery"], statuses["retry_storm"]) == ("passed", "skipped")
 
 
+@pytest.mark.parametrize(("line", "count"), [("./wait-for-it.sh $DB_HOST:5432 -- ./migrate", 0), ("./migrate", 1)])
+def test_an_entrypoint_may_wait_in_place_of_compose(line, count):
+    app = "  app:\n    build: .\n    environment: {DB_HOST: db}\n"
+    before = {
+        "compose.yml": f"services:\n  db:\n    image: postgres\n{app}    depends_on: [db]\n",
+        "Dockerfile": 'FROM python:3.12\nCOPY . /app\nENTRYPOINT ["/app/start.sh"]\n',
+        "start.sh": "# wait-for nothing\n./migrate\n",
+    }
+    edits = {"compose.yml": ("    depends_on: [db]\n", ""), "start.sh": ("./migrate", line)}
+    assert len(findings("cold_start_order", before, edits)) == count
+
+
+def test_a_proxy_does_not_take_on_the_ports_of_a_program_that_is_mounted_into_it():
+    before = {
+        "compose.yml": "services:\n  web:\n    image: nginx\n    ports: ['8000:8000']\n"
+        "    volumes: ['./site.conf:/etc/nginx/conf.d/default.conf', './public:/app/public']\n",
+        "site.conf": "server {\n  listen 8000;\n}\n",
+        "package.json": "{}",
+        "server.js": "const app = require('express')()\napp.listen(options.port)\n",
+    }
+    assert findings("network_topology", before, {"compose.yml": ("./public:/app/public", "./:/app")}) == []
+
+
 @pytest.mark.parametrize(("source", "severities"), [("image: adminer", []), ("image: dpage/pgadmin4", ["warn"])])
 def test_a_databases_console_need_not_wait_for_it(source, severities):
     compose = f"services:\n  db:\n    image: postgres\n  console:\n    {source}\n    depends_on: [db]\n"

@@ -10,7 +10,7 @@ from pice_core.seams.checks.constants import shared_constant
 from pice_core.seams.checks.images import SERVER_PORTS, Known, image_name, known_image
 from pice_core.seams.facts import F, Facts, is_within
 from pice_core.seams.problems import Located
-from pice_core.seams.readers.facts import Address, Container, Declared, Meaning, Probe, Quantity, Stage, Text
+from pice_core.seams.readers.facts import Address, Container, Declared, Meaning, Probe, Quantity, Stage, Text, Wait
 from pice_core.seams.readers.values import addresses_in, addresses_of, amount, interpolate, joined
 
 _PORT_FLAG = re.compile(
@@ -109,6 +109,14 @@ class Service:
         return commands + [Text(s.path, s.line, self.filled(s.text), s.label) for s in scripts]
 
     @cached_property
+    def start_up(self) -> str:
+        """All that it runs before it serves, as far as that may wait for another service."""
+        direct = " ".join(command.text for command in self.commands if not command.label)
+        scripts = _SHELL_SCRIPT.findall(direct)
+        waits = [wait.text for wait in self.own(Wait) if posixpath.basename(wait.path) in scripts] if scripts else []
+        return " ".join([self.container.waits, direct, *waits])
+
+    @cached_property
     def probes(self) -> list[Probe]:
         inherited = (
             [self.stage.probe] if self.stage and self.stage.probe and self.container.platform == "compose" else []
@@ -123,6 +131,8 @@ class Service:
         """The facts of its code, and of the config files that are mounted into it."""
         in_code = [f for folder in self.folders for f in self._facts.under(fact_type, folder) if self.runs(f.path)]
         mounts = [mount for mount in self.container.mounts if self.known or not self.folders]
+        if self.known and not self.folders:  # a stock server is given a whole program only to serve its files
+            mounts = [mount for mount in mounts if mount not in self._facts.packages]
         return list(dict.fromkeys([*in_code, *(f for mount in mounts for f in self._facts.under(fact_type, mount))]))
 
     def quantities(self, meaning: Meaning) -> list[Quantity]:

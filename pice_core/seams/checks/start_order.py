@@ -33,9 +33,7 @@ def start_links(facts: Facts) -> Iterator[Link]:
             continue
         yield from _health_conditions(stack, service)
         awaited = _awaited(stack, service)
-        script = " ".join(
-            [service.container.waits, *(command.text for command in service.commands if not command.label)]
-        )
+        script = service.start_up
         uses = {reach.host: reach for reach in service.reaches if reach.host in stack.hosts}
         # A store that it was told to wait for, and a job such as a migration, are needed with no address in sight.
         is_opaque = not service.reaches and not service.known

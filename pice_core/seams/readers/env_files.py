@@ -5,7 +5,17 @@ from collections.abc import Iterator
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
-from pice_core.seams.readers.facts import Address, Declared, LocalRequest, Origin, Probe, Read, SharedConstant, Text
+from pice_core.seams.readers.facts import (
+    Address,
+    Declared,
+    LocalRequest,
+    Origin,
+    Probe,
+    Read,
+    SharedConstant,
+    Text,
+    Wait,
+)
 from pice_core.seams.readers.values import VARIABLE_NAME, declared, masked, variables
 
 _ENTRY = re.compile(
@@ -17,6 +27,7 @@ _LOCAL_URL = re.compile(r"[/@](?:localhost|127\.0\.0\.1):(\d+)")
 _DEV_PROXY = re.compile(rf"""^(?![ \t]*//).*(?:target|destination|proxy|/api["']?)["']?:.*{_LOCAL_URL.pattern}""", re.M)
 _QUOTED_NAME = re.compile(r"""["']([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)["']""")
 _ASSIGNMENT = re.compile(r"""(?<![\w$-])([A-Z][A-Z0-9_]+)(?:=|[ \t]+[:?]?=[ \t])""")
+_WAITS_FOR_A_SERVER = re.compile(r"^[^#\n]{0,200}?(?:wait[-_]for|dockerize|\b(?:until|while !) ).{0,200}", re.M)
 _STARTS_SERVER = re.compile(
     r"^(?![ \t]*(?:#|echo))[^\n]*\b(?:gunicorn|uvicorn|uwsgi|daphne|granian|runserver|fastapi run|rails s|puma)"
     r"(?:\\\n|.)*",
@@ -83,6 +94,8 @@ def read_script(file: File) -> Iterator[Fact]:
     yield from assignments(file.path, file.text, "platform" if file.name.endswith(".toml") else "script")
     for start in _STARTS_SERVER.finditer(file.text) if file.name.endswith((".sh", "Procfile")) else ():
         yield Text(file.path, file.line_at(start.start()), masked(start[0].replace("\\\n", " ")), file.name)
+    for wait in _WAITS_FOR_A_SERVER.finditer(file.text) if file.name.endswith(".sh") else ():
+        yield Wait(file.path, file.line_at(wait.start()), masked(wait[0]))
     # Whoever runs a script may give it these by hand, so they serve only to notice a rename.
     for found in _DEMANDED.finditer(file.text) if file.name.endswith(".sh") else ():
         yield Read(file.path, file.line_at(found.start()), found[1] or found[2], "defaulted")

@@ -57,6 +57,12 @@ class Declared(Fact, frozen=True):
     spelled: str = ""  # as for `Read`
 
 
+class Wait(Fact, frozen=True):
+    """A line of a shell script that waits for a server."""
+
+    text: str
+
+
 class Text(Fact, frozen=True):
     """A value that may still hold `${VARIABLES}`."""
 

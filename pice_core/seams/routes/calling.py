@@ -54,6 +54,8 @@ class CallingReader:
         if not urls:
             return False
         base = "" if rule.shared else self._base(call)
+        if own_base := call.pick(("baseURL",)):  # which takes the place of its client's
+            base = most_literal(self._values.strings(own_base))
         is_bare = self._is_bare(call, given)
         if call.receiver and call.name == "uri":  # client.get().uri(path)
             start = syntax.read_call(call.receiver)

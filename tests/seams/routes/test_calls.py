@@ -54,6 +54,13 @@ def test_a_new_page_that_leaves_out_the_prefix_is_not_explained_away():
     assert len(check({"shop/server.py": SERVER}, {"app.js": page})) == 3
 
 
+@pytest.mark.parametrize(("base", "count"), [("https://plugins.example.com", 0), ("/api", 1)])
+def test_a_calls_own_base_replaces_its_clients(base, count):
+    client = 'const api = axios.create({ baseURL: "/api" });\napi.get("/orders");\n'
+    added = f'api.get("/plugins", {{ baseURL: "{base}" }});\n'
+    assert len(check({**SHOP, "web/a.ts": client}, {"web/a.ts": client + added})) == count
+
+
 def test_a_bundle_is_not_read():
     assert check(SHOP, {"static/app.js": 'fetch("/api/invoices");' * 500}) == []
 
