@@ -39,7 +39,9 @@ def wait_until(condition, seconds=60):
 
 def is_alive(pid):
     try:
-        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+        process = psutil.Process(int(pid))
+        # It shows as a zombie once its first thread has ended, and holds its locks until the last one has.
+        return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
     except psutil.NoSuchProcess:
         return False
 
