@@ -19,7 +19,7 @@ from pice_core.metrics.refresh import refresh_metrics
 from pice_core.plans.cards import PlanCard, plan_cards
 from pice_core.project import Project
 from pice_core.results import Decision, Evaluation, Gate
-from pice_core.state import ERRAND, INTERRUPTED, FeatureState, Observer, Summary, apply, can_go_on
+from pice_core.state import ERRAND, INTERRUPTED, FeatureState, Observer, Summary, apply, is_resumable
 from pice_core.store.journal import Journal
 from pice_core.store.locks import is_locked
 from pice_core.store.logs import log_path
@@ -114,8 +114,7 @@ class Engine:
     async def cancel(self, feature: str) -> bool:
         """Stop a run in any process, or keep a stopped one from being resumed. False if there was neither."""
         state = await self.state(feature)
-        is_resumable = state.outcome == INTERRUPTED.status or can_go_on(state)
-        if not state.running and (state.cancel_requested or not is_resumable):
+        if not state.running and (state.cancel_requested or not is_resumable(state)):
             return False
         state = await self._append(feature, lambda _: [events.CancelRequested()])
         for _ in range(_CANCEL_WAIT_SECS * 20):

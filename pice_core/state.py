@@ -138,6 +138,10 @@ def can_go_on(state: FeatureState) -> bool:
     return bool(decided) and not is_final_no
 
 
+def is_resumable(state: FeatureState) -> bool:
+    return state.outcome == INTERRUPTED.status or can_go_on(state)
+
+
 Observer = Callable[[events.Event, FeatureState], None]
 
 

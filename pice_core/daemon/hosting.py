@@ -17,7 +17,7 @@ from pice_core.gates.decisions import is_overdue
 from pice_core.jobs import Job
 from pice_core.project import Project
 from pice_core.secrets.masking import Masker, known_secrets
-from pice_core.state import FeatureState, can_go_on
+from pice_core.state import FeatureState, is_resumable
 
 _POLL_SECS = 0.25
 log = logging.getLogger("pice.daemon")
@@ -79,7 +79,7 @@ class HostedJob:
                 state, seen = await engine.state(feature), position
             if state.run_id != self.latest.run_id or state.cancel_requested:
                 return False
-            if state.outcome == "failed-interrupted" or can_go_on(state):
+            if is_resumable(state):
                 return True
             if not state.pending_gates:
                 return False

@@ -6,12 +6,12 @@ from pice_core.daemon import tickets
 from pice_core.daemon.home import DaemonHome
 from pice_core.engine import Engine
 from pice_core.errors import PiceError
-from pice_core.state import FeatureState, can_go_on
+from pice_core.state import FeatureState, is_resumable
 
 
 def _due_ticket(engine: Engine, state: FeatureState) -> tickets.Ticket | None:
     """The ticket of a run that the daemon should take further."""
-    is_due = not state.cancel_requested and (state.outcome == "failed-interrupted" or can_go_on(state))
+    is_due = not state.cancel_requested and is_resumable(state)
     ticket = tickets.find(DaemonHome(engine.project.env), engine.project, state.feature) if is_due else None
     return ticket if ticket and ticket.run_id == state.run_id else None
 
