@@ -83,16 +83,16 @@ def string_of(node: "SgNode | None") -> str | None:
 
 
 class Rules:
-    """`folder` holds python.yaml, javascript.yaml (for TypeScript too), go.yaml and so on, each a list of `Rule`."""
+    """Each folder holds python.yaml, javascript.yaml (for TypeScript too), go.yaml and so on, each a list of `Rule`."""
 
-    def __init__(self, folder: Path):
-        self._folder = folder
+    def __init__(self, *folders: Path):
+        self._folders = folders
         self._loaded: dict[str, list[Rule]] = {}
 
     def of(self, language: str) -> list[Rule]:
         if language not in self._loaded:
-            path = self._folder / f"{language}.yaml"
-            self._loaded[language] = load_data(path, list[Rule]) if path.exists() else []
+            paths = [folder / f"{language}.yaml" for folder in self._folders]
+            self._loaded[language] = [rule for path in paths if path.exists() for rule in load_data(path, list[Rule])]
         return self._loaded[language]
 
     def matches(self, file: File) -> Iterator[Match]:

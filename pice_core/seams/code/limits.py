@@ -1,4 +1,4 @@
-"""Addresses, ports, time-outs, pools and retries in code."""
+"""Ports, time-outs, pools and retries in code."""
 
 import re
 from collections.abc import Iterator
@@ -7,16 +7,11 @@ from typing import TYPE_CHECKING
 from pice_core.seams.code.syntax import assigned, constant_in, function_around, name_of, number, option, subject
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Match, line_of
-from pice_core.seams.readers.facts import Address, Probe, Quantity, Retry
-from pice_core.seams.readers.values import addresses_of
+from pice_core.seams.readers.facts import Quantity, Retry
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_KEY_BEFORE = re.compile(r"""([A-Za-z_]\w*)["']?\]?\)?\s*(?::\s*\w+\s*)?(?:=>|:?=|:|,|\|\||\?\?|\?:|or|\()\s*$""")
-_OVERRIDE = re.compile(r"""(?:env|ENV|Env).*?\b([A-Z][A-Z0-9_]{2,})\b""")
-_TAKES_A_HOST = re.compile(r"(?:Redis|[cC]onnect|createClient|Dial\w*|Jedis\w*)\($")
-_PORT_NEARBY = re.compile(r"""\bport["']?\s*(?:=>|[:=])\s*["']?(\d{2,5})\b""", re.I)
 _WAITS = re.compile(r"sleep|delay|(?<!a)wait|backoff|back_off|setTimeout|time\.After|timer|pause|ticker", re.I)
 _CATCHES = re.compile(r"\b(?:except|catch|rescue|err [!=]= nil|Err\(|is_ok|status_code|\.ok\b)")
 _REMOTE = re.compile(
@@ -27,32 +22,12 @@ _BOUND = re.compile(r"(?:range\((?:\d, *)?|<=?\s*|\.\.[=.]?|range |^)([\w.]+?)(?
 _ENDLESS = re.compile(r"(?:while\s*\(?\s*[tT]rue\s*\)?|loop|for\s*(?:\(;;\))?)\W*")
 
 
-def address(file: File, match: Match) -> Iterator[Address]:
-    parent, start = match.node.parent(), match.node.range().start
-    if parent is None or parent.kind() == "expression_statement" or "\n" in match.node.text():  # a docstring
-        return
-    before = file.code[start.index - start.column : start.index]
-    key = "HOST_ADDR" if _TAKES_A_HOST.search(before) else found[1] if (found := _KEY_BEFORE.search(before)) else ""
-    override = _OVERRIDE.search(before)
-    key = "" if before.rstrip().endswith(",") and not override else key  # the item before it in a list is no key
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key)
-    for host, port in addresses_of(f"_{name}", re.sub(r"""^\w?["'`]|["'`]$""", "", match.node.text())):
-        siblings = holder.text() if (holder := parent.parent()) and len(holder.text()) < 600 else ""
-        nearby = None if port else _PORT_NEARBY.search(siblings)
-        yield Address(file.path, match.line, host, nearby[1] if nearby else port, override[1] if override else "")
-
-
 def _port_in(file: File, text: str) -> str:
     """The part that gives the port in `":8080"`, `":" + port`, `("0.0.0.0", 80)` or a formatted string."""
     if re.fullmatch(r"&?\w+", text):
         text = assigned(file, text.lstrip("&")) or text
     found = re.fullmatch(r"""(?:.*["'`][\w.\[\]:]*:\$?\{?|.*["'\]]\s*[,+]\s*)([\w.]+)[}"'`)]*""", text)
     return found[1] if found and "env" not in text.lower() else text
-
-
-def probe(file: File, match: Match) -> Iterator[Probe]:
-    if (path := match.text("VALUE").strip('"')).startswith("/"):
-        yield Probe(file.path, match.line, url_path=path)
 
 
 def quantity(file: File, match: Match) -> Iterator[Quantity]:

@@ -1,0 +1,54 @@
+- fact: read
+  keywords: [process.env, meta.env, Bun.env]
+  rule:
+    any:
+      - {kind: member_expression, all: [{has: {field: object, matches: env}}, {has: {field: property, pattern: $VALUE}}]}
+      - {kind: subscript_expression, all: [{has: {field: object, matches: env}}, {has: {field: index, pattern: $VALUE}}]}
+    # t3-env lists each variable again beside its schema, which alone says whether it is needed. Vite sets BASE_URL itself.
+    not: {any: [{regex: 'meta.env.BASE_URL'}, {inside: {kind: pair, stopBy: end, has: {field: key, regex: 'runtimeEnv$'}}}]}
+  utils: &env {env: {kind: member_expression, regex: '^(process|import\.meta|Bun)\.env$'}}
+- fact: read  # of a validated copy, whose schema says what is required
+  keywords: [env., envVars.]
+  hint: '(?<![\w.])env(?:Vars)?\.[A-Z]'
+  rule: {kind: member_expression, regex: '^env(Vars)?\.[A-Z][A-Z0-9_]+$', has: {field: property, pattern: $VALUE}}
+  data: {need: defaulted}
+- {fact: read, keywords: [Deno.env], call: 'Deno\.env\.get'}
+- fact: destructured
+  keywords: [= process.env, = import.meta.env]
+  hint: '\}\s*= (?:process|import\.meta)\.env'
+  rule: {kind: object_pattern, inside: {kind: variable_declarator, has: {field: value, matches: env}}}
+  utils: *env
+- fact: validated
+  keywords: [process.env, meta.env, createEnv, cleanEnv, ConfigModule, envSchema, EnvSchema]
+  hint: 'zod|[jJ]oi|yup|valibot|envalid'
+  rule:
+    kind: pair
+    all:
+      - has: {field: key, pattern: $NAME, regex: '^.?[A-Z][A-Z0-9_]+.?$'}
+      - has: {field: value, pattern: $VALUE, regex: '^((z|zod|Joi|joi|yup|Yup|v)[. \n]|(str|num|bool|port|url|host|email|json)\()'}
+- fact: decorated
+  keywords: [class-validator]
+  hint: 'class \w*Env'
+  rule:
+    kind: public_field_definition
+    all: [{has: {kind: decorator}}, {has: {field: name, pattern: $NAME, regex: '^[A-Z][A-Z0-9_]+$'}}]
+- fact: listed
+  keywords: [$env/static]
+  rule: {kind: named_imports, inside: {kind: import_statement, stopBy: end, regex: 'env/static'}}
+- fact: listed
+  keywords: ['process.env[']
+  rule:
+    kind: array
+    any:
+      - inside: {kind: variable_declarator, stopBy: {kind: lexical_declaration}, has: {field: name, regex: '^(required|REQUIRED)'}}
+      - inside: {kind: arguments, inside: {kind: call_expression, regex: '^(check|require|assert|ensure|validate)'}}
+- {fact: helper_call, keywords: [getOrThrow], call: '[cC]onfig\w*\.getOrThrow(?:<.*>)?', data: {library: required}}
+- {fact: helper_call, keywords: [ConfigService], call: '[cC]onfig\w*\.get(?:<.*>)?', data: {library: plain}}
+- {fact: helper_call, keywords: [prisma/config], call: '^env', data: {library: required}}
+- fact: helper_call
+  keywords: ['(']
+  hint: '\(\s*["''][A-Z][A-Z0-9]*_[A-Z0-9_]+["'']|[eE]nv\w*\(\s*["''][A-Z]'
+  call: '^(?:\w+\.)?(?!get$)\w+'
+- fact: sets_each  # next.config.js, Vite's `define`, pm2, and infrastructure as code
+  keywords: ['env:', 'environment:', 'define:']
+  rule: {kind: object, inside: {kind: pair, has: {field: key, regex: '^(env|environment|define)$'}}}

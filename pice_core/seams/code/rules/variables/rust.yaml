@@ -1,0 +1,17 @@
+- {fact: read, keywords: ['env::var', 'dotenv::var', 'dotenvy::var'], call: '(?:env|dotenvy?)::var(?:_os)?'}
+- fact: read
+  keywords: ['env!(']
+  rule:
+    kind: macro_invocation
+    regex: '^(dot)?env!'
+    has: {kind: token_tree, has: {kind: string_literal, pattern: $VALUE}}
+  data: {raises: true}
+- fact: derived
+  keywords: [env]
+  hint: '#\[(?:clap|arg|structopt|envconfig)\(|envy::from_env'
+  rule: {kind: field_declaration, has: {field: name, pattern: $NAME}}
+- {fact: sets, keywords: [set_var], call: set_var}
+- fact: helper_call
+  keywords: ['("']
+  hint: '\("[A-Z][A-Z0-9]*_[A-Z0-9_]+"|env\w*\("[A-Z]'
+  call: '^(?:\w+::)*(?!var(?:_os)?$)\w+(?:::<.*>)?'
