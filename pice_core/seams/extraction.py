@@ -9,6 +9,7 @@ from pice_core.seams.facts import Fact, Packed, Unreadable, pack
 from pice_core.seams.files import File, ParseError, is_foreign, is_test
 from pice_core.text import one_line
 
+_START_OF_A_NAME = "(?:^|/)"
 _MAX_SOURCE_CHARS = 2**20
 _MINIFIED_LINE_CHARS = 500  # on average
 
@@ -23,12 +24,17 @@ class Extractor:
     in_tests: bool = False
 
     @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        return re.compile(self.paths)
+    def takes(self) -> Callable[[str], object]:
+        """Whether it reads the file at a path."""
+        rest = self.paths.removeprefix(_START_OF_A_NAME)
+        if rest == self.paths or "^" in rest.replace("[^", ""):
+            return re.compile(self.paths).search
+        search = re.compile(f"/{rest}").search  # several times as fast, since it starts with a literal
+        return lambda path: search(f"/{path}")
 
 
 def wanting(path: str, extractors: Sequence[Extractor]) -> list[Extractor]:
-    found = [extractor for extractor in extractors if extractor.pattern.search(path)]
+    found = [extractor for extractor in extractors if extractor.takes(path)]
     if not found or is_foreign(path):
         return []
     return [extractor for extractor in found if extractor.in_tests] if is_test(path) else found

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -27,23 +27,25 @@ _GRAMMARS = {
 SOURCE = r"\.(?:py|[cm]?[jt]sx?|vue|svelte|go|rb|rake|ru|php|java|kt|rs)$"
 _SCRIPT = re.compile(r"(?:<script\b[^>]*>)(.*?)</script>", re.S)
 _FOREIGN = re.compile(
-    r"(?:^|/)(?:node_modules|bower_components|vendor|third[_-]party|site-packages|dist|\.(?:pice|next|yarn|venv))/"
-    r"|[.-](?:min|bundle)\.js$|(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml)$"
+    r"/(?:node_modules|bower_components|vendor|third[_-]party|site-packages|dist|\.(?:pice|next|yarn|venv))/"
+    r"|[.-](?:min|bundle)\.js$|/(?:package-lock\.json|pnpm-lock\.yaml)$"
 )
 _TEST = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|__mocks__|testdata|fixtures|__fixtures__|e2e|cypress|playwright)/"
-    r"|(?:^|/)(?:spec/.*\.rb|test_[^/]*\.py|tests\.py|conftest\.py)$"
+    r"/(?:tests?|__tests__|__mocks__|testdata|fixtures|__fixtures__|e2e|cypress|playwright)/"
+    r"|/(?:spec/.*\.rb|test_[^/]*\.py|tests\.py|conftest\.py)$"
     r"|(?:_test\.(?:go|py|rb)|\.(?:test|spec|stories|e2e-spec)\.[cm]?[jt]sx?)$"
 )
+_KINDS_ASKED: dict[str, frozenset[str]] = {}  # by grammar
+_compiled = cache(re.compile)
 
 
 def is_foreign(path: str) -> bool:
     """Vendored or built, and so never read."""
-    return bool(_FOREIGN.search(path))
+    return bool(_FOREIGN.search(f"/{path}"))
 
 
 def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
+    return bool(_TEST.search(f"/{path}"))
 
 
 class ParseError(Exception):
@@ -62,11 +64,20 @@ class File:
         self._grammar = _GRAMMARS.get(self.name.rpartition(".")[2], "")
         self.language = "javascript" if self._grammar in ("typescript", "tsx") else self._grammar
         self._held: dict[str, bool] = {}
+        self._mentioned: dict[str, bool] = {}
+        self._walked: frozenset[str] = frozenset()
+        self._nodes: list[tuple[str, SgNode]] = []
 
     def holds(self, keyword: str) -> bool:
         if (held := self._held.get(keyword)) is None:
             held = self._held[keyword] = keyword in self.text
         return held
+
+    def mentions(self, pattern: str) -> bool:
+        """Whether the text holds a match for this regular expression."""
+        if (found := self._mentioned.get(pattern)) is None:
+            found = self._mentioned[pattern] = bool(_compiled(pattern).search(self.text))
+        return found
 
     def line_at(self, offset: int) -> int:
         return bisect_left(self._line_ends, offset) + 1
@@ -84,6 +95,15 @@ class File:
             raise ParseError("pice has no grammar for it")
         return SgRoot(self.code, self._grammar).root()
 
+    def nodes(self, *kinds: str) -> list["SgNode"]:
+        """Those of these kinds, in the order of the text. One walk gathers all that any file has been asked for."""
+        if not self._walked.issuperset(kinds):
+            asked = _KINDS_ASKED.get(self._grammar, frozenset({"ERROR"})).union(kinds)
+            self._nodes = [(node.kind(), node) for node in self.tree.find_all(any=[{"kind": kind} for kind in asked])]
+            self._walked = _KINDS_ASKED[self._grammar] = asked
+        wanted = set(kinds)
+        return [node for kind, node in self._nodes if kind in wanted]
+
     @cached_property
     def code(self) -> str:
         """What is parsed: the text, or only a component's scripts, on their own lines."""
@@ -93,7 +113,9 @@ class File:
 
     def syntax_error_line(self) -> int | None:
         """None too if nothing had the file parsed, or if it is a template and so not all code."""
-        error = self.tree.find(kind="ERROR") if "tree" in vars(self) and ".blade." not in self.name else None
+        if "tree" not in vars(self) or ".blade." in self.name:
+            return None
+        error = next(iter(self.nodes("ERROR")), None) if self._walked else self.tree.find(kind="ERROR")
         return error.range().start.line + 1 if error else None
 
     @cached_property

@@ -75,7 +75,9 @@ class Indexer:
         small = [blob for _, blob, _ in files if blob in sizes and sizes[blob] <= MAX_FILE_BYTES]
         contents = dict(zip(small, await self._repo.read_blobs(small), strict=True))
         if is_sent:
-            found = await extract_in_child(self._repo.project, {path: contents.get(blob) for path, blob, _ in files})
+            places = {id(extractor): place for place, extractor in enumerate(self._extractors)}
+            work = {path: (contents.get(blob), [places[id(e)] for e in wanted]) for path, blob, wanted in files}
+            found = await extract_in_child(self._repo.project, work)
         else:
             found = await asyncio.to_thread(
                 lambda: {path: extract(path, contents.get(blob), extractors) for path, blob, extractors in files}

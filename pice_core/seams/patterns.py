@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import msgspec
 
 from pice_core.seams.files import File
+from pice_core.seams.keywords import Keywords
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -88,6 +89,7 @@ class Rules:
     def __init__(self, *folders: Path):
         self._folders = folders
         self._loaded: dict[str, list[Rule]] = {}
+        self._keywords: dict[str, tuple[Keywords, list[tuple[str, str, str]]]] = {}
 
     def of(self, language: str) -> list[Rule]:
         if language not in self._loaded:
@@ -95,17 +97,30 @@ class Rules:
             self._loaded[language] = [rule for path in paths if path.exists() for rule in load_data(path, list[Rule])]
         return self._loaded[language]
 
+    def keywords_in(self, file: File) -> set[str]:
+        """The keyword `a & b` asks for `a` in the path and `b` in the text."""
+        if file.language not in self._keywords:
+            words = [word for rule in self.of(file.language) for word in rule.keywords]
+            placed = [word.partition(" & ") for word in words if " & " in word]
+            self._keywords[file.language] = Keywords([*words, *(text for _, _, text in placed)]), placed
+        keywords, placed = self._keywords[file.language]
+        held = keywords.found_in(file.text)
+        return held | {"".join(parts) for parts in placed if parts[2] in held and parts[0] in file.path}
+
     def matches(self, file: File) -> Iterator[Match]:
         """Rule by rule. A file that holds no rule's keyword is not parsed."""
         calls = None
+        held = self.keywords_in(file)
         for rule in self.of(file.language):
-            if not any(map(file.holds, rule.keywords)) or (rule.hint and not _compiled(rule.hint).search(file.text)):
+            if held.isdisjoint(rule.keywords) or (rule.hint and not file.mentions(rule.hint)):
                 continue
             if rule.call:
                 calls = _calls(file) if calls is None else calls
                 ends_callee = _compiled(f"(?:{rule.call})$").search
                 for callee in filter(ends_callee, calls):
                     yield from (Match(rule, node, callee, arguments) for node, arguments in calls[callee])
+            elif rule.rule.keys() == {"kind"}:
+                yield from (Match(rule, node) for node in file.nodes(rule.rule["kind"]))
             else:
                 config: Any = {"rule": rule.rule, "constraints": rule.constraints, "utils": rule.utils}
                 yield from (Match(rule, node) for node in file.tree.find_all(config))
@@ -114,7 +129,7 @@ class Rules:
 def _calls(file: File) -> dict[str, list[tuple["SgNode", "SgNode"]]]:
     """Each call with its arguments, by the end of the text before them. One search serves every `call` rule."""
     calls: dict[str, list[tuple[SgNode, SgNode]]] = {}
-    for arguments in file.tree.find_all(any=[{"kind": kind} for kind in _ARGUMENT_LISTS[file.language]]):
+    for arguments in file.nodes(*_ARGUMENT_LISTS[file.language]):
         node = arguments.parent()
         if node and (node := node.parent() if node.kind() == "call_suffix" else node):
             end = arguments.range().start.index

@@ -66,7 +66,7 @@ async def _check(
     renames = await indexer.renames(old, new, old_tree, new_tree)
     # A spec that is ignored, vendored or outside the project is read from the disk, and is the same on both sides.
     for path in specs.keys() - old.keys() - new.keys():
-        old[path] = new[path] = extract(path, specs[path], [e for e in extractors if e.pattern.search(path)])
+        old[path] = new[path] = extract(path, specs[path], [e for e in extractors if e.takes(path)])
     chosen = [check for check in checks if check.id not in disabled]
     return await asyncio.to_thread(compare, chosen, Facts(old, frozenset(specs)), Facts(new, frozenset(specs)), renames)
 

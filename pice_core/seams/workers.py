@@ -8,11 +8,11 @@ import msgspec
 from pice_core.errors import PiceError
 from pice_core.processes import Child
 from pice_core.project import Project
-from pice_core.seams.extraction import extract, wanting
+from pice_core.seams.extraction import extract
 from pice_core.seams.facts import Packed
 from pice_core.seams.registry import load_registry
 
-Contents = dict[str, bytes | None]
+Contents = dict[str, tuple[bytes | None, list[int]]]  # by path: the bytes, and the places of its extractors
 
 
 async def extract_in_child(project: Project, contents: Contents) -> dict[str, Packed]:
@@ -35,7 +35,7 @@ async def extract_in_child(project: Project, contents: Contents) -> dict[str, Pa
 def _serve() -> None:
     contents = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Contents)
     extractors = load_registry().extractors
-    found = {path: extract(path, content, wanting(path, extractors)) for path, content in contents.items()}
+    found = {path: extract(path, data, [extractors[n] for n in places]) for path, (data, places) in contents.items()}
     sys.stdout.buffer.write(msgspec.msgpack.encode(found))
 
 
