@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 from pice_core.errors import PiceError
 from pice_core.project import Project
+from pice_core.saving import save
 
 # A hook that starts pice passes on GIT_DIR, GIT_INDEX_FILE and more, which would point git elsewhere.
 _KEPT = ("GIT_CONFIG", "GIT_EXEC_PATH", "GIT_SSH", "GIT_SSL", "GIT_ASKPASS", "GIT_HTTP", "GIT_ALLOW_PROTOCOL")
@@ -16,11 +17,17 @@ _SETTINGS = (
     f"core.hooksPath={os.devnull}",
     "core.splitIndex=false",
     "core.fsmonitor=false",
+    # By these four, git would take an edited file for an unchanged one.
     "core.ignoreStat=false",
+    "core.checkStat=default",
+    "core.trustctime=true",
+    "core.useReplaceRefs=false",
     "core.safecrlf=false",
     "core.quotePath=false",
     "diff.suppressBlankEmpty=false",
+    "diff.renameLimit=1000",
     "log.showSignature=false",
+    "i18n.logOutputEncoding=UTF-8",
 )
 THIS_REPOSITORY = {"GIT_DIR": ".git", "GIT_WORK_TREE": "."}  # with -C, for a submodule of a worktree
 
@@ -100,10 +107,7 @@ class Repo:
         alternates = repo.store / "objects/info/alternates"
         if not alternates.exists() or alternates.read_bytes() != os.fsencode(objects):
             project.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            alternates.parent.mkdir(parents=True, exist_ok=True)
-            with repo.scratch_file() as draft:
-                draft.write_bytes(os.fsencode(objects))
-                draft.replace(alternates)
+            save(alternates, os.fsencode(objects))
         return repo
 
     async def run(self, *args: str, stdin: bytes = b"", index: Path | None = None) -> bytes:

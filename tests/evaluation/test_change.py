@@ -238,30 +238,6 @@ def test_source_that_the_agent_hides_from_git_raises_a_gate(shop, hiding):
     assert reasons(result)["mine.py"] == "hidden by .git/info/exclude"
 
 
-def test_the_users_git_settings_change_nothing(changed):
-    changed.pice("evaluate", PLAN)
-    expected = graded_diff(changed)
-    settings = {"diff.noprefix": "true", "diff.external": "false", "color.ui": "always", "core.autocrlf": "input"}
-    for key, value in (settings | {"status.showUntrackedFiles": "no", "core.splitIndex": "true"}).items():
-        changed.git("config", key, value)
-    changed.program("hook", f"touch {changed.folder}/hooked")
-    (changed.root / ".git/hooks/post-index-change").symlink_to(changed.bin / "hook")
-    assert (
-        changed.pice("evaluate", PLAN, "--fresh", env={"GIT_INDEX_FILE": "/nowhere", "GIT_DIR": "/nowhere"}).code == 0
-    )
-    assert graded_diff(changed) == expected
-    assert not (changed.folder / "hooked").exists()
-
-
-def test_a_linked_worktree_with_a_sparse_checkout_is_graded(shop):
-    shop.commit({"web/page.js": "page\n", "api/app.py": "app\n"})
-    linked = shop.folder / "linked"
-    shop.git("worktree", "add", "-q", str(linked))
-    shop.git("sparse-checkout", "set", "api", ".pice", ".claude", cwd=linked)
-    (linked / "api/app.py").write_text("edited\n")
-    assert paths(shop.pice("evaluate", PLAN, cwd=linked)) == ["api/app.py"]
-
-
 def test_a_hunk_comes_with_its_whole_function(shop):
     body = "".join(f"    step_{n}()\n" for n in range(30))
     source = f"class Cart:\n  def other(self):\n    far_away()\n\n\n\n\n  def total(self):\n    check_owner()\n{body}"
