@@ -33,6 +33,7 @@ class Project:
         self.is_worktree = inside[1:2] == ("worktrees",)
         self.state_dir = state_home / (inside[0] if self.is_worktree else self.root_hash[:12])
         self.worktrees = self.state_dir / "worktrees"
+        self.overlays = self.state_dir / "overlays"  # a Python environment for each worktree that needs one
         self._worktree_name = inside[2] if self.is_worktree and inside[2:] else None
 
     def at(self, worktree: str | None) -> "Project":

@@ -4,17 +4,16 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-import msgspec
-
 from pice_core.daemon.home import DaemonHome
 from pice_core.daemon.variables import can_be_stored, is_of_a_terminal
 from pice_core.engine import Engine
 from pice_core.jobs import Job
 from pice_core.project import Project
 from pice_core.stamps import digest
+from pice_core.store.formats import FileRecord
 
 
-class Ticket(msgspec.Struct):
+class Ticket(FileRecord):
     root: str
     feature: str
     run_id: str
@@ -58,25 +57,15 @@ def issue(project: Project, feature: str, run_id: str, job: Job) -> Ticket:
 
 def save(home: DaemonHome, ticket: Ticket) -> None:
     home.jobs.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = _path(home, ticket.root, ticket.feature)
-    draft = path.with_suffix(".tmp")
-    draft.write_bytes(msgspec.json.encode(ticket))
-    draft.replace(path)
-
-
-def _read(path: Path) -> Ticket | None:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Ticket)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return None
+    ticket.write(_path(home, ticket.root, ticket.feature))
 
 
 def find(home: DaemonHome, project: Project, feature: str) -> Ticket | None:
-    return _read(_path(home, str(project.root), feature))
+    return Ticket.read(_path(home, str(project.root), feature))
 
 
 def all_tickets(home: DaemonHome) -> list[Ticket]:
-    return list(filter(None, map(_read, sorted(home.jobs.glob("*.json")))))
+    return list(filter(None, map(Ticket.read, sorted(home.jobs.glob("*.json")))))
 
 
 async def open_tickets(home: DaemonHome) -> list[Ticket]:
@@ -92,5 +81,5 @@ async def open_tickets(home: DaemonHome) -> list[Ticket]:
 def discard(home: DaemonHome, root: str, feature: str, run_id: str) -> None:
     """A later run's ticket stays."""
     path = _path(home, root, feature)
-    if (ticket := _read(path)) and ticket.run_id == run_id:
+    if (ticket := Ticket.read(path)) and ticket.run_id == run_id:
         path.unlink(missing_ok=True)

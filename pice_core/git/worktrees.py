@@ -31,7 +31,8 @@ async def add_worktree(project: Project, folder: Path, branch: str | None, *, is
 
 async def remove_worktree(project: Project, folder: Path) -> None:
     """This one alone: `git worktree prune` would also forget the user's own that are moved or unmounted."""
-    shutil.rmtree(folder, ignore_errors=True)
+    for own in (folder, project.overlays / folder.name):
+        shutil.rmtree(own, ignore_errors=True)
     project.git_link(folder.name).unlink(missing_ok=True)
     with contextlib.suppress(GitError):  # git has no record of it
         await run_git(project, "worktree", "remove", "--force", "--force", str(folder))

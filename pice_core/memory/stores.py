@@ -10,6 +10,7 @@ import msgspec
 from pice_core.documents.problems import InvalidFile, Problem, read_text
 from pice_core.memory.records import Memory, Store
 from pice_core.project import Project
+from pice_core.saving import save
 
 LEARNINGS_FILE = ".pice/learnings.md"
 _OPENING = re.compile(r"^<!-- pice-memory\b", re.M)
@@ -70,9 +71,7 @@ class Stores:
             for start, end in reversed(spans):
                 text = text[:start] + text[end:]
             if spans:
-                draft = path.with_suffix(".tmp")
-                draft.write_text(text, encoding="utf-8")
-                draft.replace(path)
+                save(path, text.encode())
             removed += len(spans)
         return removed
 

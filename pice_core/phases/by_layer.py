@@ -12,7 +12,6 @@ from pice_core.errors import PiceError
 from pice_core.evaluation import file_kinds
 from pice_core.evaluation.change import from_root
 from pice_core.evaluation.commands.preview import Step
-from pice_core.evaluation.proof.relocation import Relocation
 from pice_core.git.diff import changed_entries
 from pice_core.git.history import head_tree
 from pice_core.git.repo import Entry, Repo
@@ -22,11 +21,12 @@ from pice_core.layers.activation import files_by_layer
 from pice_core.layers.definition import Layers
 from pice_core.layers.graph import cohorts
 from pice_core.phases import briefs, worktrees
-from pice_core.phases.redirection import commands_env
 from pice_core.phases.turn import Start, take_turn
 from pice_core.plans.plan import Plan, Task
 from pice_core.plans.traceability import named_files
 from pice_core.project import Project
+from pice_core.relocation.environment import commands_env
+from pice_core.relocation.paths import Relocation
 from pice_core.results import Attempt, LayerWork
 from pice_core.run import Run
 from pice_core.stamps import digest, unique_stamp

@@ -15,7 +15,7 @@ from pice_core.phases.naming import feature_for, plan_here, restart
 from pice_core.phases.placement import Placement
 from pice_core.phases.planning import write_plan
 from pice_core.phases.running import open_run
-from pice_core.phases.worktrees import commit_progress, doubt_misled_commands, set_up_once
+from pice_core.phases.worktrees import commit_progress, set_up_once
 from pice_core.plans.contract import general_contract, intent_contract
 from pice_core.plans.plan import Plan, load_plan, require_contract
 from pice_core.plans.spec import read_spec
@@ -49,16 +49,13 @@ class Launcher:
             if builds_apart:
                 await set_up_once(run)
             yield run, base
-            await doubt_misled_commands(run)
             if builds_apart:
                 await commit_progress(run)
 
     async def plan(self, request: str, spec: Path | None) -> FeatureState:
         requested = self._requested(request, spec)
-        async with self._open(await feature_for(self._project, self._journal, requested, resume=False), "plan") as (
-            run,
-            _,
-        ):
+        feature = await feature_for(self._project, self._journal, requested, resume=False)
+        async with self._open(feature, "plan") as (run, _):
             await run.emit(requested)
             await write_plan(run)
         return run.state
@@ -143,10 +140,8 @@ class Launcher:
 
     async def _evaluate_without_plan(self, branch: str | None, options: Options) -> FeatureState:
         title = f"Changes on {branch or 'a detached HEAD'}"
-        async with self._open(f"changes-on-{slug(branch or 'head', words=12)}", "evaluate", options) as (
-            run,
-            base,
-        ):
+        feature = f"changes-on-{slug(branch or 'head', words=12)}"
+        async with self._open(feature, "evaluate", options) as (run, base):
             contract = general_contract("A change with no plan", run.policy.workflow.defaults.tier)
             await evaluate(run, Subject(title, contract), options, base)
         return run.state

@@ -11,13 +11,14 @@ from pice_core.evaluation.guards.policy import review_policy
 from pice_core.evaluation.guards.policy_watch import PolicyWatch, on_disk
 from pice_core.git.repo import Repo
 from pice_core.git.worktrees import add_worktree, remove_worktree
-from pice_core.phases.worktrees import Origin, branch_of, bring, checkout_of, origin_of
+from pice_core.phases.worktrees import branch_of, bring
 from pice_core.project import Project
 from pice_core.secrets.masking import Masker, known_secrets
 from pice_core.stamps import digest
 from pice_core.state import FeatureState
 from pice_core.store.journal import Journal
 from pice_core.store.locks import is_locked
+from pice_core.store.origins import Origin, checkout_of, origin_of
 from pice_core.text import printable
 
 
@@ -103,7 +104,7 @@ class Placement:
 
 def _furnish(worktree: Project, origin: Origin, policy: Policy, names: Iterable[str]) -> None:
     """Bring those of the files that the checkout has changed since they were last brought."""
-    from pice_core.phases.redirection import environments_to_bring
+    from pice_core.relocation.environment import environments_to_bring
 
     checkout = policy.project
     for name in (name for name in names if not name.startswith(("/", ".."))):

@@ -10,12 +10,12 @@ from pice_core.evaluation.commands.preview import as_text, preview
 from pice_core.memory.recall import recall
 from pice_core.phases import briefs
 from pice_core.phases.agent import ask_agent, choose_agent, watching_policy
-from pice_core.plans.editing import save
 from pice_core.plans.plan import Plan, parse_plan
 from pice_core.plans.spec import read_spec
 from pice_core.plans.traceability import untraced
 from pice_core.project import PLAN_FOLDERS
 from pice_core.run import Run
+from pice_core.saving import save
 from pice_core.stamps import unique_stamp
 from pice_core.text import printable
 
@@ -99,9 +99,7 @@ def _checked(name: str, draft: str) -> Plan:
 async def _save(run: Run, path: Path, plan: Plan) -> None:
     if path.exists():
         copy = run.project.state_dir / "plans" / f"{plan.feature}.{unique_stamp()}.md"
-        copy.parent.mkdir(exist_ok=True)
-        copy.write_bytes(path.read_bytes())
+        save(copy, path.read_bytes())
         await run.emit(events.Noted(f"The earlier plan is kept at {copy}."))
-    path.parent.mkdir(parents=True, exist_ok=True)
     save(path, plan.text.encode())
     await run.emit(events.PlanRead(plan.name, plan.title))

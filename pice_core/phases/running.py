@@ -18,7 +18,6 @@ from pice_core.git.repo import Repo, current_branch
 from pice_core.host.sandboxes.choice import choose_sandbox
 from pice_core.host.sandboxes.container import started_box, with_boxed_agents
 from pice_core.metrics.refresh import refresh_metrics
-from pice_core.phases.worktrees import checkout_of
 from pice_core.processes import end_marked, marked
 from pice_core.project import Project
 from pice_core.results import Base, Obstacle
@@ -28,6 +27,7 @@ from pice_core.state import INTERRUPTED, Observer
 from pice_core.store.grades import GradeCache
 from pice_core.store.journal import Journal
 from pice_core.store.locks import feature_lock
+from pice_core.store.origins import checkout_of
 
 _CANCELLED = Obstacle(status="cancelled", message="The run was cancelled.", hint=INTERRUPTED.hint)
 
@@ -61,7 +61,7 @@ async def open_run(
         review = await review_policy(repo, journal, base, options.approve)
         policy = load_policy(PolicyFiles(project, review.overlay))
         check_layer_names(policy, options.layers)
-        policy = _redirect(policy, options)
+        policy = await _redirect(policy, options)
         sandbox = await choose_sandbox(project, policy.settings, run_id, required=options.needs_sandbox)
         if sandbox and orphaned_run:
             await sandbox.sweep(orphaned_run)
@@ -71,15 +71,15 @@ async def open_run(
             yield run, base
 
 
-def _redirect(policy: Policy, options: Options) -> Policy:
+async def _redirect(policy: Policy, options: Options) -> Policy:
     """Have agents and commands in a worktree load its code, and not the checkout's."""
     project, checkout = policy.project, checkout_of(policy.project)
     if checkout is project and not options.by_layer:
         return policy
-    from pice_core.phases.redirection import agents_env, redirected
+    from pice_core.relocation.environment import agents_env, redirected
 
     project.env = {**project.env, **agents_env(project, checkout.repository())}
-    return policy if checkout is project else redirected(policy, checkout.repository())
+    return policy if checkout is project else await redirected(policy, checkout.repository())
 
 
 async def _require_same_root(repo: Repo, base: Base) -> None:

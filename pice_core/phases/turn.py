@@ -14,7 +14,7 @@ from pice_core.errors import PiceError
 from pice_core.evaluation import file_kinds
 from pice_core.evaluation.change import from_root, shown
 from pice_core.evaluation.commands.preview import Step, preview
-from pice_core.evaluation.commands.rounds import commands_for, run_commands
+from pice_core.evaluation.commands.rounds import commands_for, misled_commands, run_commands
 from pice_core.evaluation.commands.shell import NO_BYTECODE
 from pice_core.evaluation.guards.hidden import could_hide_source, written_while_ignored
 from pice_core.gates.concerns import Concern, raise_gate
@@ -23,7 +23,6 @@ from pice_core.git.diff import changed_entries
 from pice_core.git.repo import Repo
 from pice_core.git.snapshot import take_snapshot
 from pice_core.phases.agent import ask_agent
-from pice_core.phases.worktrees import misled_commands
 from pice_core.plans.contract import Contract
 from pice_core.plans.editing import set_tick
 from pice_core.plans.plan import Plan

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from pice_core import events
@@ -19,41 +18,12 @@ from pice_core.git.snapshot import Snapshot
 from pice_core.git.worktrees import commit_paths, untracked_among
 from pice_core.memory.stores import LEARNINGS_FILE
 from pice_core.project import Project
-from pice_core.results import Evaluation, Obstacle
+from pice_core.relocation.paths import Relocation
+from pice_core.results import Evaluation
 from pice_core.run import Run
 from pice_core.stamps import unique_stamp
+from pice_core.store.origins import checkout_of, origin_of
 from pice_core.text import one_line, slug, some
-
-
-class Origin(msgspec.Struct):
-    """Where a feature's worktree came from, and what it has been given. It is kept out of agents' reach."""
-
-    feature: str
-    checkout: str  # the project's root there
-    brought: dict[str, str] = {}  # a digest of each file, as the checkout had it
-    globs: list[str] = []  # of the ignored files that were brought
-    setup: str | None = None  # the command that last succeeded
-
-    def save(self, worktree: Project) -> None:
-        file = _origin_file(worktree)
-        file.parent.mkdir(exist_ok=True)
-        (draft := file.with_suffix(".new")).write_bytes(msgspec.json.encode(self))
-        draft.replace(file)
-
-
-def _origin_file(worktree: Project) -> Path:
-    return worktree.state_dir / "origins" / f"{worktree.repository().name}.json"
-
-
-def origin_of(project: Project) -> Origin | None:
-    is_known = project.is_worktree and project.git_root and _origin_file(project).exists()
-    return msgspec.json.decode(_origin_file(project).read_bytes(), type=Origin) if is_known else None
-
-
-def checkout_of(project: Project) -> Project:
-    """The one that a feature's worktree was made from. Any other project is its own."""
-    origin = origin_of(project)
-    return project.at(origin.checkout if origin else None)
 
 
 def branch_of(feature: str) -> str:
@@ -62,8 +32,6 @@ def branch_of(feature: str) -> str:
 
 def bring(checkout: Project, worktree: Project, globs: Iterable[str]) -> None:
     """Copy in the ignored files that these name, and that the worktree lacks."""
-    from pice_core.evaluation.proof.relocation import Relocation
-
     moved = Relocation(checkout.repository(), worktree.repository())
 
     def lacking(path: Path, *, is_named: bool = False) -> Iterator[Path]:
@@ -97,23 +65,6 @@ async def set_up_once(run: Run) -> None:
     if origin and origin.setup != command:
         await set_up(run, run.project.root)
         replace(origin, setup=command).save(run.project)
-
-
-def misled_commands(run: Run, commands: Iterable[Command]) -> list[Obstacle]:
-    """Those that would test the checkout from this feature's worktree."""
-    if (checkout := checkout_of(run.project)) is run.project:
-        return []
-    from pice_core.phases.redirection import ways_back
-
-    return list(ways_back(run.policy, checkout.repository(), commands))
-
-
-async def doubt_misled_commands(run: Run) -> None:
-    """They are refused before an agent starts, but the agent may have edited a script since, or made a link."""
-    if evaluation := run.state.evaluation:
-        misled = misled_commands(run, (Command(result.run, result.cwd) for result in evaluation.commands))
-        if new := [obstacle for obstacle in misled if obstacle not in evaluation.obstacles]:
-            await run.emit(events.EvaluationUpdated(replace(evaluation, obstacles=[*evaluation.obstacles, *new])))
 
 
 async def commit_progress(run: Run) -> None:

@@ -5,20 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pice_core.plans.plan import Task, parse_plan
+from pice_core.saving import save
 from pice_core.text import one_line
 
 
 def _read(path: Path) -> tuple[list[bytes], list[Task]]:
     raw = path.read_bytes()
     return raw.splitlines(keepends=True), parse_plan(path.name, raw.decode("utf-8-sig")).tasks
-
-
-def save(path: Path, content: bytes) -> None:
-    """By renaming, so that a kill never leaves half a plan, and a link is never written through."""
-    draft = path.with_name(f".{path.name}.tmp")
-    draft.unlink(missing_ok=True)
-    draft.write_bytes(content)
-    draft.replace(path)
 
 
 def set_tick(path: Path, task_id: str, *, ticked: bool) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pice_core.errors import PiceError
 from pice_core.project import Project
+from pice_core.saving import save
 from pice_core.stamps import timestamp, unique_stamp
 
 BACKUPS = ".pice/backups"
@@ -31,7 +32,7 @@ def write_files(project: Project, files: Mapping[str, str], *, force: bool) -> W
     backups = _back_up(project, differing)
     for name in created:
         if name in differing or name not in existing:
-            _replace(project.root / name, files[name])
+            save(project.root / name, files[name].encode())
     return Written(created, skipped, backups)
 
 
@@ -46,18 +47,5 @@ def _back_up(project: Project, names: list[str]) -> list[str]:
         (project.root / backup).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(project.root / name, project.root / backup, follow_symlinks=(project.root / name).exists())
     if backups:
-        _replace(project.root / BACKUPS / ".gitignore", "*\n")
+        save(project.root / BACKUPS / ".gitignore", b"*\n")
     return list(backups.values())
-
-
-def _replace(path: Path, text: str) -> None:
-    """By renaming, so that a full disk leaves the old file whole and a link's target is never written to."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{unique_stamp()}.tmp")
-    try:
-        draft.write_bytes(text.encode())
-        if path.is_file():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -1,6 +1,5 @@
 """The grade cache: in the journal, or in a folder that CI keeps between runners."""
 
-import os
 from pathlib import Path
 
 import msgspec
@@ -8,6 +7,7 @@ import msgspec
 from pice_core.errors import PiceError
 from pice_core.project import Project
 from pice_core.protocol.wire import Grade
+from pice_core.saving import save
 from pice_core.store.journal import Journal
 
 
@@ -26,14 +26,18 @@ class GradeCache:
         if self._folder is None:
             stored = await self._journal.recall("grade", key)
         else:
-            stored = file.read_text(encoding="utf-8") if (file := self._folder / f"{key}.json").is_file() else None
-        return msgspec.json.decode(stored, type=Grade) if stored else None
+            stored = (
+                file.read_text(encoding="utf-8", errors="replace")
+                if (file := self._folder / f"{key}.json").is_file()
+                else None
+            )
+        try:
+            return msgspec.json.decode(stored, type=Grade) if stored else None
+        except msgspec.DecodeError as error:  # taken as a miss, it would let a failing grade be cast again
+            raise PiceError("state-unavailable", f"The cached grade {key} is damaged.", "Pass --fresh.") from error
 
     async def put(self, key: str, grade: Grade) -> None:
         if self._folder is None:
             await self._journal.remember("grade", key, grade)
-            return
-        self._folder.mkdir(parents=True, exist_ok=True)
-        draft = self._folder / f"{key}.{os.getpid()}.tmp"
-        draft.write_bytes(msgspec.json.encode(grade))
-        draft.replace(self._folder / f"{key}.json")
+        else:
+            save(self._folder / f"{key}.json", msgspec.json.encode(grade))

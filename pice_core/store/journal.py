@@ -14,8 +14,8 @@ from pice_core.errors import PiceError
 from pice_core.events import Event
 from pice_core.stamps import digest
 from pice_core.state import ERRAND, FeatureState, Summary, apply, summarize
+from pice_core.store.formats import FORMAT_VERSION, refuse_if_newer
 
-FORMAT_VERSION = 1
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS events (
@@ -69,9 +69,7 @@ class Journal:
         self._db = db = await aiosqlite.connect(self.path, timeout=30, isolation_level=None)
         try:
             ((version,),) = await db.execute_fetchall("PRAGMA user_version")
-            if version > FORMAT_VERSION:
-                message = f"{self.path} was written by a newer pice (format {version})."
-                raise PiceError("state-too-new", message, "Upgrade pice.")
+            refuse_if_newer(self.path, version)
             if version == 0:
                 await _switch_to_wal(db)
                 await db.executescript(_SCHEMA)

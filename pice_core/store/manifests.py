@@ -1,11 +1,10 @@
 """The manifest file, which other tools read and pice never does."""
 
-import os
-
 import msgspec
 
 from pice_core.manifest import manifest
 from pice_core.project import Project
+from pice_core.saving import save
 from pice_core.state import ERRAND, FeatureState
 
 
@@ -13,6 +12,4 @@ def write_manifest(project: Project, state: FeatureState) -> None:
     if state.feature.startswith(ERRAND):
         return
     path = project.state_dir / f"{state.feature}.manifest.json"
-    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest(state, project.root_hash))) + b"\n")
-    draft.replace(path)
+    save(path, msgspec.json.format(msgspec.json.encode(manifest(state, project.root_hash))) + b"\n")

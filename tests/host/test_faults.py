@@ -157,6 +157,21 @@ def test_a_newer_journal_is_refused_untouched(changed):
     assert journal_of(changed).read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("stored", "status"), [('{"format": 99, "engine": 7}', "state-too-new"), ('{"format": 1, "e', "state-unavailable")]
+)
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [("box/started.json", ["evaluate", PLAN]), ("../../daemon.jobs/a.json", ["daemon", "status"])],
+)
+def test_a_newer_or_damaged_record_is_refused_untouched(changed, name, command, stored, status):
+    changed.pice("evaluate", PLAN)
+    (record := journal_of(changed).parent / name).parent.mkdir()
+    record.write_text(stored)
+    result = changed.pice(*command)
+    assert (result["status"], record.name in result["error"], record.read_text()) == (status, True, stored)
+
+
 def test_state_kept_inside_the_repository_is_not_part_of_the_change(changed):
     result = changed.pice("evaluate", PLAN, env={"PICE_STATE_DIR": ".state"})
     assert ([file["path"] for file in result["files"]], result["stale"]) == (["cart.py"], False)

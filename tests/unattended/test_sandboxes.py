@@ -17,7 +17,7 @@ from pice_core.project import Project
 from tests.support.agents import loopback_only, require, texts
 from tests.support.mock_model import MockModel
 from tests.support.sandbox import is_alive
-from tests.unattended.conftest import TODO, todo_text
+from tests.unattended.conftest import TODO, install_editable, todo_text
 
 AGENTS = Path(__file__).parents[2] / ".agents"
 
@@ -55,6 +55,15 @@ def test_without_a_sandbox_the_same_script_does_get_out(sketch):
     sketch.script(implement=[{"sh": script.split("; echo PLANTED >> " + str(sketch.root))[0] + ")", "say": "DONE T1"}])
     sketch.pice("auto", "--yes", "--no-critic", "--no-sandbox")
     assert not none_worked()
+
+
+def test_a_worktrees_python_is_seen_inside(confined):
+    install_editable(confined)
+    under_tmp = [f"{confined.folder}/venv", str(confined.root)]  # anywhere else they would be seen as they are
+    confined.configure(sandbox={"mounts": confined.settings["sandbox"]["mounts"] + under_tmp})
+    confined.commit({TODO: todo_text(1, "python -I -c 'import shop; assert shop.total is max'")})
+    confined.script(implement=[{"write": {"src/shop/__init__.py": "total = max\n"}, "say": "DONE T1"}])
+    assert confined.pice("auto", "--yes", "--no-critic", "--worktree").code == 0
 
 
 def with_husky(box):

@@ -1,13 +1,11 @@
 """`execute --by-layer` and `run --worktree`."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support.sandbox import PLAN, criterion, plan_text, wait_until
-from tests.unattended.conftest import TODO, todo_text
+from tests.unattended.conftest import TODO, install_editable, todo_text
 
 LAYERS = """
 [layers]
@@ -139,12 +137,7 @@ RIGHT, WRONG = "total = sum\n", "total = lambda prices: 0\n"
 
 @pytest.fixture
 def editable(shop):
-    """As after `pip install -e .` in an activated environment."""
-    venv = shop.folder / "venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    (next(venv.glob("lib/*/site-packages")) / "__editable__.shop.pth").write_text(f"{shop.root}/src\n")
-    shop.env["PATH"] = f"{venv}/bin:{shop.env['PATH']}"
-    shop.commit({".gitignore": ".venv/\n__pycache__/\n", "src/shop/__init__.py": RIGHT})
+    install_editable(shop)
     return shop
 
 
@@ -154,30 +147,56 @@ def run_apart(box, command, files, *more):
     return box.pice("run", PLAN, "--yes", "--worktree", *more)
 
 
+CHILD = f"""import subprocess, sys
+sys.exit(subprocess.run([sys.executable, "-c", {CHECK[11:-1]!r}], env={{}}).returncode)
+"""
+
+
 @pytest.mark.parametrize(("old", "new", "code"), [(RIGHT, WRONG, 2), (WRONG, RIGHT, 0)])
-@pytest.mark.parametrize("command", [CHECK, f"PYTHONPATH=src {CHECK}"])
+@pytest.mark.parametrize("command", [CHECK, f"PYTHONPATH=. {CHECK}", CHECK.replace("-c", "-I -c"), "child-test"])
 def test_an_editable_install_leads_to_the_worktrees_code(editable, command, old, new, code):
+    script = editable.folder / "venv/bin/child-test"
+    script.write_text(f"#!{script.with_name('python')}\n{CHILD}")
+    script.chmod(0o755)
     editable.write({"src/shop/__init__.py": old})
     result = run_apart(editable, command, {"src/shop/__init__.py": new})
     assert (result.code, result["status"]) == (code, "evaluation-failed" if code else "passed")
 
 
-@pytest.mark.parametrize("command", [f"PYTHONPATH=. {CHECK}", CHECK.replace("-c", "-I -c")])
-def test_a_command_that_shuts_the_redirection_out_is_refused_and_the_remedy_works(editable, command):
-    editable.write({"src/shop/__init__.py": WRONG})
-    refused = run_apart(editable, command, {"src/shop/__init__.py": RIGHT})
+@pytest.mark.parametrize("how", ["inside the project", "behind a shim"])
+def test_a_tests_own_child_imports_the_worktree_wherever_the_environment_is(editable, how):
+    venv, editable.env["PATH"] = editable.folder / "venv", str(editable.bin)
+    if how == "behind a shim":
+        editable.program("python", f'exec {venv}/bin/python "$@"')
+    else:
+        editable.env["PATH"] = f"{venv.rename(editable.root / '.venv')}/bin:{editable.bin}"
+    editable.write({"child.py": CHILD})
+    assert run_apart(editable, "python child.py", {"src/shop/__init__.py": WRONG}).code == 2
+
+
+@pytest.mark.parametrize("start", ["{venv}/bin/", "V={venv}; PYTHONPATH=. $V/bin/"])
+def test_a_command_that_names_the_environment_is_refused(editable, start):
+    command = start.format(venv=editable.folder / "venv") + CHECK
+    refused = run_apart(editable, command, {"src/shop/__init__.py": WRONG})
     assert (refused["status"], editable.calls()) == ("broken-environment", [])
-    assert "inside the project" in refused["hint"]
-    venv = (editable.folder / "venv").rename(editable.root / ".venv")
-    editable.env["PATH"] = f"{venv}/bin:{editable.bin}"
-    assert editable.pice("run", PLAN, "--yes").code == 0
+    assert "call its programs by name" in refused["hint"]
+
+
+def test_a_runner_with_a_python_of_its_own_may_not_set_the_hook_aside(editable):
+    (editable.folder / "venv/bin/pytest").touch(0o755)
+    editable.env["PATH"] = f"{editable.bin}:{editable.folder}/venv/bin"
+    (editable.bin / "pytest").unlink()
+    refused = run_apart(editable, "PYTHONPATH=. pytest", {"src/shop/__init__.py": WRONG})
+    assert "sets PYTHONPATH aside" in refused["error"]
 
 
 def test_a_script_that_the_agent_points_at_the_checkout_cannot_pass(editable):
     editable.write({"check.sh": CHECK})
-    result = run_apart(editable, "sh check.sh", {"src/shop/__init__.py": WRONG, "check.sh": f"PYTHONPATH= {CHECK}"})
+    misled = f". {editable.folder}/venv/bin/activate; PYTHONPATH= {CHECK}"
+    result = run_apart(editable, "sh check.sh", {"src/shop/__init__.py": WRONG, "check.sh": misled})
     assert (result.code, editable.pice("status")["summaries"][0]["overall_status"]) == (1, "inconclusive")
     assert "Pice-Tree" not in editable.git("log", "-1", "pice/totals")
+    assert not editable.calls("grade")
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from pice_core.git.snapshot import Snapshot
 from pice_core.results import CommandResult, Criterion, Obstacle
 from pice_core.run import Run
 from pice_core.store.by_products import by_products, set_by_products
+from pice_core.store.origins import checkout_of
 from pice_core.text import some
 
 _MEND_IT = "No agent is sent to repair this. Mend the environment, or the command, and evaluate again."
@@ -32,6 +33,15 @@ def project_checks(run: Run) -> list[Command]:
 def commands_for(run: Run, criteria: Sequence[Criterion]) -> list[Command]:
     """Each distinct command once."""
     return list(dict.fromkeys([*(Command(c.run) for c in criteria if c.run), *project_checks(run)]))
+
+
+def misled_commands(run: Run, commands: Sequence[Command]) -> list[Obstacle]:
+    """Those that would test the user's checkout from this feature's worktree."""
+    if (checkout := checkout_of(run.project)) is run.project:
+        return []
+    from pice_core.relocation.ways_back import ways_back
+
+    return list(ways_back(run.policy, checkout.repository(), commands))
 
 
 async def run_commands(
@@ -65,6 +75,7 @@ async def run_commands(
                     message = f"The tree does not settle: {rewrites[0]}, a second time."
                     hint = "Use a command that checks without rewriting, or add what it writes to .gitignore."
                     obstacles.append(Obstacle(status="tree-unsettled", message=message, hint=hint))
+            obstacles += misled_commands(run, commands)  # only now, as `setup` or a command may have made a link
             if then and not obstacles:
                 await then(shell, Tested(results, tree.snapshot, obstacles))
         # What `teardown` leaves is set aside too. If it changed source, the verdict stays with the tested tree.

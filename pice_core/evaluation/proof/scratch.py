@@ -16,9 +16,11 @@ from collections.abc import AsyncIterator, Collection, Iterator, Mapping
 from pathlib import Path
 
 from pice_core.evaluation.commands.shell import NO_BYTECODE
-from pice_core.evaluation.proof.relocation import Relocation, python_env, write_anew
 from pice_core.git.checkout import ignored_paths
+from pice_core.relocation.paths import Relocation
+from pice_core.relocation.python import python_env
 from pice_core.run import Run
+from pice_core.saving import save
 from pice_core.stamps import digest
 
 MAX_IGNORED_FILES, MAX_IGNORED_BYTES = 20_000, 500 * 2**20  # for one ignored folder that holds no dependencies
@@ -132,7 +134,7 @@ class Scratch:
                 with contextlib.suppress(OSError):
                     os.removedirs(path.parent)  # Python would import an empty folder as a package
             else:
-                write_anew(path, content)
+                save(path, content)
 
     def reset(self) -> None:
         """Undo the edits and all that the last run left, so that no build outlives the source that it came from."""

@@ -87,7 +87,7 @@ class Bubblewrap:
                 yield "--tmpfs", own
         if socket := project.env.get("PICE_DAEMON_SOCKET"):
             yield from [("--ro-bind", os.devnull, socket)] * Path(socket).exists()
-        yield from (("--ro-bind-try", path, path) for path in (self._git_folder, top / ".git"))
+        yield from (("--ro-bind-try", path, path) for path in (project.overlays, self._git_folder, top / ".git"))
 
     def _home(self, home: Path) -> Iterator[tuple[object, ...]]:
         yield "--tmpfs", home

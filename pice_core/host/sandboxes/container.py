@@ -7,12 +7,11 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
-
 from pice_core.host.sandboxes.git_guard import restore_worktree_links
 from pice_core.host.sandboxes.sandbox import HARMLESS, Launch
 from pice_core.processes import Child
 from pice_core.project import Project
+from pice_core.store.formats import FileRecord
 
 AGENTS = ("claude", "codex", "pi", "opencode")
 HOME_INSIDE = "/home/pice"
@@ -33,7 +32,7 @@ true
 """
 
 
-class Started(msgspec.Struct):
+class Started(FileRecord):
     """Written by `pice box start`. While it is there, the project's runs use the box."""
 
     engine: list[str]
@@ -49,8 +48,7 @@ def box_folder(project: Project) -> Path:
 
 
 def started_box(project: Project) -> Started | None:
-    file = box_folder(project) / "started.json"
-    return msgspec.json.decode(file.read_bytes(), type=Started) if file.exists() else None
+    return Started.read(box_folder(project) / "started.json")
 
 
 def mark_started(project: Project, box: Started | None) -> None:
@@ -65,7 +63,7 @@ def mark_started(project: Project, box: Started | None) -> None:
         about = {"engine": shlex.join(box.engine), "container": box.container, "home": shlex.quote(str(project.home))}
         (folder / "bin" / agent).write_text(_SHIM.format(agent=agent, names=names, **about))
         (folder / "bin" / agent).chmod(0o700)
-    (folder / "started.json").write_bytes(msgspec.json.encode(box))
+    box.write(folder / "started.json")
 
 
 def with_boxed_agents(project: Project, *, first: bool) -> str:

@@ -6,9 +6,9 @@ import msgspec
 
 from pice_core import events
 from pice_core.documents.problems import InvalidFile, read_text
-from pice_core.plans.editing import save
 from pice_core.plans.plan import Plan, load_plan, parse_plan
 from pice_core.run import Run
+from pice_core.saving import save
 from pice_core.setup.files import write_files
 from pice_core.stamps import digest
 

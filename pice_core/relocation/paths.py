@@ -1,14 +1,15 @@
-"""Makes what names a checkout name a copy of it: text, links, installed packages and Python's imports."""
+"""Makes what names a checkout name a copy of it: text, links and the paths that installers write down."""
 
 import os
 import re
 import shutil
 import stat
-from collections.abc import Mapping
 from pathlib import Path
 
-PYTHON_HOOK = Path(__file__).with_name("python_hook")
+from pice_core.saving import save
+
 _NAMES_PATHS = re.compile(r"/\.?bin/[^/]+$|\.(?:pth|egg-link)$|/(?:__editable__|_editable_impl)[^/]*\.py$")
+_INSTALLED = re.compile(r"/(?:site-packages|node_modules|\.?venv)\b")
 _LARGE = 2**20
 
 
@@ -23,6 +24,11 @@ class Relocation:
     def text(self, text: str) -> str:
         return self._top.sub(lambda _: str(self.copy), text)
 
+    def code_named_in(self, text: str) -> list[Path]:
+        """The paths into the checkout's own code that a text holds, each as it is in the copy."""
+        paths = re.findall(rf"{re.escape(str(self.real))}(?![\w.-])[^\s'\";:]*", text)
+        return [Path(self.text(path)) for path in paths if self.text(path) != path and not _INSTALLED.search(path)]
+
     def copy_file(self, path: str, *, is_installed: bool) -> None:
         """To its place in the copy. Links are led there, and so are the paths that an installer wrote down."""
         status, copy = os.lstat(path), Path(f"{self.copy}{path.removeprefix(str(self.real))}")
@@ -33,7 +39,7 @@ class Relocation:
             if is_installed and status.st_size < _LARGE and _NAMES_PATHS.search(path):
                 text = os.fsdecode(copy.read_bytes())
                 if "\0" not in text and (moved := self.text(text)) != text:
-                    write_anew(copy, os.fsencode(moved))
+                    save(copy, os.fsencode(moved))
 
     def _target_of(self, link: Path) -> Path:
         target = link.readlink()
@@ -42,26 +48,3 @@ class Relocation:
             return target
         resolved = Path(os.path.realpath(place))
         return self.copy / resolved.relative_to(self.real) if resolved.is_relative_to(self.real) else place
-
-
-def python_env(env: Mapping[str, str], real: Path, copy: Path, hook: Path = PYTHON_HOOK) -> dict[str, str]:
-    """What to add to `env` so that Python imports from `copy` whatever it would import from `real`.
-
-    A copy named `*` is the one, of those in its folder, that Python is started in. A copy of a copy stands for both.
-    """
-    others = [path for path in env.get("PYTHONPATH", "").split(os.pathsep) if path and Path(path).name != hook.name]
-    return {
-        "PYTHONPATH": os.pathsep.join([str(hook), *others]),
-        "PICE_MOVED_FROM": "\n".join(dict.fromkeys([str(real), *env.get("PICE_MOVED_FROM", "").splitlines()])),
-        "PICE_MOVED_TO": str(copy),
-    }
-
-
-def write_anew(path: Path, content: bytes) -> None:
-    """As a new file: the old one may be read-only, or a link to the user's."""
-    mode = path.stat().st_mode if path.is_file() else None
-    path.unlink(missing_ok=True)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    if mode is not None:
-        path.chmod(mode)
