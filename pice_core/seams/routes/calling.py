@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from pice_core.seams.patterns import line_of
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import ARGUMENT, HOLE, VERBS, Called, Calling, Methods, hole
+from pice_core.seams.routes.paths import verb_of, verbs_in
 from pice_core.seams.routes.rulebook import Rule
-from pice_core.seams.routes.source import Source, last_part, verb_of, verbs_in
+from pice_core.seams.routes.source import Source, last_part
 from pice_core.seams.routes.syntax import Call
 from pice_core.seams.routes.values import PATH_PARAMETER, most_literal
 
@@ -29,7 +30,7 @@ _MENTION: Any = {
 }
 _ATTRIBUTE = re.compile(r"""(?:hx-(get|post|put|patch|delete)|<form\b[^<>]*?\saction)=(["'])(/[^"'\n]*)\2([^<>]*)""")
 _RAILS_FORM = re.compile(r"""<%=\s*form_(?:tag[ (]+|(?:with|for)\b[^%\n]*?\burl: )["'](/[^"'\n]*)["']""")
-_INTERFACE_PATH = re.compile(r'(?:\bpath\s*=\s*|Exchange\((?:\w+\s*=\s*)?)"(/[^"]*)"')
+_INTERFACE_PATH = re.compile(r'(?:\bpath\s*=\s*|(?:Exchange|@Path)\((?:\w+\s*=\s*)?)"(/[^"]*)"')
 _TEMPLATE_TAG = re.compile(r"\{\{.*?\}\}|<%=?.*?%>|\{%.*?%\}|<\?.*?\?>")
 
 
@@ -45,7 +46,7 @@ class CallingReader:
         places, methods = rule.path, self._source.methods(call, rule)
         if rule.tentative and call.arguments and (verb := call.arguments[0].text().strip("\"'`").upper()) in VERBS:
             places, methods = (1,), (verb,)  # request("POST", path)
-        given = call.pick(places)
+        given = syntax.beside(call.node, rule.path_beside) if rule.path_beside else call.pick(places)
         if not given or given.kind() in syntax.MAPS or given.kind() in syntax.FUNCTIONS:
             return False
         urls = tuple(without_tags(url) for url in self._values.strings(given))

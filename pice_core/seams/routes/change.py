@@ -5,8 +5,8 @@ from collections import defaultdict
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from pice_core.seams.problems import Located
-from pice_core.seams.routes.clients import Reach
+from pice_core.seams.problems import Located, Problem
+from pice_core.seams.routes.clients import Reach, Request
 from pice_core.seams.routes.facts import Methods
 from pice_core.seams.routes.paths import REST, Segments, is_literal, shape, show
 from pice_core.seams.routes.served import Route, Routes
@@ -64,7 +64,7 @@ class Change:
         return [route for route in self.old.all if (route.path, route.identity) not in kept]
 
     @cached_property
-    def _touched(self) -> set[str]:
+    def touched(self) -> set[str]:
         """The words in the routes that are gone or are not as they were."""
         kept = {(route.identity, route.body, route.is_unmounted) for route in self.new.all}
         gone = (route for route in self.old.all if (route.identity, route.body, route.is_unmounted) not in kept)
@@ -72,7 +72,7 @@ class Change:
 
     def may_affect(self, segments: Segments) -> bool:
         """A quick test, which spares most clients the work of being lined up."""
-        return any(word.lower().partition(".")[0] in self._touched or word in self._touched for word in segments)
+        return any(word.lower().partition(".")[0] in self.touched or word in self.touched for word in segments)
 
     @cached_property
     def first_segments(self) -> set[str]:
@@ -92,7 +92,7 @@ class Change:
         return any(route.is_unread and route.is_fallback for route in self.new.all)
 
     @cached_property
-    def _new_loose_ends(self) -> bool:
+    def has_new_loose_ends(self) -> bool:
         return any(route.is_unread and route.is_fallback for route in self.added)
 
     @cached_property
@@ -104,7 +104,7 @@ class Change:
         if not was.is_solid or not was.route or (was.route.is_catch_all and now.route):
             return False
         if not now.route:
-            return not self._new_loose_ends
+            return not self.has_new_loose_ends
         if now.route.is_unmounted:
             return not was.route.is_unmounted and was.route.is_anchored
         return now.fit < was.fit and now.route.identity in self._were
@@ -128,6 +128,16 @@ class Change:
 
 def named(methods: Methods, segments: Segments) -> str:
     return f"{'|'.join(methods)} {show(segments)}".strip()
+
+
+def broken_call(
+    change: Change, request: Request, now: Reach, was: Route | None, is_sure: bool, meant: Route | None = None
+) -> Problem:
+    what = named(request.methods, now.segments)
+    fault, there, mend = missing(change, request.methods, now, was, meant)
+    subject = f"`{what}` is called" if request.sure else f"The URL `{what}` is used"
+    key = ("call", "|".join(request.methods), show(shape(now.segments)))
+    return Problem(key, f"{subject}, but {fault}.", request, there, mend.replace("{it}", "the call"), is_sure)
 
 
 def missing(

@@ -1,55 +1,79 @@
 """`openapi_compliance`: the routes that are served, called and specified must agree."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
-from pice_core.seams.facts import Facts, kind_of
+from pice_core.seams.facts import Fact, Facts, kind_of
 from pice_core.seams.problems import Problem
 from pice_core.seams.routes.change import Change, missing, named
-from pice_core.seams.routes.clients import Aligner, Client, Offset, Reach, Request, clients_of, reach
+from pice_core.seams.routes.clients import Aligner, Client, Offset, Request, clients_of, reach
 from pice_core.seams.routes.contracts import Contracts, spec_problems
-from pice_core.seams.routes.facts import Calling, Names, Serving, Spec
-from pice_core.seams.routes.paths import Segments, is_literal, shape, show
+from pice_core.seams.routes.facts import Calling, Mentions, Names, RouteName, Serving, Shape, Spec
+from pice_core.seams.routes.judge import Judge
+from pice_core.seams.routes.route_names import name_problems
 from pice_core.seams.routes.served import Route, Routes, served_routes
+from pice_core.seams.routes.stranded import Stranded
+from pice_core.seams.routes.twins import twin_problems
 
-_OURS, _UNDERSTOOD = 0.5, 0.75  # the share of a client's calls that find a route
-_MOST_PER_CLIENT = 10
-_OWN_BASE = re.compile(
-    r"(?i)\$(\w+\.)*(vite_|next_public_|react_app_|public_)?(api|base|backend|server)_?(base)?_?(url)?"
-)
-_OWN_PORT = re.compile(r"//(localhost|127\.0\.0\.1):([3-5]00[01]|800[01]|8080)")
-_IN_A_BROWSER = (".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".html")
-_COMMON_PREFIX = re.compile(r"api|v\d+|rest")
-_ASSET = re.compile(r".*\.(?!json$)\w{2,11}")
+_MOST_AT_ONCE = 10
 
 
 def find_problems(facts: Facts, base: Facts) -> Iterator[Problem]:
     """Each problem is a difference from the base, so that the base has none."""
-    if facts is base or _as_stored(facts) == _as_stored(base):
+    if facts is base:
         return
-    old, new = Contracts(base), Contracts(facts)
+    if _differ(base, facts, Serving, RouteName):
+        yield from _capped(_merged(name_problems(base, facts)))
+    if _differ(base, facts, Shape):
+        yield from _capped(_merged(twin_problems(base, facts)))
+    if _differ(base, facts, Serving, Calling, Mentions, Names, Spec):
+        yield from _path_problems(base, facts)
+
+
+def _path_problems(base: Facts, facts: Facts) -> Iterator[Problem]:
+    old, new = base.derived(Contracts), facts.derived(Contracts)
     new.follow(old)
-    yield from spec_problems(old, new)
+    yield from _capped(_merged(spec_problems(old, new)))
     own = Change(_with(base.derived(served_routes), old.promised), _with(facts.derived(served_routes), new.promised))
     foreign = Change(Routes(old.promised), Routes(new.promised))
+    stranded = Stranded(base, facts)
+    calls = [
+        problem
+        for problem in _call_problems(facts, base, own, foreign, new.hosts)
+        if not (isinstance(problem.here, Request) and stranded.is_newly_declared(problem.here))
+    ]
+    yield from _capped(_merged(_with_bases(_joined(calls, list(stranded.problems())))))
+
+
+def _joined(judged: list[Problem], stranded: list[Problem]) -> list[Problem]:
+    """Where both speak of a line the first says more, unless only the second knows which route was meant."""
+    others = {(problem.here.path, problem.here.line): problem for problem in stranded}
+    joined = []
+    for problem in judged:
+        other = others.get((problem.here.path, problem.here.line), problem)
+        is_same = {place.path for place in other.there[:1]} <= {place.path for place in problem.there}
+        joined.append(problem if is_same else other._replace(understood=problem.understood))
+    lines = {(problem.here.path, problem.here.line) for problem in judged}
+    return joined + [problem for problem in stranded if (problem.here.path, problem.here.line) not in lines]
+
+
+def _call_problems(facts: Facts, base: Facts, own: Change, foreign: Change, hosts: set[str]) -> Iterator[Problem]:
     aligners = {change: (Aligner(change.old), Aligner(change.new)) for change in (own, foreign)}
-    before, new_strings = clients_of(base), _strings(facts) - _strings(base)
+    before, new_strings = base.derived(clients_of), _strings(facts) - _strings(base)
     known = {request.identity for client in before.values() if not client.is_foreign for request in client.requests}
-    reported: set[str] = set()
-    for key, client in sorted(clients_of(facts).items(), key=lambda each: not each[0][2]):
-        change, earlier = foreign if client.is_foreign else own, before.get(key, Client(client.origin))
+    after = facts.derived(clients_of)
+    for key, client in sorted(after.items(), key=lambda each: not each[0][2]):
+        change = foreign if client.is_foreign else own
         if change.old.all or change.new.all:
+            gone = (each for was, each in before.items() if was not in after and was[::2] == key[::2])
+            earlier = before.get(key) or next(filter(client.has_calls_of, gone), Client(client.origin))
             if client.is_foreign:
                 known |= {request.identity for request in earlier.requests}
-            judge = _Judge(change, *aligners[change], earlier, client, client.origin in new.hosts)
-            problems = [each for each in judge.problems(known, new_strings) if key[2] or each.key[2] not in reported]
-            reported |= {problem.key[2] for problem in problems}
-            yield from _capped(problems)
+            yield from Judge(change, *aligners[change], earlier, client, client.origin in hosts).problems(
+                known, new_strings
+            )
             if key[2] and not client.origin:
-                yield from _capped(list(_left_to_another_program(facts, own, key[0], client)))
+                yield from _left_to_another_program(facts, own, key[0], client)
 
 
 def _left_to_another_program(facts: Facts, change: Change, package: str, client: Client) -> Iterator[Problem]:
@@ -74,11 +98,11 @@ def _left_to_another_program(facts: Facts, change: Change, package: str, client:
             yield Problem(("own call", what), message, request, there, mend.replace("{it}", "the call"), False)
 
 
-def _as_stored(facts: Facts) -> list[tuple[str, object]]:
-    kinds = [kind_of(each) for each in (Serving, Calling, Names, Spec)]
-    return sorted(
-        (f"{path} {kind}", file[kind]) for path, file in facts.files.items() for kind in kinds if kind in file
-    )
+def _differ(base: Facts, facts: Facts, *fact_types: type[Fact]) -> bool:
+    """Without decoding any."""
+    kinds = [kind_of(each) for each in fact_types]
+    pairs = ((base.files.get(path, {}), facts.files.get(path, {})) for path in base.files.keys() | facts.files.keys())
+    return any(old.get(kind) != new.get(kind) for old, new in pairs if old is not new for kind in kinds)
 
 
 def _with(served: Routes, promised: list[Route]) -> Routes:
@@ -86,221 +110,43 @@ def _with(served: Routes, promised: list[Route]) -> Routes:
 
 
 def _strings(facts: Facts) -> set[str]:
-    return {text for names in facts.of(Names) if names.language == "javascript" for text in names.constants.values()}
+    """Those that may be a client's base."""
+    bases = {each.url for file in facts.of(Mentions) for each in file.found if each.role == "base"}
+    return bases.union(*(names.constants.values() for names in facts.of(Names) if names.language == "javascript"))
 
 
-def _capped(problems: list[Problem]) -> Iterator[Problem]:
-    """A changed prefix breaks every call at once, and the first few say it all."""
-    found = list({problem.key: problem for problem in reversed(problems)}.values())[::-1]
-    found.sort(key=lambda problem: not problem.understood)
-    if more := len(found[_MOST_PER_CLIENT:]):
-        last = found[_MOST_PER_CLIENT - 1]
-        found[_MOST_PER_CLIENT - 1] = last._replace(
-            message=f"{last.message} So it is with {more} more of this client's calls."
-        )
-    yield from found[:_MOST_PER_CLIENT]
+def _with_bases(problems: list[Problem]) -> list[Problem]:
+    """A base URL that leads nowhere is one more place of each call that it breaks."""
+    bases = [problem.here for problem in problems if problem.key[0] == "base"]
+    calls = [problem for problem in problems if problem.key[0] != "base"]
+    return [call._replace(there=[*call.there, *bases]) for call in calls] or problems
 
 
-@dataclass
-class _Judge:
-    """One client's calls, before and after."""
-
-    change: Change
-    old: Aligner
-    new: Aligner
-    earlier: Client
-    client: Client
-    is_named_in_a_spec: bool
-
-    def problems(self, known: set[tuple[tuple[str, ...], Segments]], new_strings: set[str]) -> Iterator[Problem]:
-        asked_before = {(request.identity, request.reads) for request in self.earlier.requests}
-        suspects = [
-            request
-            for request in self.client.requests
-            if (request.identity, request.reads) not in asked_before or self.change.may_affect(request.url.segments)
-        ]
-        if not suspects:
-            return
-        offsets, share = self._alignment
-        if self.client.origin and not self.is_named_in_a_spec and share < _OURS:
-            if (
-                _OWN_BASE.fullmatch(self.client.origin) or _OWN_PORT.fullmatch(self.client.origin)
-            ) and not self.earlier.requests:
-                yield from self._under_our_prefixes()
-            elif len(self.earlier.distinct) == 1:
-                yield from self._lone_call(suspects, offsets)
-            return
-        moved = self._moved_base(offsets)
-        if moved and any(show(moved[0].prefix) in text for text in new_strings):
-            return
-        for request in suspects:
-            now = reach(self.change.new, request, offsets)
-            if now.is_solid and now.fit >= len(now.segments) and now.route and not now.route.is_unmounted:
-                yield from self._unsent_fields(request, now.route, offsets, request.identity not in known)
-                continue
-            was = reach(self.change.old, request, offsets)
-            if self.change.has_lost(was, now):
-                is_plain = share >= _UNDERSTOOD and sum(map(is_literal, now.segments)) > 1 and not now.route
-                is_sure = not moved and (request.sure or is_plain or "api" in now.segments[:1])
-                yield self._problem(request, now, was.route, is_sure)
-            elif request.identity not in known and (meant := self._strayed_from(request, now)):
-                yield self._problem(request, now, None, request.sure and not now.route, meant)
-            elif request.identity not in known and (certain := self._is_new_break(request, now)) is not None:
-                yield self._problem(request, now, None, certain and _area(now.segments) not in self._blind_spots)
-
-    @cached_property
-    def _alignment(self) -> tuple[list[Offset], float]:
-        """Learnt from the base where it can be, so that a break cannot explain itself away."""
-        least = 1 if self.client.origin or self.change.has_proxy else 3
-        for aligner, requests in (
-            (self.old, self.earlier.distinct),
-            (self.old, self.client.distinct),
-            (self.new, self.client.distinct),
-        ):
-            offsets = aligner.offsets(requests, least=least)
-            if not self.client.origin and not self.earlier.requests:  # a new page that forgot the prefix is broken
-                offsets = [offset for offset in offsets if not offset.prefix] or [Offset()]
-            hits = aligner.explained(requests, offsets)
-            if hits:
-                reached = sum(reach(aligner.routes, request, offsets).route is not None for request in requests)
-                if self.client.origin:  # another service's paths may fit our parameters
-                    spelled = {request for offset in offsets for request in aligner.spelled_out(requests, offset)}
-                    reached -= len(set(hits) - spelled) if 2 * len(spelled) < len(hits) else 0
-                is_chance = len(hits) == 1 and self.client.origin and not self._looks_ours(hits[0], offsets)
-                return offsets, 0.0 if is_chance else reached / len(requests)
-        return [Offset()], 0.0
-
-    def _looks_ours(self, only: Request, offsets: Sequence[Offset]) -> bool:
-        if self.client.origin.startswith("//") or _OWN_BASE.fullmatch(self.client.origin):
-            return True
-        return only.path.endswith(_IN_A_BROWSER) and (
-            offsets == [Offset()] or sum(map(is_literal, only.url.segments)) > 1 or "api" in self.client.origin.lower()
-        )
-
-    def _moved_base(self, offsets: list[Offset]) -> list[Offset]:
-        """Where nearly all the calls fit under another prefix, a base that cannot be read may have moved with them."""
-        requests = self.client.distinct
-        if not self.client.origin.startswith("$") or 2 * len(self.new.explained(requests, offsets)) >= len(requests):
-            return []
-        others = self.new.offsets(requests, least=2, may_drop=False)
-        return others if len(self.new.explained(requests, others)) >= _UNDERSTOOD * len(requests) else []
-
-    def _lone_call(self, requests: list[Request], offsets: list[Offset]) -> Iterator[Problem]:
-        """A client's one call may have fitted by chance, but less likely if it spelled out several words of a route."""
-        for request in self.old.spelled_out(requests, offsets[0]):
-            was, now = (reach(routes, request, offsets) for routes in (self.change.old, self.change.new))
-            if request.sure and sum(map(is_literal, request.url.segments)) > 1 and self.change.has_lost(was, now):
-                yield self._problem(request, now, was.route, False)
-
-    def _under_our_prefixes(self) -> Iterator[Problem]:
-        for request in self.client.requests:
-            now = reach(self.change.new, request, [Offset()])
-            is_ours = request.path.endswith(_IN_A_BROWSER) and now.segments[0] in self.change.first_segments
-            if request.sure and is_ours and not now.route:
-                yield self._problem(request, now, None, False)
-
-    @cached_property
-    def _blind_spots(self) -> dict[Segments, float]:
-        """The share of each area's calls that found no route at the base: dead, or served by something unread."""
-        ends = [reach(self.change.old, request, self._alignment[0]) for request in self.earlier.distinct]
-        asked = Counter(_area(end.segments) for end in ends)
-        lost = Counter(_area(end.segments) for end in ends if not end.other_methods and not _is_plainly_served(end))
-        return {area: count / asked[area] for area, count in lost.items()}
-
-    @cached_property
-    def _dropped(self) -> dict[str, list[Reach]]:
-        """By file, the calls that the change took out though their routes remain."""
-        kept = {(request.path, request.identity) for request in self.client.requests}
-        dropped = defaultdict(list)
-        for request in self.earlier.requests:
-            if (request.path, request.identity) not in kept:
-                dropped[request.path].append(reach(self.change.new, request, self._alignment[0]))
-        return dropped
-
-    @cached_property
-    def _is_established(self) -> bool:
-        """One call that fits a route is too little to hold a client's other calls against it."""
-        origin = self.client.origin
-        if not origin or self.is_named_in_a_spec or _OWN_BASE.fullmatch(origin) or origin.startswith("//"):
-            return True
-        asked = self.earlier.distinct + self.client.distinct
-        fitting = (self.new.spelled_out(asked, offset) for offset in self._alignment[0])
-        return len({request.url.segments for requests in fitting for request in requests}) > 1
-
-    @cached_property
-    def _usual_starts(self) -> set[str]:
-        return self.change.first_segments | {request.url.segments[0] for request in self.earlier.requests}
-
-    def _strayed_from(self, request: Request, now: Reach) -> Route | None:
-        """The route that this call reached until one segment of it was edited."""
-        if now.route and (now.route.is_unmounted or self.change.is_added(now.route)):
-            return None
-        for was in self._dropped.get(request.path, ()):
-            if _is_plainly_served(was) and len(was.segments) == len(now.segments) and was.fit > now.fit:
-                edited = [one for one, other in zip(now.segments, was.segments, strict=True) if one != other]
-                if len(edited) == 1 and is_literal(edited[0]) and was.route and was.route.takes(request.methods):
-                    return was.route
-        return None
-
-    def _is_new_break(self, request: Request, now: Reach) -> bool | None:
-        """Whether a new call is certainly broken, or only perhaps; None if there is no reason to think so."""
-        route, share = now.route, self._alignment[1]
-        is_blind = self._blind_spots.get(_area(now.segments), 0) > 1 - _UNDERSTOOD
-        if is_blind or _ASSET.fullmatch(now.segments[-1]) or now.segments[0][0] in "_.":
-            return None
-        if not request.sure:
-            is_prefix = any(self.change.new.index.find(now.segments, deeper=True))
-            return False if not is_prefix and share >= _UNDERSTOOD else None
-        if route and route.is_unmounted:
-            return None if self.change.had_unmounted else True
-        if route:
-            return False if self.change.is_doubtful(now) else None
-        is_near = now.segments[0] in self.change.first_segments or now.segments[0] == "api"
-        if now.segments[-1].endswith(".json") and not is_near:
-            return None
-        if self.client.origin.startswith(("$local.", "$this.")) and request.url.segments[0] not in self._usual_starts:
-            return None  # a name that any file may use for any service
-        starts = {each.url.segments[0] for each in self.earlier.requests}
-        if not is_near and starts and all(map(_COMMON_PREFIX.fullmatch, starts)):
-            return False  # outside the API, where a page or a file may answer
-        if not self.client.origin and not self.earlier.requests:
-            return (is_near or share >= _OURS) and not self.change.has_loose_ends
-        if not self._is_established:
-            return None
-        if share >= _UNDERSTOOD or self.is_named_in_a_spec or (share >= _OURS and len(self.earlier.distinct) < 2):
-            return True
-        return bool(now.other_methods) if share >= _OURS or is_near else None
-
-    def _problem(
-        self, request: Request, now: Reach, was: Route | None, is_sure: bool, meant: Route | None = None
-    ) -> Problem:
-        what = named(request.methods, now.segments)
-        fault, there, mend = missing(self.change, request.methods, now, was, meant)
-        subject = f"`{what}` is called" if request.sure else f"The URL `{what}` is used"
-        key = ("call", "|".join(request.methods), show(shape(now.segments)))
-        return Problem(key, f"{subject}, but {fault}.", request, there, mend.replace("{it}", "the call"), is_sure)
-
-    def _unsent_fields(self, request: Request, route: Route, offsets: list[Offset], is_new: bool) -> Iterator[Problem]:
-        if not request.reads or not route.body:
-            return
-        was = reach(self.change.old, request, offsets).route
-        sent, sent_before = dict(route.body.fields), dict(was.body.fields) if was and was.body else {}
-        read_before = {name for each in self.earlier.requests if each.path == request.path for name in each.reads}
-        for name in request.reads:
-            if name in sent or name in ("error", "errors", "message", "detail", "length", "code", "status"):
-                continue
-            if name in sent_before or (name not in read_before and (is_new or was)):
-                what = named(request.methods, route.segments)
-                message = f"`{name}` is read from the response of `{what}`, which has only {', '.join(sent)}."
-                mend = f"Return `{name}`, or read a field that is sent."
-                yield Problem(("field", what, name), message, request, [route], mend, name in sent_before)
+def _merged(problems: Iterable[Problem]) -> list[Problem]:
+    """One for each fault, which cites every file that has it. A URL with no method has the fault of a call with one."""
+    alike: dict[tuple[str, ...], list[Problem]] = {}
+    with_a_method: dict[tuple[str, ...], tuple[str, ...]] = {}
+    for problem in sorted(problems, key=lambda problem: (not problem.key[1], not problem.understood)):
+        first = with_a_method.setdefault(problem.key[::2], problem.key)
+        alike.setdefault(problem.key if problem.key[1] else first, []).append(problem)
+    merged = []
+    for first, *rest in alike.values():
+        others = {each.here.path: each.here for each in reversed(rest) if each.here.path != first.here.path}
+        there = [*first.there[:2], *reversed(others.values()), *first.there[2:]]
+        merged.append(first._replace(there=there, understood=any(each.understood for each in (first, *rest))))
+    return merged
 
 
-def _is_plainly_served(end: Reach) -> bool:
-    return end.is_solid and end.route is not None and not end.route.is_catch_all
+def _capped(problems: list[Problem]) -> list[Problem]:
+    """A changed prefix breaks every call at once, and the first few say it all. Each file has its turn."""
+    turns: Counter[str] = Counter()
 
+    def rank(problem: Problem) -> tuple[bool, int]:
+        turns[problem.here.path] += 1
+        return not problem.understood, turns[problem.here.path]
 
-def _area(segments: Segments) -> Segments:
-    """A path as far as the first segment that tells one part of an API from another."""
-    depth = next((at for at, segment in enumerate(segments) if not _COMMON_PREFIX.fullmatch(segment)), len(segments))
-    return shape(segments[: depth + 1])
+    found = sorted(problems, key=rank)
+    if more := len(found[_MOST_AT_ONCE:]):
+        last = found[_MOST_AT_ONCE - 1]
+        found[_MOST_AT_ONCE - 1] = last._replace(message=f"{last.message} So it is with {more} more.")
+    return found[:_MOST_AT_ONCE]

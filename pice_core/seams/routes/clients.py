@@ -9,18 +9,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import dropwhile
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.routes.facts import ARGUMENT, Calling, Methods
 from pice_core.seams.routes.names import Linker
-from pice_core.seams.routes.paths import REST, Segments, Url, is_literal, parse_url, shape
+from pice_core.seams.routes.paths import REST, Segments, Url, is_literal, is_local, parse_url, shape, without_format
 from pice_core.seams.routes.served import Route, Routes
 
-_LOCAL_HOST = re.compile(r"//([\w*-]+|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal|\[::1?\])(:.*)?")
 _VERB = re.compile(r"(?i)\.?\$?(get|post|put|patch|delete|del|head|request|fetch)$")
 _PAGE = re.compile(r"\$((\w+\.)?location\.origin|useSWR\w*|(this\.)?(http|httpClient|\$http|\$axios)(\.\w+)?)")
-_FORMAT = re.compile(r"\.(json|js|xml|csv|html|turbo_stream)$")
 _MOST_CANDIDATES, _SAMPLE = 6, 60
 
 
@@ -71,7 +70,12 @@ class Client:
 
     @property
     def is_foreign(self) -> bool:
-        return self.origin.startswith("//") and not _LOCAL_HOST.fullmatch(self.origin)
+        return self.origin.startswith("//") and not is_local(self.origin)
+
+    def has_calls_of(self, other: "Client") -> bool:
+        """It is that client, with another host, port or name."""
+        own, others = ({request.identity for request in client.requests} for client in (self, other))
+        return self.is_foreign == other.is_foreign and 2 * len(own & others) > len(own)
 
     @property
     def distinct(self) -> list[Request]:
@@ -121,7 +125,7 @@ def reach(routes: Routes, request: Request, offsets: Sequence[Offset]) -> Reach:
 
 def _reach(routes: Routes, request: Request, segments: Segments) -> Reach:
     found = list(routes.find(segments, deeper=request.url.open))
-    if segments and (plain := _FORMAT.sub("", segments[-1])) != segments[-1]:
+    if segments and (plain := without_format(segments[-1])) != segments[-1]:
         found += [each for each in routes.find((*segments[:-1], plain)) if each[1].language in ("ruby", "python")]
     taking = [each for each in found if each[1].takes(request.methods)]
     fit, route = max(taking, key=_merit, default=(0, None))
@@ -142,11 +146,12 @@ class Aligner:
     def _prefixes_before(self) -> dict[str, set[Segments]]:
         prefixes = defaultdict(set)
         for route in self.routes.all:
-            for at, segment in enumerate(route.segments):
+            known = tuple(dropwhile(lambda segment: segment == REST, route.segments))
+            for at, segment in enumerate(known):
                 if segment == REST:
                     break
                 if is_literal(segment):
-                    prefixes[segment].add(route.segments[:at])
+                    prefixes[segment].add(known[:at])
         return prefixes
 
     def explained(self, requests: Iterable[Request], offsets: Sequence[Offset]) -> list[Request]:

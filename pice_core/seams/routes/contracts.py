@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pice_core.seams.facts import Facts
+from pice_core.seams.files import is_test
 from pice_core.seams.problems import Problem
 from pice_core.seams.routes.change import Change, missing, named
 from pice_core.seams.routes.clients import Aligner, Offset, Reach, Request, reach
@@ -54,7 +55,7 @@ class Contracts:
         return [
             Route(path, request.line, request.methods, _declared(contract.spec).apply(request.url.segments), "spec")
             for path, contract in self.by_path.items()
-            if contract.share < _IMPLEMENTED
+            if contract.share < _IMPLEMENTED and (not is_test(path) or path in self.facts.external_specs)
             for request in contract.operations
         ]
 
@@ -159,6 +160,12 @@ def _field_faults(operation: Operation, route: Route) -> Iterator[tuple[str, str
             yield name, f"has `{name}`, which the spec lacks", False
 
 
+def _is_all_specified(path: str, contracts: Contracts) -> bool:
+    """A spec that leaves out much may still have had every one of a file's several routes."""
+    specified = sum(bool(end.route and end.route.path == path) for _, _, end in contracts.implemented)
+    return specified > 2 and all(route.path != path for route in contracts.unspecified[0])
+
+
 def _unspecified(old: Contracts, new: Contracts, cited: set[tuple[str, int | None]]) -> Iterator[Problem]:
     if not old.implemented or not new.implemented:
         return
@@ -174,7 +181,7 @@ def _unspecified(old: Contracts, new: Contracts, cited: set[tuple[str, int | Non
             continue
         if route.identity in known or (route.path, route.line) in cited:
             continue
-        if was_specified or coverage >= _MOSTLY_COMPLETE:
+        if was_specified or coverage >= _MOSTLY_COMPLETE or _is_all_specified(route.path, old):
             beside = by_file.get(route.path, new.implemented[0][1])
             what = named(route.methods, route.segments)
             message = (

@@ -19,6 +19,9 @@ VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 Templates = tuple[str, ...]  # alternatives
 Methods = tuple[str, ...]  # empty for any, or for not known
 Standing = Literal["app", "router", "either"]  # serves from the root; only once mounted; whichever applies
+# What the words around a path say it is for. A page is the browser's own route, a spec is an annotation from
+# which one is generated, and "" is anything else.
+Role = Literal["route", "page", "link", "base", "call", "spec", ""]
 
 
 def hole(name: str) -> str:
@@ -78,6 +81,13 @@ class Called(Record, frozen=True):
     reads: tuple[str, ...] = ()  # the fields taken from its response
 
 
+class Mention(Record, frozen=True):
+    role: Role
+    methods: Methods
+    url: str
+    line: int
+
+
 class Operation(Record, frozen=True):
     method: str
     path: str
@@ -105,6 +115,30 @@ class Serving(Fact, frozen=True):
 class Calling(Fact, frozen=True):
     language: str
     calls: list[Called] = []
+
+
+class Mentions(Fact, frozen=True):
+    """The paths that a file spells out, whether or not the code around them is understood."""
+
+    found: list[Mention]
+    verbs: tuple[int, ...]  # how often it names each method, which shows whether an edit changed one
+
+
+class RouteName(Fact, frozen=True):
+    """A name that a route is given, or that a link asks for."""
+
+    framework: str
+    name: str
+    is_declared: bool
+    methods: Methods = ()
+
+
+class Shape(Fact, frozen=True):
+    """A type that is sent as JSON, or a spec's schema."""
+
+    language: str
+    name: str
+    fields: dict[str, int]  # each with its line
 
 
 class Names(Fact, frozen=True):

@@ -14,6 +14,9 @@ _NEXT_PAGES = re.compile(rf"(?:^|/)pages/(api/.*){_EXTENSION}")
 _NUXT = re.compile(rf"(?:^|/)server/(?:routes/(.*?)|(api/.*?))(?:\.(get|post|put|patch|delete))?{_EXTENSION}")
 _REMIX = re.compile(rf"(?:^|/)app/routes/(.*?)(?:/route)?{_EXTENSION}")
 _PAGE = re.compile(r"(?:^|/)src/routes/(.*?)/?\+page\.server\.[jt]s$")
+_BROWSER_PAGE = re.compile(
+    r"(?:^|/)(?:app/(.*)/page\.[jt]sx?|routes/(.*)/\+page\.svelte|pages/(?!api/)(.*)\.(?:vue|astro|[jt]sx))$"
+)
 _EXPORTED = re.compile(
     r"^export\s+(?:(?:async\s+)?function\s+(\w+)|(?:const|let)\s+(\w+)|(?:const\s+)?\{([^}]*)\}|(\*|default))", re.M
 )
@@ -39,6 +42,12 @@ def routes_by_place(file: File) -> Iterator[tuple[Methods, str, int]]:
                 yield ("GET",) if name == "loader" else VERBS[1:5], _remix_path(place[1]), line
     elif place := _PAGE.search(file.path):
         yield (), _path(place[1]), 1
+
+
+def page_by_place(path: str) -> str:
+    """The page that a file is, if any. Nuxt 2 writes a parameter as `_id`."""
+    place = _BROWSER_PAGE.search(path)
+    return _path(place[1] or place[2] or place[3] or "").replace("/_", "/:") if place else ""
 
 
 def _exports(file: File) -> Iterator[tuple[str, int]]:

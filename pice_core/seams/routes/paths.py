@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from pice_core.seams.routes.facts import HOLE
+from pice_core.seams.routes.facts import HOLE, VERBS, Methods
 
 # A segment is a literal, a parameter (`{name}`, with `:int` if it takes only digits), or REST.
 Segments = tuple[str, ...]
 REST = "**"  # any number of segments
 T = TypeVar("T")
 
+COMMON_PREFIX = re.compile(r"api|v\d+|rest")
 _MOST_OPTIONS = 4
 _REST = re.compile(r"\*.*|\{\*.*|.*(\.\.\.?[}>]|:path\}|\.[*+]\)?\}?|\*\}?)|<path:.*|:\w+\+|\[+\.\.\..*")
 _OPTIONAL = re.compile(r":\w+(\(.*\))?\?|\{\w+\?\}|\[\[\w+(=\w+)?\]\]")
@@ -21,6 +22,30 @@ _NAME = re.compile(r"<\w+:(\w+)>|[{<\[:\x02]\$?(?:[\w$]+\.)*(\w+)")
 _SEGMENT = re.compile(r"(?:\x02[^\x03]*\x03|\{[^{}]*\}|[^/])+")
 _OPTIONAL_PART = re.compile(r"\((/[^()]*|\.?:\w+/?)\)|\{(/[^{}]*)\}")
 _GROUP = re.compile(r"\((?:\?P<(\w+)>|\?:)?((?:[^()]|\([^()]*\))*)\)(\?)?")
+_LOCAL_HOST = re.compile(r"//([\w*-]+|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal|\[::1?\])(:.*)?")
+_FORMAT = re.compile(r"\.(json|js|xml|csv|html|turbo_stream)$")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+_SYNONYMS = {"DEL": "DELETE", "SSE": "GET"}
+
+
+def verbs_in(text: str) -> Methods:
+    words = (_SYNONYMS.get(word.upper(), word.upper()) for word in _WORD.findall(text))
+    return tuple(dict.fromkeys(word for word in words if word in VERBS))
+
+
+def verb_of(name: str) -> Methods:
+    """The method in a function's name, such as `postJSON`, `apiPost` or `useDeleteQuery`."""
+    words = _WORD.findall(re.sub("^(use|api|http|do|send|make|fetch(?=.+Request))(?=[A-Z])", "", name))
+    return verbs_in(" ".join(words[:1] + words[-1:]))[:1]
+
+
+def is_local(url: str) -> bool:
+    """Its host is this machine, or has a name such as a service has."""
+    return bool(_LOCAL_HOST.fullmatch(parse_url(url).origin))
+
+
+def without_format(segment: str) -> str:
+    return _FORMAT.sub("", segment)
 
 
 def is_literal(segment: str) -> bool:

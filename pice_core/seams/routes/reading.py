@@ -13,6 +13,7 @@ from pice_core.seams.routes.calling import CallingReader, markup_calls
 from pice_core.seams.routes.exports import constants_of, imports_of
 from pice_core.seams.routes.facts import HOLE, Calling, Mount, Names, Served, Serving
 from pice_core.seams.routes.filesystem import routes_by_place
+from pice_core.seams.routes.paths import verbs_in
 from pice_core.seams.routes.rulebook import book_of
 from pice_core.seams.routes.serving import ROOT, ServingReader
 from pice_core.seams.routes.source import Source
@@ -21,13 +22,17 @@ _SMALL, _LARGE = 2_000, 200_000
 _NOT_SOURCE = re.compile(r"(?:^|/)(?:mocks?|mirage|public/build)/|[.-][0-9a-f]{8,}\.js$")
 _INDEX = re.compile(r"(?:route|api|controller|endpoint|view|blueprint)\w*/(?:\w+/)?(?:index\.[jt]s|__init__\.py)$")
 _FORWARDED = re.compile(r"""\bsource:\s*["'`](/[^"'`$]*)|["']\^?(/[\w/*-]+)["']\s*:\s*[{"'`\w]""")
-_CONTEXT_PATH = re.compile(r"""^[ \t]*(?:[\w.]+\.)?context-path\s*[:=]\s*["']?(/[\w/-]*)""", re.M)
+_CONTEXT_PATH = re.compile(
+    r"""^[ \t]*(?:(?P<spring>(?:[\w.]+\.)?context-path)|quarkus\.(?:http\.root-path|rest\w*(?:-reactive)?\.path))
+    \s*[:=]\s*["']?(?P<path>/[\w/-]*)""",
+    re.M | re.X,
+)
 
 
 def read_source(file: File) -> Iterator[Fact]:
     placed = list(routes_by_place(file)) if file.language == "javascript" else []
     triggers = book_of(file.language).triggers
-    if not placed and (_is_built(file) or not any(re.search(trigger, file.text) for trigger in triggers)):
+    if not placed and (is_built(file) or not any(re.search(trigger, file.text) for trigger in triggers)):
         if _INDEX.search(file.path) and (imports := imports_of(file)):
             yield Names(file.path, 1, file.language, imports=imports)
         return
@@ -56,7 +61,7 @@ def read_source(file: File) -> Iterator[Fact]:
         yield Names(file.path, 1, file.language, server.aliases, constants, client.wrappers, imports)
 
 
-def _is_built(file: File) -> bool:
+def is_built(file: File) -> bool:
     """A bundle repeats what its sources say, at great length, and a mock only pretends to serve."""
     size = len(file.text)
     if _NOT_SOURCE.search(file.path):
@@ -109,7 +114,22 @@ def read_proxies(file: File) -> Iterator[Fact]:
         yield Serving(file.path, 1, file.language, forwarded=rules)
 
 
-def read_spring_settings(file: File) -> Iterator[Fact]:
+def read_java_prefix(file: File) -> Iterator[Fact]:
+    """The path under which Spring or Quarkus serves everything."""
     if found := _CONTEXT_PATH.search(file.text):
-        line = file.line_at(found.start())
-        yield Serving(file.path, 1, "java", mounts=[Mount(ROOT, "*spring", (found[1],), line)])
+        line, shared = file.line_at(found.start()), "*spring" if found["spring"] else "*jaxrs"
+        yield Serving(file.path, 1, "java", mounts=[Mount(ROOT, shared, (found["path"],), line)])
+
+
+def read_symfony_routes(file: File) -> Iterator[Fact]:
+    """The routes that are written in YAML. A file that another imports may be given a prefix there."""
+    router = ROOT if re.search(r"(?:^|/)config/rout(?:es|ing)(?:/[^/]*)?\.ya?ml$", file.path) else "*somewhere"
+    served = [
+        Served(router, verbs_in(" ".join(each.text for each in (methods, *methods))), (route["path"].text,), route.line)
+        for document in file.documents
+        for route in document.entries.values()
+        if route["path"].text
+        for methods in [route["methods"]]
+    ]
+    if served:
+        yield Serving(file.path, 1, "php", served)

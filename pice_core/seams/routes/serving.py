@@ -9,10 +9,10 @@ from pice_core.seams.patterns import line_of
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.bodies import body_of
 from pice_core.seams.routes.facts import Handler, Methods, Mount, Router, Served, Serving, Templates
-from pice_core.seams.routes.paths import from_regex
+from pice_core.seams.routes.paths import from_regex, verbs_in
 from pice_core.seams.routes.routers import Routers
 from pice_core.seams.routes.rulebook import Rule
-from pice_core.seams.routes.source import Source, chained, last_part, verbs_in
+from pice_core.seams.routes.source import Source, chained, last_part
 from pice_core.seams.routes.syntax import Call, dotted, key_of, name_of
 
 if TYPE_CHECKING:
@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 ROOT = "*"
 _METHOD_PREFIX = re.compile(r"([A-Z]+) +(.*)")
 _METHOD_DECORATOR = re.compile(r"@require_(GET|POST|safe)\b")
+_GENERIC_VIEWS = {"List": "GET", "Retrieve": "GET", "Create": "POST", "Update": "PUT PATCH", "Destroy": "DELETE"}
+_VIEW_BASE = re.compile(
+    rf"\((?:\w+RequiredMixin, )*(?:\w+\.)*(?:(?:Method)?View|(?:Base|Authenticated)?Resource"
+    rf"|(?:Generic|{'|'.join(_GENERIC_VIEWS)})*APIView)\)"
+)
 _RENAMED = re.compile(r"(\w+)::(\w*rout\w*) as (\w+)")
 
 
@@ -85,9 +90,8 @@ class ServingReader:
     def _paths(self, call: Call, rule: Rule) -> Templates | None:
         given = call.pick(rule.path)
         target = syntax.annotated(call.node) if rule.target else None
-        if rule.path_beside and (holder := call.node.parent()):
-            beside = (syntax.read_call(each) for each in holder.named_children() if each.kind() == "annotation")
-            given = next((each.pick(("value", 0)) for each in beside if each.name == rule.path_beside), None)
+        if rule.path_beside:
+            given = syntax.beside(call.node, rule.path_beside)
         if not given and self._source.language == "ruby":  # get "path" => "controller#action", mount App => "/path"
             pair = next(((key, value) for key, value in call.options.items() if f"{key} =>" in _bare(call)), None)
             if pair:
@@ -141,7 +145,7 @@ class ServingReader:
 
     def _mount(self, call: Call, rule: Rule) -> bool:
         prefixes, line = self._paths(call, rule), line_of(call.node)
-        if not rule.call:  # the node that the rule found is itself the child
+        if not rule.call and not rule.child:  # the node that the rule found is itself the child
             self.facts.mounts.append(
                 Mount(self._routers.around(call.node), self._routers.of(call.node), ("",), line, tentative=True)
             )
@@ -284,6 +288,7 @@ def _handler_name(node: SgNode) -> str:
 def _class_methods(node: SgNode) -> Methods:
     """The methods of a Python view class, unless it may inherit more."""
     bases = node.field("superclasses")
-    if not bases or not re.fullmatch(r"\((\w+\.)*(View|APIView|MethodView|Resource)\)", bases.text()):
+    if not bases or not (base := _VIEW_BASE.fullmatch(bases.text())):
         return ()
-    return verbs_in(" ".join(re.findall(r"def (get|post|put|patch|delete)\(", node.text())))
+    inherited = [verbs for action, verbs in _GENERIC_VIEWS.items() if action in base[0]]
+    return verbs_in(" ".join([*inherited, *re.findall(r"def (get|post|put|patch|delete)\(", node.text())]))

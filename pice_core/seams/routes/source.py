@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from pice_core.seams.files import File
 from pice_core.seams.routes import syntax
-from pice_core.seams.routes.facts import VERBS, Methods, Templates
+from pice_core.seams.routes.facts import Methods, Templates
+from pice_core.seams.routes.paths import verb_of, verbs_in
 from pice_core.seams.routes.rulebook import Rule, book_of, rules_named
 from pice_core.seams.routes.syntax import Call
 from pice_core.seams.routes.values import Values
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
-
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
-_SYNONYMS = {"DEL": "DELETE", "SSE": "GET"}
 
 
 class Source:
@@ -83,17 +81,6 @@ class Source:
                 return verbs_in(" ".join(re.findall(r"(\w+)\(", given.text())))
             return verbs_in(self.values.resolve(given).text())
         return verb_of(call.name) if rule.methods == "name" else tuple(rule.methods)
-
-
-def verbs_in(text: str) -> Methods:
-    words = (_SYNONYMS.get(word.upper(), word.upper()) for word in _WORD.findall(text))
-    return tuple(dict.fromkeys(word for word in words if word in VERBS))
-
-
-def verb_of(name: str) -> Methods:
-    """The method in a function's name, such as `postJSON`, `apiPost` or `useDeleteQuery`."""
-    words = _WORD.findall(re.sub("^(use|api|http|do)(?=[A-Z])", "", name))
-    return verbs_in(" ".join(words[:1] + words[-1:]))[:1]
 
 
 def last_part(receiver: SgNode | None) -> str:

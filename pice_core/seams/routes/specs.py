@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from pice_core.seams.files import File
 from pice_core.seams.nodes import Node
-from pice_core.seams.routes.facts import VERBS, Body, Operation, Spec
+from pice_core.seams.routes.facts import VERBS, Body, Operation, Shape, Spec
 
 _DECLARATION = re.compile(r"""(?m)(?:^[ \t]{0,4}|[{,]\s*)["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]""")
 _SURROGATE = re.compile(r"(?<!\\)\\u[dD][89a-fA-F]\w\w")
 _DEEPEST = 8
 
 
-def read_spec(file: File) -> Iterator[Spec]:
+def read_spec(file: File) -> Iterator[Spec | Shape]:
     if "paths" not in file.text or not _DECLARATION.search(file.text):
         return
     if file.name.endswith(".json") and _SURROGATE.search(file.text):  # JSON's way to escape an emoji is not YAML's
@@ -20,6 +20,10 @@ def read_spec(file: File) -> Iterator[Spec]:
     for root in file.documents:
         if (root["openapi"] or root["swagger"]) and root["paths"].is_mapping:
             yield Spec(file.path, root["paths"].line, _servers(root), tuple(_operations(root)))
+            for name, schema in (root["definitions"] or root["components"]["schemas"]).entries.items():
+                parts = (schema, *schema["allOf"])
+                if fields := {key: each.line for part in parts for key, each in part["properties"].entries.items()}:
+                    yield Shape(file.path, schema.line, "spec", name, fields)
 
 
 def _servers(root: Node) -> tuple[str, ...]:

@@ -223,4 +223,11 @@ def annotated(node: SgNode) -> SgNode | None:
     return enclosing(holder, FUNCTIONS | CLASSES)
 
 
+def beside(annotation: SgNode, name: str) -> SgNode | None:
+    """The value of another annotation on the same declaration."""
+    holder = annotation.parent()
+    others = (read_call(each) for each in (holder.named_children() if holder else ()) if each.kind() == "annotation")
+    return next((each.pick(("value", 0)) for each in others if each.name == name), None)
+
+
 _ANNOTATIONS = kinds("decorator annotation marker_annotation attribute_group attribute_item")

@@ -8,12 +8,13 @@ triggers:
   - '\((?<=\w\()\s*["''`]/\w'
   - '(?:URL|Url|url|PATH|PREFIX|BASE|Base|Path|prefix)\w*\s*[:=][^\n;]*["''`](?:/|http|api/)'
   - '\((?:path|url|endpoint)(?::|, \{|, data|, body|, params)'
-  - '@Controller|axios|Router\(|Hono|express|httpClient|HttpClient|setGlobalPrefix'
+  - 'Controller\(|@Route\(|\.PATH = |axios|Router\(|Hono|express|httpClient|HttpClient|setGlobalPrefix'
 rules:
-  # NestJS
+  # NestJS, and those with its decorators: routing-controllers, tsoa, Ts.ED, Overnight
   - {fact: router, keywords: ["@nestjs"], call: Controller, target: class, path: [path, 0], default: "", shared: "*nest"}
+  - {fact: router, call: '\w*Controller|Route', target: class, path: [path, 0], default: "", shared: "*somewhere"}
   - fact: route
-    keywords: ["@nestjs"]
+    keywords: ["@nestjs", Controller, "@Route("]
     call: Get|Post|Put|Patch|Delete|Head|Options|All|Sse
     target: function
     path: [0]
@@ -28,6 +29,7 @@ rules:
   - {fact: router, call: Hono|OpenAPIHono|Elysia, receiver: ^$, path: [prefix], default: ""}
   - {fact: group, keywords: [Hono], call: basePath, path: [0]}
   - {fact: mount, keywords: [Elysia], call: group, path: [0], child: [-1]}
+  - {fact: route, call: route, receiver: ^(oc|os|\w*Procedure)$, path: [path], methods: [POST], methods_at: [method], shared: "*somewhere"} # oRPC
   - {fact: route, call: route, path: [url, path], methods_at: [method], handler: [handler], rule: {has: {field: arguments, has: {kind: object}}}}
   - {fact: mount, call: route, receiver: ^(?!page$|context$)., path: [0], child: [1]}
   - {fact: group, call: route, receiver: ^(?!page$|context$)., path: [0]}
@@ -43,6 +45,27 @@ rules:
     methods: name
     handler: [-1]
     tentative: true
+  # Routes and routers in tables, as hapi and tRPC's OpenAPI have them
+  - fact: route
+    keywords: [handler, openapi, responses]
+    path: [path, url]
+    methods_at: [method]
+    shared: "*somewhere"
+    rule:
+      kind: object
+      all:
+        - has: {kind: pair, has: {field: key, regex: ^(url|path)$}}
+        - has: {kind: pair, has: {field: key, regex: ^method$}}
+        - any:
+            - has: {regex: '^(async )?(handler|responses)\b'}
+            - inside: {kind: pair, has: {field: key, regex: ^openapi$}}
+      not: {inside: {kind: arguments, inside: {has: {field: function, regex: '[rR]oute$'}}}}
+  - fact: mount
+    keywords: [express, koa, Hono]
+    path: [path, prefix]
+    child: [route, router, routes]
+    shared: "*somewhere"
+    rule: {kind: object, has: {kind: pair, has: {field: key, regex: "^route[rs]?$"}}}
   - {fact: response, call: json|send, receiver: '^(res|response|reply|c|ctx|Response|NextResponse|)$|status|code', child: [0]}
 
   # Clients
@@ -56,6 +79,7 @@ rules:
   - {fact: call, call: get|getJSON|post, receiver: ^(\$|jQuery)$, path: [url, 0], methods: name, shared: "*page"}
   - {fact: call, call: axios|ky, receiver: ^$, path: [url, 0], methods: [GET], methods_at: [method]}
   - {fact: call, keywords: [localVarPath], call: URL, path: [0], methods_near: "method: '(\\w+)'"} # OpenAPI Generator
+  - {fact: call, call: RequestBuilder, path: [1], methods_at: [2]} # ng-openapi-gen
   - {fact: nothing, call: get|delete|put, receiver: (?i)params|headers|cookies?|map|cache|storage|store|query|form(data)?|^_$|redis|config|^cy$}
   - {fact: call, call: '[$_]?(get|post|put|patch|delete|del|head)(Form|JSON|Json)?|GET|POST|PUT|PATCH|DELETE', path: [url, 0], methods: name}
   - {fact: nothing, call: '(?i)\w*(url|uri|path|endpoint|link|key|route|error|mock)(s|for)?|querySelector\w*|jQuery|\w*Query(Data|Client|Params?|State)'}

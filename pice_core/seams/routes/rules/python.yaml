@@ -2,7 +2,7 @@
 triggers:
   - '@[\w.]+\.(?:get|post|put|patch|delete|route|api_route|websocket)\('
   - 'Router\(|include_router|Blueprint|register_blueprint|FastAPI\(|Flask\(|add_resource|add_namespace|add_url_rule|Namespace\('
-  - 'urlpatterns|@action|@api_view|@require_[GPhs]|APIView|add_(?:get|post|route)|Route\('
+  - 'urlpatterns|@action|@api_view|@require_[GPhs]|APIView|Resource\)|MethodView|add_(?:get|post|route)|Route\('
   - '(?:PREFIX|_STR|_PATH|API\w*|BASE_URL|prefix)\b[^\n=]*= f?["'']/'
   - '(?:requests|httpx|client|session)\.(?:get|post|put|patch|delete|request)\(\s*(?:f?["''][{/h]|\w+ \+)'
   - '\(BaseModel\)|\(SQLModel'

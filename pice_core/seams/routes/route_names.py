@@ -1,0 +1,174 @@
+"""Links by a route's name, as in `{% url %}`, `url_for`, `route()` and Rails's helpers, against the names declared."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import cache
+from typing import NamedTuple
+
+from pice_core.seams.facts import Facts
+from pice_core.seams.files import File
+from pice_core.seams.problems import Problem
+from pice_core.seams.routes.facts import Methods, RouteName, Serving
+from pice_core.seams.routes.mentions import Comments, methods_around
+
+_UNDERSTOOD = 0.95  # the share of links whose names are declared
+
+
+class Naming(NamedTuple):
+    """How one framework names routes. Each pattern's last group that matches is the name."""
+
+    declaring_files: str
+    declares: str
+    linking_files: str
+    keywords: tuple[str, ...]  # a file with a link holds one
+    links: str
+    joiner: str = ""  # between the parts of a name that groups add to
+    implied: str = ""  # parts that need no declaration
+
+
+_NAMINGS = {
+    "django": Naming(
+        r"urls(?:/\w+|_\w+)?\.py$",
+        r"""\bname\s*=\s*["']([\w.-]+)["']""",
+        r"\.(?:py|html|txt)$",
+        ("{% url", "reverse", "redirect("),
+        r"""(?:\{% url |\breverse(?:_lazy)?\(\s*|\bredirect\(\s*)["'](?!admin:)(?:[\w-]+:)*([\w.-]+)["']""",
+    ),
+    "flask": Naming(
+        r"\.py$",
+        r"""@[\w.]+\.(?:route|get|post|put|patch|delete)\((?:.*\n){1,12}?\s*(?:async )?def (\w+)|endpoint=["'](\w+)""",
+        r"\.(?:py|html|j2|jinja2?)$",
+        ("url_for(",),
+        r"""url_for\(\s*["'](?:\w*\.)*(?!static)(\w+)["']""",
+    ),
+    "laravel": Naming(
+        r"(?i)routes?(?:/.*|ServiceProvider)?\.php$",
+        r"""(?:(?:->|::)(?:names?|as|resource|apiResource)\(\s*|["']as["']\s*=>\s*)["']/?([\w.-]+)["']""",
+        r"\.(?:php|vue|svelte|[jt]sx?)$",
+        ("route(",),
+        r"""(?:(?<![\w.>:$])(?:to_)?route|redirect\(\)->route)\(\s*["']([\w.-]+)["'](?!\s*[.+])""",
+        ".",
+        "index create store show edit update destroy",
+    ),
+    "symfony": Naming(
+        r"Controller.*\.php$|config/rout.*\.ya?ml$",
+        r"""Route\((?:[^\n]*\n){0,4}?[^\n]*?\bname ?[:=] ?["']([\w.-]+)["']|^([\w.-]+):\n\s+path:""",
+        r"\.(?:php|twig)$",
+        ("path(", "url(", "Route(", "generate"),
+        r"""(?:(?<![\w.>:])(?:path|url)|redirectToRoute|generateUrl|outer->generate)\(\s*["']([\w.-]+)["'](?!\s*[.~])""",
+        "_",
+    ),
+    "rails": Naming(
+        r"config/routes(?:/.*)?\.rb$",
+        r"""(?:^\s*(?:resources?|namespace|get|post|put|patch|delete|match|direct)[ (]|\bas: |:as => )[:"']/?([\w/:-]+)""",
+        r"app/.*\.(?:rb|erb|haml|slim)$",
+        ("_path", "_url"),
+        r"""(?:_to\b[^\n]*?|(?:url|href|action|src)\w*[:=][^\n,]*?)(?<![\w.:@])(\w+)_(?:path|url)\b(?!:)""",
+        "_",
+        "new edit index root",
+    ),
+}
+_compiled = cache(lambda pattern: re.compile(pattern, re.M))
+
+
+def read_route_names(file: File) -> Iterator[RouteName]:
+    comments = Comments(file.text)
+    for framework, naming in _NAMINGS.items():
+        sought = []
+        if _compiled(naming.declaring_files).search(file.path) and (framework != "flask" or file.holds("flask")):
+            sought.append((naming.declares, True))
+        if _compiled(naming.linking_files).search(file.path) and any(map(file.holds, naming.keywords)):
+            sought.append((naming.links, False))
+        for pattern, is_declared in sought:
+            for found in _compiled(pattern).finditer(file.text):
+                if not comments.hold(found.start()) and not comments.hold(found.end() - 1):
+                    methods = () if is_declared else _asked_methods(file.text, found)
+                    name, line = found[found.lastindex or 0], file.line_at(found.start())
+                    yield RouteName(file.path, line, framework, name, is_declared, methods)
+
+
+def _asked_methods(text: str, link: re.Match[str]) -> Methods:
+    """Those of the form or htmx attribute that holds the link."""
+    line = text[text.rfind("\n", 0, link.start()) + 1 : link.start()]
+    attribute = re.search(r"""(.*(?:action|hx-\w+)=)["'][{\s]*$""", line)
+    return methods_around(text, attribute[1], text[link.end() : link.end() + 200]) if attribute else ()
+
+
+class _Names:
+    def __init__(self, facts: Facts, framework: str) -> None:
+        self._facts, self._naming = facts, _NAMINGS[framework]
+        own = [each for each in facts.of(RouteName) if each.framework == framework]
+        self.links = [each for each in own if not each.is_declared]
+        self.declared: dict[tuple[str, ...], list[RouteName]] = {}
+        for each in own:
+            pieces = re.findall(r"(?<![:\w-])[\w-]+", each.name) if framework == "rails" else [each.name]
+            for piece in pieces if each.is_declared else ():
+                self.declared.setdefault(self._parts(piece), []).append(each)
+
+    def _parts(self, name: str) -> tuple[str, ...]:
+        joiner = self._naming.joiner
+        if self._naming is _NAMINGS["rails"]:  # a helper has its resource in the singular or the plural
+            return tuple(re.sub(r"(ie|e)?s$|[ye]$", "", part) for part in re.split("[_-]", name))
+        return tuple(filter(None, name.split(joiner))) if joiner else (name,)
+
+    def explain(self, name: str) -> list[tuple[str, ...]] | None:
+        """The declared names that make this one up."""
+        parts, implied = self._parts(name), {self._parts(word) for word in self._naming.implied.split()}
+        ways: dict[int, list[tuple[str, ...]]] = {0: []}
+        for end in range(1, len(parts) + 1):
+            for start in sorted(ways):
+                if (piece := parts[start:end]) in self.declared or piece in implied:
+                    ways[end] = ways[start] + [piece] * (piece in self.declared)
+                    break
+        return ways.get(len(parts))
+
+    def methods(self, name: str) -> Methods:
+        """Those of the one route of this name, if they are known."""
+        declared = self.declared.get(self._parts(name), [])
+        files = self._facts.under(Serving, declared[0].path) if len(declared) == 1 else []
+        routes = [each for file in files for each in file.served if each.line == declared[0].line]
+        return routes[0].methods if len(routes) == 1 else ()
+
+
+def name_problems(base: Facts, facts: Facts) -> Iterator[Problem]:
+    for framework in sorted({each.framework for each in base.of(RouteName) if each.is_declared}):
+        old, new = _Names(base, framework), _Names(facts, framework)
+        added = [each for parts, same in new.declared.items() if parts not in old.declared for each in same]
+        before = {each.name: old.explain(each.name) for each in old.links}
+        after = {each.name: new.explain(each.name) for each in new.links}
+        for link in new.links if new.declared else ():
+            if after[link.name] is not None:
+                yield from _wrong_method(link, old, new)
+            elif was := old.explain(link.name):
+                gone = next(old.declared[parts][0] for parts in was if parts not in new.declared)
+                there = [each for each in added if each.path == gone.path][:1] or [gone]
+                fate = f"`{gone.name}` is now `{there[0].name}`" if there != [gone] else f"`{gone.name}` is gone"
+                message = f"A link names the route `{link.name}`, but {fate}."
+                yield Problem(("name", link.name), message, link, there, "Restore the name, or update the link.")
+            elif link.name not in before:
+                yield from _unknown_name(link, old, new, sum(map(bool, before.values())) / max(len(before), 1))
+
+
+def _wrong_method(link: RouteName, old: _Names, new: _Names) -> Iterator[Problem]:
+    served = new.methods(link.name) if link.methods else ()
+    if served and link.methods[0] not in served and link.methods[0] in old.methods(link.name):
+        message = f"`{link.methods[0]}` is sent to the route `{link.name}`, which takes {', '.join(served)} only."
+        there = new.declared[(new.explain(link.name) or [()])[0]]
+        yield Problem(("name", link.name), message, link, there, "Use the same method on both sides.")
+
+
+def _unknown_name(link: RouteName, old: _Names, new: _Names, share: float) -> Iterator[Problem]:
+    """A library may declare it, so it takes a link that was edited, or a project whose names are all its own."""
+    had, has = (Counter(each.name for each in side.links if each.path == link.path) for side in (old, new))
+    meant = get_close_matches(link.name, [name for name in had - has if new.explain(name)], 1, 0.5)
+    if meant or share >= _UNDERSTOOD:
+        declared = {each.name: each for same in new.declared.values() for each in same}
+        if meant:
+            nearest = new.declared[(new.explain(meant[0]) or [()])[0]][0]
+        else:
+            nearest = declared[get_close_matches(link.name, declared, 1, 0)[0]]
+        message = f"A link names the route `{link.name}`, and none has that name; the nearest is `{nearest.name}`."
+        is_sure = bool(meant) and share >= _UNDERSTOOD
+        yield Problem(("name", link.name), message, link, [nearest], "Add the route, or correct the link.", is_sure)
