@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from pice_core.seams.extraction import Extractor
 from pice_core.seams.problems import Check
 
-_BUILT_IN = ("readers.plugin", "code.plugin", "names.plugin", "checks.plugin", "schema.plugin", "routes.plugin")
+_BUILT_IN = ("readers.plugin", "readers.wiring", "code.plugin", "variables.plugin", "handoffs.plugin", "checks.plugin", "topology.plugin", "schema.plugin", "routes.plugin")
 
 
 class Plugin(Protocol):

@@ -1,6 +1,7 @@
 """Dockerfiles: stages, with continued lines, heredocs and build arguments resolved."""
 
 import json
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator
@@ -17,6 +18,13 @@ from pice_core.seams.readers.values import declared, interpolate, masked
 
 _HEREDOC = re.compile(r"""(?<!<)<<-?(["']?)([A-Za-z_]\w*)\1""")
 _INSTALLED = re.compile(r"(?<![\w@/.-])(@?[a-z][\w./-]*)(@|==)(\d[\w.]*)")
+
+
+class Copy(Fact, frozen=True):
+    """A file that goes by another name in the image."""
+
+    source: str
+    name: str
 
 
 class Instruction(NamedTuple):
@@ -87,6 +95,10 @@ def read_dockerfile(file: File) -> Iterator[Fact]:
                 yield Version(path, source, f"{'npm' if mark == '@' else 'pypi'}:{name}", number, "image")
         elif stages:
             stages[-1] = _with(stages[-1], Instruction(line, word, rest), filled)
+            if word == "COPY":
+                *sources, target = _paths(filled) or [""]
+                if len(sources) == 1 and (name := posixpath.basename(target)) not in ("", ".", *sources):
+                    yield Copy(path, line, sources[0], name)
     yield from stages
 
 
@@ -114,6 +126,9 @@ def _with(stage: Stage, instruction: Instruction, filled: str) -> Stage:
         command = _command(rest.partition("CMD")[2].strip())
         return replace(stage, probe=Probe(stage.path, line, masked(command)) if command else None)
     if word in ("COPY", "ADD") and "--from" not in rest:
-        sources = [source for source in _command(filled).split() if not source.startswith(("--", "<<"))][:-1]
-        return replace(stage, copied=(*stage.copied, *sources))
+        return replace(stage, copied=(*stage.copied, *_paths(filled)[:-1]))
     return stage
+
+
+def _paths(copy: str) -> list[str]:
+    return [path for path in _command(re.sub(r"--\S+\s+", "", copy)).split() if not path.startswith("<<")]

@@ -19,34 +19,11 @@ class Read(Fact, frozen=True):
     spelled: str = ""  # a Spring property as it was written; `name` is the variable that would set it
 
 
-class ConstantRead(Fact, frozen=True):
-    """Of the variable that a constant in another file names."""
-
-    constant: str
-    need: Need
-
-
 class SharedConstant(Fact, frozen=True):
     """One that holds a variable's name or a port, in a file of constants."""
 
     name: str
     value: str
-
-
-class Helper(Fact, frozen=True):
-    """A function that reads the variable named by its argument."""
-
-    name: str
-    need: Need
-
-
-class HelperCall(Fact, frozen=True):
-    """A call with a name like a variable's. It is a read if `helper` is a `Helper`, or a library's."""
-
-    helper: str
-    name: str
-    usage: Need  # as far as the call itself shows
-    library: Need | None
 
 
 class Declared(Fact, frozen=True):
@@ -184,17 +161,3 @@ class Version(Fact, frozen=True):
 
 class Workspace(Fact, frozen=True):
     """Its packages are installed together."""
-
-
-class Handoff(Fact, frozen=True):
-    """A name by which one part hands a credential to another."""
-
-    kind: Literal["header", "cookie", "storage key"]
-    sends: bool
-    name: str
-    is_constant: bool = False  # `name` is then the constant's, and it is defined in another file
-
-
-class Constant(Fact, frozen=True):
-    name: str
-    value: str

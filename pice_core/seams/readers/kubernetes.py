@@ -7,9 +7,7 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.nodes import Node, parse_documents
 from pice_core.seams.readers.compose import command_text
-from pice_core.seams.readers.config_files import read_settings
 from pice_core.seams.readers.facts import (
-    Address,
     ChartValue,
     Container,
     Declared,
@@ -20,6 +18,7 @@ from pice_core.seams.readers.facts import (
     Retry,
     Text,
 )
+from pice_core.seams.readers.servers import Backend, read_server_config
 from pice_core.seams.readers.values import VARIABLE_NAME, amount, declared, masked, service_name, shareable, variables
 
 _ACTION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.S)
@@ -93,11 +92,11 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
             yield from variables(path, generator["literals"], "platform")
 
 
-def _proxied(path: str, name: str, config: Node) -> Iterator[Address]:
+def _proxied(path: str, name: str, config: Node) -> Iterator[Backend]:
     """The hosts in a proxy's config file, which starts on the line after its name."""
-    for fact in read_settings(File(name, config.text.encode())):
-        if isinstance(fact, Address) and fact.is_routed:
-            yield Address(path, config.line + fact.line, fact.host, fact.port, is_routed=True)
+    for fact in read_server_config(File(name, config.text.encode())):
+        if isinstance(fact, Backend):
+            yield Backend(path, config.line + fact.line, fact.host, fact.port)
 
 
 def _labels(node: Node) -> tuple[str, ...]:
@@ -155,7 +154,7 @@ def _routing(path: str, document: Node) -> Iterator[Fact]:
         is_backend = key in ("service", "backend", "backendRefs", "destination")
         if is_backend and (name := service_name(host.text)):
             port = node["servicePort"] or node["port"]["number"] or node["port"]["name"] or node["port"]
-            yield Address(path, host.line, name, port.text, is_routed=True)
+            yield Backend(path, host.line, name, port.text)
         elif key == "timeout" and node.text:
             yield Quantity(path, node.line, "proxy_timeout", amount(node.text), "timeout")
         elif key == "retries" and (attempts := int(amount(node["attempts"].text))):

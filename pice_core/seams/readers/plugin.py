@@ -40,24 +40,8 @@ EXTRACTORS = [
         lambda file: [Package(file.path, 1)],
     ),
     Extractor(
-        _named(
-            r"\.env(?:rc)?(?:[._-](?![^/]*\.?\b(?:[cm]?[jt]s|json|ya?ml|py|md)$)[^/]+)?",
-            r"[^/]+\.env(?:\.(?:example|sample|template|dist))?|env[._-](?:example|sample|template)|\.dev\.vars[^/]*",
-            r"\.flaskenv|\.envs/.+",
-        ),
-        env_files.read_env_file,
-    ),
-    Extractor(
         _named(r"[^/]+\.(?:sh|service|mk)|Makefile|[Jj]ustfile|Procfile[^/]*|(?:fly|wrangler|netlify)[^/]*\.toml"),
         env_files.read_script,
-    ),
-    Extractor(
-        _named(
-            r"(?:render|app|serverless|template|cloudbuild|spec|apprunner|Taskfile)\.ya?ml|config/deploy[^/]*\.yml",
-            r"(?:app|vercel|railway|[^/]*task[_-]?def[^/]*)\.json",
-        ),
-        env_files.read_platform_file,
-        keywords=("env", "Env", "ealth"),
     ),
     Extractor(
         _named(
@@ -70,7 +54,6 @@ EXTRACTORS = [
         env_files.read_dev_proxy,
         keywords=("localhost:", "127.0.0.1:"),
     ),
-    Extractor(rf"(?:^|/)(?:config/options|config|settings|env|environment){SOURCE}", env_files.read_named_settings),
     Extractor(rf"(?:[cC]onst(?:ant)?s?|[eE]nv_?(?:[kK]eys|[vV]ars)){SOURCE}", env_files.read_constants),
     Extractor(r"\.(?:sh|py|rb|php|[cm]?[jt]s)$", env_files.read_probe_script, keywords=("//localhost", "//127.0.0.1")),
     Extractor(_YAML, _read_deployment, keywords=("services:", "kind:")),

@@ -9,20 +9,28 @@ from pice_core.seams.readers.facts import Declared, Origin
 
 VARIABLE_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
 REFERENCE = re.compile(r"\$\$|\$(?:\{([\w.]+)(?:(:?[-?+]|:)((?:[^{}]|\{[^{}]*\})*))?\}|\((\w+)\)|([A-Za-z_]\w*))")
+LOCAL_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
 _SECRET = re.compile(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD|CREDENTIALS?|SALT)S?(?:_BASE)?$", re.I)
-_NUMBER = re.compile(r"[\d.]{1,7}(?:ms|[smh])?|(?:0\.0\.0\.0)?:\d{2,5}")
+_NUMBER = re.compile(r"[\d.]{1,7}(?:ms|[smh])?|(?:0\.0\.0\.0|127\.0\.0\.1|\[::\])?(?::\d{2,5})?")
+_PEERS = re.compile(r"(?:(?:[A-Za-z][\w.-]*|\$\{[^}]*\}):(?:\d{2,5}|\$\{[^}]*\})(?:, ?|$))+")
 _ORIGIN = re.compile(r"([a-z][\w+:]*://)(?:(?:\$\{[^}]*\}|\$(?!\{)|[^\s$])*@)?((?:\$\{[^}]*\}|[\w.$+*:-])+)")
 _PASSWORD = re.compile(r"(?<=://)[^/\s]*@|\S*(?:pass(?:word)?|secret|token)[= ]\S+", re.I)
 _POOL_OPTION = re.compile(r"(?<=[?&])(?:connection_limit|pool_max_conns|pool|maxPoolSize)=\d+")
-_NUMERIC_FLAG = re.compile(r"--[\w-]+[= ]\d{1,5}\b")
-_PUBLIC_VARIABLE = re.compile(r"(?:IMAGE|VERSION|DOCKERFILE|HEALTH\w*PATH|REPOSITORY|(?-i:\.name))$", re.I)
+_NUMERIC_FLAG = re.compile(r"-[-D][\w.-]+[= ](?:[\d.]*:)?\d{1,5}\b")
+_PUBLIC_VARIABLE = re.compile(
+    r"(?:IMAGE|VERSION|DOCKERFILE|(?:HEALTH\w*|CONTEXT_?|BASE_?|HTTPGET\.|PROBE\w*\.)PATH|REPOSITORY|(?-i:\.name)"
+    r"|_ENV|ENVIRONMENT|PROFILES?(?:_ACTIVE)?|SETTINGS_MODULE)$",
+    re.I,
+)
 _HOST = r"(?P<host>[A-Za-z][\w.-]*)"
 _URL = re.compile(
     rf"(?<![\w+.-])(?P<scheme>[a-z][\w+:]*)://(?:[^/\s]*@)?{_HOST}(?::(?P<port>\d+))?(?![\w.${{%#@-]|:\w)"
 )
 _IN_DSN = re.compile(
-    rf"(?:\b(?:host|server)=|@tcp\(|/dev/tcp/){_HOST}(?:(?:[:/]|[ ;]port=)(?P<port>\d+))?(?![\w$])", re.I
+    rf"(?:(?<![\w-])(?:host|server|data source)=|@tcp\(|/dev/tcp/){_HOST}"
+    r"(?:(?:[:/,]|[ ;]port=)(?P<port>\d+))?(?![\w$])",
+    re.I,
 )
 _HOST_AND_PORT = re.compile(rf"{_HOST}(?::(?P<port>\d{{2,5}}))?")
 _NOT_NETWORK = re.compile(r"file|unix|sqlite|s3|gs|memory|jar|classpath|content|app|ssm|vault|op|jdbc:h2|lb|chrome|git")
@@ -30,13 +38,14 @@ _NETWORK = re.compile(
     r"http|ws|postgres|mysql|maria|redis|amqp|mongo|jdbc|grpc|tcp|nats|smtp|memcache|kafka|uwsgi|bolt"
 )
 _HOST_VARIABLE = re.compile(
-    r"(?:^|_|PG)(?:HOST|HOSTNAME|SERVER|ADDR|ADDRESS|BROKERS?|SERVERS|ENDPOINT|UPSTREAM)$", re.I
+    r"(?:^|[_.]|PG|DB)(?:HOST(?:_?NAME)?|SERVER|ADDR|ADDRESS|BROKERS?|SERVERS|ENDPOINT|UPSTREAM)$", re.I
 )
-_PEER_VARIABLE = re.compile(r"(?:UR[LI]|BACKEND|TARGET|SERVICE|API|NODES?|HOSTS)$", re.I)
+_LOGIN_VARIABLE = re.compile(r"AUTH$|LOGIN|USERS?$|IMAGE|TAG$", re.I)
 _NO_PEER = re.compile(r"ADVERTISED|LISTEN|BIND|ALLOWED|ORIGIN|CORS|NO_PROXY|VIRTUAL|IMAGE|^HOST(?:NAME)?$", re.I)
 _NO_HOST = re.compile(
     r"localhost|true|false|null|none|host|hostname|example|your.*|.*[_-]here|changeme|nil|.*-|x-.*", re.I
 )
+_LOCAL_ADDRESS = re.compile(r"(?:^|(://|=|\())(?:localhost|127\.0\.0\.1)(?::(\d+))?(?![\w.])")
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|m|min|h)?")
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
 
@@ -45,15 +54,19 @@ def declared(path: str, line: int, name: str, origin: Origin, owner: str = "", v
     return Declared(path, line, name, origin, owner, shareable(name, value[:1000]))
 
 
+def is_secret(name: str) -> bool:
+    return bool(_SECRET.search(name))
+
+
 def shareable(name: str, value: str) -> str:
     """The part of a value that checks compare: a number, a host, a port or an image. Facts are stored, so no more."""
-    if _SECRET.search(name):
+    if is_secret(name):
         return ""
     if (reference := REFERENCE.fullmatch(value)) and reference[3]:
         return f"${{{reference[1]}:-{shareable(name, reference[3])}}}"
     if reference or _NUMBER.fullmatch(value):
         return value
-    if (peer := _HOST_AND_PORT.fullmatch(value)) and peer["port"] and _PEER_VARIABLE.search(name):
+    if _PEERS.fullmatch(value) and not _LOGIN_VARIABLE.search(name):
         return value
     if origins := _ORIGIN.findall(value):
         return ",".join(scheme + host for scheme, host in origins) + "".join(
@@ -61,7 +74,7 @@ def shareable(name: str, value: str) -> str:
         )
     if in_dsn := _IN_DSN.search(value):
         return in_dsn[0]
-    if name.endswith("ARGS"):
+    if name.endswith(("ARGS", "OPTS", "OPTIONS")):
         return " ".join(_NUMERIC_FLAG.findall(value))
     is_named = _HOST_VARIABLE.search(name) or _PUBLIC_VARIABLE.search(name)
     return value if is_named and re.fullmatch(r"[\w.,:/${}-]+", value) else ""
@@ -113,9 +126,16 @@ def addresses_of(name: str, value: str) -> Iterator[tuple[str, str]]:
     yield from addresses_in(value)
     for part in value.split(","):
         found = _HOST_AND_PORT.fullmatch(part.strip())
-        is_address = found and (_HOST_VARIABLE.search(name) or (found["port"] and _PEER_VARIABLE.search(name)))
+        is_address = found and (_HOST_VARIABLE.search(name) or found["port"])
         if found and is_address and (host := service_name(found["host"])):
             yield host, found["port"] or ""
+
+
+def local_address(name: str, value: str) -> str | None:
+    """The port, or an empty string, if the setting names the machine that it is read on."""
+    found = _LOCAL_ADDRESS.search(value)
+    is_address = found and (found[1] or found[2] or _HOST_VARIABLE.search(name)) and not _NO_PEER.search(name)
+    return (found[2] or "") if found and is_address else None
 
 
 def service_name(host: str) -> str | None:

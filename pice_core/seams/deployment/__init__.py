@@ -1,0 +1,1 @@
+"""What runs where: services joined with their images, variables and code, in the stacks that run together."""

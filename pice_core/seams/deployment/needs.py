@@ -1,0 +1,48 @@
+"""What one service needs another for, where no address says so."""
+
+import re
+
+from pice_core.seams.deployment.images import image_name
+from pice_core.seams.deployment.services import Service
+from pice_core.seams.readers.endpoints import Endpoint
+from pice_core.seams.readers.facts import Read
+from pice_core.seams.readers.outline import words
+
+# The words by which settings and tools speak of each kind of store.
+_VOCABULARIES = (
+    {"db", "database", "datasource", "sql", "pg", "postgres", "postgresql", "psql", "pghost", "pgvector", "postgis"},
+    {"db", "database", "datasource", "sql", "mysql", "mariadb", "mysqladmin"},
+    {"db", "database", "mongo", "mongodb"},
+    {"redis", "valkey", "keydb", "dragonfly", "cache", "broker", "queue"},
+    {"rabbit", "rabbitmq", "amqp", "broker", "queue"},
+    {"elastic", "elasticsearch", "opensearch", "es", "search"},
+)
+_STORE_NAME = re.compile(r"(?:.*[-_])?(?:db|database|postgres(?:ql)?|mysql|mariadb|redis|mongo(?:db)?|rabbitmq|kafka)")
+_JOB_NAME = re.compile(r"migrat|prestart|\binit|_init|setup|flyway|liquibase|bootstrap")
+_GENERAL = {"db", "database", "datasource", "sql", "broker", "queue", "cache", "search"}
+
+
+def is_store(service: Service) -> bool:
+    return (
+        service.known.is_store if service.known else bool(_STORE_NAME.fullmatch(service.name)) and not is_job(service)
+    )
+
+
+def is_job(service: Service) -> bool:
+    return bool(_JOB_NAME.search(service.name))
+
+
+def vocabulary(service: Service) -> set[str]:
+    own = {*words(service.name)[-1:], *words(image_name(service.image))}
+    kind = own - _GENERAL if any(each & (own - _GENERAL) for each in _VOCABULARIES) else own
+    return own.union(*(each for each in _VOCABULARIES if each & kind))
+
+
+def may_use(service: Service, store: Service) -> bool:
+    """Its settings speak of such a store, or nothing is known of its settings."""
+    if not is_store(store) or (service.known and not service.env):
+        return False
+    names = [*service.env, *(read.name for read in service.own(Read)), *(each.name for each in service.own(Endpoint))]
+    spoken = {word for name in names for word in words(name)}
+    is_opaque = not service.known and (not service.reaches or service.has_unseen_variables)
+    return is_opaque or not spoken.isdisjoint(vocabulary(store))

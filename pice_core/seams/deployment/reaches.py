@@ -1,0 +1,139 @@
+"""The hosts that a service connects to: in its variables, its commands, its config files and its code."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from pice_core.seams.deployment.overrides import overriding
+from pice_core.seams.deployment.standing import Standing, is_proxy_config
+from pice_core.seams.problems import Located
+from pice_core.seams.readers.endpoints import Endpoint
+from pice_core.seams.readers.outline import words
+from pice_core.seams.readers.scripts import WAITS
+from pice_core.seams.readers.servers import Backend
+from pice_core.seams.readers.values import addresses_in, addresses_of, interpolate, local_address, service_name
+
+if TYPE_CHECKING:
+    from pice_core.seams.deployment.services import Service
+
+# It is surely an address that the service uses; or is one in its code, which may never run; or only may be one.
+Certainty = Literal["sure", "coded", "guessed"]
+
+_HOST = r"[\"']?(?P<host>[a-z][\w.-]*)[\"']?"
+_IN_COMMAND = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?<![\w/@.:${{-]){_HOST}:(?P<port>\d{{2,5}})(?![\w.:-])",
+        rf"\bnc(?: -\w+(?: ?\d+)?)* {_HOST} (?P<port>\d+)",
+        rf"(?:\s-h ?|--host(?:name)?[= ]|nslookup ){_HOST}(?:.*? (?:-[pP] ?|--port[= ])(?P<port>\d+))?",
+    )
+]
+_ENDS_IN_HOST = re.compile(r"(?i:host(?:_?name)?|server|addr(?:ess)?)$")
+_FOR_A_BROWSER = re.compile(r"PUBLIC|^VITE_|^REACT_APP|^VUE_APP|EXTERNAL|FRONTEND|SITE|REDIRECT|CALLBACK|BROWSER")
+
+
+class Reach(NamedTuple):
+    """A service's use of a host."""
+
+    host: str
+    port: str
+    place: Located
+    source: str  # the variable or the setting, or a word for where else it is written
+    certainty: Certainty = "sure"
+    port_place: Located | None = None  # where that is a setting of its own
+    port_source: str = ""
+    is_routed: bool = False  # a proxy sends requests there
+
+
+def reaches(service: "Service") -> Iterator[Reach]:
+    yield from _in_variables(service)
+    yield from _in_commands(service)
+    proxied = service.own(Backend)
+    for address in proxied:
+        if service.standings.of(address.path):
+            yield Reach(address.host, address.port, address, posixpath.basename(address.path), is_routed=True)
+    read = {(address.path, address.line) for address in proxied}
+    yield from (reach for reach in _in_files(service) if (reach.place.path, reach.place.line) not in read)
+
+
+def _in_variables(service: "Service") -> Iterator[Reach]:
+    for name, place in service.env.items():
+        value = service.value(name)
+        if (default := interpolate(place.value, {})) != value:
+            yield from (Reach(*address, place, f"the default of {name}") for address in addresses_of(name, default))
+        is_named = "://" in value or bool(_ENDS_IN_HOST.search(name))
+        for host, port in addresses_of(name, value):
+            yield _with_port(service, Reach(host, port, place, name, "sure" if is_named else "guessed"))
+        if (port := local_address(name, value)) is not None and not _FOR_A_BROWSER.search(name):
+            yield Reach("localhost", port, place, name, "guessed")
+
+
+def _in_commands(service: "Service") -> Iterator[Reach]:
+    for command in service.commands:
+        source = command.label or "its command"
+        found = dict.fromkeys(addresses_in(command.text))
+        yield from (Reach(*address, command, source, "coded" if command.label else "sure") for address in found)
+        for pattern in _IN_COMMAND:
+            for match in pattern.finditer(command.text):
+                if (host := service_name(match["host"])) and (host, match["port"]) not in found:
+                    is_awaited = match["port"] and WAITS.search(command.text)
+                    yield Reach(host, match["port"] or "", command, source, "coded" if is_awaited else "guessed")
+
+
+def _in_files(service: "Service") -> Iterator[Reach]:
+    commands = {(command.path, command.line) for command in service.commands}
+    named = [each for each in service.own(Endpoint) if each.host and service.standings.of(each.path)]
+    best: dict[tuple[str, ...], Standing] = {}
+    for setting in named:
+        best[words(setting.name)] = max(
+            service.standings.of(setting.path), best.get(words(setting.name), Standing.UNUSED)
+        )
+    for setting in named:
+        standing = service.standings.of(setting.path)
+        is_outranked = len(words(setting.name)) > 1 and standing < best[words(setting.name)]
+        if is_outranked or (setting.path, setting.line) in commands or overriding(service, setting):
+            continue
+        is_routed = is_proxy_config(setting.path)
+        source = setting.variable or ("" if is_routed else setting.name) or posixpath.basename(setting.path)
+        is_plain = setting.is_url and standing > Standing.EXAMPLE and setting.host != "localhost"
+        reach = Reach(
+            setting.host, setting.port, setting, source, "coded" if is_plain else "guessed", is_routed=is_routed
+        )
+        yield _with_port(service, reach, setting.name)
+
+
+def _with_port(service: "Service", reach: Reach, key: str = "") -> Reach:
+    """DB_HOST goes with DB_PORT, and `db.host` with `db.port`, in the service's variables or else in its files."""
+    names = [name for name in (reach.source, key) if _ENDS_IN_HOST.search(name)]
+    wanted = [words(_ENDS_IN_HOST.sub("PORT", name)) for name in names]
+    if reach.port or reach.host == "localhost" or not wanted:
+        return reach
+    for name, variable in service.env.items():
+        if words(name) in wanted and len(name) > len("PORT"):
+            return _at_port(reach, service.value(name), variable, name)
+    beside = [
+        setting
+        for setting in service.own(Endpoint)
+        if not setting.host and service.standings.of(setting.path)
+        if words(setting.variable) in wanted or words(setting.name) in wanted
+        if len(wanted[0]) > 1 or (setting.path == reach.place.path and abs(setting.line - (reach.place.line or 0)) < 3)
+    ]
+    if not beside:
+        return reach
+    setting = max(
+        beside,
+        key=lambda s: (
+            s.path == reach.place.path,
+            service.standings.of(s.path),
+            -abs(s.line - (reach.place.line or 0)),
+        ),
+    )
+    if name := overriding(service, setting):
+        return _at_port(reach, service.value(name), service.env[name], name)
+    coded = reach._replace(certainty="coded") if reach.certainty == "sure" else reach
+    return _at_port(coded, setting.port, setting, setting.variable or setting.name)
+
+
+def _at_port(reach: Reach, port: str, place: Located, source: str) -> Reach:
+    return reach._replace(port=port, port_place=place, port_source=source)

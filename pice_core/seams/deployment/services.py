@@ -1,0 +1,180 @@
+"""One running program: a container, joined with its image, its variables and the code inside it."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Self, cast
+
+from pice_core.seams.checks.constants import shared_constant
+from pice_core.seams.deployment import listening, start_up
+from pice_core.seams.deployment.images import Known, image_name, known_image
+from pice_core.seams.deployment.reaches import Reach, reaches
+from pice_core.seams.deployment.standing import Standings
+from pice_core.seams.facts import F, Facts, is_within
+from pice_core.seams.problems import Located
+from pice_core.seams.readers.facts import ChartValue, Container, Declared, Meaning, Probe, Quantity, Stage, Text
+from pice_core.seams.readers.values import REFERENCE, amount, interpolate
+
+Values = Mapping[str, Declared | ChartValue]
+
+
+class Service:
+    def __init__(self, facts: Facts, container: Container, env: dict[str, Declared], values: Values):
+        """`values` fill in references: a Compose project's variables, or a chart's values."""
+        self.facts = facts
+        self.name = container.name
+        self.container = container
+        self.stage: Stage | None = None
+        self.folders: list[str] = []  # where its code is
+        self.foreign_folders: list[str] = []  # those inside them that hold other services' code
+        self.copied: list[str] = []  # the files and folders that its Dockerfile names
+        self.has_unseen_variables = False
+        self.own_env = env
+        self._given = values
+        self._values = {name: given.value for name, given in values.items()}
+        self._own: dict[object, list[object]] = {}
+
+    @classmethod
+    def named(cls, facts: Facts, name: str, place: Located) -> Self:
+        """One of which nothing else is known."""
+        return cls(facts, Container(place.path, place.line or 1, name, "compose"), {}, {})
+
+    @cached_property
+    def env(self) -> dict[str, Declared]:
+        """Its own, over its image's."""
+        stage = self.stage
+        in_image = [d for d in self.facts.under(Declared, stage.path) if d.owner in stage.lineage] if stage else []
+        return {variable.name: variable for variable in in_image} | self.own_env
+
+    @cached_property
+    def _all_values(self) -> dict[str, str]:
+        own = {name: interpolate(variable.value, self._values) for name, variable in self.env.items()}
+        return self._values | {name: value for name, value in own.items() if value}
+
+    def filled(self, text: str) -> str:
+        return interpolate(text.replace("$$", "$"), self._all_values)
+
+    def as_deployed(self, text: str) -> str:
+        """With the project's variables alone, as for what is decided before the container exists."""
+        return interpolate(text, self._values)
+
+    def value(self, name: str) -> str:
+        return self._all_values.get(name, "") if name in self.env else ""
+
+    def behind(self, place: Located) -> list[Located]:
+        """The place, and those where the variables in it get their values."""
+        found = [place]
+        for each in found:
+            written = " ".join(
+                str(getattr(each, field, "")) for field in ("written", "text", "value", "command", "port", "url_path")
+            )
+            for reference in REFERENCE.finditer(written):
+                name = reference[1] or reference[4] or reference[5] or ""
+                found += [
+                    giver for giver in (self.env.get(name), self._given.get(name)) if giver and giver not in found
+                ]
+        return found
+
+    @cached_property
+    def image(self) -> str:
+        return self.stage.image if self.stage else self.named_image
+
+    @cached_property
+    def named_image(self) -> str:
+        """As the deployment names it, where `image` is the one that its Dockerfile starts from."""
+        return self.as_deployed(self.container.image.text) if self.container.image else ""
+
+    @cached_property
+    def known(self) -> Known | None:
+        return known_image(self.image)
+
+    @property
+    def names(self) -> list[str]:
+        """Those by which a folder might be known as its source."""
+        image = image_name(self.named_image)
+        return [self.name.rpartition("/")[2], image, *image.split("_")[1:]]
+
+    @cached_property
+    def commands(self) -> list[start_up.Command]:
+        return start_up.commands(self)
+
+    @cached_property
+    def probes(self) -> list[Probe]:
+        inherited = (
+            [self.stage.probe] if self.stage and self.stage.probe and self.container.platform == "compose" else []
+        )
+        return [probe for probe in self.container.probes or inherited if probe.command or probe.port]
+
+    def runs(self, path: str) -> bool:
+        is_inside = any(is_within(path, folder) for folder in self.folders)
+        return is_inside and not any(is_within(path, folder) for folder in self.foreign_folders)
+
+    @cached_property
+    def brought(self) -> list[str]:
+        """What is mounted or copied into it besides its code. A stock server gets a program only to serve its files."""
+        is_for_code = not (self.known or self.folders)
+        return [
+            path
+            for path in (*self.container.mounts, *self.copied)
+            if is_for_code or not (path in self.facts.packages or any(is_within(own, path) for own in self.folders))
+        ]
+
+    def own(self, fact_type: type[F]) -> list[F]:
+        """The facts of its code, and of the config files that are brought into it."""
+        if fact_type not in self._own:
+            in_code = [f for folder in self.folders for f in self.facts.under(fact_type, folder) if self.runs(f.path)]
+            brought = [fact for path in self.brought for fact in self.facts.under(fact_type, path)]
+            self._own[fact_type] = list({id(fact): fact for fact in (*in_code, *brought)}.values())
+        return cast(list[F], self._own[fact_type])
+
+    @cached_property
+    def standings(self) -> Standings:
+        return Standings(self)
+
+    def quantities(self, meaning: Meaning) -> list[Quantity]:
+        """With the value that its variables give them, and the place that decides it."""
+        found = []
+        for quantity in self.own(Quantity):
+            if quantity.meaning != meaning:
+                continue
+            if constant := shared_constant(self.facts, quantity.constant, quantity.path):
+                found.append(Quantity(constant.path, constant.line, meaning, amount(constant.value), constant.name))
+            else:
+                given = amount(self.value(quantity.variable), quantity.unit)
+                place = self.env[quantity.variable] if given else quantity
+                label = quantity.variable if given else quantity.label
+                found.append(Quantity(place.path, place.line, meaning, given or quantity.value, label))
+        return found
+
+    @cached_property
+    def listens(self) -> dict[str, Located]:
+        """The ports that it is known to serve. Empty if none is known."""
+        return listening.known_ports(self)
+
+    @cached_property
+    def port_settings(self) -> list[listening.PortSetting]:
+        """All that may decide a port that it serves, the most decisive first."""
+        return listening.port_settings(self)
+
+    @cached_property
+    def exposes(self) -> dict[str, Located]:
+        """The ports that it claims to serve."""
+        return self.numbered(self.container.exposed) or self.image_ports
+
+    @cached_property
+    def image_ports(self) -> dict[str, Located]:
+        usual = self.known.ports if self.known else ()
+        return self.numbered(self.stage.exposed if self.stage else ()) or dict.fromkeys(
+            map(str, usual), self.container.image or self.container
+        )
+
+    def numbered(self, ports: Iterable[Text]) -> dict[str, Located]:
+        return {number: port for port in ports if (number := self.filled(port.text)).isdigit()}
+
+    @cached_property
+    def reaches(self) -> list[Reach]:
+        return [reach for reach in self.addresses if reach.host != "localhost"]
+
+    @cached_property
+    def addresses(self) -> list[Reach]:
+        """Its `reaches`, and those of its own host."""
+        return list(reaches(self))

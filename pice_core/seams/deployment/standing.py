@@ -1,0 +1,111 @@
+"""Which of a service's files are in force where it runs, and which of them wins when two give one setting."""
+
+import posixpath
+import re
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+from pice_core.seams.files import SOURCE
+from pice_core.seams.readers.outline import words
+
+if TYPE_CHECKING:
+    from pice_core.seams.deployment.services import Service
+
+
+class Standing(IntEnum):
+    UNUSED = 0
+    EXAMPLE = 1  # of an env file that the program may load
+    CODE = 2
+    CONFIG = 3
+    CHOSEN = 4  # a file that the deployment names, or that is for its profile
+    VARIABLE = 5
+    COMMAND = 6
+
+
+_PROFILES = {
+    **dict.fromkeys(("dev", "development", "develop", "local", "devcontainer"), "dev"),
+    **dict.fromkeys(("test", "tests", "testing", "e2e", "ci", "integration"), "test"),
+    **dict.fromkeys(("prod", "production", "release"), "prod"),
+    **dict.fromkeys(("staging", "stage", "stg"), "staging"),
+    **dict.fromkeys(("docker", "compose", "container"), "compose"),
+    **dict.fromkeys(("k8s", "kubernetes"), "kubernetes"),
+}
+_CHOOSES_PROFILE = re.compile(r"_ENV$|ENVIRONMENT|PROFILE|SETTINGS_MODULE")
+_SIDE_PROGRAM = re.compile(
+    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|sdks?|mocks?|[\w-]*tests?(?:[_-]\w+)?|\.\w+)/"
+    r"|playwright|cypress|jest\.|vitest|karma|storybook|mock|swagger|openapi|\.pb\.|Test\.\w+$"
+)
+_RUN_BY_NAME = re.compile(r"\.(?:sh|bash)$|(?:^|/)(?:[\w-]+|Procfile[^/]*|package\.json|fly[^/]*\.toml)$|supervisor")
+_DEV_SERVER = re.compile(r"(?:^|/)(?:(?:vite|webpack|nuxt|astro|vue|quasar|rsbuild)[\w.]*\.config\.\w+|angular\.json)$")
+_STARTS_DEV_SERVER = re.compile(r"\b(?:vite|webpack|dev|serve|preview)\b")
+_ENV_FILE = re.compile(r"(?:^|[/.])env(?:[._-][^/]*)?$")
+_EXAMPLE = re.compile(r"example|sample|template|\.dist\b")
+_PROXY_CONFIG = re.compile(
+    r"nginx|Caddyfile|haproxy|traefik|envoy|httpd|apache|vhost|(?:default|site|app)[\w-]*\.conf\b"
+)
+_PROXY = re.compile(r"nginx|openresty|caddy|haproxy|traefik|envoy|httpd|apache|frankenphp|supervisor")
+_is_source = re.compile(SOURCE).search
+
+
+def is_side_program(path: str) -> bool:
+    return bool(_SIDE_PROGRAM.search(path))
+
+
+def is_proxy_config(path: str) -> bool:
+    return bool(_PROXY_CONFIG.search(path)) and not _is_source(path)
+
+
+def is_env_file(path: str) -> bool:
+    return bool(_ENV_FILE.search(path)) and not _is_source(path)
+
+
+def is_dev_server_config(path: str) -> bool:
+    return bool(_DEV_SERVER.search(path))
+
+
+def _profiles(text: str) -> set[str]:
+    return {_PROFILES[word] for word in re.split(r"[\W_]+", text.lower()) if word in _PROFILES}
+
+
+class Standings:
+    def __init__(self, service: "Service"):
+        self._service = service
+        self._started = " ".join(command.text for command in service.commands)
+        self._scripts = {command.path for command in service.commands}
+        container = service.container
+        chosen = " ".join(service.value(name) for name in service.env if _CHOOSES_PROFILE.search(name))
+        self._chosen = set(words(chosen))
+        self._profiles = _profiles(chosen) or _profiles(f"{container.path} {container.dockerfile} {container.target}")
+        self._profiles |= {container.platform}
+        self._known: dict[str, Standing] = {}
+
+    def of(self, path: str) -> Standing:
+        if path not in self._known:
+            self._known[path] = self._of(path)
+        return self._known[path]
+
+    def _of(self, path: str) -> Standing:
+        service, name = self._service, posixpath.basename(path)
+        if _RUN_BY_NAME.search(path) and not is_proxy_config(path):
+            return Standing.CHOSEN if path in self._scripts and name != "package.json" else Standing.UNUSED
+        if is_dev_server_config(path):
+            return Standing.CONFIG if _STARTS_DEV_SERVER.search(self._started) else Standing.UNUSED
+        if path in service.brought or name in self._started:
+            return Standing.CODE if _is_source(path) and "conf" not in name else Standing.CHOSEN
+        inside = min(
+            (path.removeprefix(folder) for folder in (*service.folders, *service.brought)), key=len, default=path
+        )
+        if is_side_program(inside):
+            return Standing.UNUSED
+        if is_proxy_config(path) and service.runs(path) and not _PROXY.search(f"{service.image} {self._started}"):
+            return Standing.UNUSED
+        if name.startswith("application-") and not self._chosen.isdisjoint(words(name)[1:-1]):
+            return Standing.CHOSEN
+        if meant_for := _profiles(name) if not _is_source(path) or re.search("settings|config|env", inside) else set():
+            if meant_for <= self._profiles:
+                return Standing.CHOSEN
+            if meant_for != {"prod"} or self._profiles & {"dev", "test"}:
+                return Standing.UNUSED
+        if is_env_file(path):
+            return Standing.EXAMPLE if _EXAMPLE.search(name) else Standing.CONFIG
+        return Standing.CODE if _is_source(path) or _EXAMPLE.search(name) else Standing.CONFIG

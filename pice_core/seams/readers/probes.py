@@ -1,0 +1,112 @@
+"""Both sides of a health check where no framework's routes show them: paths that are offered, and requests."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import File
+from pice_core.seams.readers.outline import Cues, Outline, words
+
+
+class HealthPath(Fact, frozen=True):
+    """The whole or the end of a path that a file seems to serve."""
+
+    url_path: str
+
+
+class Request(Fact, frozen=True):
+    """A small program's request to its own host. It is a probe if a health check runs that program."""
+
+    port: str
+    url_path: str
+
+
+class Actuator(Fact, frozen=True):
+    """Something that decides where Spring Boot or Quarkus serves its own health endpoint."""
+
+    setting: Literal["spring", "quarkus", "context", "base", "port", "exposed", "mapped"]
+    value: str = ""
+
+
+_HEALTH_WORDS = ("health", "ready", "readiness", "live", "alive", "ping", "heartbeat", "status", "up")
+_CUES = Cues(
+    {
+        rf"{word}(?<=[/\"'_]{word})": [f"{before}{word}" for before in "/\"'_" if len(word) > 6 or before != "_"]
+        for word in _HEALTH_WORDS
+        if word not in ("status", "up")
+    }
+    | {r"/(?:status|up)[\"'`]": ["/status", '/up"', "/up'"], "_health": ["_health"]}
+)
+_PATH = re.compile(
+    rf"""(?:(?<![\w/.])|(?<=["'`}}]))(?:(?<=["'])|/|\^)(?:[\w.-]+/)*_*(?:{"|".join(_HEALTH_WORDS)})[\w.-]*(?:/[\w-]+)*/?"""
+    r"""(?=\$?["'`]|\s|$)"""
+)
+_OFFERS = re.compile(
+    r"get|rout|path|map|controller|handle|location|respond|url|uri|endpoint|health|case|==|mount", re.I
+)
+_ONLY_REFERS = re.compile(
+    r"exclu|ignor|skip|silen|public|allow|permit|whitelist|matchers|log|fetch|axios|curl|wget|import|require|href"
+    r"|client|\bto=|://",
+    re.I,
+)
+_LOCAL_REQUEST = re.compile(
+    r"http://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\$?\{\w+\}|%s)(?::(?P<port>\d+|\$\w+|\$\{\w+(?::-\d+)?\})|:%[sdv]|:)?"
+    r"""(?:[$#]?\{[^}]*\}|["'] ?\+ ?[\w.]+ ?\+ ?["'])*(?P<path>/[\w/.-]*)(?![\w/.$#{-])"""
+)
+_REQUEST_CUES = Cues({"http://": ["http://"], "path:": ["path:"]})
+_PATH_OPTION = re.compile(r"""\bpath: *["'](?P<path>/[\w/.-]*)["']""")
+_PORT_OPTION = re.compile(r"""\bport: *["']?(\d+)""")
+_SMALL_PROGRAM = 4000
+_ACTUATOR_SETTINGS: dict[str, Literal["context", "base", "port", "exposed", "mapped"]] = {
+    "server servlet context path": "context",
+    "spring webflux base path": "context",
+    "quarkus http root path": "context",
+    "management endpoints web base path": "base",
+    "quarkus http non application root path": "base",
+    "management server port": "port",
+    "management endpoints web exposure include": "exposed",
+    "management endpoints web path mapping health": "mapped",
+    "quarkus smallrye health root path": "mapped",
+}
+_ACTUATOR_CUES = Cues({word: [word] for word in ("path", "Path", "port", "include", "health")})
+_LIBRARIES: dict[str, Literal["spring", "quarkus"]] = {"starter-actuator": "spring", "smallrye-health": "quarkus"}
+
+
+def read_health_paths(file: File) -> Iterator[HealthPath]:
+    outline = Outline(file)
+    for statement in outline.statements(_CUES):
+        text = statement.text.partition("\n")[0]
+        for path in _PATH.finditer(text):
+            around = " ".join([text.replace(path[0], ""), *outline.parents(statement.line)])
+            is_offered = (
+                _OFFERS.search(around)
+                if "/" in path[0]
+                else re.search(r"(?i)\b(?:get|\w*controller|route|path)\W+$|Mapping\W+$", text[: path.start()])
+            )
+            if is_offered and not _ONLY_REFERS.search(around):
+                yield HealthPath(file.path, statement.line, "/" + path[0].strip("^/"))
+
+
+def read_requests(file: File) -> Iterator[Request]:
+    if len(file.text) > _SMALL_PROGRAM and "health" not in file.name.lower():
+        return
+    for line, text in Outline(file).statements(_REQUEST_CUES):
+        if request := _LOCAL_REQUEST.search(text):
+            yield Request(file.path, line, request["port"] or "", request["path"])
+        elif (option := _PATH_OPTION.search(text)) and "health" in file.name.lower():
+            port = _PORT_OPTION.search(file.text)
+            yield Request(file.path, line, port[1] if port else "", option["path"])
+
+
+def read_actuator_library(file: File) -> Iterator[Actuator]:
+    for line, text in Outline(file).statements(Cues({library: [library] for library in _LIBRARIES})):
+        yield from (Actuator(file.path, line, name) for library, name in _LIBRARIES.items() if library in text)
+
+
+def read_actuator_settings(file: File) -> Iterator[Actuator]:
+    outline = Outline(file)
+    for line, text in outline.statements(_ACTUATOR_CUES):
+        key, value, *_ = (*re.split(r"\s*[=:]\s*", text, maxsplit=1), "")
+        if setting := _ACTUATOR_SETTINGS.get(" ".join(words(".".join([*outline.parents(line), key])))):
+            yield Actuator(file.path, line, setting, value.strip("\"'"))

@@ -1,0 +1,1 @@
+- {fact: listener, keywords: [forPort, HttpServer.create], call: 'forPort|new InetSocketAddress'}

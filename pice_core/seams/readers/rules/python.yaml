@@ -1,0 +1,1 @@
+- {fact: listener, keywords: [app.run(, uvicorn.run(, socketio.run(, ' serve(', run_app(], call: '\.run|\bserve|run_app', data: {option: port}}

@@ -1,0 +1,1 @@
+- {fact: listener, keywords: ['set :port'], rule: {pattern: 'set :port, $VALUE'}}

@@ -1,0 +1,1 @@
+- {fact: listener, keywords: ['Listener::bind(', 'Server::bind(', 'HttpServer::new'], call: '(?:TcpListener::|Server::|\)\.)bind'}

@@ -1,0 +1,49 @@
+"""What a script starts, what it waits for, and which other scripts it runs."""
+
+import re
+from collections.abc import Iterator
+
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import File
+from pice_core.seams.readers.values import REFERENCE, masked, shareable
+
+
+class Step(Fact, frozen=True):
+    """One command of a script, with the defaults of the script's own variables written in."""
+
+    text: str
+
+
+WAITS = re.compile(
+    r"\bwait[-_]?(?:for|on|port|db|it)|/wait\b|/dev/tcp|(?:^|[\s;&])(?:until|while|nc|pg_isready|dockerize|nslookup)\s"
+    r"|mysqladmin|check_?(?:db|database)",
+    re.I,
+)
+_STARTS_SERVER = re.compile(
+    r"\b(?:[gu](?:uni|vi)corn|uwsgi|daphne|granian|hypercorn|runserver|fastapi|flask|rails|puma|php-fpm|artisan|vite"
+    r"|next|java|exec|npm|pnpm|yarn|bun|serve|\w*PORT=|--(?:port|bind))\b|\s--(?:port|bind|listen)|\.sh\b|entrypoint|^web:"
+)
+_SAYS_NOTHING = re.compile(
+    r"#|;|(?:echo|printf|log\w*|chmod|chown|cp|sed|docker|read|while read|while getopts)\s(?!.*&&)"
+)
+_CONTINUED_LINE = re.compile(r"^[ \t]*((?:.*\\\n)*.+)", re.M)
+_ASSIGNMENT = re.compile(r"""(?:export |: )?(?:"?\$\{(?P<unset>\w+):?=|(?P<name>\w+)=)["']?(?P<value>[^"'\s]*)["']?""")
+_LONGEST_STEP = 600
+
+
+def read_steps(file: File) -> Iterator[Step]:
+    own: dict[str, str] = {}
+
+    def written_out(reference: re.Match[str]) -> str:
+        return own.get(reference[1] or reference[5] or "", reference[0])
+
+    for found in _CONTINUED_LINE.finditer(file.text):
+        line = " ".join(found[1].replace("\\\n", " ").partition(" #")[0].split())
+        if _SAYS_NOTHING.match(line) or len(line) > _LONGEST_STEP:
+            continue
+        if (assignment := _ASSIGNMENT.fullmatch(line)) and (name := assignment["name"] or assignment["unset"]):
+            value = f"${{{name}:-{assignment['value']}" if assignment["unset"] else assignment["value"]
+            if kept := shareable(name, REFERENCE.sub(written_out, value)):
+                own.setdefault(name, kept)  # a later one is likely to be in a branch
+        elif WAITS.search(line) or _STARTS_SERVER.search(line):
+            yield Step(file.path, file.line_at(found.start()), masked(REFERENCE.sub(written_out, line)))

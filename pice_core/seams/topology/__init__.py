@@ -1,0 +1,1 @@
+"""service_discovery, network_topology, cold_start_order and health_check."""
