@@ -2,8 +2,9 @@
 
 import pytest
 
-from pice_core.seams.checks.variables import variables
-from pice_core.seams.readers.facts import Address, Declared, Handoff, Probe, Quantity, Retry
+from pice_core.seams.handoffs.facts import Handoff
+from pice_core.seams.readers.facts import Address, Declared, Probe, Quantity, Retry
+from pice_core.seams.variables.known import variables
 from tests.seams.support import facts_of
 
 GO = "package main\n\nfunc f() {{\n\t{}\n}}\n".format

@@ -105,4 +105,4 @@ def test_a_cookie_that_is_only_tested_for():
 def test_a_secret_that_viper_reads_in_lower_case():
     before = {".env": "AUTH_JWT_SECRET=x", "auth.go": 'package auth\nvar key = viper.GetString("auth_jwt_secret")'}
     [found] = findings("auth_handoff", before, {"auth.go": ("auth_jwt_secret", "signing_key")})
-    assert (found.severity, places(found)) == ("warn", ["auth.go:2", ".env:1"])
+    assert (found.severity, places(found)) == ("fail", ["auth.go:2", ".env:1"])

@@ -17,14 +17,14 @@ RUST = {
 def test_a_variable_named_by_a_constant_in_another_file():
     rename = ("SECRET_KEY", "SIGNING_KEY")
     [found] = report(RUST, {"src/constants.rs": rename}).findings
-    assert (found.severity, places(found)) == ("fail", ["src/main.rs:2", ".env.example:1"])
+    assert (found.severity, places(found)) == ("fail", ["src/main.rs:2", ".env.example:1", "src/constants.rs:2"])
     assert "SIGNING_KEY" in found.message
     assert not report(RUST, {"src/constants.rs": rename, ".env.example": rename}).findings
 
 
 def test_a_constant_with_two_definitions_names_nothing():
     before = {**RUST, "src/other/constants.rs": 'pub const KEY: &str = "OTHER_KEY";'}
-    assert not report(before, {"src/constants.rs": ("SECRET_KEY", "SIGNING_KEY")}).findings
+    assert not report(before, {"src/other/constants.rs": ("OTHER_KEY", "SIGNING_KEY")}).findings
 
 
 def test_a_port_in_a_constant_in_another_file():

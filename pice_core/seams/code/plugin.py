@@ -3,21 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from pice_core.seams.code import addresses, handoffs, limits, variables
+from pice_core.seams.code import addresses, limits
 from pice_core.seams.extraction import Extractor
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import SOURCE, File
 from pice_core.seams.patterns import Match, Rules
 
-_TOPICS = ("variables", "handoffs", "addresses", "limits")
+_TOPICS = ("addresses", "limits")
 RULES = Rules(*(Path(__file__).with_name("rules") / topic for topic in _TOPICS))
 READERS: dict[str, Callable[[File, Match], Iterable[Fact]]] = {
     reader.__name__: reader
     for reader in (
-        *(variables.read, variables.helper_call, variables.sets, variables.sets_each, variables.listed),
-        *(variables.destructured, variables.validated, variables.tagged, variables.spring_value),
-        *(variables.settings_classes, variables.decorated, variables.derived),
-        *(handoffs.handoff, handoffs.sent_headers, handoffs.header_parameter, handoffs.constant),
         *(addresses.address, addresses.probe),
         *(limits.quantity, limits.retry, limits.retry_loop),
     )

@@ -10,7 +10,7 @@ import msgspec
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.patterns import load_data
-from pice_core.seams.readers.facts import Address, Declared, Handoff, Meaning, Need, Probe, Quantity, Read, Retry
+from pice_core.seams.readers.facts import Address, Declared, Meaning, Need, Probe, Quantity, Read, Retry
 from pice_core.seams.readers.values import REFERENCE, VARIABLE_NAME, addresses_of, amount, interpolate, service_name
 
 _COMMENT = re.compile(r"<%#.*?%>|(?:^|(?<=\s))(?:#|//|;(?= )|^;).*", re.M)
@@ -68,8 +68,6 @@ def _facts(setting: _Setting, found: re.Match[str], path: str, line: int) -> Ite
             yield Quantity(path, line, setting.meaning, number, label, named[1] if named else "", setting.unit)
     elif setting.fact == "probe":
         yield Probe(path, line, url_path=value)
-    elif setting.fact == "header":
-        yield Handoff(path, line, "header", sends=True, name=value)
     elif setting.fact == "retry":
         yield Retry(path, line, label, int(value), backs_off=True)
     elif host := service_name(value):

@@ -11,7 +11,6 @@ from pice_core.seams.readers.facts import (
     LocalRequest,
     Origin,
     Probe,
-    Read,
     SharedConstant,
     Text,
     Wait,
@@ -25,7 +24,6 @@ _ENTRY = re.compile(
 )
 _LOCAL_URL = re.compile(r"[/@](?:localhost|127\.0\.0\.1):(\d+)")
 _DEV_PROXY = re.compile(rf"""^(?![ \t]*//).*(?:target|destination|proxy|/api["']?)["']?:.*{_LOCAL_URL.pattern}""", re.M)
-_QUOTED_NAME = re.compile(r"""["']([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)["']""")
 _ASSIGNMENT = re.compile(r"""(?<![\w$-])([A-Z][A-Z0-9_]+)(?:=|[ \t]+[:?]?=[ \t])""")
 _WAITS_FOR_A_SERVER = re.compile(r"^[^#\n]{0,200}?(?:wait[-_]for|dockerize|\b(?:until|while !) ).{0,200}", re.M)
 _STARTS_SERVER = re.compile(
@@ -47,9 +45,6 @@ _CONSTANT = re.compile(
     r"""|["'](?:(?P<variable>[A-Z]+(?:_[A-Z0-9]+)+)|[\d.]*:(?P<address>\d{2,5}))["'])[;\s]*$""",
     re.M,
 )
-_DEMANDED = re.compile(
-    r"""^[^#\n]*?(?:\$\{([A-Z][A-Z0-9_]+):\?|-z "?\$\{?([A-Z][A-Z0-9_]+)\b.*?(?:\n.*?){0,2}?\bexit 1)""", re.M
-)
 _SMALL_SCRIPT = 4000
 
 
@@ -68,13 +63,6 @@ def read_env_file(file: File) -> Iterator[Fact]:
 def read_dev_proxy(file: File) -> Iterator[Address]:
     for found in _DEV_PROXY.finditer(file.text):
         yield Address(file.path, file.line_at(found.start()), "localhost", found[1], is_routed=True)
-
-
-def read_named_settings(file: File) -> Iterator[Read]:
-    """However a config module looks its variables up, it spells their names: enough to notice a rename."""
-    for number, line in enumerate(file.text.split("\n"), 1):
-        if not line.lstrip().startswith(("#", "//", "*", "/*")):
-            yield from (Read(file.path, number, name, "defaulted") for name in _QUOTED_NAME.findall(line))
 
 
 def read_constants(file: File) -> Iterator[SharedConstant]:
@@ -96,9 +84,6 @@ def read_script(file: File) -> Iterator[Fact]:
         yield Text(file.path, file.line_at(start.start()), masked(start[0].replace("\\\n", " ")), file.name)
     for wait in _WAITS_FOR_A_SERVER.finditer(file.text) if file.name.endswith(".sh") else ():
         yield Wait(file.path, file.line_at(wait.start()), masked(wait[0]))
-    # Whoever runs a script may give it these by hand, so they serve only to notice a rename.
-    for found in _DEMANDED.finditer(file.text) if file.name.endswith(".sh") else ():
-        yield Read(file.path, file.line_at(found.start()), found[1] or found[2], "defaulted")
 
 
 def read_platform_file(file: File) -> Iterator[Fact]:

@@ -1,5 +1,5 @@
 # Settings in the config files of servers, proxies and frameworks. `pattern` is searched for in a file with no
-# comments, or in `key=value` for Spring. Its group `value` is a number, a time, a host, a path or a header.
+# comments, or in `key=value` for Spring. Its group `value` is a number, a time, a host, or a path.
 
 # nginx and Caddy
 - paths: &nginx '\.conf(\.\w+)?$|nginx'
@@ -10,7 +10,6 @@
 - paths: *nginx
   pattern: '\b((proxy|uwsgi|fastcgi|grpc)_pass|server)[ \t]+(\w+://)?(?!unix:)(?P<value>[a-zA-Z][\w.-]*)(:(?P<port>\d+))?[/;\s]'
   fact: routed
-- {paths: *nginx, pattern: '\b(proxy_set|add)_header\s+(?P<value>[Xx]-[\w-]+|Authorization)', fact: header}
 - paths: Caddyfile
   pattern: '(reverse_proxy|php_fastcgi)[ \t]+([/*@]\S*[ \t]+)?(\w+://)?(?P<value>[a-zA-Z][\w.-]*)(:(?P<port>\d+))?'
   fact: routed

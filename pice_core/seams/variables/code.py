@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from pice_core.seams.code.syntax import (
     assigned,
     constant_in,
@@ -15,13 +17,14 @@ from pice_core.seams.code.syntax import (
     positional,
     subject,
 )
-from pice_core.seams.code.usage import is_assigned_to, is_kept, usage_of
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Match, line_of, string_of
 from pice_core.seams.readers.config_files import placeholders
-from pice_core.seams.readers.facts import ConstantRead, Declared, Helper, HelperCall, Need, Read
+from pice_core.seams.readers.facts import Declared, Need, Read
 from pice_core.seams.readers.values import VARIABLE_NAME
+from pice_core.seams.variables.facts import ConstantRead, Helper, HelperCall
+from pice_core.seams.variables.usage import is_assigned_to, is_kept, usage_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -29,6 +32,19 @@ if TYPE_CHECKING:
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _DEFAULT_OPTIONS = "default|fallback|defaultValue"
 _OPTIONAL = re.compile(r"\b(?:optional|nullish|default|prefault|catch|devDefault|requiredIf|when)\b", re.I)
+# `name`, `name.upper()`, `"APP_" + name` and `f"APP_{name}"`
+_BUILT_NAME = re.compile(
+    r"""[&$]?(?P<alone>\w+)(?:\.\w+(?:\(\))?|\ as\ .+)?
+    |(?:&?format!\(|f)?["'`](?P<prefix>[A-Z_]+)(?:[$#]?\{(?P<inside>\w+)\}["'`]|(?:\{\})?["']\ ?[+.,]\ ?\$?(?P<added>\w+))\)?""",
+    re.X,
+)
+_PARAMETER = re.compile(r"(?i)key|name|var|env|^&?k$")
+_STOPS_IF_MISSING = re.compile(
+    r"(?:throw|raise|panic|Fatal|bail|abort|Errorf|anyhow!|context)[^;]{0,200}?"
+    r"(?i:required|missing|not (?:set|defined|found|configured|present)|must be (?:set|def|prov)|undefined|unset|set the)"
+)
+_IS_OPT_IN = re.compile(r"(?i)(?:required|throw\w*|strict|raise\w*)\b[^,]*= ?false")
+_DEFAULTS_TO_NOTHING = re.compile(r"= ?(?:None|nil|null)\b|\w\?:")
 _TAG = re.compile(r'(\w+):"([^"]*)"')
 
 
@@ -50,12 +66,10 @@ def read(file: File, match: Match) -> Iterator[Fact]:
     if (key := subject(match)) is None:
         return
     name = key.text() if key.kind() == "property_identifier" else string_of(key)
+    if name is None and (helper := _helper(file, match, key)):
+        yield helper
+        return
     if name is None and key.kind() in ("identifier", "variable_name", "constant", "name"):
-        function = function_around(match.node)
-        parameters = function and (function.field("parameters") or function.field("parameter"))
-        if parameters and key.text() in re.findall(r"\$?\w+", parameters.text()):
-            yield Helper(file.path, match.line, name_of(function), _need(match))
-            return
         value = assigned(file, key.text()) or ""
         name = value[1:-1] if value[:1] in ("'", '"') else None
     if name and _NAME.fullmatch(name):
@@ -67,15 +81,43 @@ def read(file: File, match: Match) -> Iterator[Fact]:
         yield ConstantRead(file.path, line_of(key), constant, _need(match))
 
 
-def helper_call(file: File, match: Match) -> Iterator[HelperCall]:
+def _helper(file: File, match: Match, key: "SgNode", through: str = "") -> Helper | None:
+    """The function around a read, if the variable's name is its parameter."""
+    built = _BUILT_NAME.fullmatch(key.text())
+    function = function_around(match.node) if built else None
+    parameters = function and (function.field("parameters") or function.field("parameter"))
+    if not (built and function and parameters and name_of(function)):
+        return None
+    names = re.findall(r"\w+", parameters.text())
+    if not (parameter := built["inside"] or built["added"] or built["alone"]) or parameter not in names:
+        return None
+    need = _need(match)
+    passed_on = [argument.text().lstrip("$") for argument in positional(match.arguments)[1:]]
+    if _STOPS_IF_MISSING.search(function.text()):
+        need = "plain" if _IS_OPT_IN.search(parameters.text()) else "required"
+    elif need == "defaulted" and passed_on and passed_on[0] in names and _DEFAULTS_TO_NOTHING.search(parameters.text()):
+        need = "plain"  # a caller that gives no default has none
+    return Helper(file.path, match.line, name_of(function), need, through, built["prefix"] or "")
+
+
+def _callee(match: Match) -> str:
+    return re.split(r"[^\w!]+", match.callee.partition("<")[0].rstrip(":"))[-1]
+
+
+def helper_call(file: File, match: Match) -> Iterator[Fact]:
+    library = match.rule.data.get("library")
     for position, argument in enumerate(positional(match.arguments)[:2]):
         key = string_of(argument) or ""
         if VARIABLE_NAME.fullmatch(name := key.upper() if match.rule.data.get("any_case") else key):
             # A key in lower case may as well come from a flag or a config file.
             need = _need(match, position + 1) if key == name else "defaulted"
-            helper = re.split(r"[^\w!]+", match.callee.partition("<")[0].rstrip(":"))[-1]
-            yield HelperCall(file.path, line_of(argument), helper, name, need, match.rule.data.get("library"))
+            yield HelperCall(file.path, line_of(argument), _callee(match), name, need, library)
             return
+        if position == 0 and not key and (constant := constant_in(argument.text())):
+            yield HelperCall(file.path, line_of(argument), _callee(match), f".{constant}", _need(match), library)
+        elif position == 0 and not key and _PARAMETER.search(argument.text()):
+            if helper := _helper(file, match, argument, "" if library else _callee(match)):
+                yield replace(helper, need=library) if library and helper.need == "plain" else helper
 
 
 def sets(file: File, match: Match) -> Iterator[Declared]:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pice_core.seams.checks.constants import shared_constant
 from pice_core.seams.facts import Facts
-from pice_core.seams.readers.facts import ConstantRead, Declared, Helper, HelperCall, Need, Read
+from pice_core.seams.readers.facts import Declared, Read
+from pice_core.seams.variables import indirect
+from pice_core.seams.variables.facts import Mention, ScriptRead
 
-_NEEDS: tuple[Need, ...] = ("required", "plain", "tested", "defaulted")
 _AMBIENT = re.compile(
     r"""HOME|PATH|PWD|UID|GID|USER(?:NAME|PROFILE)?|LOGNAME|SHELL|TERM|LANG|TZ|TE?MP(?:DIR)?|HOSTNAME|PORT|CI|EDITOR
     |DISPLAY|(?:NODE|RAILS|RACK|VIRTUAL)_ENV|MODE|DEV|PROD|SSR|NEXT_(?:RUNTIME|PHASE)|(?:LOCAL)?APPDATA|OUT_DIR|TARGET
@@ -22,11 +22,16 @@ _AMBIENT = re.compile(
     re.X,
 )
 _CREDENTIAL = re.compile(r"(?:JWT|AUTH|SESSION|OAUTH)_\w+|\w+_(?:SECRET|TOKEN)")
-_SIDE_PROGRAM = re.compile(
-    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|\.\w+|tasks)/(?!.*env)"
-    r"|\.rake$|(?:playwright|cypress|jest|vitest)\.config"
+_ESSENTIAL = re.compile(
+    r"SECRET|PASS(?:WORD|WD)?$|PWD$|(?:ENCRYPTION|PRIVATE|SIGNING|MASTER|JWT|APP)_KEY"
+    r"|(?:DATABASE|DATASOURCE|DB|POSTGRES\w*|MYSQL|MONGO\w*|REDIS|BROKER)_(?:UR[LI]|HOST|DSN|USER\w*|NAME)$"
 )
+_VITAL = re.compile(r"(?:KEY|TOKEN|UR[LI]|DSN|HOST|ADDR\w*|ENDPOINT|ID|SID|BUCKET\w*|USER\w*|REGION|DOMAIN)$")
 _FEEDS_COMPOSE = ("env file", "ci", "script", "comment")
+
+
+class Guess(Read, frozen=True):
+    """A place that spells a declared variable's name, and so is likely to read it."""
 
 
 class Variables(NamedTuple):
@@ -39,7 +44,8 @@ class Variables(NamedTuple):
 
 def variables(facts: Facts) -> Variables:
     found = Variables({}, {}, set(), facts.package_of, set())
-    reads = [*facts.of(Read), *_through_helpers(facts), *_through_constants(facts)]
+    reads = [*facts.of(Read), *indirect.through_helpers(facts), *indirect.through_constants(facts)]
+    reads += [*indirect.through_habits(facts, reads), *indirect.in_entry_scripts(facts)]
     checked = {(read.path, read.name) for read in reads if read.need == "tested"}
     checked_near = {(facts.package_of(path), name) for path, name in checked}
 
@@ -49,7 +55,7 @@ def variables(facts: Facts) -> Variables:
             return replace(read, need="tested")
         return replace(read, need="plain") if read.need == "required" and (read.path, read.name) in checked else read
 
-    for read in sorted(map(softened, reads), key=lambda read: _NEEDS.index(read.need)):
+    for read in sorted(map(softened, reads), key=lambda read: indirect.NEEDS.index(read.need)):
         found.reads.setdefault(read.name, []).append(read)
     for variable in facts.of(Declared):
         if variable.origin == "comment":
@@ -61,20 +67,16 @@ def variables(facts: Facts) -> Variables:
     return found
 
 
-def _through_helpers(facts: Facts) -> Iterator[Read]:
-    helpers: dict[str, Need] = {}
-    for helper in facts.of(Helper):  # one that both tests and reads is as strict as its strictest read
-        helpers[helper.name] = min(helper.need, helpers.get(helper.name, "defaulted"), key=_NEEDS.index)
-    for call in facts.of(HelperCall):
-        if need := helpers.get(call.helper) or call.library:
-            is_softened = call.usage == "defaulted" or (need != "required" and call.usage != "plain")
-            yield Read(call.path, call.line, call.name, call.usage if is_softened else need)
-
-
-def _through_constants(facts: Facts) -> Iterator[Read]:
-    for read in facts.of(ConstantRead):
-        if (constant := shared_constant(facts, read.constant, read.path)) and not constant.value.isdigit():
-            yield Read(read.path, read.line, constant.value, read.need)
+def guesses(facts: Facts, is_wanted: Callable[[str, str], bool]) -> Iterator[Guess]:
+    """Those of the paths and names that are wanted, but for the files where a rule has found the read."""
+    known = facts.derived(variables)
+    for each in (*facts.of(Mention), *facts.of(ScriptRead)):
+        assert isinstance(each, Mention | ScriptRead)
+        if is_wanted(each.path, each.name):
+            same = [read for read in known.reads.get(each.name, [])]
+            if not any(read.path == each.path for read in same):
+                is_weak = isinstance(each, ScriptRead) or bool(same)
+                yield Guess(each.path, each.line, each.name, "defaulted" if is_weak else each.need)
 
 
 def suppliers(read: Read, known: Variables) -> list[Declared]:
@@ -97,9 +99,14 @@ def is_credential(name: str) -> bool:
     return bool(_CREDENTIAL.fullmatch(name))
 
 
-def is_side_program(read: Read) -> bool:
-    """A script or an example, which whoever runs it gives its variables."""
-    return bool(_SIDE_PROGRAM.search(read.path))
+def is_essential(name: str) -> bool:
+    """A secret or a database's address: code may test for one, but seldom does its job without."""
+    return bool(_ESSENTIAL.search(name))
+
+
+def is_vital(name: str) -> bool:
+    """Something to connect to or with, unlike a switch or a limit, for which nothing is a fair value."""
+    return is_essential(name) or bool(_VITAL.search(name))
 
 
 def spelled(fact: Read | Declared) -> str:

@@ -7,16 +7,17 @@ from collections.abc import Iterator
 from pice_core.seams.checks.links import Link
 from pice_core.seams.checks.services import Service
 from pice_core.seams.checks.stacks import config_named, each_service
-from pice_core.seams.checks.variables import is_ambient, is_needed, is_side_program, variables
 from pice_core.seams.facts import Facts
 from pice_core.seams.readers.facts import Declared
+from pice_core.seams.text import is_side_program
+from pice_core.seams.variables.known import is_ambient, is_needed, variables
 
 
 def supply_links(facts: Facts) -> Iterator[Link]:
     known = facts.derived(variables)
     needed = defaultdict(list)
     for read in (read for reads in known.reads.values() for read in reads):
-        if is_needed(read) and not (read.by_compose or read.spelled or is_side_program(read)):
+        if is_needed(read) and not (read.by_compose or read.spelled or is_side_program(read.path)):
             needed[facts.package_of(read.path)].append(read)
     for stack, service in each_service(facts):
         yield from _key_references(facts, stack.path, service)

@@ -1,0 +1,73 @@
+"""Strings that may name a credential or a variable, with the constant or setting that holds each."""
+
+import re
+from collections.abc import Iterator
+
+from pice_core.seams.handoffs.accesses import NAME
+from pice_core.seams.handoffs.facts import Channel, Constant
+from pice_core.seams.handoffs.vocabulary import is_credential_like, is_header_like, is_standard_header
+from pice_core.seams.text import Text, words_of
+
+_QUOTED = re.compile(rf"""["'`](?P<value>{NAME})["'`]""")
+_UNQUOTED = re.compile(rf"""[:=][ \t]*(?:\$\{{\w+:-?)?(?P<value>{NAME})\}}?[ \t]*$""", re.M)
+# One of a list, or with its value: "Accept, X-Token" and "X-Token: 1". A sentence that names one is left out.
+_LISTED_HEADER = re.compile(r"""-(?<=\b[xX]-)[A-Za-z][\w-]+(?=["',;\]]|: |$)""", re.M)
+_STARTS_ITEM = re.compile(r"""(?:["'=,\[]|[,:-] )$""")
+_TYPE = r"(?:\s*:\s*[\w&' .|\[\]]+?| string)?"
+_OVERRIDE = (
+    r"(?:[^=]*(?i:env|config)[^=]*(?:,|\|\||\?\?|\?:| or|\{|default=|\.unwrap_or\w*\((?:\|_\|)?)|Field\((?:default=)?)"
+)
+_LABELLED = re.compile(
+    rf"""(?<![\w.-])(?P<label>[\w.-]+)["']?\]?{_TYPE}\s*(?::?=>?|:|\(|(?<=['"]),)\s*(?:{_OVERRIDE}\s*|\$\{{\w+:-?|[(\[])?["'`]?$"""
+)
+_NAMING_WORDS = frozenset(
+    ("name", "names", "key", "header", "cookie", "string", "id", "token", "auth", "item", "session")
+)
+_HOLDS_A_SECRET = re.compile(r"secret|passw|salt|\d.*\d.*\d", re.I)
+_LABEL_HINT = re.compile(r"header|cookie|storage|(?:token|auth|session|jwt|user)\w*(?:key|name)|(?:name|key)\W+$")
+_CONTEXT_CHARS = 240
+
+
+def read_constants(text: Text, *, is_config: bool) -> Iterator[Constant]:
+    for found in (*_QUOTED.finditer(text.whole), *(_UNQUOTED.finditer(text.whole) if is_config else ())):
+        value, start = found["value"], found.start("value")
+        before = text.before(start)
+        is_wanted = is_credential_like(value) or _LABEL_HINT.search(before[-70:].lower())
+        if (
+            is_wanted
+            and "/" not in value[1:].replace("/", "", 1)
+            and (constant := _constant(text, start, before, value))
+        ):
+            yield constant
+    for found in _LISTED_HEADER.finditer(text.whole) if "x-" in text.lowered else ():
+        start, name = found.start() - 1, text.whole[found.start() - 1 : found.end()]
+        is_quoted_whole = _QUOTED.match(text.whole, start - 1)
+        is_item = _STARTS_ITEM.search(text.before(start)) and not (is_quoted_whole or is_standard_header(name))
+        if is_item and text.is_code(start):
+            yield Constant(*text.place(start), "", name, "header")
+
+
+def _constant(text: Text, start: int, before: str, value: str) -> Constant | None:
+    labelled = _LABELLED.search(before[-110:])
+    label = labelled["label"] if labelled else ""
+    channel = "header" if is_header_like(value) else _channel_of(text, start, words_of(label), value)
+    is_name = is_credential_like(value) or (is_credential_like(label) and words_of(label)[-1] in ("key", "name"))
+    # Facts are stored, so a string that may be the secret itself is left out.
+    is_secret = _HOLDS_A_SECRET.search(label if channel else f"{label} {value}") and not is_header_like(value)
+    if not (channel or is_name) or is_secret or is_standard_header(value) or not text.is_code(start):
+        return None
+    return Constant(*text.place(start), label, value, channel)
+
+
+def _channel_of(text: Text, start: int, label: list[str], value: str) -> Channel | None:
+    """By a label such as `SESSION_COOKIE_NAME`, or by what stands above one that is only `name`."""
+    if not label or not (label[-1] in _NAMING_WORDS or label[0] in ("header", "cookie")) or value in ("true", "false"):
+        return None
+    if label in (["name"], ["key"]):
+        above = text.lowered[max(start - _CONTEXT_CHARS, 0) : start]
+        return "cookie" if re.search(r"cookies?\W{0,3}[:{(=]|cookie_store|session\(\{", above) else None
+    if "cookie" in label and (label[-1] in _NAMING_WORDS or is_credential_like(value)):
+        return "cookie"
+    if "header" in label and (is_credential_like(value) or is_credential_like("".join(label))):
+        return "header"
+    return "storage key" if "storage" in label and label[-1] == "key" else None

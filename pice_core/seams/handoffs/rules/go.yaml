@@ -1,0 +1,3 @@
+- {fact: argument, keywords: ['Cookie{'], call: '\.Cookie', data: {channel: cookie, role: sent, option: Name}}
+- {fact: argument, keywords: [fiber.Ctx], call: '^(?:c|ctx)\.Get', data: {channel: header, role: read}}
+- {fact: argument, keywords: [fiber.Ctx], call: '^(?:c|ctx)\.Set', data: {channel: header, role: sent}}

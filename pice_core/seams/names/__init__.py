@@ -1,1 +1,0 @@
-"""Names that two sides must spell alike, found in any kind of file."""

@@ -1,0 +1,98 @@
+"""A file of any language as plain text, with its comments told apart."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from pice_core.seams.files import SOURCE, File
+
+CODE = rf"{SOURCE}|\.(?:astro|cs|dart|swift|exs?|scala|lua|html?|erb|twig|jinja2?|hbs|ejs|gohtml|jsp)$"
+CONFIG = (
+    r"\.(?:ya?ml|toml|properties|conf|ini|cfg|template|tmpl|tpl|j2|env)$|Caddyfile$|Procfile$|\.env[.-][\w.-]+$"
+    r"|config/[^/]+\.(?:json|xml)$"
+)
+SCRIPT = r"\.(?:sh|bash)$|entrypoint$|/start[\w-]*$|/run$"
+_TRANSLATION = re.compile(r"(?:^|/)(?:locales?|i18n|lang|translations)/|messages[_.][\w-]+\.(?:properties|ya?ml)$")
+_SIDE_PROGRAM = re.compile(
+    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|\.\w+|tasks)/(?!.*env)"
+    r"|\.rake$|(?:playwright|cypress|jest|vitest)\.config"
+)
+_LONGEST_CHARS = 400_000
+_COMMENT = re.compile(
+    r'''/(?<!\S/)(?:/.*|\*(?s:.*?)(?:\*/|\Z))
+    |\#(?<!\S\#)(?:\[cfg\(test\)\]\s*mod\ \w+\ \{(?s:.*)|(?![\[{]).*)  # Rust's tests end its files
+    |<!--(?s:.*?)(?:-->|\Z)
+    |"""(?s:.*?)(?:"""|\Z)''',
+    re.X,
+)
+_REACH = 160  # characters of a line, on either side of a name
+
+
+class Text:
+    def __init__(self, file: File):
+        self.file = file
+        self.whole = file.text
+
+    @property
+    def is_written(self) -> bool:
+        """By a programmer: neither a translation nor too long for that."""
+        return len(self.whole) < _LONGEST_CHARS and not _TRANSLATION.search(self.file.path)
+
+    @cached_property
+    def lowered(self) -> str:
+        return self.whole.replace("İ", "I").lower()  # the one letter that grows longer, and would shift offsets
+
+    @cached_property
+    def _comment_edges(self) -> list[int]:
+        return [edge for comment in _COMMENT.finditer(self.whole) for edge in comment.span()]
+
+    def is_code(self, offset: int) -> bool:
+        return bisect_right(self._comment_edges, offset) % 2 == 0
+
+    def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """Outside comments."""
+        return (found for found in pattern.finditer(self.whole) if self.is_code(found.start()))
+
+    def last_of(self, words: Iterable[str]) -> tuple[str, int] | None:
+        """The last place that holds one, if that is in code. The first is usually an import."""
+        offset = max(map(self.whole.rfind, words), default=-1)
+        return self.place(offset) if offset >= 0 and self.is_code(offset) else None
+
+    def before(self, offset: int) -> str:
+        """On its line."""
+        return self.whole[max(offset - _REACH, 0) : offset].rpartition("\n")[2]
+
+    def after(self, offset: int) -> str:
+        """On its line."""
+        return self.whole[offset : offset + _REACH].partition("\n")[0]
+
+    def place(self, offset: int) -> tuple[str, int]:
+        return self.file.path, self.file.line_at(offset)
+
+
+def words_of(identifier: str) -> list[str]:
+    """`getHTTPHeader`, `get_http_header` and `GET-HTTP-HEADER` have the same."""
+    return [word.lower() for word in re.findall(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+", identifier)]
+
+
+def squashed(name: str) -> str:
+    """`cookie-name`, `COOKIE_NAME` and `cookieName` are one setting to the libraries that bind them."""
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def last_name(reference: str) -> str:
+    """Of `keys::TOKEN`, `self.settings.token`, `$this->token` or `props.getToken()`."""
+    names = re.findall(r"[A-Za-z_][\w-]*(?<!-)", reference)
+    names = [name for name in names if name not in ("value", "getValue", "as_str", "to_string", "String")] or names
+    return re.sub(r"^[gG]et(?=[A-Z])", "", names[-1]) if names else ""
+
+
+def resembles(one: str, other: str) -> bool:
+    return one in other or other in one or SequenceMatcher(None, one, other).ratio() >= 0.6
+
+
+def is_side_program(path: str) -> bool:
+    """A script or an example, which is no part of what is deployed."""
+    return bool(_SIDE_PROGRAM.search(path))

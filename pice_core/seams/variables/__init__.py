@@ -1,0 +1,1 @@
+"""config_mismatch: the variables that code needs, against those that deployments declare."""

@@ -1,0 +1,93 @@
+"""What a change did to variables. A name that either tree declares is looked for wherever it may be read."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from pice_core.seams.checks.services import Service
+from pice_core.seams.checks.stacks import each_service
+from pice_core.seams.facts import Facts
+from pice_core.seams.readers.facts import Declared, Read
+from pice_core.seams.variables.bindings import bound_reads
+from pice_core.seams.variables.facts import Mention
+from pice_core.seams.variables.known import Variables, guesses, variables
+
+T = TypeVar("T", Read, Declared)
+Site = tuple[str, str]  # a file, and the container or config map in it
+
+
+class Change:
+    def __init__(self, facts: Facts, base: Facts):
+        self.facts, self.base = facts, base
+        self.edited = {path for path in facts.files.keys() & base.files.keys() if facts.files[path] != base.files[path]}
+        now, then = facts.derived(variables), base.derived(variables)
+        self._declared = now.declared.keys() | then.declared.keys()
+        self.now, self.then = self._with_guesses(facts), self._with_guesses(base)
+        self._bind()
+
+    def _with_guesses(self, facts: Facts) -> Variables:
+        known = facts.derived(variables)
+        reads = dict(known.reads)
+        for guess in guesses(facts, lambda path, name: name in self._declared or path in self.edited):
+            reads[guess.name] = [*reads.get(guess.name, []), guess]
+        return known._replace(reads=reads)
+
+    def _bind(self) -> None:
+        unread = self._declared - self.then.reads.keys() - self.now.reads.keys()
+        is_given = {
+            name
+            for name in unread
+            for variable in (*self.then.declared.get(name, []), *self.now.declared.get(name, []))
+            if variable.origin not in ("script", "ci")
+        }
+        for facts, known in ((self.base, self.then), (self.facts, self.now)):
+            for read in bound_reads(facts, is_given):
+                known.reads[read.name] = [*known.reads.get(read.name, []), read]
+
+    @cached_property
+    def local_defaults(self) -> set[tuple[str, str]]:
+        """The files and names whose default is an address on the same host, which in a container is none."""
+        return {(mention.path, mention.name) for mention in self.facts.of(Mention) if mention.is_local}
+
+    def service_of(self, variable: Declared) -> Service | None:
+        return self._services.get((variable.path, variable.owner, variable.name))
+
+    @cached_property
+    def _services(self) -> dict[tuple[str, str, str], Service]:
+        return {
+            (variable.path, variable.owner, variable.name): service
+            for facts in (self.base, self.facts)
+            for _, service in each_service(facts)
+            for variable in service.own_env.values()
+            if variable.origin == "container"
+        }
+
+    def is_ours(self, service: Service) -> bool:
+        """It runs this project's code: it is built from it, or most of its variables are read by it."""
+        if service.folders or service.known:
+            return bool(service.folders)
+        reads = (self.then.reads.get(name) or self.now.reads.get(name, []) for name in service.own_env)
+        return sum(any(not read.by_compose for read in same) for same in reads) >= max(len(service.own_env) / 2, 2)
+
+    def is_for_us(self, variable: Declared) -> bool:
+        service = self.service_of(variable)
+        return service is None or self.is_ours(service)
+
+    def by_site(self, by_name: dict[str, list[T]]) -> dict[Site, dict[str, list[T]]]:
+        """Those in the files that were edited."""
+        found: dict[Site, dict[str, list[T]]] = defaultdict(dict)
+        for fact in (fact for same in by_name.values() for fact in same if fact.path in self.edited):
+            found[fact.path, getattr(fact, "owner", "")].setdefault(fact.name, []).append(fact)
+        return found
+
+
+class _Since(NamedTuple):
+    base: Facts
+
+    def __call__(self, facts: Facts) -> Change:
+        return Change(facts, self.base)
+
+
+def change_of(facts: Facts, base: Facts) -> Change:
+    """Worked out once for both checks."""
+    return facts.derived(_Since(base))

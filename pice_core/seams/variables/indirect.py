@@ -1,0 +1,111 @@
+"""Reads that go through a helper, a constant or an entry script, and so take more than one file to see."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pice_core.seams.facts import Facts
+from pice_core.seams.readers.facts import Container, Declared, Need, Read, Stage
+from pice_core.seams.text import last_name
+from pice_core.seams.variables.facts import ConstantRead, Helper, HelperCall, Mention, ScriptRead
+
+NEEDS: tuple[Need, ...] = ("required", "plain", "tested", "defaulted")
+_INSISTS = re.compile(r"(?i)requir|must|ensure|assert|mandatory|or_?(?:throw|fail|die|panic|raise)")
+_TOLERATES = re.compile(r"(?i)optional|maybe|bool|flag|default|or_?(?:none|null|else)|^(?:has|is|try)|enabled")
+_STARTS_A_CONTAINER = re.compile(r"entry|(?:^|[_-])(?:pre)?start")
+_MOST_STEPS = 4
+
+
+class _Reader(NamedTuple):
+    need: Need
+    prefix: str = ""
+
+
+def through_helpers(facts: Facts) -> Iterator[Read]:
+    helpers = _helpers(facts)
+    for call in facts.of(HelperCall):
+        helper = helpers.get(call.helper) or (call.library and _Reader(call.library))
+        if helper and (name := call.name if "." not in call.name else _constant(facts, call.name, call.path).name):
+            yield Read(call.path, call.line, helper.prefix + name, _combined(helper.need, call.usage))
+
+
+def _combined(inner: Need, usage: Need) -> Need:
+    """A helper's need, as its caller leaves it."""
+    return usage if usage == "defaulted" or (inner != "required" and usage != "plain") else inner
+
+
+def _helpers(facts: Facts) -> dict[str, _Reader]:
+    """One that both tests and reads is as strict as its strictest read."""
+    found: dict[str, _Reader] = {}
+    for _ in range(_MOST_STEPS):
+        for helper in facts.of(Helper):
+            reader = _Reader(helper.need, helper.prefix)
+            if helper.through:
+                if helper.through not in found or helper.through == helper.name:
+                    continue
+                inner = found[helper.through]
+                reader = _Reader(_combined(inner.need, helper.need), inner.prefix + helper.prefix)
+            found[helper.name] = min(reader, found.get(helper.name, reader), key=lambda each: NEEDS.index(each.need))
+    return found
+
+
+def through_constants(facts: Facts) -> Iterator[Read]:
+    for read in facts.of(ConstantRead):
+        if name := _constant(facts, read.constant, read.path).name:
+            yield Read(read.path, read.line, name, read.need)
+
+
+def _constant(facts: Facts, reference: str, used_in: str) -> Mention:
+    """The nearest that holds a variable's name. It has no name if there is none, or if the nearest disagree."""
+    same = facts.derived(_by_accessor).get(f"{last_name(reference)}=", [])
+    same = same or facts.derived(_by_accessor).get(f"{last_name(reference)}(", [])  # a member of Java's enums
+    in_package = [each for each in same if facts.package_of(each.path) == facts.package_of(used_in)]
+    nearest = [each for each in same if each.path == used_in] or in_package or same
+    return nearest[0] if len({each.name for each in nearest}) == 1 else Mention(used_in, 0, "", "plain")
+
+
+def _by_accessor(facts: Facts) -> dict[str, list[Mention]]:
+    found = defaultdict(list)
+    for mention in facts.of(Mention):
+        found[mention.accessor].append(mention)
+    return found
+
+
+def through_habits(facts: Facts, known: list[Read]) -> Iterator[Read]:
+    """A function or mapping whose body is not understood reads variables if most names that it is given are declared."""
+    declared = {variable.name for variable in facts.of(Declared) if variable.origin not in ("script", "ci")}
+    unexplained = declared - {read.name for read in known}
+    usages = {(call.path, call.line, call.name): call.usage for call in facts.of(HelperCall)}
+    explained = {(read.path, read.line) for read in known}
+    for accessor, mentions in facts.derived(_by_accessor).items():
+        if not (accessor.endswith("(") or "env" in accessor.lower()):
+            continue
+        mentions = [mention for mention in mentions if (mention.path, mention.line) not in explained]
+        needed = {mention.name for mention in mentions if mention.need != "defaulted"}
+        evidence = {mention.name for mention in mentions} & (declared if "env" in accessor.lower() else unexplained)
+        if len(evidence) >= 2 and len(needed & declared) * 2 >= len(needed):
+            own: Need = (
+                "required" if _INSISTS.search(accessor) else "tested" if _TOLERATES.search(accessor) else "plain"
+            )
+            for mention in mentions:
+                usage = usages.get((mention.path, mention.line, mention.name), mention.need)
+                yield Read(mention.path, mention.line, mention.name, _combined(own, usage))
+
+
+def in_entry_scripts(facts: Facts) -> Iterator[Read]:
+    """Whoever runs any other script may give it its variables by hand."""
+    for read in facts.of(ScriptRead):
+        if is_entry_script(facts, read.path):
+            yield Read(read.path, read.line, read.name, read.need)
+
+
+def is_entry_script(facts: Facts, path: str) -> bool:
+    name = posixpath.basename(path)
+    return name in facts.derived(_started) or (bool(_STARTS_A_CONTAINER.search(name)) and "docker" in path.lower())
+
+
+def _started(facts: Facts) -> set[str]:
+    commands = (text for each in (*facts.of(Stage), *facts.of(Container)) for text in (each.entrypoint, each.command))  # type: ignore[attr-defined]
+    return {word for command in commands if command for word in re.findall(r"[\w.-]+", command.text)}

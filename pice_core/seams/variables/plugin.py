@@ -1,0 +1,70 @@
+"""Which reader of variables takes which files."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pice_core.seams.extraction import Extractor
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import SOURCE, File
+from pice_core.seams.patterns import Rules
+from pice_core.seams.problems import Check
+from pice_core.seams.readers import env_files
+from pice_core.seams.text import CODE, CONFIG, SCRIPT, Text
+from pice_core.seams.variables import code, mentions, scripts
+from pice_core.seams.variables.check import find_mismatches, has_variables
+
+RULES = Rules(Path(__file__).with_name("rules"))
+READERS = {
+    reader.__name__: reader
+    for reader in (
+        *(code.read, code.helper_call, code.sets, code.sets_each, code.listed, code.destructured, code.validated),
+        *(code.tagged, code.spring_value, code.settings_classes, code.decorated, code.derived),
+    )
+}
+_HOLDS_SETTINGS = re.compile(r"(?i:conf(?:ig\w*)?|settings?|options|properties|env\w*)(?:/[^/]+|\.\w+)$")
+_NOT_DATA = r"(?![^/]*\.?\b(?:[cm]?[jt]s|json|ya?ml|py|md|sh|rb|go|php|rs)$)"
+_EXAMPLE = "(?:example|sample|template|dist|default)s?"
+_ENV_FILE = (
+    rf"(?:^|/)(?:\.env(?:rc)?(?:[._-]{_NOT_DATA}[^/]+)?|[^/]+\.env(?:\.{_NOT_DATA}\w+)?|\.dev\.vars[^/]*|\.flaskenv"
+    rf"|(?:dot)?env[._-]{_NOT_DATA}(?:[\w.-]*{_EXAMPLE}[\w.-]*|local|dev\w*|prod\w*|docker)|{_EXAMPLE}[_-]env|\.envs/.+)$"
+)
+_PLATFORM_FILE = (
+    r"(?:^|/)(?:(?:render|app|serverless|template|cloudbuild|spec|apprunner|Taskfile)\.ya?ml|config/deploy[^/]*\.yml"
+    r"|(?:app|vercel|railway|[^/]*task[_-]?def[^/]*)\.json)$"
+)
+
+
+def _read_by_rules(file: File) -> Iterator[Fact]:
+    """Of the rules for one kind of fact, the first that finds something in a node has it."""
+    taken = set()
+    for match in RULES.matches(file):
+        if (match.rule.fact, match.node) not in taken and (facts := list(READERS[match.rule.fact](file, match))):
+            taken.add((match.rule.fact, match.node))
+            yield from facts
+
+
+def _read_code(file: File) -> Iterator[Fact]:
+    if (text := Text(file)).is_written:
+        yield from mentions.read_in_code(text)
+        yield from mentions.read_by_libraries(text)
+        yield from mentions.read_setting_keys(text) if _HOLDS_SETTINGS.search(file.path) else ()
+
+
+def _read_config(file: File) -> Iterator[Fact]:
+    is_deployment = "compose" in file.name or ".github/" in file.path or file.holds("\nservices:")
+    if not is_deployment and (text := Text(file)).is_written:
+        yield from mentions.read_references(text)
+        if _HOLDS_SETTINGS.search(file.path) and "env" not in file.name and not file.holds("apiVersion"):
+            yield from () if file.name.startswith("application") else mentions.read_setting_keys(text)
+
+
+EXTRACTORS = [
+    Extractor(rf"{SOURCE}|\.tf$", _read_by_rules),
+    Extractor(CODE, _read_code),
+    Extractor(CONFIG, _read_config),
+    Extractor(SCRIPT, lambda file: scripts.read_script(Text(file))),
+    Extractor(_ENV_FILE, env_files.read_env_file),
+    Extractor(_PLATFORM_FILE, env_files.read_platform_file, keywords=("env", "Env", "ealth")),
+]
+CHECKS = [Check("config_mismatch", find_mismatches, has_variables)]

@@ -1,0 +1,130 @@
+"""Variables that one side renamed while the other kept the name. Even a read with a default then misses its value."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple, TypeVar
+
+from pice_core.seams.facts import Facts
+from pice_core.seams.problems import Problem
+from pice_core.seams.readers.facts import Declared, Read
+from pice_core.seams.text import is_side_program, resembles, squashed
+from pice_core.seams.variables.bindings import Bound, successor_of
+from pice_core.seams.variables.change import Change, change_of
+from pice_core.seams.variables.known import Guess, is_ambient, spelled, suppliers
+
+T = TypeVar("T", Read, Declared)
+_MEND = "Rename it on both sides."
+_NEAREST = 12  # names that are compared with each new one
+
+
+class Rename(NamedTuple):
+    old: str
+    new: str
+    problem: Problem
+
+
+def renames(facts: Facts, base: Facts) -> list[Rename]:
+    change = change_of(facts, base)
+    return [*_in_code(change), *_in_keys(change), *_in_declarations(change)]
+
+
+def _in_code(change: Change) -> Iterator[Rename]:
+    now, then = change.now, change.then
+    for old, new in swaps(change, then.reads, now.reads):
+        if isinstance(old, Bound) or isinstance(new, Bound) or is_ambient(new.name):
+            continue
+        is_still_read = any(
+            not isinstance(read, Guess) and read.by_compose == old.by_compose for read in now.reads.get(old.name, [])
+        )
+        if not (kept := _left_behind(change, old, new, is_still_read=is_still_read)):
+            continue
+        is_in_place = (new.need, new.line) == (old.need, old.line)
+        is_akin = resembles(old.name, new.name) or (is_in_place and old.name.split("_")[0] == new.name.split("_")[0])
+        is_respelled = new.need in ("required", old.need) and is_akin
+        is_novel = is_in_place and new.name not in then.reads and new.name not in now.commented
+        takes_its_place = new.need == "required" and not is_still_read
+        if is_respelled or takes_its_place or is_novel:
+            message = f"`{spelled(new)}` is read in place of `{spelled(old)}`, which is the one that is declared."
+            is_sure = not (isinstance(new, Guess) and is_side_program(new.path)) and kept[0].origin != "script"
+            here, *same = [read for read in now.reads[new.name] if not isinstance(read, Bound)]
+            there = [kept[0], new, *same[:2], *kept[1:]]
+            yield Rename(old.name, new.name, Problem((old.name, new.name), message, here, there, _MEND, is_sure))
+
+
+def _left_behind(change: Change, old: Read, new: Read, *, is_still_read: bool) -> list[Declared]:
+    """The declarations of the old name that the new one has not joined."""
+    kept = sorted(suppliers(old, change.now), key=lambda variable: variable.origin in ("script", "ci"))
+    joined = suppliers(new, change.now)
+    if not joined:
+        return [variable for variable in kept if variable.origin != "script" or not isinstance(old, Guess)]
+    if is_still_read or suppliers(new, change.then) or old.name in change.now.commented:
+        return []
+    sites = {(variable.path, variable.owner) for variable in joined}
+    return [
+        variable
+        for variable in kept
+        if variable.origin not in ("script", "ci") and (variable.path, variable.owner) not in sites
+        if change.is_for_us(variable) and not _is_given_too(change, variable, new.name)
+    ]
+
+
+def _is_given_too(change: Change, variable: Declared, name: str) -> bool:
+    service = change.service_of(variable)
+    feeds_compose = any(read.by_compose for read in change.now.reads.get(variable.name, []))
+    return name in service.env if service else feeds_compose and variable.origin == "env file"
+
+
+def _in_keys(change: Change) -> Iterator[Rename]:
+    for was in (read for reads in change.then.reads.values() for read in reads if isinstance(read, Bound)):
+        if was.path in change.edited and (key := successor_of(was, change.facts, change.base)):
+            kept = [v for v in change.now.declared.get(was.name, []) if change.is_for_us(v)]
+            now = change.now.reads.get(was.name, [])
+            if (
+                kept
+                and squashed(key.name) != squashed(was.key)
+                and all(read.path != was.path or read.line != was.line for read in now)
+            ):
+                message = f"The setting `{was.key}` is now `{key.name}`, but is still declared as `{spelled(kept[0])}`."
+                yield Rename(was.name, key.name, Problem((was.name, key.name), message, key, kept, _MEND, False))
+
+
+def _in_declarations(change: Change) -> Iterator[Rename]:
+    now, then = change.now, change.then
+    for old, new in swaps(change, then.declared, now.declared):
+        if old.origin == "script" or not (
+            resembles(old.name, new.name) or (old.line, old.value) == (new.line, new.value)
+        ):
+            continue
+        followers = [read for read in now.reads.get(new.name, []) if new in suppliers(read, now)]
+        readers = [read for read in now.reads.get(old.name, []) if old in suppliers(read, then)]
+        if followers and (new.name in then.reads or isinstance(followers[0], Bound)):
+            continue
+        if followers:  # some of the code has followed, and may have left a part behind
+            moved = {read.path for read in followers}
+            readers = [read for read in readers if read.path not in moved and not isinstance(read, Guess)]
+        if not change.is_for_us(old) or ((service := change.service_of(new)) and old.name in service.env):
+            continue
+        readers = [read for read in readers if old.origin != "ci" or read.need == "required"]
+        if readers:
+            message = f"`{spelled(new)}` is declared in place of `{spelled(old)}`, which is the one that is read."
+            is_sure = old.origin != "ci" and not isinstance(readers[0], Bound)
+            yield Rename(old.name, new.name, Problem((old.name, new.name), message, new, readers, _MEND, is_sure))
+
+
+def swaps(change: Change, old: dict[str, list[T]], new: dict[str, list[T]]) -> Iterator[tuple[T, T]]:
+    """Each name that a file or container gained, after the one whose line it took, else the most similar one lost."""
+    earlier = change.by_site(old)
+    for site, after in change.by_site(new).items():
+        before = earlier[site]
+        lost = [same[0] for name, same in before.items() if name not in after]
+        thinned = {f.line: f for name, same in before.items() if len(after.get(name, [])) < len(same) for f in same}
+        kept_lines = {(fact.line, fact.name) for same in after.values() for fact in same}
+        for gained in (same[0] for name, same in after.items() if name not in before):
+            near = sorted(lost, key=lambda fact: abs(fact.line - gained.line))[:_NEAREST]
+            best = max(near, key=lambda fact: SequenceMatcher(None, fact.name, gained.name).ratio(), default=None)
+            replaced = thinned.get(gained.line)
+            is_replaced = replaced and (replaced.line, replaced.name) not in kept_lines
+            if replaced and is_replaced and not (best and resembles(best.name, gained.name)):
+                yield replaced, gained
+            elif best:
+                yield best, gained
