@@ -179,6 +179,8 @@ def _in_line(file: File, start: int, end: int) -> Iterator[Mention]:
         if role == "" and url.startswith(UNKNOWN) and _AFTER_A_BASE.search(file.text, start, end):
             role = "call"
         is_rooted = url.startswith(("/", "\x02", "{", "http", "ws", "api/", "./"))
+        if "*" in url and role not in ("route", "page"):
+            continue
         if role is not None and (is_rooted or role in ("route", "call", "page")):
             after = line[found.end() :] + file.text[end : end + 200]
             methods = (

@@ -10,6 +10,7 @@ A path names a part of the match:
     0, name, *      an argument of the matched call (or of VALUE): by position, by keyword, or each positional one
     @Column         the call or annotation of that name within the match
     callee, first   the name that is called; the first call of a chain
+    template        what follows the tag of a template
     1.0, @Column.name   paths go on through calls, lists and mappings
 
 A condition is words that must all hold: `path` is there, `path=regex`, `path!=regex`, or `otherwise`. A named group of
@@ -119,6 +120,8 @@ class Reading:
             return nodes
         if step == "callee":
             return list(filter(None, map(callee, nodes)))
+        if step == "template":
+            return [template for node in nodes if (template := node.field("arguments"))]
         if step == "first":
             return list(map(first_call, nodes))
         if len(nodes) == 1 and outer not in self._arguments:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Problem
+from pice_core.seams.schema import names
 from pice_core.seams.schema.change import Change
-from pice_core.seams.schema.facts import Migration, Model
+from pice_core.seams.schema.facts import Migration, Model, Query
 from pice_core.seams.schema.survey import Scope, Survey, survey
+from pice_core.seams.schema.unbacked import find_unbacked
 from pice_core.seams.schema.unmigrated import find_unmigrated
 from pice_core.seams.schema.unmodelled import find_unmodelled
 
@@ -14,13 +16,20 @@ _MOST_ORPHANS = 2  # where more models go at once, and they were the last, the p
 
 
 def has_both_sides(facts: Facts) -> bool:
-    return bool(facts.of(Migration) and facts.of(Model) and survey(facts).scopes)
+    return bool(facts.of(Migration) and (facts.of(Query) or (facts.of(Model) and survey(facts).scopes)))
 
 
 def find_drift(facts: Facts, base: Facts) -> Iterator[Problem]:
-    if not facts.of(Migration) or all(facts.of(side) == base.of(side) for side in (Model, Migration)):
+    if not facts.of(Migration) or all(facts.of(side) == base.of(side) for side in (Model, Migration, Query)):
         return
     new, old = survey(facts), survey(base)
+    drifted = list(_model_drift(facts, new, old))
+    told = {names.squeezed(part) for problem in drifted for part in problem.key[1:]}
+    yield from drifted
+    yield from (each for each in find_unbacked(facts, base) if names.squeezed(each.key[-1]) not in told)
+
+
+def _model_drift(facts: Facts, new: Survey, old: Survey) -> Iterator[Problem]:
     for scope, framework in _scopes(new, old):
         change = Change(scope, framework, new, old, facts)
         for pairing in scope.pairings:

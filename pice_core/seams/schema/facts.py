@@ -74,6 +74,24 @@ class Model(Fact, frozen=True):
     fields: list[Field] = []
 
 
+class Named(msgspec.Struct, frozen=True, array_like=True):
+    """A table or a column, where a query names it."""
+
+    name: str
+    line: int
+    table: str = ""  # a column's, if the query says
+
+
+class Query(Fact, frozen=True):
+    """A statement, a query builder's chain, or a class that rows are read into."""
+
+    tables: list[Named]
+    columns: list[Named]
+    defined: list[str] = []  # the names that it gives to its own results
+    is_whole: bool = True  # it reads from nothing but `tables`
+    is_class: bool = False  # its table is guessed from its name, and a field may be no column
+
+
 class AutoSchema(Fact, frozen=True):
     """The program makes missing tables by itself when it starts, and perhaps missing columns."""
 

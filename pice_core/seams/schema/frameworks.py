@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 _LIBRARY_TABLE = re.compile(
-    r"(?:qrtz|spring|celery|apscheduler|acl|flyway|goose|alembic|_prisma|__diesel|sqlite|batch_job|batch_step)_.*"
+    r"(?:qrtz|spring|celery|apscheduler|acl|flyway|goose|alembic|_prisma|__diesel|sqlite|messenger|doctrine|seaql|batch_job|batch_step)_.*"
     r"|(?:schema|data)_migrations|shedlock|revinfo|event_publication|hibernate_sequences?|(?:ar_internal|typeorm)_metadata"
 )
 
@@ -54,6 +54,17 @@ FRAMEWORKS = {
     "rails": Framework(("rails",), "", "Add a migration and run `rails db:migrate`", is_dump=True),
     "dbmate": Framework(("sql",), "", "Add a migration and run `dbmate up`", is_dump=True),
     "typeorm": Framework(("sql",), "~{}", "Run `typeorm migration:generate`", bases=_plain("BaseEntity")),
+    "sequelize": Framework(
+        ("sql",),
+        "~{}+",
+        "Add a migration",
+        lists="mostly",
+        implied=r"id|\w+id|(?:creat|updat|delet)ed_?at",  # associations and timestamps add these
+        bases=_plain("Model"),
+    ),
+    "mikro": Framework(("sql",), "~{}", "Add a migration", lists="mostly", bases=_plain("BaseEntity BaseModel")),
+    "doctrine": Framework(("sql",), "~{}", "Run `doctrine:migrations:diff`", lists="mostly", inheritance="single"),
+    "seaorm": Framework(("sql",), "", "Add a migration", lists="mostly"),
     "sqlalchemy": Framework(
         ("alembic", "sql"),
         "~{}",

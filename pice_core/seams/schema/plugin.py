@@ -11,7 +11,7 @@ from pice_core.seams.schema.facts import AutoSchema
 from pice_core.seams.schema.liquibase import read_changelog
 from pice_core.seams.schema.prisma import read_prisma
 from pice_core.seams.schema.source import read_source
-from pice_core.seams.schema.sql_files import read_sql_file
+from pice_core.seams.schema.sql_files import read_mapper, read_sql_file
 
 _DDL_AUTO = re.compile(r"^[ \t]*[\w.-]*(?:ddl-auto|hbm2ddl\.auto)\s*[:=]\s*[\"']?(?:update|create)", re.M)
 
@@ -24,6 +24,7 @@ def _read_ddl_auto(file: File) -> Iterator[AutoSchema]:
 EXTRACTORS = [
     Extractor(r"(?<!\.d)(?<!_ide_helper)(?<!_ide_helper_models)\.(?:py|[cm]?[jt]s|go|rb|php|java|rs)$", read_source),
     Extractor(r"\.sql$|database/schema/[^/]*\.dump$", read_sql_file),
+    Extractor(r"\.xml$", read_mapper, keywords=("<mapper ",)),
     Extractor(r"\.prisma$", read_prisma),
     Extractor(
         r"(?i)(?:change(?:log|set)|liquibase|migrat|(?:^|/)db/).*\.(?:xml|ya?ml|json)$",

@@ -23,6 +23,13 @@ def _found(mapped: Mapped, history: History) -> str | None:
     return names.find(mapped.table, history.schema.tables)
 
 
+def _is_mirrored(mapped: Mapped, history: History) -> bool:
+    """Its table is there with nearly all its columns, as where several services share a database."""
+    table = history.schema.tables.get(_found(mapped, history) or "")
+    shared = sum(bool(names.find(use.column, table.columns)) for use in mapped.uses) if table else 0
+    return shared > max(3, len(mapped.uses) * 3 / 4)
+
+
 def _pairing(mapped: Mapped, history: History, beside: Sequence[History] = ()) -> Pairing:
     return Pairing(mapped, history, _found(mapped, history) or names.shown(mapped.table).lower(), beside)
 
@@ -143,7 +150,8 @@ class _ByPlace:
             # A table or two of the same name, in another package, is more likely another database.
             needed = sum(mapped.is_managed for mapped in members) / 2 if group.is_outside or history.is_script else 1
             is_fresh = not keys and not chosen and not group.is_outside and self._is_native(history)
-            if (own and len(own) >= needed) or is_fresh:
+            is_copy = group.is_outside and all(_is_mirrored(mapped, history) for mapped in members)
+            if (own and len(own) >= needed) or is_fresh or is_copy:
                 chosen.append(group)
                 taken |= own
         if not chosen:

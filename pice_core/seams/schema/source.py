@@ -15,7 +15,9 @@ import msgspec
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File, ParseError
 from pice_core.seams.patterns import Rule, Rules
+from pice_core.seams.schema import names
 from pice_core.seams.schema.cases import Effect, Reading
+from pice_core.seams.schema.embedded import read_embedded
 from pice_core.seams.schema.facts import UNKNOWN, AutoSchema, Field, Migration, Model, Step
 from pice_core.seams.schema.imports import imported_names, located
 from pice_core.seams.schema.snapshots import as_models
@@ -37,14 +39,16 @@ def read_source(file: File) -> Iterator[Fact]:
         return  # the models that a migration declares are those of its own day
     for framework, matches in _matches(_MODELS, file):
         yield from _models(file, framework, matches)
+    yield from read_embedded(file)
 
 
 def _matches(rules: Rules, file: File) -> Iterator[tuple[str, Matches]]:
     """Each framework's, with an outer match before those within it."""
+    held = rules.keywords_in(file)
     for framework, own in itertools.groupby(rules.of(file.language), lambda rule: rule.fact):
         found: Matches = []
         for rule in own:
-            if any(_holds(file, keyword) for keyword in rule.keywords):
+            if not held.isdisjoint(rule.keywords):
                 config: Any = {"rule": rule.rule, "constraints": rule.constraints, "utils": rule.utils}
                 spans = ((node, node.range()) for node in file.tree.find_all(config))
                 found += ((span.start.index, span.end.index, node, rule) for node, span in spans)
@@ -52,11 +56,6 @@ def _matches(rules: Rules, file: File) -> Iterator[tuple[str, Matches]]:
                 break
         if found:
             yield framework, sorted(found, key=lambda match: (match[0], -match[1]))
-
-
-def _holds(file: File, keyword: str) -> bool:
-    place, _, text = keyword.rpartition(" & ")
-    return place in file.path and file.holds(text)
 
 
 def _effects(file: File, matches: Matches) -> Iterator[tuple[Effect, int, int]]:
@@ -108,7 +107,10 @@ def _in_order_of_calls(effects: Iterable[tuple[Effect, int, int]]) -> Iterator[E
 def _migration(file: File, tool: str, matches: Matches) -> Iterator[Fact]:
     steps: list[Step] = []
     said: dict[str, list[str]] = {"revision": [], "after": [], "replaces": [], "snapshot": []}
-    for action, line, words in _in_order_of_calls(_effects(file, matches)):
+    effects = list(_in_order_of_calls(_effects(file, matches)))
+    aliases = {effect.words[0]: effect.words[1] for effect in effects if effect.action == "alias"}
+    for action, line, given in (effect for effect in effects if effect.action != "alias"):
+        words = [aliases.get(word) or (names.shown(word) if word[:1] == "~" else word) for word in given]
         if action in said:
             said[action].append("".join(words))
         elif action == "run":

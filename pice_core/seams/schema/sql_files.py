@@ -8,6 +8,7 @@ from pice_core.seams.files import File
 from pice_core.seams.schema.facts import Migration
 from pice_core.seams.schema.snapshots import as_models
 from pice_core.seams.schema.sql import read_sql
+from pice_core.seams.schema.statements import read_queries
 
 _UNDOES = re.compile(r"(?:^|[/._-])(?:down|undo|rollback|revert)(?:\.\w+)?\.sql$|/(?:down|revert)/|/U\d[\d._]*__", re.I)
 _DIRECTION = re.compile(
@@ -15,6 +16,10 @@ _DIRECTION = re.compile(
     r"|^-+ create above / drop below -+",
     re.I | re.M,
 )
+_RUNS_ONCE = re.compile(r"(?i)migrat|seed|dump|upgrade|patch|changelog|(?:^|/)(?:docs?|scripts?|V?\d[^/]*)(?:/|$)")
+_MAPPED = re.compile(r"<(select|insert|update|delete|sql)\b[^>]*>(.*?)</\1>", re.S)
+_TAG = re.compile(r"""<(/?\w+)(?:"[^"]*"|[^">])*>|<!--.*?-->|<!\[CDATA\[|\]\]>""", re.S)
+_CLAUSES = {"where": "WHERE", "set": "SET", "trim": ",", "/trim": ","}
 _ANALYTICS = re.compile(r"\bENGINE\s*=?\s*\w*MergeTree\b")
 
 
@@ -35,3 +40,12 @@ def read_sql_file(file: File) -> Iterator[Fact]:
         yield from as_models(file.path, "dbmate", steps)
     elif steps:
         yield Migration(file.path, steps[0].line, "sql", steps)
+    elif not _RUNS_ONCE.search(file.path):
+        yield from read_queries(file.path, file.text, 1)
+
+
+def read_mapper(file: File) -> Iterator[Fact]:
+    """MyBatis keeps its statements in XML."""
+    for statement in _MAPPED.finditer(file.text):
+        sql = _TAG.sub(lambda tag: " " + _CLAUSES.get(tag[1], "") + "\n" * tag[0].count("\n"), statement[2])
+        yield from read_queries(file.path, re.sub(r"&\w+;", "=", sql), file.line_at(statement.start(2)))

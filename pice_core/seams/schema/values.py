@@ -23,6 +23,7 @@ _BODIES = {"class_body", "block", "statement_block", "declaration_list", "lambda
 _VARIABLES = {"identifier", "constant", "variable_name", "name", "class_constant_access_expression"}
 _WORDS = {"true", "false", "none", "null", "nil", "boolean", "integer", "bare_string", "bare_symbol"}
 _HOLES = {"interpolation", "template_substitution", "variable_name", "member_access_expression"}
+_HOLES |= {"member_call_expression"}
 _ASSIGNMENTS = {
     "python": ["assignment"],
     "ruby": ["assignment"],
@@ -30,12 +31,14 @@ _ASSIGNMENTS = {
     "javascript": ["variable_declarator"],
     "java": ["variable_declarator"],
     "go": ["const_spec"],
+    "rust": ["const_item", "let_declaration"],
 }
 _WRAPPERS = {"text", "DDL", "SQL", "sql", "raw", "dedent", "strip", "trim", "squish", "strip_heredoc", "bindparams"}
 _WRAPPERS |= {"format", "formatted", "sprintf", "Sprintf"}
 _LAST_WORD = re.compile(r"\w+[?!]?$")
+_TABLE_HELPER = re.compile(r"""\$?this(?:->|\.)(?:get)?[tT]able(?:Name)?\(["'](\w+)["'](?:, \w+)?\)""")
 _ESCAPE = re.compile(r"""\\([`"'nt\n])""")
-_OPENING = re.compile(r"""^[a-zA-Z]{0,2}("{3}|'{3}|["'`])|^%[qQ]?[({\[]|^<<<.*""")
+_OPENING = re.compile(r"""^[a-zA-Z]{0,2}#*("{3}|'{3}|["'`])|^%[qQ]?[({\[]|^<<<.*""")
 
 
 def _parts(node: "SgNode") -> list["SgNode"]:
@@ -94,6 +97,12 @@ def arguments(node: "SgNode") -> dict[str, "SgNode"]:
     return found
 
 
+def _prefixed_table(node: "SgNode") -> str | None:
+    """The name in `$this->getTable("users")`, a helper that adds the prefix which the models are given too."""
+    found = _TABLE_HELPER.fullmatch(node.text()) if _is_call(node) else None
+    return found[1] if found else None
+
+
 class Values:
     """Follows a name to the one constant of the file, or the loop, that gives it."""
 
@@ -135,7 +144,7 @@ class Values:
         """Several for a list, or for the variable of a loop over one."""
         if (text := string_of(node)) is None or node.text()[0] in "fF":
             node = self.followed(node)
-            text = node.text() if node.kind() in _WORDS else string_of(node)
+            text = node.text() if node.kind() in _WORDS else string_of(node) or _prefixed_table(node)
         if node.kind() in _LISTS and depth:
             return [text for item in arguments(node).values() for text in self.literals(item, depth - 1)]
         return [UNKNOWN if text is None else text]
@@ -159,7 +168,7 @@ class Values:
             if inner is None or inner.kind() in _VARIABLES - {"constant"}:
                 inner = arguments(node).get("0") or node.field("arguments")
             return re.sub(r"\{\w*\}", HOLE, self.sql(inner, depth - 1)) if inner else HOLE
-        return HOLE
+        return _prefixed_table(node) or HOLE
 
     def _spliced(self, node: "SgNode") -> str:
         text = node.text()
@@ -171,4 +180,4 @@ class Values:
             value = values[0] if len(values) == 1 and values[0] != UNKNOWN else HOLE
             text = text.replace(f"{{{hole.text()}}}", value).replace(hole.text(), value)
         opening = _OPENING.match(text)
-        return text[opening.end() : -len(opening[1] or " ")] if opening else text
+        return text.rstrip("#")[opening.end() : -len(opening[1] or " ")] if opening else text

@@ -55,3 +55,23 @@
   keywords: ["($table)", "($table,"]
   rule: {kind: argument, regex: ^\$table$, not: {inside: {inside: {kind: scoped_call_expression, regex: ^Schema}}}}
   data: {TABLE=.*: blur $TABLE}  # a helper is given the table
+
+# Doctrine, and Phinx's SQL
+- fact: sql
+  keywords: &doctrine [AbstractMigration, igrations/Version & Schema]
+  rule: {kind: method_declaration, has: {field: name, regex: ^up$}}
+- fact: sql
+  keywords: *doctrine
+  rule: {kind: method_declaration, has: {field: name, regex: '^(p\w+)?[dD]own$'}}
+  data: {otherwise: skip}
+- fact: sql
+  keywords: *doctrine
+  rule: {kind: member_call_expression, has: {field: object, pattern: $ON}}
+  data:
+    callee=addSql|execute(Statement|Query)?: run sql $0
+    callee=createTable: create $0
+    callee=dropTable: drop $0
+    callee=renameTable: rename $0 $1
+    callee=addColumn: add $ON.0|? $0
+    callee=(drop|remove)Column: remove $ON.0|? $0
+    callee=renameColumn: move $ON.0|? $0 $1

@@ -47,3 +47,49 @@
     NAME=set(?P<FIELD>\w+)Attribute: computed $FIELD
     METHOD=[^{]*\):\s*[\w\\]*Attribute\b.*: computed $NAME
     NAME=get(?P<FIELD>\w+)Attribute: computed $FIELD
+
+# Doctrine, by attributes or by annotations in comments
+- fact: doctrine
+  keywords: &doctrine ['Doctrine\ORM\Mapping']
+  rule:
+    any: [{kind: class_declaration}, {kind: trait_declaration}]
+    all:
+      - has: {field: name, pattern: $NAME}
+      - &comment {any: [{follows: {kind: comment, regex: '@ORM', pattern: $DOC}}, {pattern: $_}]}
+  data:
+    "@Entity @Table.name": model $NAME; table $@Table.name
+    "@Entity": model $NAME; table $@Table.0; trait entity
+    DOC=.*@ORM.Table\(\s*name="(?P<SQL>[^"]+).*: model $NAME; table $SQL
+    DOC=.*@ORM.Entity.*: model $NAME; trait entity
+    otherwise: model $NAME; trait abstract
+- fact: doctrine
+  keywords: *doctrine
+  rule:
+    any: [{kind: name}, {kind: qualified_name}]
+    inside: {any: [{kind: base_clause}, {kind: use_declaration}]}
+  data: {otherwise: base $word}
+- fact: doctrine
+  keywords: [InheritanceType, DiscriminatorColumn]
+  rule: {kind: attribute, regex: '^[\w\\]*(InheritanceType|DiscriminatorColumn)', pattern: $TEXT}
+  data:
+    TEXT=.*JOINED.*: trait joined
+    callee=DiscriminatorColumn: maybe $name|$0
+- fact: doctrine
+  keywords: *doctrine
+  rule:
+    all:
+      - any:
+          - {kind: property_declaration, has: {kind: property_element, has: {field: name, has: {kind: name, pattern: $NAME}}}}
+          - {kind: property_promotion_parameter, has: {field: name, has: {kind: name, pattern: $NAME}}}
+      - *comment
+  data:
+    "@ManyToMany/OneToMany/OneToOne.mappedBy": virtual $NAME
+    "@ManyToMany": join $NAME $@JoinTable.name|*$NAME
+    "@ManyToOne/OneToOne": column $NAME $@JoinColumn.name|~${NAME}_id
+    "@Embedded": trait open
+    "@Column": column $NAME $@Column.name|~$NAME
+    DOC=.*(mappedBy|ManyToMany).*: virtual $NAME
+    DOC=.*@ORM.(Join)?Column\([^)]*?\bname="(?P<SQL>[^"]+).*: column $NAME $SQL
+    DOC=.*@ORM.(ManyToOne|OneToOne).*: column $NAME ~${NAME}_id
+    DOC=.*@ORM.Column.*: column $NAME ~$NAME
+    DOC=.*@ORM.Embedded.*: trait open

@@ -20,3 +20,26 @@
               stopBy: {regex: "^,$"}
           - inside: {kind: token_tree}
   data: {'NAME=(r#)?(?P<FIELD>\w+)': column $FIELD $VALUE|$FIELD}
+
+# SeaORM
+- fact: seaorm
+  keywords: &sea [DeriveEntityModel]
+  rule:
+    kind: struct_item
+    follows: {kind: attribute_item, regex: table_name, pattern: $TEXT, stopBy: {not: {kind: attribute_item}}}
+  data: {'TEXT=.*table_name\s*=\s*"(?P<SQL>\w+)".*': model $SQL; table $SQL}
+- fact: seaorm
+  keywords: *sea
+  rule:
+    kind: field_declaration
+    all:
+      - has: {field: name, pattern: $NAME}
+      - has: {field: type, pattern: $TYPE}
+      - any:
+          - follows: {kind: attribute_item, regex: sea_orm, pattern: $TEXT, stopBy: {kind: field_declaration}}
+          - kind: field_declaration
+  data:
+    TYPE=(Has|Belongs)\w+<.*: virtual $NAME
+    TEXT=.*\bignore\b.*: virtual $NAME
+    TEXT=.*column_name\s*=\s*"(?P<SQL>\w+)".*: column $NAME $SQL
+    NAME=(r#)?(?P<FIELD>\w+): column $FIELD ~$FIELD

@@ -1,0 +1,99 @@
+"""What source code says of tables with no model between: SQL in strings, query builders, and classes for rows."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import File, ParseError
+from pice_core.seams.keywords import Keywords
+from pice_core.seams.patterns import line_of
+from pice_core.seams.schema.builders import BUILDER_KEYWORDS, read_builders
+from pice_core.seams.schema.facts import Migration, Step
+from pice_core.seams.schema.rows import ROW_KEYWORDS, read_rows
+from pice_core.seams.schema.sql import read_sql
+from pice_core.seams.schema.statements import STATEMENT, read_queries
+from pice_core.seams.schema.values import Values
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_QUERY_WORDS = [f"{word}{gap}" for word in ("SELECT", "INSERT", "UPDATE", "DELETE FROM") for gap in " \n"]
+_QUERY_WORDS += [f"{quote}{word} " for quote in ('"', "'", "`", "  ", "\t") for word in ("select", "update")]
+_QUERY_WORDS += ["insert into ", "delete from ", " select\n", "\tselect\n"]
+_DDL_WORDS = ["CREATE TABLE", "create table", "ALTER TABLE", "alter table"]
+_STRINGS = {
+    "python": ("string",),
+    "javascript": ("string", "template_string"),
+    "go": ("interpreted_string_literal", "raw_string_literal"),
+    "ruby": ("string", "heredoc_beginning"),
+    "php": ("string", "encapsed_string", "heredoc", "nowdoc"),
+    "java": ("string_literal",),
+    "rust": ("string_literal", "raw_string_literal"),
+}
+_JOINS = ("binary_expression", "binary_operator", "binary", "concatenated_string", "chained_string")
+_STARTS_SQL = re.compile(
+    r"(?i)<<|\W{0,5}\w?\W{0,5}(?:\\n|\s)*(?:--|\(?(?:select|insert|update|delete|with|create|alter|drop)\b)"
+)
+_MIGRATES = re.compile(r"(?i)migrat|upgrades?[/.]")
+_NOT_THE_PROGRAM = re.compile(r"(?i)(?:^|/)(?:docs?|examples?|scripts?|seed\w*)/|clickhouse")
+_UNDOES = re.compile(r"(?i)\b(?:def|func|fn|function|void)\s+\w*(?:down|rollback|revert)")
+_OF_ENTITIES = re.compile(r"(?i:from|update)\s+(?:[\w\\]+[\\:])?[A-Z][a-z]")  # JPQL and DQL name classes
+
+
+@cache
+def _keywords() -> Keywords:
+    return Keywords([*_QUERY_WORDS, *_DDL_WORDS, *BUILDER_KEYWORDS, *ROW_KEYWORDS])
+
+
+def read_embedded(file: File) -> Iterator[Fact]:
+    held = _keywords().found_in(file.text)
+    is_migration = bool(_MIGRATES.search(file.path))
+    if _NOT_THE_PROGRAM.search(file.path) or not (is_migration or len(held) > 1):
+        return
+    has_sql = not held.isdisjoint(_DDL_WORDS if is_migration else [*_DDL_WORDS, *_QUERY_WORDS])
+    steps: list[Step] = []
+    for sql, line in _statements(file) if has_sql else ():
+        steps += _steps(sql, line)
+        if (
+            STATEMENT.match(sql)
+            and not is_migration
+            and not (file.language in ("java", "php") and _OF_ENTITIES.search(sql))
+        ):
+            yield from read_queries(file.path, sql, line)
+    if is_migration:  # by a tool that no rule knows, which may do more than its SQL says
+        words = sorted(set(re.findall(r"\w+", file.text.lower())))
+        yield Migration(file.path, 1, "code", [*steps, Step("doubt", 1)], quoted=words)
+        return
+    if steps:
+        yield Migration(file.path, steps[0].line, "code", steps)
+    if not held.isdisjoint(BUILDER_KEYWORDS):
+        yield from read_builders(file)
+    if not held.isdisjoint(ROW_KEYWORDS):
+        yield from read_rows(file)
+
+
+def _statements(file: File) -> Iterator[tuple[str, int]]:
+    """Each string that starts as SQL does, with all that is joined to it."""
+    values, read_until = Values(file.tree, file.language), 0
+    for node in file.nodes(*_STRINGS[file.language]):
+        if node.range().start.index >= read_until and _STARTS_SQL.match(node.text()) and _is_run(node):
+            while (outer := node.parent()) and outer.kind() in _JOINS:
+                node = outer
+            read_until = node.range().end.index
+            yield re.sub(r"\A\w*['\"]?\n", "\n", values.sql(node)), line_of(node)
+
+
+def _is_run(string: "SgNode") -> bool:
+    """It is no docstring, and no part of what undoes a migration."""
+    around = string.ancestors()
+    functions = (each.text()[:60] for each in around if "function" in each.kind() or "method" in each.kind())
+    return around[0].kind() != "expression_statement" and not any(map(_UNDOES.search, functions))
+
+
+def _steps(sql: str, line: int) -> list[Step]:
+    try:
+        return read_sql(sql, line)
+    except ParseError:
+        return [Step("doubt", line)]

@@ -1,0 +1,45 @@
+# SeaORM. Tables and columns are named by an enum's variants, or by `Alias::new`.
+- fact: sql
+  keywords: &sea [MigrationTrait]
+  rule: {kind: function_item, has: {field: name, regex: ^up$}}
+- fact: sql
+  keywords: *sea
+  rule: {kind: function_item, has: {field: name, regex: ^down$}}
+  data: {otherwise: skip}
+- fact: sql
+  keywords: *sea
+  rule:
+    kind: enum_variant
+    has: {field: name, pattern: $NAME}
+    follows: {kind: attribute_item, regex: iden, pattern: $TEXT}
+    inside: {inside: {kind: enum_item, has: {field: name, pattern: $ENUM}}}
+  data:
+    NAME=Table ENUM=(?P<OWNER>\w+?)(Iden)? TEXT=.*?"(?P<SQL>\w+)".*: alias ~$OWNER $SQL
+    TEXT=.*?"(?P<SQL>\w+)".*: alias ~$NAME $SQL
+- fact: sql
+  keywords: *sea
+  rule:
+    kind: call_expression
+    regex: '^(sea_query::)?Table::(create|alter|drop|rename)\('
+    not: {inside: {kind: field_expression}}
+    pattern: $TEXT
+  data:
+    TEXT=\S*Table::rename.*?(?P<OLD>\w+)(::Table|").*,.*?(?P<NEW>\w+)(::Table|").*: rename ~$OLD ~$NEW
+    TEXT=\S*Table::create.*?\.table\([^",]*?"?(?P<OWNER>\w+?)(Iden)?(::Table|::Entity|").*: create ~$OWNER; within ~$OWNER
+    TEXT=\S*Table::alter.*?\.table\([^",]*?"?(?P<OWNER>\w+?)(Iden)?(::Table|::Entity|").*: within ~$OWNER
+    TEXT=\S*Table::drop.*?\.table\([^",]*?"?(?P<OWNER>\w+?)(Iden)?(::Table|::Entity|").*: drop ~$OWNER
+    otherwise: doubt
+- fact: sql
+  keywords: *sea
+  rule:
+    kind: arguments
+    pattern: $TEXT
+    inside: {kind: call_expression, pattern: $VALUE, has: {field: function, regex: '\.(col|\w+_column\w*|execute_unprepared|create_table_from_entity)$|from_string$'}}
+  data:
+    callee=execute_unprepared: run sql $0
+    callee=from_string: run sql $1
+    callee=create_table_from_entity: doubt
+    callee=rename_column TEXT=.*?(?P<OLD>\w+)["),\s]*,.*?(?P<NEW>\w+)["),\s]*: move $TABLE ~$OLD ~$NEW
+    callee=drop_column TEXT=.*?(?P<COLUMN>\w+)["),\s]*: remove $TABLE ~$COLUMN
+    callee=col|add_column\w* TEXT=[^()]*\([^()]*\(\s*(Alias::new\("|"|(\w+::)+)(?P<COLUMN>\w+).*: add $TABLE ~$COLUMN
+    callee=col|add_column\w*: blur $TABLE
