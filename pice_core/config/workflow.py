@@ -35,29 +35,42 @@ Trigger = Annotated[
 
 class Defaults(Section):
     tier: Tier = 2
+    """For layers, and a change with no plan. 1 is one grader, 2 adds the adversary, 3 is the team."""
     min_confidence: Confidence = 0.90
+    """Short of this, a person decides. No number of votes exceeds 0.966."""
     max_passes: Positive = 5
+    """Rounds of votes on one contract."""
     model: str | None = None
+    """The primary's model, where config.toml names none."""
     budget_usd: Dollars = 0
+    """For each contract in each run; 0 is no cap."""
     cost_cap_behavior: Literal["halt", "warn", "continue"] = "halt"
+    """What happens at the budget."""
     max_parallelism: Positive = MAX_PARALLELISM
+    """Model calls at once in one run. More than 16 counts as 16."""
     max_global_provider_concurrency: Annotated[int, Field(ge=1, le=32), NUMBER] | None = None
+    """The same, over all of the daemon's runs."""
 
 
 class PlanPhase(Section):
     description: str | None = None
     output: str | None = None
+    """New plans go in this path's folder, as in `plans/{feature-id}.md`. By default `.claude/plans/`, or
+    `.codex/plans/` for Codex."""
 
 
 class Retry(Section):
     max_attempts: Positive = 3
+    """The first attempt and its repairs."""
     fresh_context: bool = True
 
 
 class ExecutePhase(Section):
     description: str | None = None
     parallel: bool = True
+    """With `--by-layer`, independent layers are built at once."""
     worktree_isolation: bool = True
+    """Each in a worktree. Without this, they are built in turn."""
     retry: Retry = Field(default_factory=Retry)
 
 
@@ -70,22 +83,29 @@ class Sprt(Section):
 
 class Adts(Section):
     divergence_threshold: Annotated[float, Field(ge=0, le=10), NUMBER] = 2.0
+    """A wider gap between graders' mean scores raises their effort."""
     max_divergence_escalations: Count = 2
+    """How often it may."""
 
 
 class Vec(Section):
     entropy_floor: AboveZero = 0.01
+    """Stop when a pass would move the confidence less than this."""
 
 
 class EvaluatePhase(Section):
     description: str | None = None
     parallel: bool = True
+    """Grade contracts at once, or in dependency order."""
     seam_checks: bool = True
+    """Run the [seam checks](seams.md)."""
     adaptive_algorithm: Algorithm = "bayesian_sprt"
+    """When to stop voting."""
     sprt: Sprt = Field(default_factory=Sprt)
     adts: Adts = Field(default_factory=Adts)
     vec: Vec = Field(default_factory=Vec)
     model_override: dict[str, str] = Field(default_factory=dict)
+    """The primary's model, by layer."""
 
 
 class Phases(Section):
@@ -96,22 +116,35 @@ class Phases(Section):
 
 class LayerOverride(Section):
     tier: Tier | None = None
+    """For this layer, in place of the default."""
     min_confidence: Confidence | None = None
+    """For this layer, in place of the default."""
     max_passes: Positive | None = None
+    """For this layer, in place of the default."""
     budget_usd: Dollars | None = None
+    """For this layer, in place of the default."""
     require_review: bool | None = None
+    """`true` always raises a gate; `false` exempts nothing."""
     trigger: Trigger | None = None
+    """In place of `review.trigger`, even with review off."""
     adaptive_algorithm: Algorithm | None = None
+    """For this layer, in place of the default."""
     retry_on_reject: Count | None = None
+    """The higher of this and `review.retry_on_reject` counts."""
 
 
 class Review(Section):
     enabled: bool = False
+    """Whether `trigger` counts."""
     trigger: Trigger | None = None
+    """A layer that passes waits for a person when [this](#triggers) holds."""
     timeout_hours: Annotated[float, Field(gt=0, le=87_600), NUMBER] = 24
+    """How long a trigger's gate waits."""
     on_timeout: Decision = "reject"
+    """What then becomes of it."""
     notification: str = "stdout"
     retry_on_reject: Count = 0
+    """Rejections that a gate takes before one is final."""
 
     @property
     def active_trigger(self) -> str | None:
@@ -133,11 +166,14 @@ class Rules:
 
 class Workflow(Section):
     schema_version: Annotated[Literal["0.2"], BeforeValidator(str)] = "0.2"
+    """The only version."""
     defaults: Defaults = Field(default_factory=Defaults)
     phases: Phases = Field(default_factory=Phases)
     layer_overrides: dict[str, LayerOverride] = Field(default_factory=dict)
     review: Review = Field(default_factory=Review)
     seams: dict[str, list[str]] = Field(default_factory=dict)
+    """Check ids by boundary, as in `"api↔frontend": [openapi_compliance]`; `<->` also works. Replaces layers.toml's
+    list for that boundary."""
 
     def override(self, layer: str | None) -> LayerOverride:
         return self.layer_overrides.get(layer or "") or LayerOverride()

@@ -26,17 +26,24 @@ Glob = Annotated[str, AfterValidator(_sound)]
 
 class Layer(Section):
     paths: list[Glob]
+    """Globs for its files."""
     exclude: list[Glob] = Field(default_factory=list)
+    """Globs for files that are left out although `paths` matches them."""
     always_run: bool = False
+    """The layer wakes on every change."""
     depends_on: list[str] = Field(default_factory=list)
+    """A change to one of these wakes this layer too. A cycle is an error."""
     contract: str | None = None
+    """The file of its contract. By default `.pice/contracts/NAME.toml`."""
     type: Literal["meta"] | None = None
     environment_variants: list[str] | None = None
 
 
 class ExternalContract(Section):
     spec: str
+    """An OpenAPI file in the project, to which [calls are held](seams/routes.md)."""
     type: str
+    """A label, such as `openapi`."""
 
 
 class _LayersTable(Section):
@@ -44,16 +51,19 @@ class _LayersTable(Section):
     __pydantic_extra__: dict[str, Layer]
 
     order: list[str] = Field(min_length=1)
+    """The layers in use. One that is defined but not listed is never evaluated."""
 
 
 class _Check(Section):
     ignore: list[Glob] = Field(default_factory=list)
+    """Globs for files that `layers check` lets stay outside every layer."""
 
 
-class _LayersFile(Section):
+class LayersFile(Section):
     layers: _LayersTable
     check: _Check = Field(default_factory=_Check)
     seams: dict[str, list[str]] = Field(default_factory=dict)
+    """[Check ids by boundary](configuration.md#workflowyaml), to show on both layers. All checks run without it."""
     external_contracts: dict[str, ExternalContract] = Field(default_factory=dict)
     stacks: dict[str, Any] = Field(default_factory=dict)
 
@@ -78,7 +88,7 @@ class Layers:
 
 
 def read_layers(document: Document) -> Layers:
-    file = document.read_as(_LayersFile)
+    file = document.read_as(LayersFile)
     defined, order = file.layers.__pydantic_extra__, file.layers.order
     if problems := list(_problems(document, defined, order)):
         raise InvalidFile(problems)

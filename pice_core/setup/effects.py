@@ -16,7 +16,7 @@ from pice_core.layers.definition import LAYERS_FILE
 from pice_core.results import WHOLE_CHANGE
 
 _WORKFLOW_KEYS = {
-    "phases.*.description": "a note for readers",
+    "phases.*.description": "it is a note for readers",
     "phases.execute.retry.fresh_context": "every repair starts a fresh agent",
     "phases.evaluate.sprt.*": "min_confidence decides when to stop",
     "review.notification": "[notifications] in config.toml governs the app's bell",

@@ -4,13 +4,10 @@ import json
 import re
 import shutil
 from pathlib import Path
-from typing import get_args
 
 import pytest
-from pydantic import BaseModel
 
 from pice_core.config.policy import PolicyFiles, load_policy
-from pice_core.config.settings import Settings
 from pice_core.config.workflow import Workflow
 from pice_core.project import Project
 from tests.support.sandbox import PLAN, criterion, plan_text
@@ -190,27 +187,3 @@ def test_notes_in_the_plan_folder_are_an_error_only_when_named(box):
     assert places(box.pice("validate")["warnings"]) == [(PLAN, None, "")]
     assert box.pice("validate", PLAN)["status"] == "plan-contract-required"
     assert box.pice("validate", "absent.md")["status"] == "plan-not-found"
-
-
-def keys_of(annotation, prefix=""):
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        for name, field in annotation.model_fields.items():
-            yield from list(keys_of(field.annotation, f"{prefix}{name}.")) or [prefix + name]
-    elif get_args(annotation)[:1] == (str,):
-        yield from keys_of(get_args(annotation)[-1], f"{prefix}NAME.")
-
-
-def test_the_reference_lists_every_key_and_no_other():
-    docs = Path(__file__).parents[2] / "docs"
-    page = (docs / "configuration.md").read_text()
-    elsewhere = re.findall(r"^\| `\[(\w+)\]` \|.*\]\(([\w.-]+)\)", page, re.M)  # tables with a page of their own
-    for title, model in (("config.toml", Settings), ("workflow.yaml", Workflow)):
-        section = page.partition(f"\n## {title}\n")[2].partition("\n## ")[0]
-        first_cells = re.findall(r"^\| (`\w[^|]+) \|", section, re.M)
-        listed = {key for cell in first_cells for key in re.findall("`(.+?)`", cell)}
-        own = {key for key in keys_of(model) if key.partition(".")[0] not in dict(elsewhere)}
-        assert listed == own
-    for table, other_page in elsewhere:
-        if (docs / other_page).exists():
-            text = (docs / other_page).read_text()
-            assert [key for key in keys_of(Settings.model_fields[table].annotation) if key not in text] == []

@@ -12,9 +12,10 @@ from pice_core.documents.formats import parse_toml
 from pice_core.plans.plan import parse_plan
 from pice_core.plans.traceability import untraced
 from pice_tui.cli.parser import build_parser
+from tests.manual import config_reference
 
 ROOT = Path(__file__).parents[2]
-PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page, *languages):
@@ -41,6 +42,14 @@ def test_links_lead_somewhere_and_commands_parse(page):
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
     for command in commands(page, "sh", "console"):
         build_parser().parse_args(command)
+
+
+def test_the_tables_of_keys_are_up_to_date_and_leave_none_out():
+    pages = {page: page.read_text() for page in config_reference.PAGES}
+    assert [page.name for page, text in pages.items() if config_reference.filled(page) != text] == []
+    tables = "".join(table[0] for text in pages.values() for table in config_reference.TABLE.finditer(text))
+    keys = [key for model in config_reference.MODELS.values() for key, *_ in config_reference.keys_of(model)]
+    assert [key for key in keys if f"| `{key}` |" not in tables] == []
 
 
 def test_the_example_plan_and_settings_are_valid():
