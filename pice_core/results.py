@@ -72,6 +72,11 @@ class Finding(Record):
     dismissed: str | None = None  # the reason given
 
     @property
+    def is_weighty(self) -> bool:
+        """It fails the change, or a person must look at it."""
+        return self.severity != "warn" and not self.dismissed
+
+    @property
     def places(self) -> list[Place]:
         return [*([Place(self.path, self.line)] if self.path else []), *self.related]
 

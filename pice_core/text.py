@@ -1,5 +1,6 @@
 """Small operations on text that came from a user, a model or a program."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -23,6 +24,11 @@ def slug(text: str, words: int = 6) -> str:
     unaccented = "".join(c for c in unicodedata.normalize("NFKD", text[:400]) if not unicodedata.combining(c))
     name = "-".join(re.findall(r"[^\W_]+", unaccented.lower())[:words])[:48].strip("-")
     return unicodedata.normalize("NFC", name) or "feature"
+
+
+def toml_string(text: str) -> str:
+    """JSON's escapes are TOML's too, but for one more character."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -32,6 +32,11 @@ class InvalidFile(PiceError):
         self.problems = list(problems)
 
 
+def text_of(path: Path) -> str | None:
+    """Of a file that pice only looks at, and need not understand. None if there is no such file."""
+    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else None
+
+
 def read_text(path: Path, name: str) -> str | None:
     """None if there is no such file."""
     try:

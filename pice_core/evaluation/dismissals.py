@@ -1,7 +1,5 @@
 """Findings that a person has waved through. One lasts as long as the finding's id, which follows the code."""
 
-import json
-
 from msgspec.structs import replace
 
 from pice_core.config.policy import Policy
@@ -10,7 +8,9 @@ from pice_core.documents.formats import parse_toml
 from pice_core.errors import PiceError
 from pice_core.project import Project
 from pice_core.results import Finding
+from pice_core.saving import save
 from pice_core.state import FeatureState
+from pice_core.text import toml_string
 
 # One file each, so that branches never conflict and a pull request's additions show as added policy.
 DISMISSALS_FOLDER = ".pice/dismissed"
@@ -51,7 +51,5 @@ def write_dismissal(project: Project, finding: Finding, reason: str, who: str) -
         return None
     fields = {"rule": finding.rule, "path": finding.path or "", "reason": reason, "by": who}
     path = project.root / DISMISSALS_FOLDER / f"{finding.id}.toml"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items()]
-    path.write_text("".join(lines), encoding="utf-8")
+    save(path, "".join(f"{key} = {toml_string(value)}\n" for key, value in fields.items()).encode())
     return project.name_of(path)

@@ -14,9 +14,11 @@ _SECRET_FILE = re.compile(
     r"|\.pgpass|\.git-credentials|\.dev\.vars|.+\.(?:pem|key|ppk|p12|pfx|jks|keystore|tfstate)"
 )
 _TEMPLATE = re.compile(r"(?:^|[._-])(?:example|sample|template|dist|defaults)(?:\.|$)")
+_MODULE = re.compile(r"\.(?:py|[cm]?[jt]sx?|php|rb)$")  # `.env.ts` is code, and `.env.sh` a list of values
 _SOURCE = re.compile(
     r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|rb|erb|php|java|kts?|scala|swift|cs|c|h|cc|cpp|hpp|exs?|sh|sql|tf"
-    r"|s?css|html|prisma|proto|graphql|snap)$"
+    r"|s?css|less|html|astro|prisma|proto|graphql|snap|pyx|rake|bash|zsh|ps1|lua|dart|p[lm]|groovy|gradle|clj[sc]?|hs|ml"
+    r"|erl|fs|zig|jl|[rR]|mm?|cxx|cu|sol|nim|elm)$"
 )
 _TOOL_OUTPUT = re.compile(
     r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.nyc_output|\.next|\.gradle|htmlcov"
@@ -34,7 +36,7 @@ def is_lock_file(path: str) -> bool:
 
 def bears_secrets(path: str) -> bool:
     name = PurePosixPath(path).name
-    return bool(_SECRET_FILE.fullmatch(name)) and not _TEMPLATE.search(name) and not is_source(name)
+    return bool(_SECRET_FILE.fullmatch(name)) and not _TEMPLATE.search(name) and not _MODULE.search(name)
 
 
 def is_source(path: str) -> bool:

@@ -46,6 +46,10 @@ class Subject(NamedTuple):
     contract: Contract
     plan: Plan | None = None
 
+    @classmethod
+    def of(cls, plan: Plan, contract: Contract) -> "Subject":
+        return cls(contract.feature or plan.title, contract, plan)
+
 
 async def evaluate(run: Run, subject: Subject, options: Options, named_base: Base | None) -> None:
     await run.emit(events.PhaseStarted("evaluate"))
@@ -175,8 +179,8 @@ class _Work:
         evaluation.not_graded += inspection.unseen
         if subject.plan:
             changed = [file.path for file in self.change.files]
-            exists = lambda name: (run.project.root / name).exists()  # noqa: E731
-            evaluation.traceability = trace(subject.plan, subject.contract, changed, exists)
+            root = run.project.root
+            evaluation.traceability = trace(subject.plan, subject.contract, changed, lambda n: (root / n).exists())
             self.add(_unearned_ticks(evaluation, subject.plan))
         await self._publish()
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from pice_core.git.repo import run_git
+from pice_core.git.repo import AS_PICE, run_git
 from pice_core.project import Project
 
 
@@ -11,8 +11,7 @@ async def create_repository(folder: Path, env: Mapping[str, str], message: str) 
     """With one commit of all that is in it."""
     (folder / ".git").mkdir()  # so that a repository around the folder is not taken for this one
     project = Project(folder, env)
-    author = ("-c", "user.name=pice", "-c", "user.email=pice@example.invalid")
     await run_git(project, "init", "--quiet", "--initial-branch=main")
     await run_git(project, "add", "--all", "--force")
-    await run_git(project, *author, "commit", "--quiet", "--no-gpg-sign", "--message", message)
+    await run_git(project, *AS_PICE, "commit", "--quiet", "--no-gpg-sign", "--message", message)
     return project

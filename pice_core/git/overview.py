@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from pice_core.git.listing import project_files as project_files
 from pice_core.git.repo import run_git, split_z
 from pice_core.project import Project
 
@@ -25,9 +26,3 @@ async def overview(project: Project) -> Overview:
         unstaged=sum(state[1] != "." for state in tracked),
         untracked=sum(row[0] == "?" for row in rows),
     )
-
-
-async def project_files(project: Project) -> list[str]:
-    """Tracked and unignored files under the project's root, relative to it."""
-    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return list(dict.fromkeys(split_z(await run_git(project, "-C", str(project.root), *listing))))

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from pice_core.git.repo import Entry, GitError, Repo, join_z, run_git
+from pice_core.git.repo import AS_PICE, Entry, GitError, Repo, join_z, run_git
 from pice_core.project import Project
 
 
@@ -48,14 +48,8 @@ async def commit_paths(project: Project, paths: Sequence[str], message: str, *, 
             await run_git(project, "var", "GIT_COMMITTER_IDENT")
             author: tuple[str, ...] = ()
         except GitError:
-            author = ("-c", "user.name=pice", "-c", "user.email=pice@example.invalid")
+            author = AS_PICE
         await run_git(project, *author, "commit", "--quiet", "--no-gpg-sign", "--file=-", stdin=message.encode())
-
-
-async def untracked_among(project: Project, paths: Sequence[str]) -> list[str]:
-    """Git refuses to merge a branch that would write over one of these."""
-    listed = await run_git(project, "ls-files", "--others", "--exclude-standard", "-z")
-    return sorted(set(os.fsdecode(listed).split("\0")) & set(paths))
 
 
 async def write_entries(repo: Repo, entries: Sequence[Entry]) -> None:

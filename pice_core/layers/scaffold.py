@@ -1,14 +1,14 @@
 """The files that give a project its layers."""
 
 import asyncio
-import json
 from collections.abc import Iterator, Sequence
 
-from pice_core.git.overview import project_files
+from pice_core.git.listing import project_files
 from pice_core.layers import LAYERS_FILE
 from pice_core.layers.detection.proposal import Proposal, propose
 from pice_core.plans.contracts import shipped_contract
 from pice_core.project import Project
+from pice_core.text import toml_string
 
 _WIDTH = 100
 _HEADER = """\
@@ -53,7 +53,7 @@ def _lines(proposal: Proposal) -> Iterator[str]:
 
 
 def _array(key: str, items: Sequence[str]) -> str:
-    quoted = [json.dumps(item, ensure_ascii=False) for item in items]
+    quoted = list(map(toml_string, items))
     line = f"{key} = [{', '.join(quoted)}]"
     if len(line) <= _WIDTH:
         return line

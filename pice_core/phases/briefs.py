@@ -44,7 +44,7 @@ def evidence(state: FeatureState, *, or_previous: bool = False) -> str:
             reason = gate.comment or "no reason given"
             items.append(f"The user rejected it: {reason}\nThey were shown: {gate.reason}\n{gate.detail}")
     findings = state.evaluation.findings if state.evaluation else []
-    weighty = [f for f in findings if f.severity != "warn" and not f.dismissed and f.rule != "failing_before"]
+    weighty = [f for f in findings if f.is_weighty and f.rule != "failing_before"]
     weighty.sort(key=lambda finding: not verdict.is_failure(finding))
     items += map(_described, weighty[:_MAX_FINDINGS])
     if state.evaluation and not weighty:

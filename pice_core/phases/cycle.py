@@ -29,8 +29,7 @@ async def cycle(run: Run, options: Options, named_base: Base | None, *, yes: boo
             await implement(run, *_current_plan(run), by_layer=options.by_layer)
             if is_blocked(run.state):
                 return
-        plan, contract = _current_plan(run)
-        await evaluate(run, Subject(contract.feature or plan.title, contract, plan), options, named_base)
+        await evaluate(run, Subject.of(*_current_plan(run)), options, named_base)
         if not (needs_agent := can_be_repaired(run.state)):
             return
         if run.state.attempts_used >= run.policy.workflow.phases.execute.retry.max_attempts:

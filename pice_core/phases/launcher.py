@@ -129,7 +129,7 @@ class Launcher:
         contract = require_contract(plan, "no-contract-section", exit_code=2)
         async with self._open(plan.feature, "evaluate", options) as (run, base):
             await run.emit(events.PlanRead(plan.name, plan.title))
-            await evaluate(run, Subject(contract.feature or plan.title, contract, plan), options, base)
+            await evaluate(run, Subject.of(plan, contract), options, base)
         return run.state
 
     async def evaluate_intent(self, intent: str, command: str | None, options: Options) -> FeatureState:

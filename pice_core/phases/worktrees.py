@@ -13,9 +13,10 @@ from pice_core.evaluation.change import from_root
 from pice_core.evaluation.commands.shell import Command, Shell
 from pice_core.git.diff import changed_entries
 from pice_core.git.history import head_tree
+from pice_core.git.listing import untracked_among
 from pice_core.git.repo import current_branch
 from pice_core.git.snapshot import Snapshot
-from pice_core.git.worktrees import commit_paths, untracked_among
+from pice_core.git.worktrees import commit_paths
 from pice_core.memory.stores import LEARNINGS_FILE
 from pice_core.project import Project
 from pice_core.relocation.paths import Relocation

@@ -1,7 +1,6 @@
 """Test, lint and type-check commands that a repository seems to use. They are only ever proposed."""
 
 import fnmatch
-import json
 import posixpath
 import re
 import shlex
@@ -12,10 +11,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from pice_core.config.policy import Policy
-from pice_core.config.settings import Checks, Settings
-from pice_core.config.workflow import Workflow
-from pice_core.evaluation.commands.preview import preview
+from pice_core.documents.problems import text_of
+from pice_core.evaluation.commands.scripts import package_scripts, scripts_behind
 from pice_core.project import Project
 
 _MAX_DEPTH = 3
@@ -86,8 +83,8 @@ def propose_checks(project: Project, files: Iterable[str]) -> list[Proposal]:
         for stack_name, kind, run in found:
             if stack_name == "make" or kind not in made:
                 kinds[f"cd {shlex.quote(folder)} && {run}" if folder else run] = kind
-    as_if = Policy(project, {}, Settings(checks=Checks(run=list(kinds))), Workflow(), None)
-    return [Proposal(step.run, kinds[step.run], step.behind, _caution(step.behind)) for step in preview(as_if, None)]
+    behind = {run: scripts_behind(run, project.root) for run in kinds}
+    return [Proposal(run, kind, behind[run], _caution(behind[run])) for run, kind in kinds.items()]
 
 
 def _caution(behind: list[str]) -> str:
@@ -103,14 +100,7 @@ class _Folder:
         self.lineage = ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]  # itself, then upward
 
     def _text(self, name: str) -> str:
-        path = self._path / name
-        return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
-
-    def _scripts(self, manifest: str) -> dict[str, str]:
-        try:
-            return {name: str(body) for name, body in json.loads(self._text(manifest))["scripts"].items()}
-        except (ValueError, KeyError, TypeError, AttributeError):
-            return {}
+        return text_of(self._path / name) or ""
 
     def make_targets(self) -> Iterator[tuple[str, str]]:
         targets = re.findall(r"^([\w-]+) *:(?!=)", self._text("Makefile"), re.M)
@@ -139,7 +129,7 @@ class _Folder:
         return stack.default_launcher
 
     def _checking_scripts(self, manifest: str) -> Iterator[tuple[str, str, str]]:
-        scripts = self._scripts(manifest)
+        scripts = package_scripts(self._path / manifest)
         for kind, names in _SCRIPTS.items():
             usable = (name for name in names if name in scripts and not _UNFIT.search(scripts[name]))
             yield from ((kind, name, scripts[name]) for name in usable)
@@ -154,5 +144,5 @@ class _Folder:
             yield "types", f"{runner} tsc --noEmit"
 
     def reaches_workspaces(self, command: str) -> bool:
-        body = self._scripts("package.json").get(command.rpartition(" ")[2], "")
+        body = package_scripts(self._path / "package.json").get(command.rpartition(" ")[2], "")
         return bool(_DELEGATES.search(body))

@@ -1,6 +1,5 @@
 """What `pice init` writes."""
 
-import json
 import shutil
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -12,7 +11,7 @@ from pice_core.config.settings import SETTINGS_FILE, Settings
 from pice_core.config.workflow import WORKFLOW_FILE
 from pice_core.documents.formats import parse_toml
 from pice_core.errors import PiceError
-from pice_core.git.overview import project_files
+from pice_core.git.listing import project_files
 from pice_core.layers.scaffold import scaffold_layers
 from pice_core.metrics.database import connect, database_path
 from pice_core.project import Project
@@ -21,7 +20,7 @@ from pice_core.setup.checks import Proposal, propose_checks
 from pice_core.setup.ci import github_workflow, own_source
 from pice_core.setup.files import Written, write_files
 from pice_core.setup.templates import template
-from pice_core.text import one_line
+from pice_core.text import one_line, toml_string
 
 _GITIGNORE = """\
 # This machine's own. The rest of .pice/ is the project's policy: commit it.
@@ -147,16 +146,12 @@ class Scaffold:
         return {} if after == before else {SETTINGS_FILE: after}
 
 
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")  # JSON's escapes are TOML's too
-
-
 def _new_config(choices: Choices, declined: Sequence[Proposal]) -> str:
-    lines = [f"{_quoted(check)}," for check in choices.checks]
+    lines = [f"{toml_string(check)}," for check in choices.checks]
     for proposal in declined:
         notes = "; ".join(filter(None, [proposal.caution, *proposal.behind[:1]]))
-        lines.append(f"# {_quoted(proposal.run)}," + (f"  # {one_line(notes, 100)}" if notes else ""))
+        lines.append(f"# {toml_string(proposal.run)}," + (f"  # {one_line(notes, 100)}" if notes else ""))
     return template("config.txt").format(
-        provider=f"name = {_quoted(choices.developer)}" if choices.developer else '# name = "claude-code"',
+        provider=f"name = {toml_string(choices.developer)}" if choices.developer else '# name = "claude-code"',
         checks="".join(f"    {line}\n" for line in lines or ['# "make test",']),
     )

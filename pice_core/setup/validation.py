@@ -165,7 +165,10 @@ class _Validator:
             if plan.contract is None:
                 # The plan folders also hold notes that agents leave there.
                 problem = Problem(plan.name, None, "", "there is no `## Contract` section, so it cannot be executed")
-                self._fail([problem], "plan-contract-required") if is_named else self.result.warnings.append(problem)
+                if is_named:
+                    self._fail([problem], "plan-contract-required")
+                else:
+                    self.result.warnings.append(problem)
                 return []
             self.result.warnings += untraced(plan, plan.contract)
             self.result.unrun += [

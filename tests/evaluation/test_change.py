@@ -214,6 +214,12 @@ def test_a19_an_edit_hidden_by_an_index_flag_is_graded(changed, flag):
     assert "+    return round" in graded_diff(changed)
 
 
+def test_source_in_a_rarer_language_is_graded_and_a_shell_env_file_is_not(changed):
+    changed.write({"a.lua": b"-- \0\nLUA()\n", ".env.ts": "MODULE\n", ".env.sh": "export A=VALUE\n"})
+    assert reasons(changed.pice("evaluate", PLAN))[".env.sh"] == "secret-bearing file"
+    assert [word in graded_diff(changed) for word in ("LUA", "MODULE", "VALUE")] == [True, True, False]
+
+
 def test_a19_an_edit_hidden_by_an_attribute_or_a_nul_is_graded(changed):
     changed.write({".gitattributes": "*.py -diff\n*.cfg binary\n", "a.cfg": "SETTING\n", "b.js": b"// \0\nNUL()\n"})
     changed.pice("evaluate", PLAN)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pice_core.documents.formats import parse_toml
-from pice_core.git.overview import project_files
+from pice_core.git.listing import project_files
 from pice_core.layers import LAYERS_FILE
 from pice_core.layers.coverage import coverage, layers_of
 from pice_core.layers.definition import read_layers

@@ -4,6 +4,7 @@ import msgspec
 
 from pice_core import events
 from pice_core.config.policy import Policy, PolicyFiles
+from pice_core.documents.problems import text_of
 from pice_core.project import Project
 from pice_core.stamps import digest
 from pice_core.state import ERRAND, FeatureState
@@ -12,8 +13,7 @@ from pice_core.store.locks import is_locked
 
 
 def on_disk(project: Project, name: str) -> str | None:
-    path = project.root / name
-    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else None
+    return text_of(project.root / name)
 
 
 def _hash(text: str | None) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from pice_core import events
 from pice_core.evaluation.change import Change, shown
-from pice_core.evaluation.commands.preview import preview
+from pice_core.evaluation.commands.scripts import scripts_behind
 from pice_core.evaluation.commands.shell import Command, Shell
 from pice_core.evaluation.proof import reach
 from pice_core.evaluation.proof.runners import Outcome, Runner, environment_question, lacks_a_name, runner_of
@@ -18,7 +18,6 @@ from pice_core.evaluation.proof.scratch import Edits, Scratch, scratch_copy
 from pice_core.evaluation.proof.syntax import language_of
 from pice_core.evaluation.proof.undoing import Hunk, Parts, Source, all_hunks, parts_of
 from pice_core.git.diff import changed_entries
-from pice_core.plans.contract import Contract, Criterion
 from pice_core.results import CommandResult, Proof
 from pice_core.run import Run
 from pice_core.text import count, one_line, some
@@ -49,11 +48,7 @@ class _Subject:
 async def prove(run: Run, shell: Shell, change: Change, commands: Sequence[Command]) -> list[Proof]:
     """One proof for each of `commands`, which have passed on the working tree."""
     deadline = time.monotonic() + run.policy.settings.checks.prove_timeout_secs
-    criteria = [Criterion(name="proof", threshold=0, run=command.run) for command in commands if not command.cwd]
-    behind = {
-        step.run.strip(): step.behind for step in preview(run.policy, Contract.model_construct(criteria=criteria))
-    }
-    subjects = [_subject(command, behind[command.run]) for command in commands]
+    subjects = [_subject(command, run.project.root) for command in commands]
     if candidates := [subject for subject in subjects if not subject.runner.refusal]:
         reason = await _prove(run, shell, change, candidates, deadline)
         for subject in candidates:
@@ -61,7 +56,8 @@ async def prove(run: Run, shell: Shell, change: Change, commands: Sequence[Comma
     return [subject.proof for subject in subjects]
 
 
-def _subject(command: Command, behind: list[str]) -> _Subject:
+def _subject(command: Command, root: Path) -> _Subject:
+    behind = scripts_behind(command.run, root / command.cwd)
     runner = runner_of(command.run, [script.partition(": ")[2] for script in behind])
     reason = f"{runner.refusal.capitalize()}." if runner.refusal else ""
     return _Subject(command, runner, Proof(run=command.run, status="unknown", reason=reason))

@@ -16,7 +16,7 @@ from collections.abc import AsyncIterator, Collection, Iterator, Mapping
 from pathlib import Path
 
 from pice_core.evaluation.commands.shell import NO_BYTECODE
-from pice_core.git.checkout import ignored_paths
+from pice_core.git.listing import ignored_paths
 from pice_core.relocation.paths import Relocation
 from pice_core.relocation.python import python_env
 from pice_core.run import Run

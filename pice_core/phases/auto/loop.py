@@ -83,7 +83,7 @@ class _Loop:
         """True if it failed in a way that further steps could mend."""
         run, plan = self._run, self._todo.read()
         contract = require_contract(plan)
-        await evaluate(run, Subject(contract.feature or plan.title, contract, plan), self._options, None)
+        await evaluate(run, Subject.of(plan, contract), self._options, None)
         is_repairable = can_be_repaired(run.state)
         if self._parked and (is_repairable or run.state.standing == "inconclusive"):
             # What fails may well be what the parked steps were for, so new steps would only be parked too.

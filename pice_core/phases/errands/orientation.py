@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pice_core.documents.problems import read_text
 from pice_core.errors import PiceError
-from pice_core.git.overview import project_files
+from pice_core.git.listing import project_files
 from pice_core.memory.recall import recall, remember
 from pice_core.phases import briefs
 from pice_core.phases.errands.asking import ask, commits_section, status_section

@@ -53,6 +53,6 @@ async def _failures(run: Run, feature: str) -> list[str]:
         if isinstance(event, events.GateDecided) and event.decision == "reject" and event.comment:
             failures.append(f"- A person rejected it: {event.comment}")
         elif isinstance(event, events.EvaluationUpdated) and event.evaluation.finished_at:
-            weighty = [f for f in event.evaluation.findings if f.severity != "warn" and not f.dismissed]
+            weighty = [f for f in event.evaluation.findings if f.is_weighty]
             failures += [f"- {f.source} {f.path or ''}: {f.message} {one_line(f.detail[-400:], 400)}" for f in weighty]
     return list(dict.fromkeys(failures))[:_MOST_FAILURES]

@@ -44,7 +44,7 @@ async def stop_hook(run: Run, session: str, *, follows_a_push: bool) -> Answer:
     await evaluate(run, Subject(title, general_contract(title, tier=1)), Options(checks_only=True), None)
     evaluation = run.state.evaluation
     assert evaluation is not None
-    found = [finding for finding in evaluation.findings if finding.severity != "warn" and not finding.dismissed]
+    found = [finding for finding in evaluation.findings if finding.is_weighty]
     raised = [finding for finding in found if verdict.is_failure(finding) or finding.id not in talk.questioned]
     troubles = [obstacle.message for obstacle in evaluation.obstacles if obstacle.status not in _NOTHING_TO_SAY]
     will_push = bool(raised) and talk.pushes < MAX_PUSHES
