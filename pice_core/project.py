@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 from pice_core.errors import PiceError
@@ -59,7 +60,7 @@ class Project:
             return {}
         return {"GIT_DIR": str(link.readlink()), "GIT_WORK_TREE": str(self.worktrees / self._worktree_name)}
 
-    @property
+    @cached_property
     def prefix(self) -> str:
         """The root as git names it: empty, or a path that ends in a slash."""
         inside = self.root.relative_to(self.repository())

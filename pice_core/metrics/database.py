@@ -2,7 +2,9 @@
 
 import contextlib
 import sqlite3
-from collections.abc import AsyncIterator
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection
+from itertools import groupby
 from pathlib import Path
 
 import aiosqlite
@@ -53,6 +55,26 @@ async def value(db: aiosqlite.Connection, query: str, *given: object) -> float |
     return rows[0][0] if rows else None
 
 
+def _insertion(table: str, columns: Collection[str]) -> str:
+    return f"INSERT OR IGNORE INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
 async def insert(db: aiosqlite.Connection, table: str, **row: object) -> int | None:
-    query = f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-    return (await db.execute(query, list(row.values()))).lastrowid
+    return (await db.execute(_insertion(table, row), list(row.values()))).lastrowid
+
+
+class Batch:
+    """Rows whose ids nobody needs. Each trip to the database's thread costs far more than a row."""
+
+    def __init__(self, db: aiosqlite.Connection):
+        self.db = db
+        self._rows: defaultdict[str, list[dict[str, object]]] = defaultdict(list)
+
+    def add(self, table: str, **row: object) -> None:
+        self._rows[table].append(row)
+
+    async def write(self) -> None:
+        for table, rows in self._rows.items():
+            for columns, alike in groupby(rows, key=tuple):
+                await self.db.executemany(_insertion(table, columns), [tuple(row.values()) for row in alike])
+        self._rows.clear()

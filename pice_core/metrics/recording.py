@@ -6,12 +6,13 @@ import msgspec
 from pice_core import events, verdict
 from pice_core.gates.audit import decision_row
 from pice_core.manifest import usage_json
-from pice_core.metrics.database import insert, value
+from pice_core.metrics.database import Batch, insert, value
 from pice_core.project import Project
 from pice_core.results import Evaluation, Judgement, Usage, Vote
 from pice_core.state import ERRAND, FeatureState
 from pice_core.store.journal import Journal
 
+_EVENTS_AT_ONCE = 100  # few enough to be freed before the collector walks them
 _KINDS = (
     events.PhaseStarted,
     events.Spent,
@@ -26,33 +27,37 @@ async def record_journal(db: aiosqlite.Connection, project: Project, journal: Jo
         return
     await db.execute("BEGIN IMMEDIATE")  # closing the connection rolls back what is not committed
     position = int(await value(db, "SELECT position FROM pice_cursors WHERE journal = ?", name) or 0)
-    states: dict[str, FeatureState] = {}
-    for number, feature, event in await journal.events(None, *_KINDS, after=position):
-        if feature not in states:
-            states[feature] = await journal.state(feature) or FeatureState(feature)
-        await _record(db, project, states[feature], event)
-        position = number
+    batch = Batch(db)
+    while page := await journal.events(None, *_KINDS, after=position, most=_EVENTS_AT_ONCE):
+        states: dict[str, FeatureState] = {}
+        for number, feature, event in page:
+            if feature not in states:
+                states[feature] = await journal.state(feature) or FeatureState(feature)
+            await _record(batch, project, states[feature], event)
+            position = number
+        await batch.write()
     await db.execute("REPLACE INTO pice_cursors VALUES (?, ?)", [name, position])
     await db.commit()
 
 
-async def _record(db: aiosqlite.Connection, project: Project, state: FeatureState, event: events.Event) -> None:
+async def _record(batch: Batch, project: Project, state: FeatureState, event: events.Event) -> None:
     """`state` is the feature as it is now, which may be later than the event."""
     about = {"plan_path": state.plan_path, "timestamp": event.at}
     match event:
         case events.PhaseStarted():
-            await insert(db, "loop_events", event_type=f"{event.phase}_started", **about)
+            batch.add("loop_events", event_type=f"{event.phase}_started", data_json=None, **about)
         case events.Spent() if event.usage.model_calls:
             data = msgspec.json.encode(usage_json(event.usage)).decode()
-            await insert(db, "loop_events", event_type="model_call", data_json=data, **about)
+            batch.add("loop_events", event_type="model_call", data_json=data, **about)
         case events.EvaluationUpdated(evaluation=evaluation):
             if evaluation.finished_at and not evaluation.partial and not state.feature.startswith(ERRAND):
-                await _record_evaluation(db, state, evaluation)
+                await _record_evaluation(batch, state, evaluation)
         case events.GateDecided() if gate := state.gate(event.gate_id):
             row = decision_row(0, state.feature, gate, event)._asdict()
-            await insert(db, "gate_decisions", **(row | {"id": None}))
+            batch.add("gate_decisions", **(row | {"id": None}))
+            await batch.write()
             for evaluation in filter(None, (state.evaluation, state.previous)):
-                await db.execute(
+                await batch.db.execute(
                     "UPDATE evaluations SET passed = ? WHERE id IN"
                     " (SELECT evaluation_id FROM pice_evaluations WHERE feature_id = ? AND started_at = ?)",
                     [
@@ -62,8 +67,7 @@ async def _record(db: aiosqlite.Connection, project: Project, state: FeatureStat
                     ],
                 )
         case events.MemoryUsed():
-            await insert(
-                db,
+            batch.add(
                 "memory_events",
                 created_at=event.at,
                 event_type=f"memory_{event.action}",
@@ -77,7 +81,7 @@ async def _record(db: aiosqlite.Connection, project: Project, state: FeatureStat
             )
 
 
-async def _record_evaluation(db: aiosqlite.Connection, state: FeatureState, evaluation: Evaluation) -> None:
+async def _record_evaluation(batch: Batch, state: FeatureState, evaluation: Evaluation) -> None:
     gates = state.gates_of(evaluation)
     if (outcome := verdict.outcome(evaluation, gates)) == "inconclusive":
         return  # it says nothing of the work, and would drag the pass rate down
@@ -86,7 +90,7 @@ async def _record_evaluation(db: aiosqlite.Connection, state: FeatureState, eval
     primary = next((vote for vote in votes if vote.role != "adversarial"), None)
     adversary = next((vote for vote in votes if vote.role == "adversarial"), None)
     evaluation_id = await insert(
-        db,
+        batch.db,
         "evaluations",
         plan_path=state.plan_path or state.feature,
         feature_name=evaluation.title,
@@ -105,8 +109,7 @@ async def _record_evaluation(db: aiosqlite.Connection, state: FeatureState, eval
         final_total_cost_usd=sum((vote.usage for vote in votes), Usage()).cost_usd,
     )
     tallies = [{vote.passed for vote in j.votes} - {None} for j in judgements if j.usage.model_calls and j.votes[1:]]
-    await insert(
-        db,
+    batch.add(
         "pice_evaluations",
         evaluation_id=evaluation_id,
         feature_id=state.feature,
@@ -115,13 +118,12 @@ async def _record_evaluation(db: aiosqlite.Connection, state: FeatureState, eval
         unanimous=sum(len(tally) == 1 for tally in tallies),
     )
     for vote in votes:
-        await _record_vote(db, evaluation_id, vote)
+        _record_vote(batch, evaluation_id, vote)
     for judgement in judgements:
-        await _record_criteria(db, evaluation_id, judgement, evaluation)
+        _record_criteria(batch, evaluation_id, judgement, evaluation)
     for layer in layers:
         status = verdict.layer_status(layer, evaluation, gates)
-        await insert(
-            db,
+        batch.add(
             "layer_runs",
             evaluation_id=evaluation_id,
             feature_id=state.feature,
@@ -139,8 +141,7 @@ async def _record_evaluation(db: aiosqlite.Connection, state: FeatureState, eval
     elsewhere = [("", c) for c in evaluation.seam_checks if c.name not in {check.name for _, check in on_layers}]
     for name, check in [*on_layers, *elsewhere]:
         if check.status != "skipped" and check.category:
-            await insert(
-                db,
+            batch.add(
                 "seam_findings",
                 evaluation_id=evaluation_id,
                 layer=name,
@@ -153,9 +154,8 @@ async def _record_evaluation(db: aiosqlite.Connection, state: FeatureState, eval
             )
 
 
-async def _record_vote(db: aiosqlite.Connection, evaluation_id: int | None, vote: Vote) -> None:
-    await insert(
-        db,
+def _record_vote(batch: Batch, evaluation_id: int | None, vote: Vote) -> None:
+    batch.add(
         "pass_events",
         evaluation_id=evaluation_id,
         pass_index=vote.pass_index + 1,
@@ -166,14 +166,11 @@ async def _record_vote(db: aiosqlite.Connection, evaluation_id: int | None, vote
     )
 
 
-async def _record_criteria(
-    db: aiosqlite.Connection, evaluation_id: int | None, judgement: Judgement, evaluation: Evaluation
-) -> None:
+def _record_criteria(batch: Batch, evaluation_id: int | None, judgement: Judgement, evaluation: Evaluation) -> None:
     """A criterion that its command failed has no score, and counts as 0."""
     for row in verdict.criterion_results(judgement, evaluation):
         if row.score is not None or row.passed is False:
-            await insert(
-                db,
+            batch.add(
                 "criteria_scores",
                 evaluation_id=evaluation_id,
                 name=row.criterion.name,

@@ -45,11 +45,13 @@ class Journal:
         self.path = folder / "journal.db"
         self._db: aiosqlite.Connection | None = None
         self._turn = asyncio.Lock()  # one connection, so one transaction at a time
+        self._summaries: dict[str, Summary] = {}  # the least recently changed first
+        self._summarised_to = 0
 
     async def close(self) -> None:
         if self._db:
             await self._db.close()
-            self._db = None
+            self._db, self._summaries, self._summarised_to = None, {}, 0
 
     @contextlib.asynccontextmanager
     async def _connection(self) -> AsyncIterator[aiosqlite.Connection]:
@@ -116,17 +118,24 @@ class Journal:
         return msgspec.json.decode(rows[0][0], type=FeatureState) if rows else None
 
     async def summaries(self) -> list[Summary]:
-        """The most recently changed first."""
+        """The most recently changed first. Only those that have changed since the last call are read."""
         decode = msgspec.json.Decoder(Summary).decode
-        query = f"SELECT summary FROM features WHERE feature NOT LIKE '{ERRAND}%' ORDER BY seq DESC"
-        return [decode(body) for (body,) in await self._read(query)]
+        query = (
+            f"SELECT feature, seq, summary FROM features WHERE seq > ? AND feature NOT LIKE '{ERRAND}%' ORDER BY seq"
+        )
+        for feature, seq, body in await self._read(query, self._summarised_to):
+            self._summaries.pop(feature, None)
+            self._summaries[feature], self._summarised_to = decode(body), seq
+        return list(reversed(self._summaries.values()))
 
-    async def events(self, feature: str | None, *kinds: type[Event], after: int = 0) -> list[tuple[int, str, Event]]:
+    async def events(
+        self, feature: str | None, *kinds: type[Event], after: int = 0, most: int = -1
+    ) -> list[tuple[int, str, Event]]:
         """(sequence number, feature, event), oldest first; of every feature or kind where none is given."""
         names = [kind.__name__ for kind in kinds or get_args(Event)]
         where = f"kind IN ({', '.join('?' * len(names))})" + (" AND feature = ?" if feature else "")
-        query = f"SELECT seq, feature, body FROM events WHERE seq > ? AND {where} ORDER BY seq"
-        rows = await self._read(query, after, *names, *filter(None, [feature]))
+        query = f"SELECT seq, feature, body FROM events WHERE seq > ? AND {where} ORDER BY seq LIMIT ?"
+        rows = await self._read(query, after, *names, *filter(None, [feature]), most)
         decode = msgspec.json.Decoder(Event).decode
         return [(seq, name, decode(body)) for seq, name, body in rows]
 
