@@ -142,3 +142,13 @@ def test_commit_refuses_a_failed_feature_that_is_partly_committed(shop):
     shop.pice("run", PLAN, "--yes")
     shop.git("commit", "-qm", "Half", "cart.py")
     assert shop.pice("commit", "-m", "Ship")["status"] == "not-passed"
+
+
+@pytest.mark.parametrize(("abandoned_edit", "status"), [({}, "complete"), ({"new.py": "unjudged\n"}, "not-passed")])
+def test_an_abandoned_feature_holds_back_only_its_own_edits(shop, abandoned_edit, status):
+    shop.write({".claude/plans/abandoned.md": plan_text()})
+    shop.script(implement=[{"write": abandoned_edit}, {"sh": "echo judged >> new.py"}])
+    shop.pice("execute", "abandoned")
+    assert shop.pice("run", PLAN, "--yes").code == 0
+    shop.git("add", "new.py")
+    assert shop.pice("commit", "-m", "Round")["status"] == status

@@ -16,7 +16,7 @@ from pice_core.git.snapshot import Snapshot
 from pice_core.phases import briefs
 from pice_core.phases.errands.asking import ask, commits_section
 from pice_core.phases.features import features_here
-from pice_core.results import Base
+from pice_core.results import Base, Evaluation
 from pice_core.run import Run
 from pice_core.state import FeatureState
 from pice_core.text import some
@@ -74,18 +74,26 @@ async def commit(run: Run, message: str | None, *, dry_run: bool, force: bool) -
     return Committed(message, trailers, paths, commit_id)
 
 
-async def _uncommitted_files(run: Run, state: FeatureState, now: Snapshot) -> set[str]:
+async def _differing(run: Run, old: str, new: str) -> set[str]:
+    return {entry.path for entry in await changed_entries(run.repo, old, new)}
+
+
+def _judged_paths(run: Run, evaluation: Evaluation) -> set[str]:
+    return {run.project.prefix + name for name in (*(file.path for file in evaluation.files), *evaluation.renamed)}
+
+
+async def _uncommitted_files(run: Run, state: FeatureState, now: Snapshot, later: list[FeatureState]) -> set[str]:
     """The feature's files that no commit has touched since it was last judged."""
-    repo, prefix = run.repo, run.project.prefix
     if evaluation := state.evaluation:
-        files = {prefix + name for name in (*(file.path for file in evaluation.files), *evaluation.renamed)}
-        head = evaluation.head
+        files, head = _judged_paths(run, evaluation), evaluation.head
     elif state.pin:
-        files, head = {entry.path for entry in await changed_entries(repo, state.pin.tree, now.tree)}, state.head
+        files, head = await _differing(run, state.pin.tree, now.tree), state.head
+        for judged in filter(None, (each.evaluation for each in later)):  # what they alone have changed is theirs
+            files -= _judged_paths(run, judged) - await _differing(run, state.pin.tree, judged.base.tree)
     else:
         return set()
-    since = await changed_entries(repo, head or await repo.text("mktree"), await head_tree(repo))
-    return {path for path in files if not file_kinds.bears_secrets(path)} - {entry.path for entry in since}
+    since = await _differing(run, head or await run.repo.text("mktree"), await head_tree(run.repo))
+    return {path for path in files if not file_kinds.bears_secrets(path)} - since
 
 
 async def _features_behind(run: Run, paths: set[str], now: Snapshot) -> list[tuple[FeatureState, set[str]]]:
@@ -96,7 +104,7 @@ async def _features_behind(run: Run, paths: set[str], now: Snapshot) -> list[tup
         if state is None or (features and not state.plan_path):  # a verdict with no plan gives way to any later one
             continue
         with contextlib.suppress(GitError):  # the commit that it ran on may be gone
-            if files := await _uncommitted_files(run, state, now) & paths:
+            if files := await _uncommitted_files(run, state, now, [later for later, _ in features]) & paths:
                 features.append((state, files))
     return features
 
@@ -104,8 +112,8 @@ async def _features_behind(run: Run, paths: set[str], now: Snapshot) -> list[tup
 async def _undo_if_rewritten(run: Run, head: str, tree: str, paths: list[str]) -> None:
     """A hook that edits and stages files would put code that nobody judged under the trailer."""
     committed = await head_tree(run.repo)
-    differing = {entry.path for entry in await changed_entries(run.repo, tree, committed)}
-    touched = {*paths, *(entry.path for entry in await changed_entries(run.repo, head, committed))}
+    differing = await _differing(run, tree, committed)
+    touched = {*paths, *await _differing(run, head, committed)}
     if rewritten := sorted(
         path for path in differing & touched if file_kinds.is_authored(path) and not file_kinds.is_plan(path)
     ):
