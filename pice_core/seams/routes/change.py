@@ -152,8 +152,10 @@ def missing(
         )
     near = meant or change.successor(methods, now.segments, was)
     others = sorted(now.other_methods, key=lambda route: not change.is_added(route))
-    is_same_path = others and all(word in others[0].segments for word in now.segments if word[0].isalpha())
-    is_renamed = was and near and change.is_added(near) and near.takes(methods)
+    is_same_path = others and (
+        meant in others or all(word in others[0].segments for word in now.segments if word[0].isalpha())
+    )
+    is_renamed = was and near and near not in others and change.is_added(near) and near.takes(methods)
     if is_same_path and not is_renamed:
         taken = ", ".join(dict.fromkeys(method for route in others for method in route.methods))
         verb = "the spec has" if others[0].language == "spec" else "is served for"

@@ -126,6 +126,8 @@ def spec_problems(old: Contracts, new: Contracts) -> Iterator[Problem]:
             continue
         what, earlier = named(request.methods, now.segments), before.get(request.identity)
         was = earlier[1] if earlier else reach(old.routes, request, contract.offsets)
+        if earlier and not was.route and not now.other_methods:  # its method was wrong already, and now its path is
+            was = was._replace(route=next(iter(was.other_methods), None))
         is_lost = change.has_lost(was, now)
         if is_lost or (not earlier and not now.route):
             fault, there, mend = missing(change, request.methods, now, was.route if is_lost else None)

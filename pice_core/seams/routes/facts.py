@@ -14,6 +14,7 @@ from pice_core.seams.facts import Fact
 HOLE = re.compile("\x02([^\x02\x03]*)\x03")
 UNKNOWN = "\x02\x03"
 ARGUMENT = "\x01"  # the path that a wrapper's caller passes in
+SERVER_LANGUAGE = re.compile(r"\.(?:py|go|rb|(?<!blade\.)php|java|kt|rs|cs|exs?|scala)$")
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
 Templates = tuple[str, ...]  # alternatives
@@ -62,6 +63,7 @@ class Mount(Record, frozen=True):
     line: int
     replaces: bool = False  # the child's own prefix gives way
     tentative: bool = False  # the child may as well be middleware, or any function
+    only: tuple[str, ...] = ()  # it is for the routes that start with these words, if there are any
 
 
 class Handler(Record, frozen=True):

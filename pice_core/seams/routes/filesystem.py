@@ -20,6 +20,7 @@ _BROWSER_PAGE = re.compile(
 _EXPORTED = re.compile(
     r"^export\s+(?:(?:async\s+)?function\s+(\w+)|(?:const|let)\s+(\w+)|(?:const\s+)?\{([^}]*)\}|(\*|default))", re.M
 )
+_ANSWERS_ANYWAY = re.compile(r"\n {0,2}\} else \{|default:|\n(?:  |\t)(?:return \w|res\.|await |try \{)|OPTIONS")
 _TESTED_METHOD = re.compile(r"""(?:method\s*[!=]==?\s*|case\s+)["'`]([A-Z]+)["'`]""")
 
 
@@ -59,8 +60,7 @@ def _exports(file: File) -> Iterator[tuple[str, int]]:
 def _tested_methods(text: str) -> Methods:
     """A handler takes every method, unless it picks among them and has nothing else to do."""
     tested = tuple(dict.fromkeys(verb for verb in _TESTED_METHOD.findall(text) if verb in VERBS))
-    is_exhaustive = "405" in text or (len(tested) > 1 and not re.search(r"\n {0,2}\} else \{|default:", text))
-    return tested if is_exhaustive else ()
+    return tested if "405" in text or not _ANSWERS_ANYWAY.search(text) else ()
 
 
 def _path(place: str) -> str:

@@ -1,7 +1,7 @@
 """Paths in every framework's spelling as one kind of segments, and an index that matches calls to them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -50,6 +50,12 @@ def without_format(segment: str) -> str:
 
 def is_literal(segment: str) -> bool:
     return segment != REST and not segment.startswith("{")
+
+
+def telling_words(segments: Iterable[str]) -> list[str]:
+    """Those that tell one part of an API from another."""
+    words = (without_format(segment).lower() for segment in segments if is_literal(segment))
+    return [word for word in words if not COMMON_PREFIX.fullmatch(word) and not word.isdigit()]
 
 
 def show(segments: Segments) -> str:

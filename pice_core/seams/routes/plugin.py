@@ -22,7 +22,7 @@ from pice_core.seams.routes.specs import read_spec
 _PAGES = r"\.(?:html?|vue|svelte|erb|twig|blade\.php|j2|jinja2?|ejs|hbs|tmpl|gohtml|astro)$"
 _OTHER_CALLERS = (
     r"\.(?:sh|dart|swift|cs|exs?|scala|coffee|elm|haml|slim|pug|njk|liquid|jsp|ftlh?|mustache|handlebars|heex|templ|tera"
-    r"|cshtml|razor)$|(?:^|/)(?:Makefile|vercel\.json)$"
+    r"|cshtml|razor|proto)$|(?:^|/)(?:Makefile|vercel\.json)$"
 )
 _SETTINGS = (
     r"(?:^|/)(?:\.env[\w.-]*|[\w.-]*(?:compose|application)[\w.-]*\.(?:ya?ml|properties)|[\w.-]*\.conf(?:\.template)?)$"

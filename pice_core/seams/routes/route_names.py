@@ -10,8 +10,9 @@ from typing import NamedTuple
 from pice_core.seams.facts import Facts
 from pice_core.seams.files import File
 from pice_core.seams.problems import Problem
+from pice_core.seams.routes.comments import Comments
 from pice_core.seams.routes.facts import Methods, RouteName, Serving
-from pice_core.seams.routes.mentions import Comments, methods_around
+from pice_core.seams.routes.roles import methods_around
 
 _UNDERSTOOD = 0.95  # the share of links whose names are declared
 

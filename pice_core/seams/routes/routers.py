@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pice_core.seams.routes import syntax
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 _ROUTER_NAME = re.compile(r"(?i)^(\$?app|server|fastify|instance|r|e|g|mux|cfg|v\d)$|(router|routes?|group|mux|app)$")
 _ROUTER_TYPE = re.compile(r"Router|Group|Engine|Echo|Mux|fiber\.App|Express|Fastify|Hono|FastAPI|Flask|ServiceConfig")
+_ROUTER_WORD = re.compile(
+    r"[rR]out|[gG]roup|[mM]ux|[aA]pp\b|[sS]erver|fastify|instance|scope|Hono|Elysia|Engine|Echo|\bv\d\b"
+)
 _LONGEST_CHAIN = 400
 _GIVES_ITS_ARGUMENT = ("require", "import", "include", "base_path", "fp", "fastifyPlugin")
 _GIVES_ITS_RECEIVER = re.compile(r"(?i)use|with\w*|layer|route_layer|clone|wrap|methods|subrouter")
@@ -149,6 +153,19 @@ class Routers:
     def maker_of(self, node: SgNode) -> Rule | None:
         """The rule under which this file made the router that an expression stands for."""
         return self._made.get(self.of(node))
+
+    def may_be_among(self, node: SgNode) -> bool:
+        """A quick test of some code's text, which spares most calls and functions from being read."""
+        text = node.text()
+        return bool(_ROUTER_WORD.search(text)) or not self._own_names.isdisjoint(re.findall(r"\w+", text))
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        """Those that routes and mounts are registered on, or that a router is bound to."""
+        receivers = (syntax.callee(node)[1] for node in self._source.calls if self._source.rules_for(node))
+        bound = self._values.bindings.items()
+        made = (name for name, each in bound if each[-1][1].kind() in syntax.ANY_CALL and self.maker_of(each[-1][1]))
+        return {name.strip("$.") for name in (*made, *map(last_part, receivers))}
 
     def is_router(self, node: SgNode) -> bool:
         found = self._values.lookup(node)

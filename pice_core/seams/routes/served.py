@@ -109,6 +109,7 @@ class _Prefix(NamedTuple):
     text: str
     via: tuple[Line, ...] = ()
     is_unmounted: bool = False
+    only: tuple[str, ...] = ()  # as in `Mount`
 
 
 class _Composer:
@@ -130,7 +131,11 @@ class _Composer:
         ]
         known = {self._node(file.path, route.router) for file in self._files for route in file.served}
         known |= {parent for _, parent, _, _ in mounts} | self._routers.keys()
+        # A program's global prefix is that of its main entry point or settings, which have the shortest path.
+        main = {child: file.path for file, _, _, child in sorted(mounts, key=lambda each: -len(each[0].path))}
         for file, parent, mount, child in mounts:
+            if mount.child.startswith("*") and main[child] != file.path:
+                continue
             if child in known and child != parent:
                 self._parents[child].append((parent, file.path, mount))
             elif not child[1].startswith("@") or not mount.tentative:
@@ -196,6 +201,8 @@ class _Composer:
             for path in served.paths:
                 own = self._text(file.path, path)
                 for segments in route_segments(f"{prefix.text}/{own}"):
+                    if prefix.only and segments and segments[0] not in prefix.only:
+                        continue
                     if own == f"{_SOMEWHERE}/":
                         yield Route(file.path, served.line, methods, segments, file.language, is_unread=True)
                         continue
@@ -242,7 +249,8 @@ class _Composer:
                     via = (Line(file, mount.line), *above.via) if text.strip("/") else above.via
                     base = f"{above.text}/{self._text(file, text)}"
                     found += [
-                        _Prefix(f"{base}/{each}", via, above.is_unmounted) for each in ([""] if mount.replaces else own)
+                        _Prefix(f"{base}/{each}", via, above.is_unmounted, mount.only or above.only)
+                        for each in ([""] if mount.replaces else own)
                     ]
         if not found:
             root = self._root(node, router)

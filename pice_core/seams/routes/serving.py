@@ -71,6 +71,9 @@ class ServingReader:
             elif statement.text().startswith("export default") and (declared := statement.field("declaration")):
                 self.aliases["default"] = self._routers.of(declared)
         for node in self._source.calls:
+            given = node.field("arguments")
+            if not given or not self._routers.may_be_among(given):
+                continue
             if all(rule.fact in ("call", "nothing") for rule in self._source.rules_for(node)):
                 self._pass_along(syntax.read_call(node))
 
@@ -78,7 +81,11 @@ class ServingReader:
         if value.kind() in syntax.CLASSES:
             return key_of(value)
         if value.kind() in syntax.FUNCTIONS:
-            return self._routers.function_key(value)
+            return (
+                self._routers.function_key(value)
+                if self._source.language == "rust" or self._routers.may_be_among(value)
+                else None
+            )
         if value.kind() in syntax.LISTS or value.kind() == "binary_operator":
             return None
         is_field = "." in statement.text().partition("=")[0]
@@ -151,8 +158,10 @@ class ServingReader:
             )
             return True
         if not rule.child:
-            prefixes = (*(prefixes or ()), *([""] if "exclude" in call.options else []))
-            self.facts.mounts.append(Mount(ROOT, rule.shared, prefixes, line))
+            self.facts.mounts.append(Mount(ROOT, rule.shared, prefixes or (), line))
+            excluded = call.options.get("exclude")
+            if excluded and (words := re.findall(r"""["'`]/?([\w.-]+)""", self._values.resolve(excluded).text())):
+                self.facts.mounts.append(Mount(ROOT, rule.shared, ("",), line, only=tuple(words)))
             return True
         children = [child] if (child := call.pick(rule.child)) else []
         if self._source.language == "ruby" and not child:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from pice_core.seams.files import File
 from pice_core.seams.routes.facts import Shape
 
-_FEWEST_FIELDS = 2
 _COMMENT = re.compile(r"^[ \t]*(?://|/?\*|#(?!\[)).*", re.M)
 
 
@@ -79,5 +78,5 @@ def read_shapes(file: File) -> Iterator[Shape]:
             for found in _compiled(spelling.field).finditer(body)
             if found.lastindex
         }
-        if len(fields) >= _FEWEST_FIELDS:
+        if fields:
             yield Shape(file.path, first, file.language, declared["name"], fields)

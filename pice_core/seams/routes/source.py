@@ -22,13 +22,12 @@ if TYPE_CHECKING:
 class Source:
     def __init__(self, file: File) -> None:
         self.file, self.language = file, file.language
-        self.values = Values(file.tree, file.language, self._base_of)
+        self.values = Values(file, self._base_of)
         self._applies: dict[int, bool] = {}
 
     @cached_property
     def calls(self) -> list[SgNode]:
-        config: Any = {"rule": {"any": [{"kind": kind} for kind in syntax.CALLS[self.language]]}}
-        return self.file.tree.find_all(config)
+        return self.file.nodes(*syntax.CALLS[self.language])
 
     def candidates(self) -> Iterator[tuple[Call, list[Rule]]]:
         """Each node that some rules fit, with those rules in order."""

@@ -2,90 +2,104 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
-from pice_core.seams.routes.paths import COMMON_PREFIX, REST, Segments, Url, is_literal, without_format
-from pice_core.seams.routes.served import Route
+from pice_core.seams.routes.askers import Asker, Side
+from pice_core.seams.routes.paths import REST, Segments, is_literal, shape, telling_words, without_format
+from pice_core.seams.routes.served import Route, Routes
 
 
 class Fit(NamedTuple):
     """The better of two is the greater."""
 
-    words: int  # of the path's, those that the route or some prefix has
-    hints: int  # of the route's other words, those that the caller's file has
+    words: int  # of the path's, those that the route or its prefix has
+    is_whole: bool  # the path has all that is known of the route
+    hints: int  # less one for each of the route's other words that the caller's file lacks
+    is_exact: bool  # it has no word where the route has a parameter
 
 
 class Match(NamedTuple):
     fit: Fit
     routes: list[Route]  # all that fit so well
-    is_whole: bool  # the path has all that is known of the route
-    is_loose: bool  # it has a word where the route has a parameter
+
+    def taking(self, methods: tuple[str, ...]) -> Route | None:
+        return next((route for route in self.routes if route.takes(methods)), None)
 
 
 class Tails:
-    def __init__(self, routes: Iterable[Route], prefix_words: Collection[str]) -> None:
-        self._prefix_words = prefix_words
-        self._with: dict[str, list[Route]] = defaultdict(list)
-        for route in routes:
-            if not route.is_unread and not route.is_unmounted:
-                for word in set(telling_words(route.segments)):
-                    self._with[word].append(route)
+    """Some routes of one tree."""
 
-    def match(self, url: Url, surroundings: str = "") -> Match | None:
-        """`surroundings` is text that may hold the words which the path leaves out."""
+    def __init__(self, routes: Routes, side: Side) -> None:
+        self._routes = [route for route in routes.all if not route.is_unread and not route.is_unmounted]
+        self._side = side
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[Route]]:
+        by_word = defaultdict(list)
+        for route in self._routes:
+            for word in set(map(_stem, telling_words(route.segments))) or _service_words(route):
+                by_word[word].append(route)
+        return by_word
+
+    def match(self, asker: Asker, surroundings: str) -> Match | None:
+        url = asker.request.url
+        sharing = (route for word in telling_words(url.segments) for route in self._by_word.get(_stem(word), ()))
         found = [
-            Match(fit, [route], is_whole, is_loose)
-            for route in self._sharing_a_word(url.segments)
+            (fit, route)
+            for route in dict.fromkeys(sharing)
             for segments in ([url.segments, (*url.segments, "{}")] if url.open else [url.segments])
-            for fit, is_whole, is_loose in self._compare(segments, route, surroundings)
+            for fit in self._fits(segments, route, surroundings)
         ]
-        if not found:
-            return None
-        best = max(found, key=lambda each: (each.fit.words, each.is_whole, each.fit.hints, not each.is_loose))
-        alike = [each.routes[0] for each in found if (each.fit, each[2:]) == (best.fit, best[2:])]
-        return best._replace(routes=alike)
+        if found:
+            best = max(fit for fit, _ in found)
+            return Match(best, [route for fit, route in found if fit == best])
+        return self._under(url.segments) if asker.role == "base" else None
 
-    def _sharing_a_word(self, segments: Segments) -> Iterable[Route]:
-        return dict.fromkeys(route for word in telling_words(segments) for route in self._with.get(word, ()))
-
-    def _compare(self, segments: Segments, route: Route, surroundings: str) -> Iterator[tuple[Fit, bool, bool]]:
+    def _fits(self, segments: Segments, route: Route, surroundings: str) -> Iterator[Fit]:
         known = known_end(route)
-        words, is_loose = [], False
+        words, is_exact = [], True
         for asked, served in zip(reversed(segments), reversed(known), strict=False):
             if not is_literal(served):
-                is_loose |= is_literal(asked) and not asked.isdigit()
+                is_exact &= not is_literal(asked) or asked.isdigit()
             elif served.lower() in (asked.lower(), without_format(asked)):
                 words.append(served)
             else:
                 return
-        extra = [word for word in segments[: -len(known)] if is_literal(word)]
-        if not telling_words(words):
-            return
+        before = [word for word in segments[: max(len(segments) - len(known), 0)] if is_literal(word)]
         if route.is_anchored:
-            service = "".join(route.path.split("/")[:-1][:2]).lower().replace("-", "").replace("_", "")
-            prefixed = len(gateway := telling_words(extra))  # a gateway's prefix is named for the service
-            if prefixed > 1 or any(_stem(word) not in service for word in gateway):
+            prefix = telling_words(before)  # a gateway's, which is named for the service
+            if len(prefix) > 1 or not _service_words(route).issuperset(map(_stem, prefix)):
                 return
         else:
-            prefixed = sum(word in self._prefix_words for word in extra)
-        left_out = telling_words(known[: -len(segments)])
-        hints = sum(_stem(word) in surroundings for word in left_out) - len(left_out)
-        yield Fit(len(words) + prefixed, hints), len(segments) >= len(known), is_loose
+            prefix = [word for word in before if word in self._side.prefix_words]
+        if telling_words(words) or (prefix and route.is_anchored and known):
+            hints = -sum(_stem(word) not in surroundings for word in telling_words(known[: -len(segments)]))
+            yield Fit(len(words) + len(prefix), len(segments) >= len(known), hints, is_exact)
+
+    def _under(self, base: Segments) -> Match | None:
+        """The routes whose paths go through a base."""
+        found = [
+            route
+            for route in self._routes
+            if any(shape(route.segments[at : at + len(base)]) == shape(base) for at in range(len(route.segments)))
+        ]
+        return Match(Fit(sum(map(is_literal, base)), True, 0, True), found) if found else None
 
 
 def known_end(route: Route) -> Segments:
     """What follows the last prefix that is not known. A catch-all counts as one parameter."""
-    *head, last = route.segments
+    head = route.segments[:-1]
     start = len(head) - head[::-1].index(REST) if REST in head else 0
-    return (*head[start:], "{}" if last == REST else last)
+    return tuple("{}" if segment == REST else segment for segment in route.segments[start:])
 
 
-def telling_words(segments: Iterable[str]) -> list[str]:
-    """Those that tell one part of an API from another."""
-    words = (without_format(segment).lower() for segment in segments if is_literal(segment))
-    return [word for word in words if not COMMON_PREFIX.fullmatch(word) and not word.isdigit()]
+def _service_words(route: Route) -> set[str]:
+    """`order` for a route in services/order-service/."""
+    folders = route.path.lower().split("/")[:-1][:2]
+    return {_stem(word) for folder in folders for word in (folder, *re.split("[-_]", folder))}
 
 
 def _stem(word: str) -> str:
-    return re.sub(r"[-_]|(ie|e)?s$", "", word)
+    return re.sub(r"[-_]|(ie|e)?s$|[ey]$", "", word)

@@ -28,7 +28,11 @@ def _likeness(one: Shape, other: Shape) -> float:
     own, others = _fields(one).keys(), _fields(other).keys()
     shared = len(own & others)
     overlap = shared / len(own | others)
-    if _subject(one) == _subject(other) and shared > 1 and shared >= _MOSTLY * min(len(own), len(others)):
+    if (
+        _subject(one) == _subject(other)
+        and (shared > 1 or overlap == 1)
+        and shared >= _MOSTLY * min(len(own), len(others))
+    ):
         return 1 + overlap
     return overlap if shared > 4 and overlap >= _NEARLY_ALL else 0
 

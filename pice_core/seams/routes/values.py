@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
+from pice_core.seams.files import File
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import ARGUMENT, HOLE, UNKNOWN, Templates, hole
 from pice_core.seams.routes.syntax import Call, dotted, parts, span, unwrap
@@ -51,9 +52,9 @@ class Parameter:
 
 
 class Values:
-    def __init__(self, root: SgNode, language: str, base_of: Callable[[SgNode], Templates | None]) -> None:
+    def __init__(self, file: File, base_of: Callable[[SgNode], Templates | None]) -> None:
         """`base_of` gives the base URL of a call that makes an HTTP client."""
-        self._root, self._language, self._base_of = root, language, base_of
+        self._file, self._language, self._base_of = file, file.language, base_of
         self._known: dict[tuple[int, int], Templates] = {}
         self._held: dict[tuple[int, int], list[SgNode]] = {}
         self._scoped: dict[str, dict[tuple[int, int] | None, list[tuple[SgNode, SgNode]]]] = {}
@@ -64,7 +65,7 @@ class Values:
         """Each name, with the statements that bind it and their values. A field is filed as `.name`."""
         kinds = [*syntax.BINDINGS[self._language], *_NAMED_DECLARATIONS.get(self._language, ())]
         found = defaultdict(list)
-        for node in self._root.find_all({"rule": {"any": [{"kind": kind} for kind in kinds]}}):
+        for node in self._file.nodes(*kinds):
             kind = node.kind()
             target = node.field("name") or node.field("left") or node.field("pattern") or node.child(0)
             if kind in syntax.FUNCTIONS or kind in syntax.CLASSES:
@@ -122,7 +123,7 @@ class Values:
                     if not re.match(r"f?.[?&]|\[", value.text()):
                         return []
                     continue
-                block = next((up for up in statement.ancestors() if _is_block(up)), self._root)
+                block = next((up for up in statement.ancestors() if _is_block(up)), self._file.tree)
                 if _holds(block, use):
                     return [value, *values]
                 if not re.search("declarat|let_", statement.kind()):

@@ -24,6 +24,7 @@ def _read_ddl_auto(file: File) -> Iterator[AutoSchema]:
 EXTRACTORS = [
     Extractor(r"(?<!\.d)(?<!_ide_helper)(?<!_ide_helper_models)\.(?:py|[cm]?[jt]s|go|rb|php|java|rs)$", read_source),
     Extractor(r"\.sql$|database/schema/[^/]*\.dump$", read_sql_file),
+    Extractor(r"(?:^|/)(?:db|database|schema|kysely)\.d\.ts$", read_source),
     Extractor(r"\.xml$", read_mapper, keywords=("<mapper ",)),
     Extractor(r"\.prisma$", read_prisma),
     Extractor(
