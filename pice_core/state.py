@@ -49,7 +49,6 @@ class FeatureState(Record):
     head: str | None = None  # the commit that it started on
     running: bool = False
     cancel_requested: bool = False
-    was_interrupted: bool = False  # the run before this one
     phase: Phase | None = None
     running_command: str | None = None
     running_round: events.RoundStarted | None = None
@@ -158,7 +157,6 @@ def apply(state: FeatureState, event: events.Event) -> FeatureState:
                 branch=event.branch,
                 head=event.head,
                 worktree=event.worktree,
-                was_interrupted=state.outcome == "failed-interrupted",
                 has_passed=state.standing == "passed",
                 started_at=event.at,
                 running=True,

@@ -76,7 +76,7 @@ async def _version_inside(repo: Repo, submodule: str) -> str:
 
 
 def _why_unread(path: Path, kind: str, status: os.stat_result) -> str | None:
-    if kind == "submodule":
+    if kind in ("submodule", "stray"):
         return "submodule with uncommitted changes"
     if stat.S_ISDIR(status.st_mode):
         return "nested repository" if kind == "untracked" else None
@@ -116,7 +116,19 @@ async def _dirty_paths(repo: Repo, index: Path) -> list[tuple[str, str]]:
             dirty.append(
                 (fields[8], "deleted" if row[3] == "D" else "submodule" if fields[2][2:] != ".." else "tracked")
             )
-    return dirty
+    return dirty + [(path, "stray") for path in await _filled_but_not_checked_out(repo)]
+
+
+async def _filled_but_not_checked_out(repo: Repo) -> list[str]:
+    """git does not look into the folder of a submodule that is not checked out, though commands may."""
+    root = repo.project.repository()
+    if not (root / ".gitmodules").is_file():
+        return []
+    rows = await repo.ask("config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$") or ""
+    paths = [row.partition("\n")[2] for row in rows.split("\0") if row]
+    filled = [path for path in paths if not (root / path / ".git").exists() and any((root / path).glob("*"))]
+    listed = split_z(await repo.run("ls-files", "--stage", "-z")) if filled else []
+    return [path for row in listed if row.startswith("160000 ") and (path := row.split("\t", 1)[1]) in filled]
 
 
 async def _seed(repo: Repo, index: Path) -> Path | None:

@@ -17,6 +17,7 @@ from pice_core.git.history import head_tree
 from pice_core.git.repo import Entry, Repo
 from pice_core.git.snapshot import Snapshot, take_snapshot
 from pice_core.git.worktrees import add_worktree, commit_paths, merged_blob, remove_worktree, write_entries
+from pice_core.host.sandboxes.choice import box_can_guard_worktrees
 from pice_core.layers.activation import files_by_layer
 from pice_core.layers.definition import Layers
 from pice_core.layers.graph import cohorts
@@ -58,10 +59,11 @@ async def build_by_layer(
             "layers-toml-missing", "--by-layer needs .pice/layers.toml.", "Run `pice layers detect --write`."
         )
     builder, phase = _Builder(run, agent, plan, message, steps), run.policy.workflow.phases.execute
+    may_part = phase.worktree_isolation and (not run.sandbox or await box_can_guard_worktrees(run.project))
     for share in _shares(plan, layers):
         share = {name: tasks for name, tasks in share.items() if not builder.work(name).is_merged}
         # Without worktrees, agents at once would tread on each other.
-        is_parallel = len(share) > 1 and phase.parallel and phase.worktree_isolation
+        is_parallel = len(share) > 1 and phase.parallel and may_part
         if (is_parallel or any(map(builder.is_begun_apart, share))) and not any(map(builder.has_conflicted, share)):
             await builder.build_apart(share)
         else:

@@ -99,12 +99,16 @@ def test_a8_a_repository_with_no_commit_is_graded(box):
     assert "+FIRST" in graded_diff(box)
 
 
-def test_edits_inside_a_submodule_are_listed(changed):
+@pytest.mark.parametrize("is_checked_out", [True, False])
+def test_edits_inside_a_submodule_are_listed(changed, is_checked_out):
     library = changed.folder / "library"
     changed.git("init", "-q", str(library))
     changed.git("commit", "-qm", "Start", "--allow-empty", cwd=library)
     changed.git("submodule", "add", "-q", str(library), "library")
     changed.git("commit", "-qm", "Add it")
+    if not is_checked_out:
+        changed.git("submodule", "deinit", "-f", "library")
+    assert "library" not in reasons(changed.pice("evaluate", PLAN))
     changed.write({"library/new.py": "x\n"})
     assert reasons(changed.pice("evaluate", PLAN))["library"] == "submodule with uncommitted changes"
 

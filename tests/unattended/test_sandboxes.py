@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from pice_core.host.sandboxes.container import Container, started_box
+from pice_core.host.sandboxes.container import Container, Started, mark_started, started_box
 from pice_core.project import Project
 from tests.support.agents import loopback_only, require, texts
 from tests.support.mock_model import MockModel
@@ -96,6 +96,15 @@ def test_a_submodule_can_be_edited_but_not_given_other_settings(confined):
     confined.pice("auto", "--yes", "--no-critic")
     assert (confined.read("lib/used/.git"), confined.read("lib/used/new")) == (link, "")
     assert list((confined.root / "lib/unused").iterdir()) == []
+
+
+def test_with_submodules_the_box_takes_no_worktree(sketch):
+    sketch.git("clone", "-q", ".", "../library")
+    sketch.git("submodule", "add", "-q", "../library", "library")
+    sketch.commit({TODO: todo_text(1)})
+    mark_started(Project(sketch.root, sketch.env), Started(["true"], "box", [], [], f"{sketch.root}/.git", []))
+    refused = sketch.pice("auto", "--yes", "--worktree")
+    assert (refused["status"], "submodules" in refused["error"], sketch.calls()) == ("no-sandbox", True, [])
 
 
 def test_a_folder_of_hooks_that_is_not_there_yet_cannot_be_filled(confined):

@@ -18,6 +18,10 @@ async def guard_mounts(project: Project) -> list[Mount]:
     return [*(Mount(path, is_writable=True) for path in parents), *(Mount(path, is_writable=False) for path in guarded)]
 
 
+async def has_submodules(project: Project) -> bool:
+    return bool(await _submodule_links(project, project.repository()))
+
+
 def guarded_paths(mounts: list[Mount]) -> list[str]:
     return [str(mount.path) for mount in mounts if not mount.is_writable]
 
