@@ -28,6 +28,10 @@ class Link(NamedTuple):
     def key(self) -> tuple[str, ...]:
         return (*self.slot, self.value)
 
+    @property
+    def likeness(self) -> tuple[str, ...]:
+        return self.here.path, self.slot[-1], self.value
+
 
 def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
     was_broken = {link.key for link in old if not link.holds}
@@ -37,6 +41,8 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
             held[link.slot].append(link)
     holds_now = {link.key for link in new if link.holds}
     present, were_present = (Counter(link.key for link in links) for links in (new, old))
+    # What was broken stays so when the service that it belongs to is renamed.
+    renamed = {link.likeness for link in old if not link.holds and link.key not in present}
     said: set[tuple[object, str]] = set()
     for link in new:
         if link.holds or link.key in was_broken:
@@ -46,7 +52,7 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
             continue
         same = [earlier for earlier in held[link.slot] if earlier.value == link.value]
         replaced = [earlier for earlier in held[link.slot] if present[earlier.key] < were_present[earlier.key]]
-        weight = link.if_broken if same or replaced else link.if_new
+        weight = link.if_broken if same or replaced else "ignore" if link.likeness in renamed else link.if_new
         # Projects that share a file would each say the same of it.
         summary = (link.here.path, link.here.line, link.slot[-1], link.value)
         if weight == "ignore" or said & {(summary, weight), (summary, "fail")}:
@@ -57,7 +63,7 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
             message += f" It was `{replaced[0].value}`."
             there = [*replaced[0].there, *there]
         elif same:  # what made it hold may be gone, and its file is a side all the same
-            cited = {place.path for place in (link.here, *there)} if there else set()
+            cited = {place.path for place in there}
             there = [*there[:1], *(place for place in same[0].there if place.path not in cited), *there[1:]]
         yield Problem(link.key, message, link.here, there, link.mend, weight == "fail")
 

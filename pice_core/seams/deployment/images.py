@@ -89,3 +89,8 @@ def known_image(image: str) -> Known | None:
 def is_third_party(image: str) -> bool:
     parts = re.split("[-_]", image_name(image))
     return bool(known_image(image)) or image_name(image) in _UTILITIES or any(part in _IMAGES for part in parts)
+
+
+def base_image_ports(image: str) -> tuple[int, ...]:
+    """Of the variants of PHP's image, which come with a server."""
+    return (80,) if re.search("php:.*apache", image) else (9000,) if re.search("php:.*fpm", image) else ()

@@ -9,7 +9,7 @@ from pice_core.seams.deployment.overrides import overriding
 from pice_core.seams.deployment.standing import Standing, is_proxy_config
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.endpoints import Endpoint
-from pice_core.seams.readers.facts import Read
+from pice_core.seams.readers.facts import Declared, Read
 from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.servers import Listener
 
@@ -58,6 +58,7 @@ def known_ports(service: "Service") -> dict[str, Located]:
     coded = [listener for listener in service.own(Listener) if service.standings.of(listener.path)]
     ports = dict(_coded_port(service, listener) for listener in coded)
     has_unread = bool(ports.pop("", None))
+    ports |= _spring_port(service)
     for command in service.commands:
         is_configured = "gunicorn" in command.text and any("gunicorn" in listener.path for listener in coded)
         for pattern, port in SERVER_PORTS:
@@ -84,6 +85,22 @@ def _coded_port(service: "Service", listener: Listener) -> tuple[str, Located]:
         given = _GIVEN_PORT.search(service.value(listener.variable))
         return given[1] if given else "", service.env[listener.variable]
     return listener.port, listener
+
+
+def _spring_port(service: "Service") -> dict[str, Located]:
+    properties = [each for each in service.own(Declared) if each.origin == "properties"]
+    if not any(each.name.startswith(("SPRING_", "QUARKUS_")) for each in properties):
+        return {}
+    given = [
+        each for each in service.port_settings if each.source[1] in ("server.port", "quarkus.http.port", "SERVER_PORT")
+    ]
+    if given:
+        return {each.port: each.place for each in given if each.standing == given[0].standing}
+    is_elsewhere = any(
+        each.name == "SERVER_PORT" or each.name.startswith(("SPRING_CLOUD_CONFIG", "SPRING_CONFIG"))
+        for each in properties
+    )
+    return {} if is_elsewhere else {"8080": properties[0]}
 
 
 def _told_ports(service: "Service") -> dict[str, Located]:

@@ -12,13 +12,13 @@ if TYPE_CHECKING:
 
 def overriding(service: "Service", setting: Endpoint) -> str | None:
     """The variable that it names, or that a settings library would take for its key, if the service has that."""
-    if setting.variable in service.env:
+    if service.value(setting.variable):
         return setting.variable
     if is_env_file(setting.path):
         return None
     key = words(setting.name)
     own, whole = "".join(words(setting.name.rpartition(".")[2])), "".join(key)
-    for name in service.env:
+    for name in filter(service.value, service.env):
         spelled = "".join(words(name))
         if spelled in (own, whole) and (len(key) == 1 or spelled not in ("port", "host", "url")):
             return name

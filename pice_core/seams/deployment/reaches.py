@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pice_core.seams.deployment.overrides import overriding
 from pice_core.seams.deployment.standing import Standing, is_proxy_config
+from pice_core.seams.deployment.start_up import Command
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.endpoints import Endpoint
 from pice_core.seams.readers.outline import words
@@ -44,6 +45,7 @@ class Reach(NamedTuple):
     port_place: Located | None = None  # where that is a setting of its own
     port_source: str = ""
     is_routed: bool = False  # a proxy sends requests there
+    is_awaited: bool = False  # this is no use of it, but a wait for it
 
 
 def reaches(service: "Service") -> Iterator[Reach]:
@@ -70,15 +72,29 @@ def _in_variables(service: "Service") -> Iterator[Reach]:
 
 
 def _in_commands(service: "Service") -> Iterator[Reach]:
-    for command in service.commands:
+    container = service.container
+    waits = (
+        [
+            Command(
+                container.waits.path,
+                container.waits.line,
+                service.filled(container.waits.text),
+                "",
+                "its init container",
+            )
+        ]
+        if container.waits
+        else []
+    )
+    for command in (*service.commands, *waits):
         source = command.label or "its command"
         found = dict.fromkeys(addresses_in(command.text))
         yield from (Reach(*address, command, source, "coded" if command.label else "sure") for address in found)
         for pattern in _IN_COMMAND:
             for match in pattern.finditer(command.text):
                 if (host := service_name(match["host"])) and (host, match["port"]) not in found:
-                    is_awaited = match["port"] and WAITS.search(command.text)
-                    yield Reach(host, match["port"] or "", command, source, "coded" if is_awaited else "guessed")
+                    reach = Reach(host, match["port"] or "", command, source, "guessed")
+                    yield reach._replace(certainty="coded", is_awaited=True) if WAITS.search(command.text) else reach
 
 
 def _in_files(service: "Service") -> Iterator[Reach]:

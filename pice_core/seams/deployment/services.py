@@ -4,15 +4,14 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Self, cast
 
-from pice_core.seams.checks.constants import shared_constant
 from pice_core.seams.deployment import listening, start_up
-from pice_core.seams.deployment.images import Known, image_name, known_image
+from pice_core.seams.deployment.images import Known, base_image_ports, image_name, known_image
 from pice_core.seams.deployment.reaches import Reach, reaches
 from pice_core.seams.deployment.standing import Standings
 from pice_core.seams.facts import F, Facts, is_within
 from pice_core.seams.problems import Located
-from pice_core.seams.readers.facts import ChartValue, Container, Declared, Meaning, Probe, Quantity, Stage, Text
-from pice_core.seams.readers.values import REFERENCE, amount, interpolate
+from pice_core.seams.readers.facts import ChartValue, Container, Declared, Probe, Stage, Text
+from pice_core.seams.readers.values import REFERENCE, interpolate
 
 Values = Mapping[str, Declared | ChartValue]
 
@@ -130,21 +129,6 @@ class Service:
     def standings(self) -> Standings:
         return Standings(self)
 
-    def quantities(self, meaning: Meaning) -> list[Quantity]:
-        """With the value that its variables give them, and the place that decides it."""
-        found = []
-        for quantity in self.own(Quantity):
-            if quantity.meaning != meaning:
-                continue
-            if constant := shared_constant(self.facts, quantity.constant, quantity.path):
-                found.append(Quantity(constant.path, constant.line, meaning, amount(constant.value), constant.name))
-            else:
-                given = amount(self.value(quantity.variable), quantity.unit)
-                place = self.env[quantity.variable] if given else quantity
-                label = quantity.variable if given else quantity.label
-                found.append(Quantity(place.path, place.line, meaning, given or quantity.value, label))
-        return found
-
     @cached_property
     def listens(self) -> dict[str, Located]:
         """The ports that it is known to serve. Empty if none is known."""
@@ -162,13 +146,17 @@ class Service:
 
     @cached_property
     def image_ports(self) -> dict[str, Located]:
-        usual = self.known.ports if self.known else ()
+        usual = self.known.ports if self.known else base_image_ports(self.image)
         return self.numbered(self.stage.exposed if self.stage else ()) or dict.fromkeys(
-            map(str, usual), self.container.image or self.container
+            map(str, usual), self.stage or self.container.image or self.container
         )
 
     def numbered(self, ports: Iterable[Text]) -> dict[str, Located]:
-        return {number: port for port in ports if (number := self.filled(port.text)).isdigit()}
+        return {number: port for port in ports if (number := self.port_in(port)).isdigit()}
+
+    def port_in(self, port: Text) -> str:
+        """One variable may hold a whole mapping."""
+        return self.filled(port.text).rpartition(":")[2]
 
     @cached_property
     def reaches(self) -> list[Reach]:

@@ -12,6 +12,7 @@ from pice_core.seams.readers.projects import ProjectName
 from pice_core.seams.readers.values import interpolate, joined
 
 _ROLES = (("server", "backend", "api"), ("frontend", "web", "ui", "client", "webapp"))
+_SERVED_CONFIG = re.compile(r"/(?:shared|config\w*(?:-repo)?)/([\w-]+)\.(?:ya?ml|properties)$")
 _APP = re.compile(r"\b(?:app|web|api|server|backend)\b")
 _NOT_THE_PRODUCT = re.compile(
     r"(?:^|[/._-])(?:dev\w*|tests?|e2e|ci|docs?|examples?|build(?:er)?|base|github)(?:$|[/._-])", re.I
@@ -45,17 +46,20 @@ class Sources:
             self._from_build(service, container)
         elif not container.image or known_image(service.named_image):
             return
-        elif mounted := [mount for mount in container.mounts if mount in self._facts.packages]:
-            self._by_name(service) if self._is_ours(service) and image_name(
-                service.named_image
-            ) not in RUNTIMES else None
-            service.folders = mounted
-        elif image_name(service.named_image) in RUNTIMES or is_third_party(service.named_image):
-            return
-        elif twin := self._built_elsewhere(service):
-            self._from_build(service, twin)
         else:
-            self._by_name(service)
+            is_stock = image_name(service.named_image) in RUNTIMES or is_third_party(service.named_image)
+            if not is_stock and (twin := self._built_elsewhere(service)):
+                self._from_build(service, twin)
+            elif not is_stock:
+                self._by_name(service)
+            service.folders = [mount for mount in container.mounts if mount in self._facts.packages] or service.folders
+        self._add_served_config(service)
+
+    def _add_served_config(self, service: Service) -> None:
+        """A config server keeps a file for each program, under that program's name."""
+        for folder in filter(None, service.folders):
+            stem = posixpath.basename(folder)
+            service.copied += self._facts.derived(_served_configs).get(stem, [])
 
     def _from_build(self, service: Service, built: Container) -> None:
         stages = self._facts.under(Stage, joined("", service.as_deployed(built.dockerfile)))
@@ -74,7 +78,12 @@ class Sources:
         if package is None and folder in self._facts.packages and (folder or not context):
             package = folder
         outermost = sorted(path for path in copied if not any(is_within(path, other) for other in copied - {path}))
-        service.folders = outermost if package is None else [package]
+        sources = {
+            self._facts.package_of(posixpath.join(path, "file")) or path for path in outermost
+        }  # or a part or a build of one
+        has_code = any(path in self._facts.derived(_known_paths) or not path for path in sources)
+        is_prebuilt = not has_code and any(re.search(r"\.[jw]ar|target|build|dist|bin", path) for path in stage.copied)
+        service.folders = [package] if package is not None else [context] if is_prebuilt else sorted(sources)
 
     def _built_elsewhere(self, service: Service) -> Container | None:
         """Another service, or this one in another file, that builds the same image."""
@@ -137,6 +146,7 @@ class Sources:
 
     def attach_image(self, service: Service, stage: Stage) -> None:
         self._from_stage(service, stage, self._context(stage))
+        self._add_served_config(service)
 
 
 def _plainness(path: str) -> tuple[bool, int]:
@@ -146,6 +156,14 @@ def _plainness(path: str) -> tuple[bool, int]:
 
 def _names_read(facts: Facts) -> set[str]:
     return {read.name for read in facts.of(Read) if not read.by_compose}
+
+
+def _served_configs(facts: Facts) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path in facts.files:
+        if served := _SERVED_CONFIG.search(path):
+            found[served[1]].append(path)
+    return found
 
 
 def _known_paths(facts: Facts) -> set[str]:

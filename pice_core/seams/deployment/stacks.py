@@ -156,6 +156,10 @@ class _Builder:
             folder = _manifest_folder(front.path)
             stack = found.setdefault(folder, Stack(folder, "kubernetes", []))
             behind = _selected(front, stack.services) or _selected(front, [] if stack.services else everywhere)
+            if stack.values and not front.selector:  # a chart's helper gives the labels
+                behind = [s for s in stack.services if s.name == front.name] or stack.services * (
+                    len(stack.services) == 1
+                )
             stack.hosts[interpolate(front.name, stack.values)] = Host(front, behind, front)
             stack.is_open |= "$" in interpolate(front.name, stack.values)
         return iter(found.values())

@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from pice_core.seams.files import SOURCE
+from pice_core.seams.readers.dockerfile import Copy
 from pice_core.seams.readers.outline import words
 
 if TYPE_CHECKING:
@@ -71,6 +72,8 @@ class Standings:
     def __init__(self, service: "Service"):
         self._service = service
         self._started = " ".join(command.text for command in service.commands)
+        copies = service.facts.under(Copy, service.stage.path) if service.stage else []
+        self._named = {*re.findall(r"[\w.-]+", self._started), *(posixpath.basename(copy.source) for copy in copies)}
         self._scripts = {command.path for command in service.commands}
         container = service.container
         chosen = " ".join(service.value(name) for name in service.env if _CHOOSES_PROFILE.search(name))
@@ -86,16 +89,16 @@ class Standings:
 
     def _of(self, path: str) -> Standing:
         service, name = self._service, posixpath.basename(path)
-        if _RUN_BY_NAME.search(path) and not is_proxy_config(path):
+        if _RUN_BY_NAME.search(path) and not (is_proxy_config(path) or is_env_file(path)):
             return Standing.CHOSEN if path in self._scripts and name != "package.json" else Standing.UNUSED
         if is_dev_server_config(path):
             return Standing.CONFIG if _STARTS_DEV_SERVER.search(self._started) else Standing.UNUSED
-        if path in service.brought or name in self._started:
-            return Standing.CODE if _is_source(path) and "conf" not in name else Standing.CHOSEN
+        if path in service.brought or name in self._named:
+            return Standing.CODE if _is_source(path) and not re.search("conf|settings", name) else Standing.CHOSEN
         inside = min(
             (path.removeprefix(folder) for folder in (*service.folders, *service.brought)), key=len, default=path
         )
-        if is_side_program(inside):
+        if is_side_program(inside) or name.startswith("values"):
             return Standing.UNUSED
         if is_proxy_config(path) and service.runs(path) and not _PROXY.search(f"{service.image} {self._started}"):
             return Standing.UNUSED

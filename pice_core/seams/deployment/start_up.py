@@ -49,7 +49,8 @@ def _command(service: "Service", source: Text | Step) -> Command:
 
 def _supervised(service: "Service") -> Iterator[Step]:
     """What supervisord or s6 starts, from files that no command need name."""
-    for path in service.brought:
+    is_supervised = service.stage and "supervisord" in f"{service.stage.command} {service.stage.entrypoint}"
+    for path in (*service.brought, *(service.folders if is_supervised else ())):
         yield from (step for step in service.facts.under(Step, path) if _SUPERVISED.search(step.path))
 
 

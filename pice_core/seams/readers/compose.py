@@ -7,7 +7,6 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.nodes import Node
 from pice_core.seams.readers.facts import ComposeFile, Container, Need, Probe, Read, Text
-from pice_core.seams.readers.manifests import image_version
 from pice_core.seams.readers.values import REFERENCE, joined, masked, variables
 
 _PORT_PARTS = re.compile(r"(?:\$\{[^}]*\}|[^:])+")
@@ -44,7 +43,6 @@ def read_compose(file: File, document: Node) -> Iterator[Fact]:
         yield _container(file, name, service)
         yield from variables(file.path, service["environment"], "container", name)
         yield from variables(file.path, service["build"]["args"], "script")
-        yield from image_version(file.path, service["image"].line, service["image"].text, "image")
     for _, node in document.walk():
         yield from _references(file.path, node.line, node.text)
 

@@ -12,12 +12,11 @@ from msgspec.structs import replace
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File, ParseError
 from pice_core.seams.readers.env_files import assignments
-from pice_core.seams.readers.facts import Probe, Stage, Text, Version
-from pice_core.seams.readers.manifests import image_version
+from pice_core.seams.readers.facts import Probe, Stage, Text
 from pice_core.seams.readers.values import declared, interpolate, masked
 
+_COPIES = re.compile(r"\b(?:cp|mv) (?:-\w+ )?([\w./-]+) ([\w./-]+)")
 _HEREDOC = re.compile(r"""(?<!<)<<-?(["']?)([A-Za-z_]\w*)\1""")
-_INSTALLED = re.compile(r"(?<![\w@/.-])(@?[a-z][\w./-]*)(@|==)(\d[\w.]*)")
 
 
 class Copy(Fact, frozen=True):
@@ -76,8 +75,6 @@ def read_dockerfile(file: File) -> Iterator[Fact]:
     values: dict[str, Text] = {}
     for line, word, rest in instructions(file.text):
         filled = interpolate(rest, {name: value.text for name, value in values.items()})
-        # A version that comes from an argument is changed where that is set.
-        source = next((value.line for name, value in values.items() if name in rest and filled != rest), line)
         if word in ("ARG", "ENV"):
             for name, value in _pairs(filled):
                 values |= {name: Text(path, line, value)} if value else {}
@@ -87,12 +84,9 @@ def read_dockerfile(file: File) -> Iterator[Fact]:
                     yield Probe(path, line, url_path=value)
         elif word == "FROM":
             stages.append(_stage(path, line, filled, stages))
-            if len(stages[-1].lineage) == 1:
-                yield from image_version(path, source, stages[-1].image, "image")
         elif word == "RUN":
             yield from assignments(path, rest, "script", line)
-            for name, mark, number in _INSTALLED.findall(filled):
-                yield Version(path, source, f"{'npm' if mark == '@' else 'pypi'}:{name}", number, "image")
+            yield from (Copy(path, line, source, posixpath.basename(to)) for source, to in _COPIES.findall(filled))
         elif stages:
             stages[-1] = _with(stages[-1], Instruction(line, word, rest), filled)
             if word == "COPY":

@@ -1,14 +1,15 @@
 """Hosts and ports under their names, in code, config files and scripts of any framework.
 
-Most of what is found here means little by itself. It counts once it agrees with a deployment on the base.
+Much of what is found here means little by itself. It counts once it has agreed with a deployment on the base.
 """
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
-from pice_core.seams.readers.outline import Cues, Outline, Statement, key_of, words
+from pice_core.seams.readers.outline import Cues, Outline, key_of, words
 from pice_core.seams.readers.values import LOCAL_HOSTS, REFERENCE, addresses_in, is_secret, service_name
 
 
@@ -22,112 +23,135 @@ class Endpoint(Fact, frozen=True):
     is_url: bool = False
 
 
+class _Value(NamedTuple):
+    name: str
+    host: str
+    port: str
+    is_url: bool = False
+
+
+_WORD_STARTS = " \t\n\"'(<{:._-$"
 _CUES = Cues(
     {
-        r"port(?<![a-z]port)(?![a-z])": [f"{before}port" for before in " \t\n\"'(<{:._-$"],
-        r"host(?<![a-z]host)": [f"{before}host" for before in " \t\n\"'(<{:._-$"],
+        r"port(?<![a-z]port)(?![a-z])": [f"{before}port" for before in _WORD_STARTS],
+        r"host(?<![a-z]host)": [f"{before}host" for before in _WORD_STARTS],
         r"://(?:[^\s/]*@)?(?:[a-zA-Z][\w-]*|[\d.]+|\$\{[^}]*\})(?![\w.-])": ["://"],
-        r":(?<![\s\[]:)\d{2,5}\b": [f":{number}" for number in range(10, 100)],
-        **{re.escape(word): [word] for word in ("Port", "PORT", "Host", "HOST", "ADDR", "ddr", "SERVER", "listen")},
-        **{re.escape(word): [word] for word in ("Redis(", "Jedis", "server:", "server =")},
+        r":(?<![\s\[]:)(?:\d{4,5}|80)\b": [f":{number}" for number in range(10, 100)],
+        **{re.escape(word): [word] for word in ("Port", "PORT", "Host", "HOST", "ADDR", "_SERVER", "listen ")},
+        **{re.escape(word): [word] for word in ("Redis(", "Jedis", "server:", "server =", "addr", "Addr", "isten(")},
     }
 )
-_PORT_WORDS = {"port", "pgport", "listen", "bind", "addr", "address"}
-_HOST_WORDS = {"host", "hosts", "hostname", "pghost", "dbhost", "addr", "address", "server", "servers", "brokers"}
-_NO_PEER = {"advertised", "allowed", "origin", "origins", "cors", "trusted", "public", "external", "header", "image"}
-_NAME = re.compile(r"[A-Za-z_][\w.-]*")
-_TAKES_A_HOST = re.compile(r"(?:Redis|[cC]onnect|createClient|Dial\w*|Jedis\w*)\($")
-_VARIABLE = re.compile(r"\b(?!ENV\b)[A-Z][A-Z0-9_]{2,}\b")
-_READS_VARIABLE = re.compile(r"(?i:env)|[\"'][A-Z][A-Z0-9_]+[\"']\s*,|default")
 _VALUE = re.compile(
-    r"""(?P<url>(?<![\w+.-])[a-z][\w+:]*://[^\s"'`]+|\S*@tcp\(\S+|\b(?i:host|server)=[a-z][\w.-]*(?:[ ;]port=\d+)?[ ;])
-    |(?<![\w.:/$-])(?P<host>[A-Za-z][\w.-]*|[\d.]{7,}|\[::1?\]|\*|):(?P<port>\d{2,5})(?![\w.:-])
-    |(?<![\w.-])(?<![=!<>]=[ ])(?<![<>][ ])(?<!min\()(?<!max\()(?P<number>[1-9]\d{1,4})(?:u16)?(?![\w.%])
-    |["'](?P<quoted>[a-z][\w.-]*)["'](?!\s*(?::|=>|\]))
+    r"""(?P<url>(?<![\w+.-])[a-z][\w+:]*://[^\s"'`]+ | @tcp\(\S+ | \b(?i:host|server)=[a-z][\w.-]*(?:[ ;]port=\d+)?[ ;])
+    |(?<![\w.:/$-])(?P<host>[A-Za-z][\w.-]*|[\d.]{7,}|\[::1?\]|\*|):(?P<port>\d{4,5}|8\d|443)(?![\w.:-])
+    |(?<![\w.-])(?<![=!<>]=[ ])(?<![<>][ ])(?<!min\()(?<!max\()(?P<number>[1-9]\d{3,4}|[89]\d|443)(?:u16)?(?![\w.%])
+    |["'](?P<quoted>[a-z][\w.-]*)["'](?!\s*(?::|=>))
     |(?<=[=:>\s])(?P<bare>[a-z][\w.-]*)(?=$|</)""",
     re.X | re.M,
 )
-_AFTER_HOST = re.compile(r"(?:://|@)(?:(?P<local>localhost|127\.0\.0\.1|0\.0\.0\.0)|\$(?P<variable>\w+)):(?P<port>\d+)")
-_LOWEST_PORT, _HIGHEST_PORT = 80, 65534
+_PORT_WORDS = {"port", "pgport", "listen"}
+_ADDRESS_WORDS = {"bind", "addr", "address"}
+_HOST_WORDS = {"host", "hostname", "pghost", "dbhost"}
+_HOST_WORDS_IN_CONFIG = {*_HOST_WORDS, "hosts", "addr", "address", "server", "servers", "brokers"}
+_NO_PEER = {"advertised", "allowed", "origin", "origins", "cors", "trusted", "public", "external", "header", "image"}
+_NOT_PORTS = ("1000", "1024", "65535", "65536")
+_NAME = re.compile(r"[A-Za-z_][\w.-]*")
+# All that may stand between a host's name and its value: a type, and the ways of giving a default.
+_GIVES_A_VALUE = re.compile(
+    r"(?:[^\w!]|(?i:\w*(?:default|env|str|host|fallback|or_else|unwrap_or|optional|field)\w*|or|process|os|get|fetch|var"
+    r"|z|joi|value|required|cast|long|arg|pub|_)\b)*"
+)
+_TAKES_A_HOST = re.compile(r"(?:Redis|[cC]onnect|createClient|Dial\w*|Jedis\w*)\($")
+_VARIABLE = re.compile(r"\b(?!ENV\b)[A-Z][A-Z0-9_]{2,}\b")
+_READS_VARIABLE = re.compile(r"(?i:env)|[\"'][A-Z][A-Z0-9_]+[\"']\s*,|default")
+_PORT_IN_URL = re.compile(
+    r"(?:://|@|\()(?:(?P<local>localhost|127\.0\.0\.1)|(?P<any>0\.0\.0\.0)|\$(?P<variable>\w*HOST\w*)):(?P<port>\d+)"
+)
+_ENDS_IN_A_URL = re.compile(r"://\S*$")
+_IS_A_TEST = re.compile(r"(?:\} )?(?:if|elif|else if|while|case|when)\b(?!.*(?:isten|Run|Start)\w*\()")
 
 
 def read_endpoints(file: File) -> Iterator[Endpoint]:
     outline = Outline(file)
     found: dict[tuple[int, str, str], Endpoint] = {}
-    for statement in outline.statements(_CUES):
-        for line, name, host, port, variable, is_url in _endpoints(file, statement):
-            if _LOWEST_PORT <= int(port) <= _HIGHEST_PORT if port else host and f"upstream {host}" not in file.text:
-                whole = ".".join([*outline.parents(statement.line), name])
+    for first_line, text in outline.statements(_CUES):
+        for offset, variable, (name, host, port, is_url) in _settings(text, is_code=bool(file.language)):
+            is_upstream = host and not port and file.holds(f"upstream {host}")
+            if (host or port) and not (is_upstream or is_secret(name)) and _NO_PEER.isdisjoint(words(name)):
+                line = first_line + text.count("\n", 0, offset)
+                whole = ".".join(filter(None, [*outline.parents(first_line), name]))
                 found.setdefault((line, host, port), Endpoint(file.path, line, whole, host, port, variable, is_url))
     return iter(found.values())
 
 
-_Found = tuple[int, str, str, str, str, bool]
-
-
-def _endpoints(file: File, statement: Statement) -> Iterator[_Found]:
-    """A reference with a default, as in `${DB_HOST:db}`, is a setting of its own."""
-    text = statement.text
+def _settings(text: str, *, is_code: bool) -> Iterator[tuple[int, str, _Value]]:
+    """Each with its offset and its variable. A reference with a default, as `${DB_HOST:db}`, is a setting of its own."""
     for reference in REFERENCE.finditer(text) if "${" in text else ():
-        if reference[3] and reference[2] in ("-", ":-", ":", ":="):
-            line = statement.line + text.count("\n", 0, reference.start())
-            is_whole = not re.search(r"://\S*$", text[: reference.start()])
-            name = key_of(text) if is_whole and _naming(key_of(text), _PORT_WORDS | _HOST_WORDS) else reference[1]
-            setting = Statement(line, f'{name} = "{reference[3]}"')
-            yield from ((*each[:4], reference[1], each[5]) for each in _values(file, setting))
-    if "${" in text:
-        text = REFERENCE.sub(lambda reference: f"${reference[1]}" if reference[3] else reference[0], text)
-    yield from _values(file, Statement(statement.line, re.sub(r"\$\{(\w+)\}", r"$\1", text)))
+        if reference[3] and reference[2] in ("-", ":-", ":"):
+            is_whole = not _ENDS_IN_A_URL.search(text, 0, reference.start())
+            name = _naming(key_of(text), _PORT_WORDS | _HOST_WORDS) if is_whole else ""
+            for _, _, value in _named_values(f'{name or reference[1]} = "{reference[3]}"', is_code=False):
+                yield reference.start(), reference[1], value
+    bare = REFERENCE.sub(lambda reference: f"${reference[1]}" if reference[1] else reference[0], text)
+    yield from _named_values(bare, is_code=is_code)
 
 
-def _naming(text: str, wanted: set[str]) -> str:
-    """The first name in the text that has one of these among its last words."""
-    return next((name for name in _NAME.findall(text) if not wanted.isdisjoint(words(name)[-2:])), "")
-
-
-def _values(file: File, statement: Statement) -> Iterator[_Found]:
+def _named_values(text: str, *, is_code: bool) -> Iterator[tuple[int, str, _Value]]:
     """Each value takes its name from the words between it and the value before."""
-    text, done = statement.text, 0
-    for value in _VALUE.finditer(text):
-        lead = text[done : value.start()]
-        if not (found := list(_read(value, lead, is_code=bool(file.language)))):
-            continue
-        done = value.end()
-        around = f"{lead} {text[done:] if text.endswith(('`', '}', ']', ',')) else ''}"
-        named = _VARIABLE.search(lead) or _VARIABLE.search(around)
-        variables = _VARIABLE.findall(lead.partition("=")[2]) or ([named[0]] if named else [])
-        variable = variables[0] if variables and (_READS_VARIABLE.search(around) or not file.language) else ""
-        line = statement.line + text.count("\n", 0, value.start())
-        for name, host, port in found:
-            if not is_secret(name) and _NO_PEER.isdisjoint(words(name)):
-                yield line, name, host, port, variable, bool(value["url"])
+    done = 0
+    for match in _VALUE.finditer(text):
+        lead = text[done : match.start()]
+        values = _in_url(match["url"], lead) if match["url"] else _alone(match, lead, is_code=is_code)
+        for value in values:
+            done = match.end()
+            yield match.start(), _variable(lead, text[done:], is_code=is_code), value
 
 
-def _read(value: re.Match[str], lead: str, *, is_code: bool) -> Iterator[tuple[str, str, str]]:
-    """A name, a host and a port."""
-    if url := value["url"]:
-        yield from ((key_of(lead), host, port) for host, port in addresses_in(url))
-        if after := _AFTER_HOST.search(url):
-            if after["local"]:
-                yield key_of(lead), "localhost", after["port"]
-            elif "HOST" in after["variable"]:
-                yield after["variable"].replace("HOST", "PORT"), "", after["port"]
-    elif port := value["port"]:
-        name, host = _naming(lead, _PORT_WORDS | _HOST_WORDS), value["host"]
-        if _naming(host, {"port"}):  # `port:8080`
-            yield host, "", port
-        elif host in ("", "0.0.0.0", "[::]", "*"):
-            yield name or key_of(lead), "", port
-        elif host in LOCAL_HOSTS:
-            yield name or key_of(lead), "localhost", port
-        elif host in ("default", "Default"):
-            yield from [(name, "", port)] if name else ()
-        elif (service := service_name(host)) and (not is_code or lead.endswith(("'", '"', "`"))):
-            yield name or key_of(lead), service, port
-    elif number := value["number"]:
-        if name := _naming(lead, {"port", "pgport", "listen"}) or _naming(lead, _PORT_WORDS):
-            yield name, "", number
-    elif word := value["quoted"] or (None if is_code else value["bare"]):
-        name = "host" if _TAKES_A_HOST.search(lead) else _naming(lead, _HOST_WORDS)
-        if name and not _naming(word, {"host", "port", "hostname"}):
-            yield name, "localhost" if word in LOCAL_HOSTS else service_name(word) or "", ""
+def _variable(lead: str, rest: str, *, is_code: bool) -> str:
+    """The last before the value; else one after it, as in a struct's tag or a schema's options."""
+    rest = rest if rest.endswith(("`", "}", "]", ",")) and "env" in rest else ""
+    names = _VARIABLE.findall(lead)[::-1] or _VARIABLE.findall(rest)
+    return names[0] if names and (not is_code or _READS_VARIABLE.search(lead + rest)) else ""
+
+
+def _naming(text: str, wanted: set[str], depth: int = 2) -> str:
+    """The first name in the text that has one of these among its last words."""
+    return next((name for name in _NAME.findall(text) if not wanted.isdisjoint(words(name)[-depth:])), "")
+
+
+def _in_url(url: str, lead: str) -> Iterator[_Value]:
+    yield from (_Value(key_of(lead), host, port, is_url=True) for host, port in addresses_in(url))
+    if found := _PORT_IN_URL.search(url):
+        if found["variable"]:
+            yield _Value(found["variable"].replace("HOST", "PORT"), "", found["port"])
+        elif found["local"] or not url.startswith("http") or _naming(lead, _PORT_WORDS | _ADDRESS_WORDS):
+            yield _Value(key_of(lead), "localhost" * bool(found["local"]), found["port"], is_url=bool(found["local"]))
+
+
+def _alone(match: re.Match[str], lead: str, *, is_code: bool) -> Iterator[_Value]:
+    if match["port"]:
+        yield from _host_and_port(match["host"], match["port"], lead, is_code=is_code)
+    elif number := match["number"]:
+        name = _naming(lead, _PORT_WORDS) or _naming(lead, _ADDRESS_WORDS, depth=1) * (len(number) > 3)
+        if name and number not in _NOT_PORTS and not (is_code and _IS_A_TEST.match(lead)):
+            yield _Value(name, "", number)
+    elif (word := match["quoted"] or (None if is_code else match["bare"])) and not _naming(
+        word, _HOST_WORDS | _PORT_WORDS
+    ):
+        name = _naming(lead, _HOST_WORDS if is_code else _HOST_WORDS_IN_CONFIG)
+        name = name or next((each for each in _VARIABLE.findall(lead) if each.endswith(("_SERVER", "_ADDR"))), "")
+        is_given = name and "==" not in lead and _GIVES_A_VALUE.fullmatch(lead.rpartition(name)[2])
+        if is_given or _TAKES_A_HOST.search(lead):
+            yield _Value(name or "host", "localhost" if word in LOCAL_HOSTS else service_name(word) or "", "")
+
+
+def _host_and_port(host: str, port: str, lead: str, *, is_code: bool) -> Iterator[_Value]:
+    name = _naming(lead, _PORT_WORDS | _ADDRESS_WORDS | _HOST_WORDS_IN_CONFIG)
+    if _naming(host, {"port"}) or (name and host.lower() == "default"):  # a key with no space after it
+        yield _Value(name or host, "", port)
+    elif host in ("0.0.0.0", "[::]", "*") or (not host and lead.endswith((" ", "=", "'", '"', "`"))):
+        yield _Value(name or key_of(lead), "", port)
+    elif host in LOCAL_HOSTS:
+        yield _Value(name or key_of(lead), "localhost", port)
+    elif (service := service_name(host)) and (not is_code or lead.endswith(("'", '"', "`"))):
+        yield _Value(name or key_of(lead), service, port)

@@ -7,9 +7,6 @@ from pice_core.seams.facts import Fact
 # Without the variable the code fails; or uses nothing in its place; or checks for it; or has a default.
 Need = Literal["required", "plain", "tested", "defaulted"]
 Origin = Literal["env file", "comment", "container", "image", "config map", "platform", "ci", "script", "properties"]
-Meaning = Literal[
-    "listens", "proxy_timeout", "server_timeout", "call_timeout", "pool", "workers", "max_connections", "replicas"
-]
 
 
 class Read(Fact, frozen=True):
@@ -19,25 +16,12 @@ class Read(Fact, frozen=True):
     spelled: str = ""  # a Spring property as it was written; `name` is the variable that would set it
 
 
-class SharedConstant(Fact, frozen=True):
-    """One that holds a variable's name or a port, in a file of constants."""
-
-    name: str
-    value: str
-
-
 class Declared(Fact, frozen=True):
     name: str
     origin: Origin
     owner: str = ""  # the container, stage or config map
     value: str = ""  # only as much of it as `shareable` keeps
     spelled: str = ""  # as for `Read`
-
-
-class Wait(Fact, frozen=True):
-    """A line of a shell script that waits for a server."""
-
-    text: str
 
 
 class Text(Fact, frozen=True):
@@ -51,13 +35,6 @@ class Probe(Fact, frozen=True):
     command: str = ""  # if it is one; else the port and the path are given
     port: str = ""
     url_path: str = ""
-
-
-class LocalRequest(Fact, frozen=True):
-    """A small script's request to its own host. It is a probe if a health check runs the script."""
-
-    port: str
-    url_path: str
 
 
 class Stage(Fact, frozen=True):
@@ -97,7 +74,7 @@ class Container(Fact, frozen=True):
     aliases: tuple[str, ...] = ()
     known_hosts: tuple[str, ...] = ()
     depends_on: tuple[Text, ...] = ()  # the label is the condition
-    waits: str = ""  # what its init containers run
+    waits: Text | None = None  # what its init containers run
     labels: tuple[str, ...] = ()
 
 
@@ -132,32 +109,3 @@ class Address(Fact, frozen=True):
     port: str = ""
     variable: str = ""  # one that overrides it
     is_routed: bool = False  # a proxy or an ingress sends requests there
-
-
-class Quantity(Fact, frozen=True):
-    meaning: Meaning
-    value: float  # a time is in seconds; 0 is unknown, unless the variable is set
-    label: str
-    variable: str = ""
-    unit: float = 1  # of the variable's value
-    constant: str = ""  # the `SharedConstant` that may hold the value
-
-
-class Retry(Fact, frozen=True):
-    label: str
-    attempts: int  # 0 for no limit
-    backs_off: bool
-    function: str = ""  # the one that is retried; empty where a whole client or proxy retries
-    calls: tuple[str, ...] = ()
-    last_line: int = 0
-
-
-class Version(Fact, frozen=True):
-    subject: str  # a runtime such as `node`, or `npm:react`
-    wanted: str
-    role: Literal["manifest", "pin", "image", "ci", "dependency", "tool", "release"]
-    folder: str = ""  # where in the repository a CI job works
-
-
-class Workspace(Fact, frozen=True):
-    """Its packages are installed together."""

@@ -14,26 +14,32 @@ from pice_core.seams.readers.facts import (
     KubeConfig,
     KubeService,
     Probe,
-    Quantity,
-    Retry,
     Text,
 )
 from pice_core.seams.readers.servers import Backend, read_server_config
-from pice_core.seams.readers.values import VARIABLE_NAME, amount, declared, masked, service_name, shareable, variables
+from pice_core.seams.readers.values import VARIABLE_NAME, declared, masked, service_name, shareable, variables
 
 _ACTION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.S)
 _VALUE = re.compile(r"(?:quote |toString |int )?\$?\.(Values(?:\.\w+)+)(?:\s*\|\s*(?:quote|int|toString|default \S+))*")
 _BLOCK = re.compile(r"if\b|else\b|end\b|range\b|with\b|define\b|/\*|\$\w+\s*:?=|.*\bn?indent\b", re.S)
+_WITH = re.compile(r"with \$?\.(Values[\w.]+)")
+_WHOLE_BLOCK = re.compile(r"toYaml (?:\$?\.(Values[\w.]+)|\.) ")
 _ALONE = re.compile(r"^[ \t]*(?:\$\{[\w.]+\}[ \t]*)+$", re.M)
 _NAMED_VARIABLE = re.compile(r"""^[ \t-]*(?:name:[ \t]*["']?([A-Z][A-Z0-9_]+)|([A-Z][A-Z0-9_]+):)""", re.M)
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
-_READ_TIMEOUT = "nginx.ingress.kubernetes.io/proxy-read-timeout"
 
 
 def read_template(file: File) -> Iterator[Fact]:
     """Every branch is kept, and a value becomes `${Values.name}`, which is filled in from the chart's own."""
 
+    subject = ""  # of the latest `with`
+
     def stand_in(action: re.Match[str]) -> str:
+        nonlocal subject
+        if opened := _WITH.fullmatch(action[1]):
+            subject = opened[1]
+        if (block := _WHOLE_BLOCK.match(action[1])) and (name := block[1] or subject).endswith(("Probe", "probe")):
+            return f'{" " * 40}{{valuesAt: "{name}"}}'  # deeper than any key
         value = _VALUE.fullmatch(action[1])
         text = "" if _BLOCK.match(action[1]) else f"${{{value[1] if value else re.sub(r'[^A-Za-z]+', '_', action[1])}}}"
         return text + "\n" * action[0].count("\n")
@@ -79,9 +85,6 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
         )
     elif kind in ("Ingress", "HTTPRoute", "VirtualService"):
         yield from _routing(path, document)
-    elif kind == "HorizontalPodAutoscaler":
-        most = spec["maxReplicas"]
-        yield Quantity(path, most.line, "replicas", amount(most.text), spec["scaleTargetRef"]["name"].text)
     elif kind == "List":
         for item in document["items"]:
             yield from read_manifest(path, item) if item["kind"].text != "List" else ()
@@ -133,12 +136,14 @@ def _workload(path: str, workload: str, template: Node, replicas: Node) -> Itera
                 for ref in refs
                 if ref and ref["optional"].text != "true"
             ),
-            waits=waits,
+            waits=Text(path, pod["initContainers"].line, waits) if waits else None,
             labels=_labels(template["metadata"]["labels"]),
         )
 
 
 def _probe(path: str, probe: Node) -> Probe:
+    if at := probe["valuesAt"].text:
+        return Probe(path, probe.line, port=f"${{{at}.httpGet.port}}", url_path=f"${{{at}.httpGet.path}}")
     if command := command_text(path, probe["exec"]["command"]):
         return Probe(path, command.line, command.text)
     target = probe["httpGet"] or probe["tcpSocket"] or probe["grpc"]
@@ -147,15 +152,9 @@ def _probe(path: str, probe: Node) -> Probe:
 
 
 def _routing(path: str, document: Node) -> Iterator[Fact]:
-    if timeout := document["metadata"]["annotations"][_READ_TIMEOUT]:
-        yield Quantity(path, timeout.line, "proxy_timeout", amount(timeout.text), "proxy-read-timeout")
     for key, node in document["spec"].walk():
         host = node["serviceName"] or node["host" if key == "destination" else "name"]
         is_backend = key in ("service", "backend", "backendRefs", "destination")
         if is_backend and (name := service_name(host.text)):
             port = node["servicePort"] or node["port"]["number"] or node["port"]["name"] or node["port"]
             yield Backend(path, host.line, name, port.text)
-        elif key == "timeout" and node.text:
-            yield Quantity(path, node.line, "proxy_timeout", amount(node.text), "timeout")
-        elif key == "retries" and (attempts := int(amount(node["attempts"].text))):
-            yield Retry(path, node["attempts"].line, "retries.attempts", attempts + 1, backs_off=True)

@@ -22,7 +22,11 @@ _PROSE = re.compile(
     r"(?![\"']?\s*[:=])|[\"']?(?:description|desc|doc|help|usage|examples?|placeholder|hint|message)[\"']?\s*[:=]",
     re.I,
 )
-_KEY = re.compile(r"""(?:(?:-|export|pub|const|let|var|class|struct|type)\s+)*["'$<]?([A-Za-z_][\w.-]*)""")
+_KEY = re.compile(
+    r"""(?:(?:-|export|public|private|static|final|pub|const|let|var|val|class|struct|type|String|int)\s+)*["'$<]?"""
+    r"(?!(?:if|else|elif|try|except|for|while|with|return|def|fn|func|function|async|await|case|switch)\b)([A-Za-z_][\w.-]*)"
+)
+_OPENS_SETTINGS = re.compile(r"[^(]*(?:[:={\[]|= \S+\(\{?|\(\{)$|class |[\w.]+\($")
 _SECTION = re.compile(r"\[+([\w.:-]+)\]+$")
 _NAMES_ITS_BLOCK = re.compile(r"""(?:- )?["']?(?:[nN]ame|key)["']?\s*[:=]""")
 _OPENS = ("{", "(", "[", "=", "||", "??", "?", "=>")
@@ -109,7 +113,11 @@ class Outline:
                 return [section[1], *found]
             if _depth(self._lines[index]) < depth and (code := self._code(index)):
                 depth = _depth(self._lines[index])
-                found[:0] = [key[1]] if (key := _KEY.match(code)) else []
+                found[:0] = (
+                    [key[1]]
+                    if (key := _KEY.match(code)) and (_OPENS_SETTINGS.match(code) or not self._file.language)
+                    else []
+                )
                 if self._file.language:
                     break
         return found

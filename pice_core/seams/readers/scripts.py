@@ -22,16 +22,20 @@ WAITS = re.compile(
 _STARTS_SERVER = re.compile(
     r"\b(?:[gu](?:uni|vi)corn|uwsgi|daphne|granian|hypercorn|runserver|fastapi|flask|rails|puma|php-fpm|artisan|vite"
     r"|next|java|exec|npm|pnpm|yarn|bun|serve|\w*PORT=|--(?:port|bind))\b|\s--(?:port|bind|listen)|\.sh\b|entrypoint|^web:"
+    r"|\bcp .*(?:conf|env|settings)|supervisord|nginx"
 )
 _SAYS_NOTHING = re.compile(
-    r"#|;|(?:echo|printf|log\w*|chmod|chown|cp|sed|docker|read|while read|while getopts)\s(?!.*&&)"
+    r"#|;|(?:echo|printf|log\w*|chmod|chown|sed|(?:until )?docker|read|while read|while getopts)\s(?!.*&&)"
 )
 _CONTINUED_LINE = re.compile(r"^[ \t]*((?:.*\\\n)*.+)", re.M)
 _ASSIGNMENT = re.compile(r"""(?:export |: )?(?:"?\$\{(?P<unset>\w+):?=|(?P<name>\w+)=)["']?(?P<value>[^"'\s]*)["']?""")
+_STOCK_SCRIPTS = ("wait-for-it.sh", "wait-for-it", "wait-for", "wait-for.sh")
 _LONGEST_STEP = 600
 
 
 def read_steps(file: File) -> Iterator[Step]:
+    if file.name in _STOCK_SCRIPTS:
+        return
     own: dict[str, str] = {}
 
     def written_out(reference: re.Match[str]) -> str:
@@ -45,5 +49,7 @@ def read_steps(file: File) -> Iterator[Step]:
             value = f"${{{name}:-{assignment['value']}" if assignment["unset"] else assignment["value"]
             if kept := shareable(name, REFERENCE.sub(written_out, value)):
                 own.setdefault(name, kept)  # a later one is likely to be in a branch
-        elif WAITS.search(line) or _STARTS_SERVER.search(line):
-            yield Step(file.path, file.line_at(found.start()), masked(REFERENCE.sub(written_out, line)))
+            elif value.endswith(".sh"):
+                own.setdefault(name, value)
+        elif WAITS.search(step := REFERENCE.sub(written_out, line)) or _STARTS_SERVER.search(step):
+            yield Step(file.path, file.line_at(found.start()), masked(step))

@@ -8,12 +8,12 @@ from typing import Literal
 
 import msgspec
 
-from pice_core.seams.code.syntax import assigned, subject
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Rules, line_of, load_data
 from pice_core.seams.readers.facts import Probe
 from pice_core.seams.readers.values import service_name
+from pice_core.seams.syntax import assigned, subject
 
 
 class Listener(Fact, frozen=True):

@@ -12,7 +12,7 @@ REFERENCE = re.compile(r"\$\$|\$(?:\{([\w.]+)(?:(:?[-?+]|:)((?:[^{}]|\{[^{}]*\})
 LOCAL_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
 _SECRET = re.compile(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD|CREDENTIALS?|SALT)S?(?:_BASE)?$", re.I)
-_NUMBER = re.compile(r"[\d.]{1,7}(?:ms|[smh])?|(?:0\.0\.0\.0|127\.0\.0\.1|\[::\])?(?::\d{2,5})?")
+_NUMBER = re.compile(r"[\d.]{1,7}(?:ms|[smh])?|(?:0\.0\.0\.0|127\.0\.0\.1|\[::\])?(?::\d{2,5}){0,2}|\d+:\d+")
 _PEERS = re.compile(r"(?:(?:[A-Za-z][\w.-]*|\$\{[^}]*\}):(?:\d{2,5}|\$\{[^}]*\})(?:, ?|$))+")
 _ORIGIN = re.compile(r"([a-z][\w+:]*://)(?:(?:\$\{[^}]*\}|\$(?!\{)|[^\s$])*@)?((?:\$\{[^}]*\}|[\w.$+*:-])+)")
 _PASSWORD = re.compile(r"(?<=://)[^/\s]*@|\S*(?:pass(?:word)?|secret|token)[= ]\S+", re.I)
@@ -46,8 +46,6 @@ _NO_HOST = re.compile(
     r"localhost|true|false|null|none|host|hostname|example|your.*|.*[_-]here|changeme|nil|.*-|x-.*", re.I
 )
 _LOCAL_ADDRESS = re.compile(r"(?:^|(://|=|\())(?:localhost|127\.0\.0\.1)(?::(\d+))?(?![\w.])")
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|m|min|h)?")
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
 
 
 def declared(path: str, line: int, name: str, origin: Origin, owner: str = "", value: str = "") -> Declared:
@@ -76,6 +74,8 @@ def shareable(name: str, value: str) -> str:
         return in_dsn[0]
     if name.endswith(("ARGS", "OPTS", "OPTIONS")):
         return " ".join(_NUMERIC_FLAG.findall(value))
+    if name.lower().endswith("port") and re.fullmatch("[a-z][a-z-]{1,14}", value):  # by its name
+        return value
     is_named = _HOST_VARIABLE.search(name) or _PUBLIC_VARIABLE.search(name)
     return value if is_named and re.fullmatch(r"[\w.,:/${}-]+", value) else ""
 
@@ -145,13 +145,7 @@ def service_name(host: str) -> str | None:
     return name if is_internal and not _NO_HOST.fullmatch(name) else None
 
 
-def amount(text: str, unit: float = 1) -> float:
-    """`90`, `90s` or `1.5m`, in seconds if it is a time; 0 for anything else."""
-    found = _DURATION.fullmatch(text.strip().strip("\"'"))
-    return float(found[1]) * _UNITS.get(found[2], unit) if found else 0
-
-
 def joined(folder: str, path: str) -> str:
     """The project's root is the empty string."""
     whole = posixpath.normpath(posixpath.join(folder, path))
-    return "" if whole == "." else whole
+    return "" if whole == "." else whole.lstrip("/")

@@ -7,6 +7,7 @@ from pice_core.seams.problems import Located
 from pice_core.seams.readers.probes import Actuator
 
 _DEFAULTS = {"spring": ("actuator", "health"), "quarkus": ("q", "health")}
+_GROUPS = ("", "/liveness", "/readiness", "/startup", "/live", "/ready", "/started", "/ping", "/db")
 _VARIABLES = {
     "context": "SERVER_SERVLET_CONTEXT_PATH",
     "base": "MANAGEMENT_ENDPOINTS_WEB_BASE_PATH",
@@ -18,6 +19,10 @@ class BuiltIn(NamedTuple):
     url_path: str  # empty if it is turned off
     port: str  # empty if it is the application's
     places: list[Located]
+
+    def serves(self, path: str) -> bool:
+        """The endpoint itself, or one of the usual groups under it."""
+        return bool(self.url_path) and path.rstrip("/") in {f"{self.url_path}{group}" for group in _GROUPS}
 
 
 def built_in(service: Service) -> BuiltIn | None:

@@ -45,21 +45,20 @@ def claim_links(claim: Claim, service: Service, otherwise: Mapping[str, Located]
         links.insert(
             0, (claim._replace(if_new="ignore") if is_plausible else claim).link(service.name, service.listens)
         )
-    if served := declared | possible | service.listens or dict(otherwise or {}):
+    if served := _first_of(service.listens, declared, possible) or dict(otherwise or {}):
         link = claim.link(service.name, served, *["any"] * bool(service.listens))
-        links.append(
-            link._replace(message=f"{claim.user} port {claim.port}, and `{service.name}` does not listen there.")
-        )
+        likely = claim.link(service.name, service.listens or declared or served)  # not every number that may be a port
+        links.append(link._replace(message=likely.message))
     for link in links:
         yield link._replace(there=[*service.behind(link.there[0]), *link.there[1:]])
 
 
 def setting_links(claim: Claim, name: str, settings: Sequence[PortSetting]) -> Iterator[Link]:
-    """One for each setting that nothing outranks. It was the one that decided the port if its link held on the base."""
+    """One for each setting, which breaks when that leaves the port and no setting above it keeps the port."""
     kept = max((setting.standing for setting in settings if setting.port == claim.port), default=0)
     by_source = defaultdict(list)
     for setting in settings:
-        if setting.standing >= kept:
+        if setting.standing >= kept or setting.port == claim.port:
             by_source[setting.source].append(setting)
     for source, same in by_source.items():
         link = claim.link(name, {setting.port: setting.place for setting in same}, claim.port, *source)
@@ -67,3 +66,8 @@ def setting_links(claim: Claim, name: str, settings: Sequence[PortSetting]) -> I
             message=f"{link.message[:-1]}, by `{same[0].name}`." if same[0].name else link.message,
             if_broken="warn" if same[0].standing == kept else "fail",
         )
+
+
+def _first_of(*evidence: Mapping[str, Located]) -> dict[str, Located]:
+    """Every port, with the place that the best evidence gives it."""
+    return {port: next(ports[port] for ports in evidence if port in ports) for each in evidence for port in each}

@@ -8,13 +8,13 @@ from difflib import SequenceMatcher
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import Stack, each_service
 from pice_core.seams.deployment.start_up import by_name, files_named, scripts_behind
-from pice_core.seams.facts import Facts, is_within
+from pice_core.seams.facts import Facts
 from pice_core.seams.links import Link
 from pice_core.seams.readers.facts import Probe
 from pice_core.seams.readers.probes import HealthPath, Request
 from pice_core.seams.routes.paths import is_literal
 from pice_core.seams.routes.served import Route, served_routes
-from pice_core.seams.topology.actuator import built_in
+from pice_core.seams.topology.actuator import BuiltIn, built_in
 from pice_core.seams.topology.claims import Claim, claim_links
 
 _LOCAL = r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]|\$\{?HOST\w*\}?|\$\(hostname[^)]*\)|{name})"
@@ -96,50 +96,47 @@ def _port_links(stack: Stack, service: Service, slot: tuple[str, ...], port: str
 
 
 def _service_paths(service: Service, slot: tuple[str, ...], port: str, path: str, probe: Probe) -> Iterator[Link]:
-    """By its routes; by its framework's own endpoint; and by any file of its own that offers such a path."""
-    given = service.behind(probe)[1:]
-    links = (
-        list(_route_links(service.facts, slot, path, probe, service.runs))
-        if service.folders and not service.known
-        else []
-    )
+    """By its routes; by any file of its own that offers such a path; and by its framework's own endpoint."""
+    has_code = service.folders and not service.known
+    links = list(_route_links(service.facts, slot, path, probe, service.runs)) if has_code else []
     offers = [each for each in service.own(HealthPath) if service.standings.of(each.path) and each.path != probe.path]
+    offers.sort(key=lambda each: -SequenceMatcher(None, each.url_path, path).ratio())
     offered = [each for each in offers if path.rstrip("/").endswith(each.url_path)]
-    unserved = Link(
-        ("offered", *slot),
+    anyhow = Link(
+        ("anyhow", *slot),
         path,
         bool(offered) or any(link.holds for link in links),
         probe,
-        (offered or sorted(offers, key=lambda each: -SequenceMatcher(None, each.url_path, path).ratio()))[:1],
+        (offered or offers)[:1],
         f"The health check asks for `{path}`, which the application does not serve.",
         _SAME_PATH,
     )
     if endpoint := built_in(service):
-        is_there = bool(endpoint.url_path) and is_within(path, endpoint.url_path)
-        is_its = is_there or _BUILT_IN.search(path)
-        yield (
-            unserved._replace(
-                slot=("built in", *slot),
-                holds=is_there or any(link.holds for link in links),
-                there=endpoint.places,
-                message=f"{unserved.message} Its own is {f'at {endpoint.url_path}' if endpoint.url_path else 'not exposed'}.",
-                if_new="warn" if is_its and len(endpoint.places) > 1 else "ignore",
-            )
-            if not offered or is_its
-            else unserved
-        )
-        if is_there and port.isdigit():
-            served = {endpoint.port: endpoint.places[0]} if endpoint.port.isdigit() else {port: probe}
-            yield Claim((*slot[:-1], "port"), port, [probe], "The health check asks on").link(
-                "its health endpoint", served, "built in"
+        if endpoint.serves(path):
+            links, anyhow = [], anyhow._replace(holds=True, there=endpoint.places)
+            yield from _management_port(endpoint, slot, port, probe)
+        elif _BUILT_IN.search(path) or not (anyhow.holds or anyhow.there):
+            where = f"at {endpoint.url_path}" if endpoint.url_path else "not exposed"
+            links, anyhow = (
+                [],
+                anyhow._replace(
+                    there=endpoint.places,
+                    message=f"{anyhow.message} Its health endpoint is {where}.",
+                    if_new="warn" if _HEALTH_PATH.search(path) and len(endpoint.places) == 1 else "ignore",
+                ),
             )
     elif _BUILT_IN.search(path):
-        yield unserved._replace(slot=("built in", *slot), there=[])
-    for link in links:
-        yield link._replace(
-            there=[*link.there[:1], *given, *link.there[1:]], if_new="ignore" if offered else link.if_new
-        )
-    yield unserved._replace(there=[*unserved.there, *given])
+        links, anyhow = [], anyhow._replace(there=[])
+    for link in (*links, anyhow):
+        there = [*link.there[:1], *service.behind(probe)[1:], *link.there[1:]]
+        yield link._replace(there=there, if_new="ignore" if offered else link.if_new)
+
+
+def _management_port(endpoint: BuiltIn, slot: tuple[str, ...], port: str, probe: Probe) -> Iterator[Link]:
+    if port.isdigit():
+        served = {endpoint.port: endpoint.places[0]} if endpoint.port.isdigit() else {port: probe}
+        claim = Claim((*slot[:-1], "port"), port, [probe], "The health check asks on")
+        yield claim.link(endpoint.url_path, served, "built in")
 
 
 def _route_links(
@@ -150,7 +147,7 @@ def _route_links(
     serving = [route for route in reached if not route.is_fallback]
     by_name = [route for route in serving if all(map(is_literal, route.segments[-1:]))]
     others = [] if by_name else [route for route in facts.derived(_health_routes) if runs(route.path)]
-    others.sort(key=lambda route: -SequenceMatcher(None, route.url, path).ratio())
+    others.sort(key=lambda route: (route.is_unmounted, -SequenceMatcher(None, route.url, path).ratio()))
     instead = f" It serves {others[0].url}." if others else ""
     nearest = (by_name or others or serving)[:1]
     if not nearest and _HEALTH_PATH.search(path):  # nobody has built it yet

@@ -46,6 +46,7 @@ def local_links(facts: Facts) -> Iterator[Link]:
     served: dict[str, Located] = {
         s.filled(port.label): port for _, s in each_service(facts) for port in s.container.published
     }
+    served |= {port: place for _, s in each_service(facts) if s.folders for port, place in s.listens.items()}
     served |= {setting.port: setting.place for setting in reversed(settings)}
     for address in wanted:
         source = address.variable or address.name or posixpath.basename(address.path)

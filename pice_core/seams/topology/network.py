@@ -96,7 +96,7 @@ def _own_ports(stack: Stack, service: Service) -> Iterator[Link]:
     ]
     for user, ports in claims:
         for port in ports:
-            if (number := service.filled(port.text)).isdigit():
+            if (number := service.port_in(port)).isdigit():
                 slot = slot_of(stack, service, "traefik" if port.label == "traefik" else user.rpartition(" ")[2])
                 yield from claim_links(Claim(slot, number, service.behind(port), user), service)
     for reach in service.addresses:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pice_core.seams.deployment.images import image_name
 from pice_core.seams.deployment.needs import is_job, is_store, may_use, vocabulary
 from pice_core.seams.deployment.reaches import Reach
 from pice_core.seams.deployment.services import Service
@@ -31,16 +32,20 @@ def _awaited(stack: Stack, service: Service) -> dict[str, bool]:
     return found
 
 
-def _poll(service: Service, target: Service, host: str) -> Located | None:
+def _poll(service: Service, target: Service, hosts: list[str]) -> Located | None:
     """The place where the service itself waits for the other: an entry script or an init container."""
     steps = [(command.text, command) for command in service.commands if WAITS.search(command.text)]
-    places: list[tuple[str, Located]] = [*steps, (service.container.waits, service.container)]
+    places: list[tuple[str, Located]] = [*steps]
+    if init := service.container.waits:
+        places.append((service.filled(init.text), init))
     spoken_of = vocabulary(target) if is_store(target) else set()
+    if listed := service.env.get("WAIT_HOSTS"):
+        places.append((service.value(listed.name), listed))
     for text, place in places:
-        if re.search(rf"(?<![\w-]){re.escape(host)}(?![\w-])", text) or not spoken_of.isdisjoint(words(text)):
+        named = set(re.findall(r"[\w-]+", text))
+        if not (named.isdisjoint(hosts) and spoken_of.isdisjoint(words(text))):
             return place
-    listed = service.env.get("WAIT_HOSTS")
-    return listed if listed and host in service.value(listed.name) else None
+    return None
 
 
 def start_links(facts: Facts) -> Iterator[Link]:
@@ -52,11 +57,11 @@ def start_links(facts: Facts) -> Iterator[Link]:
         uses = {
             host.services[0].name: reach
             for reach in sorted(service.reaches, key=lambda reach: reach.certainty == "sure")
-            if (host := stack.hosts.get(reach.host)) and host.services
+            if (host := stack.hosts.get(reach.host)) and host.services and not reach.is_awaited
         }
         for target in stack.services:
             reach = uses.get(target.name)
-            if target is not service and (reach or stack.platform == "compose"):
+            if target is not service and (reach or stack.platform == "compose" or is_store(target)):
                 yield from _waits(stack, service, target, reach, awaited)
 
 
@@ -67,14 +72,20 @@ def _waits(
     if not (reach or entry) and target.name in awaited:  # only on the way to another service
         return
     runs_once = is_job(target) or not (target.known or target.probes or target.exposes or target.container.published)
-    is_assumed = not reach and may_use(service, target)
-    poll = _poll(service, target, reach.host if reach else target.name) if reach or is_assumed else None
+    is_assumed = not reach and (may_use(service, target) or target.name in {each.host for each in service.reaches})
+    poll = (
+        _poll(service, target, [name for name, host in stack.hosts.items() if target in host.services])
+        if reach or is_assumed
+        else None
+    )
     # Someone else's image that is given no address, such as a database's console, may connect only on demand.
     is_needed = is_store(target) and bool(reach or (is_assumed and (service.folders or is_job(service))))
     is_new_risk = is_store(target) and reach and reach.certainty == "sure" and stack.platform == "compose"
     started = Link(
         # A wait that goes along with the address is a use that has ended.
-        slot_of(stack, service, "addressed" if reach else "assumed", target.name),
+        slot_of(
+            stack, service, target.name, f"addressed {image_name(target.image)}" if reach else f"assumed {target.name}"
+        ),
         "started",
         bool(poll) or target.name in awaited,
         entry or service.container,
