@@ -29,6 +29,7 @@ _PARTS = (
     "The change was read in {parts} parts. In place of the diff you get the notes on each. Score each "
     "criterion on all of them: a violation in any part counts, and so does evidence that no part holds."
 )
+_FENCED = re.compile(r"^```(?:json)?\s*\n(.*)\n```\s*$", re.S | re.M | re.I)
 
 
 def _object(**properties: object) -> dict[str, Any]:
@@ -87,10 +88,22 @@ def user_prompt(request: EvaluateCreate) -> str:
 
 def read_answer(answer: object) -> Grade:
     """A model's answer, as text or as parsed JSON. One that does not fit gives a grade with no scores."""
+    if not answer:
+        return Grade(summary="the answer was empty")
     try:
         if isinstance(answer, str):
-            fenced = re.search(r"^```(?:json)?\s*\n(.*)\n```\s*$", answer, re.S | re.M | re.I)
+            fenced = _FENCED.search(answer)
             answer = msgspec.json.decode(fenced[1] if fenced else answer)
+        _lower_severities(answer)
         return msgspec.structs.replace(msgspec.convert(answer, Grade), usage=None)
     except (msgspec.DecodeError, msgspec.ValidationError, RecursionError) as error:
         return Grade(summary=f"the answer was not the JSON asked for ({error})")
+
+
+def _lower_severities(answer: object) -> None:
+    """Anthropic holds an answer to the schema in all but the case of an enum's values."""
+    match answer:
+        case {"challenges": list(challenges)}:
+            for challenge in challenges:
+                if isinstance(challenge, dict) and isinstance(challenge.get("severity"), str):
+                    challenge["severity"] = challenge["severity"].lower()

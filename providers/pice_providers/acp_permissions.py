@@ -42,7 +42,9 @@ def described(call: dict[str, Any]) -> str:
 
 
 def _paths(call: dict[str, Any]) -> list[str]:
-    return [str(place.get("path")) for place in call.get("locations") or []]
+    """An agent may name a file as a location, in a diff, or both."""
+    diffs = [part for part in call.get("content") or [] if part.get("type") == "diff"]
+    return list(dict.fromkeys(str(place.get("path")) for place in [*(call.get("locations") or []), *diffs]))
 
 
 def _subject(call: dict[str, Any]) -> object:

@@ -29,9 +29,14 @@ class _Usage(msgspec.Struct):
     cache_creation_input_tokens: int | None = None
 
 
+class _StopDetails(msgspec.Struct):
+    explanation: str | None = None
+
+
 class _Message(msgspec.Struct):
     content: list[_Block]
     stop_reason: str | None = None
+    stop_details: _StopDetails | None = None
     usage: _Usage | None = None
 
 
@@ -50,6 +55,7 @@ class Anthropic(ApiGrader):
         return _ALIASES.get(name, name)
 
     def headers(self, key: str | None) -> dict[str, str]:
+        """As Claude Code sends them, so that any gateway which serves it serves this too."""
         return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
 
     def body(self, request: wire.EvaluateCreate, effort: str | None) -> dict[str, Any]:
@@ -67,14 +73,15 @@ class Anthropic(ApiGrader):
         text, tokens = "".join(block.text for block in message.content), None
         if usage := message.usage:
             read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
-            tokens = Tokens(usage.input_tokens + read + written, read, written, usage.output_tokens)
+            tokens = Tokens.of_parts(usage.input_tokens, read, written, usage.output_tokens)
         match message.stop_reason:
             case "end_turn" | None:
                 return Answer(text, tokens)
             case "max_tokens" | "model_context_window_exceeded":
                 return Answer(text, tokens, cut_short(self.output_limit(request)))
             case "refusal":
-                return Answer(text, tokens, "the model refused to grade this")
+                why = message.stop_details and message.stop_details.explanation
+                return Answer(text, tokens, f"the model refused to grade this: {why or 'it gave no reason'}")
         return Answer(text, tokens, f"the model stopped early ({message.stop_reason})")
 
 

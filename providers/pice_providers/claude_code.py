@@ -17,7 +17,7 @@ from pice_core.protocol.tables import Table
 from pice_providers import claude_settings
 from pice_providers.claude_turn import ClaudeTurn
 from pice_providers.pricing import Prices, Tokens
-from pice_providers.programs import Program, is_boxed, parsed, scratch, version_check
+from pice_providers.programs import SANDBOX_WORKS, Program, is_boxed, scratch, version_check
 from pice_providers.server import Backend, Identity, Stream, at_host, serve
 
 TESTED_VERSION = "2.1.358"
@@ -52,9 +52,8 @@ class ClaudeCode(Backend):
             hint = f"pice was tested with {TESTED_VERSION}; `claude update` gets the newest."
             raise RpcError(Code.FAILED, f"`claude auth status` failed: {status.complaint}", hint=hint)
         if not login.get("loggedIn"):
-            raise RpcError(
-                Code.AUTHENTICATION, "not logged in", hint="Run `claude auth login`, or set ANTHROPIC_API_KEY."
-            )
+            hint = "Run `claude auth login`, or set ANTHROPIC_API_KEY."
+            raise RpcError(Code.AUTHENTICATION, "not logged in", hint=hint)
         self._login_renews = login.get("authMethod") in ("claude.ai", "api_key_helper")
         self._billing = self._payer(login) + at_host(self._variables.get("ANTHROPIC_BASE_URL"))
         return Identity(self._version, self._billing)
@@ -72,7 +71,7 @@ class ClaudeCode(Backend):
         return next((f"the token in {name}" for name in tokens), "your Claude Code login")
 
     async def diagnose(self) -> list[wire.Check]:
-        sandbox = wire.Check(name="sandbox", status="ok", detail="the implementer's commands are confined")
+        sandbox = SANDBOX_WORKS
         if problem := self._sandbox_problem:
             detail = f"{problem}, so the implementer can edit, but run only the contract's commands"
             sandbox = wire.Check(name="sandbox", status="warn", detail=detail, hint=_SANDBOX_REMEDY)
@@ -90,10 +89,9 @@ class ClaudeCode(Backend):
             args += [*_IMPLEMENTER, "--append-system-prompt", "\n".join([_UNSANDBOXED_NOTE, *session.commands])]
         else:
             args += [*_IMPLEMENTER, "--append-system-prompt", _SANDBOXED_NOTE]
+        settings = claude_settings.for_agent(root, session.commands, sandboxed=self.is_sandboxed)
         with scratch() as folder:
-            args += _settings_flag(
-                folder, claude_settings.for_agent(root, session.commands, sandboxed=self.is_sandboxed)
-            )
+            args += _settings_flag(folder, settings)
             # With tasks in the background, a result would not be the end of the turn.
             env = self._env | {
                 "CLAUDE_ENV_FILE": self._key_remover(folder),
@@ -102,9 +100,7 @@ class ClaudeCode(Backend):
             await self._program.run(turn, args, root, env, _user_message(message))
         return turn.work_result(await self._usage(turn))
 
-    async def price(self, request: wire.EvaluateCreate) -> wire.Price:
-        if not request.quote_only:
-            return wire.Price()
+    async def quote(self, request: wire.EvaluateCreate) -> wire.Price:
         if request.model not in self._models:
             self._models[request.model] = asyncio.create_task(self._full_name(request.model))
         return await self._prices.quote(await self._models[request.model], request, self._prices.output_limit(request))
@@ -117,12 +113,8 @@ class ClaudeCode(Backend):
     async def grade(self, request: wire.EvaluateCreate) -> wire.Grade:
         turn = self._turn(None)
         args = [*_HEADLESS, *_ISOLATED, *self._model_flag(request.model)]
-        args += [
-            "--system-prompt",
-            grading.system_prompt(),
-            "--json-schema",
-            msgspec.json.encode(grading.SCHEMA).decode(),
-        ]
+        args += ["--system-prompt", grading.system_prompt()]
+        args += ["--json-schema", msgspec.json.encode(grading.SCHEMA).decode()]
         args += ["--effort", request.wanted_effort] if request.wanted_effort else []
         own = {
             "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
@@ -151,8 +143,8 @@ class ClaudeCode(Backend):
         with scratch() as folder:
             args = [*_HEADLESS, *_ISOLATED, *self._model_flag(model), *_settings_flag(folder, self._connection)]
             printed = await self._program.probe(*args, stdin=msgspec.json.encode(question) + b"\n", env=self._env)
-        for line in printed.out.split("\n"):
-            match parsed(line):
+        for event in printed.json_lines():
+            match event:
                 case {"response": {"response": {"applied": {"model": str(name)}}}}:
                     return name.removesuffix("[1m]")
         return model

@@ -4,12 +4,13 @@ import time
 from typing import Any
 
 from pice_core.protocol.framing import Code, RpcError
-from pice_providers.failures import vendor_failure
+from pice_providers.failures import NoAnswer, limit_reached, vendor_failure
 from pice_providers.pricing import Tokens
-from pice_providers.programs import Turn
 from pice_providers.server import Stream
+from pice_providers.turn import Turn
 
 _LONG_WAIT_SECS = 60.0  # asked to wait longer than this, Claude Code gives up without saying how long
+_TOKEN_KEYS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "outputTokens")
 
 
 class ClaudeTurn(Turn):
@@ -37,6 +38,8 @@ class ClaudeTurn(Turn):
                 self._may_renew = False  # its token may just have expired, and the next try has a new one
             case {"type": "system", "subtype": "api_retry"}:
                 self._hear_retry(event)
+            case {"type": "system", "subtype": "model_fallback", "content": str(notice)}:
+                self.overhear(notice)
             case {"type": "result"}:
                 self._hear_result(event)
 
@@ -55,29 +58,28 @@ class ClaudeTurn(Turn):
 
     def _hear_result(self, result: dict[str, Any]) -> None:
         models = list(result.get("modelUsage", {}).values())  # unlike `usage`, this counts subagents too
-        fresh, read, written, output = (
-            sum(model.get(key, 0) for model in models)
-            for key in ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "outputTokens")
-        )
-        self.tokens = Tokens(fresh + read + written, read, written, output)
+        self.tokens = Tokens.of_parts(*(sum(model.get(key, 0) for model in models) for key in _TOKEN_KEYS))
         if all(model.get("costBasis") != "unknown" for model in models):  # else its figure is another model's price
             self.cost_usd = result.get("total_cost_usd")
         for denial in result.get("permission_denials", []):
             given = denial.get("tool_input", {})
-            self.denied.append(
-                f"{denial.get('tool_name')} {given.get('file_path') or given.get('command', '')}".strip()
-            )
+            subject = given.get("file_path") or given.get("command", "")
+            self.denied.append(f"{denial.get('tool_name')} {subject}".strip())
         self.answer = result.get("structured_output") or result.get("result")
         self.end(self._failure_of(result))
 
     def _failure_of(self, result: dict[str, Any]) -> RpcError | None:
-        if result.get("is_error") is False and result.get("terminal_reason", "completed") == "completed":
-            return None
-        gave_up = result.get("subtype") == "error_max_structured_output_retries"
+        if result.get("is_error") is False:  # so its text is the model's, and tells of no fault
+            reason = result.get("terminal_reason", "completed")
+            return None if reason == "completed" else RpcError(Code.FAILED, f"it stopped early ({reason})")
         said = result.get("result") or " ".join(result.get("errors", [])) or f"it stopped: {result.get('subtype')}"
-        if not self.stream and (gave_up or result.get("api_error") == "max_output_tokens"):
-            self.answer, self.why_no_answer = None, said  # no grade, but a call that was paid for
-            return None
+        match result:
+            case (
+                {"subtype": "error_max_structured_output_retries"}
+                | {"api_error": "max_output_tokens"}
+                | {"stop_reason": "refusal"}
+            ):
+                return NoAnswer(said)
         if said.startswith("Not logged in"):
             return RpcError(Code.AUTHENTICATION, said, hint=self._login_hint)
         status = result.get("api_error_status")
@@ -85,7 +87,7 @@ class ClaudeTurn(Turn):
 
     def _failure(self, status: int | None, message: str, wait: float | None) -> RpcError:
         if status == 429 and self._resets_at:
-            wait = max(self._resets_at - time.time(), 0) + 1
-        elif wait is not None and wait < 1:
+            return limit_reached(message, max(self._resets_at - time.time(), 0) + 1)
+        if wait is not None and wait < 1:
             wait = None  # a back-off of its own, which would start anew with each run: the host's grows
         return vendor_failure(status, message, self._login_hint, wait)

@@ -13,7 +13,7 @@ from pice_core.protocol.tables import Table
 from pice_providers.codex_home import CodexHome, toml_value
 from pice_providers.codex_turn import LOG_FILTER, CodexTurn
 from pice_providers.pricing import Prices
-from pice_providers.programs import PROBE_SECS, Program, is_boxed, scratch, version_check
+from pice_providers.programs import PROBE_SECS, SANDBOX_WORKS, Program, is_boxed, scratch, version_check
 from pice_providers.server import Backend, Identity, Stream, at_host, serve
 
 TESTED_VERSION = "0.177.4"
@@ -107,7 +107,7 @@ class Codex(Backend):
         return answer if answer.known or not self._home.endpoint else wire.ModelAnswer()
 
     async def diagnose(self) -> list[wire.Check]:
-        sandbox = wire.Check(name="sandbox", status="ok", detail="the implementer's commands are confined")
+        sandbox = SANDBOX_WORKS
         if problem := await self._sandbox_problem():
             sandbox = wire.Check(name="sandbox", status="fail", detail=problem, hint=_SANDBOX_REMEDY)
         return [version_check(self._version, TESTED_VERSION, _PACKAGE), sandbox]
@@ -126,9 +126,7 @@ class Codex(Backend):
             await self._program.run(turn, [*args, "-"], Path(session.working_directory), env, message.encode())
         return turn.work_result(await self._prices.usage(await self._model(session.model), turn.tokens, is_sum=True))
 
-    async def price(self, request: wire.EvaluateCreate) -> wire.Price:
-        if not request.quote_only:
-            return wire.Price()
+    async def quote(self, request: wire.EvaluateCreate) -> wire.Price:
         return await self._prices.quote(await self._model(request.model), request, self._prices.output_limit(request))
 
     async def grade(self, request: wire.EvaluateCreate) -> wire.Grade:

@@ -5,19 +5,22 @@ from datetime import datetime
 from typing import Any
 
 from pice_core.protocol.framing import RpcError
-from pice_providers.failures import vendor_failure
+from pice_providers.failures import NoAnswer, limit_reached, seconds, vendor_failure
 from pice_providers.pricing import Tokens
-from pice_providers.programs import Turn
 from pice_providers.server import Stream
+from pice_providers.turn import Turn
 
 LOG_FILTER = "error,codex_core::responses_retry=warn"  # only its log tells how long a server asked it to wait
-_LOGGED_WAIT = re.compile(r"responses_retry: .* retries=(\d+) .* delay=([\d.]+)(ms|s) .* http_status_code=429")
+_LOGGED_WAIT = re.compile(
+    r"responses_retry: .* retries=(?P<attempt>\d+) .* delay=(?P<delay>[\d.]+)(?P<unit>ms|s) .* http_status_code=429"
+)
 _LOGGED_DENIAL = re.compile(r"codex_core::tools::router: error=(patch rejected: [^;]*)")
-_RETRY = re.compile(r"Reconnecting\.\.\. (\d+)\S* \((.*)\)$", re.S)
+_RETRY = re.compile(r"Reconnecting\.\.\. (?P<attempt>\d+)\S* \((?P<cause>.*)\)$", re.S)
 _STATUS = re.compile(r"(?:unexpected status|exceeded retry limit, last status:) (\d{3})")
-_USAGE_LIMIT = re.compile(r"You.ve hit your usage limit|Selected model is at capacity|(?:stream .*?: )?[Rr]ate limit")
+_USAGE_LIMIT = re.compile(r"You.ve hit your usage limit")
 _LOST_LOGIN = re.compile(r"Your access token could not be refreshed|Missing environment variable")
-_RESET = re.compile(r"again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)")
+_INCOMPLETE = re.compile(r"Incomplete response returned, reason: (max_output_tokens|content_filter)")
+_RESET = re.compile(r"again at (?:(?P<day>\w{3} \d+)\w\w, (?P<year>\d{4}) )?(?P<time>\d+:\d\d [AP]M)")
 _RECHECK_SECS = 10.0  # a reset is given to the minute
 _NOISE = ("WARNING: proceeding, even though we could not create PATH aliases",)
 
@@ -41,7 +44,7 @@ class CodexTurn(Turn):
                 self._on_websocket &= not warning.startswith("Falling back from WebSockets")
                 self.overhear(warning)
             case {"type": "error", "message": str(message)} if retry := _RETRY.match(message):
-                self._hear_retry(retry[2], int(retry[1]))
+                self._hear_retry(retry["cause"], int(retry["attempt"]))
             case {"type": "turn.completed", "usage": dict(usage)}:
                 self.tokens = _tokens(usage)
                 self.end()
@@ -50,8 +53,8 @@ class CodexTurn(Turn):
 
     def overhear(self, line: str) -> None:
         if wait := _LOGGED_WAIT.search(line):
-            seconds = float(wait[2]) / (1000 if wait[3] == "ms" else 1)
-            self.retrying(vendor_failure(429, "the model's server answered 429", "", seconds), int(wait[1]))
+            limit = limit_reached("the model's server answered 429", seconds(wait["delay"], wait["unit"]))
+            self.retrying(limit, int(wait["attempt"]))
         elif not line.startswith(_NOISE):
             super().overhear(line)
         if denial := _LOGGED_DENIAL.search(line):
@@ -79,7 +82,9 @@ class CodexTurn(Turn):
 
     def _failure(self, message: str) -> RpcError:
         if _USAGE_LIMIT.match(message):
-            return vendor_failure(429, message, "", _seconds_to_reset(message))
+            return limit_reached(message, _seconds_to_reset(message))
+        if incomplete := _INCOMPLETE.search(message):
+            return NoAnswer(incomplete[0])
         if _LOST_LOGIN.match(message):
             return vendor_failure(401, message, self._login_hint)
         status = _STATUS.match(message)
@@ -96,6 +101,6 @@ def _seconds_to_reset(message: str) -> float | None:
     if not (found := _RESET.search(message)):
         return None
     now = datetime.now()
-    day = found[1] + found[2] if found[1] else f"{now:%b %d, %Y}"
-    reset = datetime.strptime(f"{day} {found[3]}", "%b %d, %Y %I:%M %p")
+    day = f"{found['day']}, {found['year']}" if found["day"] else f"{now:%b %d, %Y}"
+    reset = datetime.strptime(f"{day} {found['time']}", "%b %d, %Y %I:%M %p")
     return max(reset.timestamp() - now.timestamp(), _RECHECK_SECS)

@@ -1,6 +1,7 @@
 """A grader on OpenAI's Chat Completions API, which llama.cpp, Ollama and vLLM serve too."""
 
 import copy
+import os
 import re
 from typing import Annotated, Any
 
@@ -12,6 +13,8 @@ from pice_providers.pricing import Tokens
 from pice_providers.server import serve
 
 _OPENAI_MODEL = re.compile(r"gpt-\d|o\d")
+# Whom a key bills, where it belongs to several.
+_PAYERS = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 _SMALL_OUTPUT_TOKENS = 8_000  # some servers refuse a limit that would not fit in the model's context
 _MOST_CHARS_A_TOKEN = 7
 _MOST_CHARS = 600
@@ -31,6 +34,7 @@ class _Choice(msgspec.Struct):
 
 class _Details(msgspec.Struct):
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
 
 
 class _Usage(msgspec.Struct):
@@ -66,7 +70,11 @@ class OpenAI(ApiGrader):
         return self.prices.output_limit(request, _SMALL_OUTPUT_TOKENS)
 
     def headers(self, key: str | None) -> dict[str, str]:
-        return {"authorization": f"Bearer {key}"} if key else {}
+        if not key:
+            return {}
+        is_openais_key = self.table.api_key_env in (None, "OPENAI_API_KEY")
+        payers = {header: value for header, name in _PAYERS.items() if (value := os.environ.get(name, "").strip())}
+        return {"authorization": f"Bearer {key}"} | (payers if is_openais_key else {})
 
     def body(self, request: wire.EvaluateCreate, effort: str | None) -> dict[str, Any]:
         # OpenAI's newer models refuse the old name of the limit, and Ollama ignores the new one.
@@ -89,8 +97,9 @@ class OpenAI(ApiGrader):
         completion = msgspec.json.decode(response, type=_Completion)
         choice, tokens, flaw = completion.choices[0], None, None
         if usage := completion.usage:
-            cached = (usage.prompt_tokens_details or _Details()).cached_tokens or 0
-            tokens = Tokens(input=usage.prompt_tokens, cache_read=cached, output=usage.completion_tokens)
+            details = usage.prompt_tokens_details or _Details()
+            read, written = details.cached_tokens or 0, details.cache_write_tokens or 0
+            tokens = Tokens(usage.prompt_tokens, read, written, usage.completion_tokens)
         if choice.message.refusal or choice.finish_reason == "content_filter":
             flaw = f"the model refused to grade this: {choice.message.refusal or 'content filter'}"
         elif tokens and completion.system_fingerprint == "fp_ollama" and _was_cut(request, tokens):
@@ -116,9 +125,8 @@ def _bounded_schema(request: wire.EvaluateCreate) -> dict[str, Any]:
 
 def _was_cut(request: wire.EvaluateCreate, tokens: Tokens) -> bool:
     """Ollama drops what does not fit, and answers as if it had read it. It then counts its context's round size."""
-    return tokens.input % 1024 == 0 or tokens.input * _MOST_CHARS_A_TOKEN < len(
-        " ".join(grading.user_prompt(request).split())
-    )
+    chars_sent = len(" ".join(grading.user_prompt(request).split()))
+    return tokens.input % 1024 == 0 or tokens.input * _MOST_CHARS_A_TOKEN < chars_sent
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -11,69 +10,17 @@ import msgspec
 from pice_core.protocol import grading, wire
 from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.tables import Table
-from pice_providers.failures import vendor_failure
-from pice_providers.pricing import Prices, Tokens
-from pice_providers.programs import Program, Turn, parsed, scratch, version_check
+from pice_providers.pi_turn import LOGIN_HINT, PiTurn
+from pice_providers.pricing import Prices
+from pice_providers.programs import Program, scratch, version_check
 from pice_providers.server import Backend, Identity, Stream, at_host, serve
 
 TESTED_VERSION = "1.11.0"
 _PACKAGE = "@earendil-works/pi-coding-agent"
-_LOGIN_HINT = "Run `pi` and type /login, or set a model vendor's API key."
 _AGENT = ("--no-approve", "--no-context-files")  # a project's extensions do not run, and AGENTS.md is in the prompt
 _INERT = (*_AGENT, "--no-extensions", "--no-mcp", "--no-prompt-templates")
 _PLANNER = (*_INERT, "--tools", "read,grep,find,ls")
 _ISOLATED = (*_INERT, "--no-tools", "--no-skills", "--no-session", "--append-system-prompt", "")
-_STATUS = re.compile(r"(?:[\w ]+ error \()?(\d{3})\b")
-_USAGE_LIMIT = re.compile(r"You have hit your .*usage limit(?:.* in ~(\d+) min)?")
-
-
-class PiTurn(Turn):
-    def __init__(self, stream: Stream | None):
-        super().__init__(stream)
-        self.cost_usd = 0.0
-        self.model: str | None = None
-        self._last: dict[str, Any] = {}
-
-    def hear(self, event: object) -> None:
-        match event:
-            case {"type": "message_update", "assistantMessageEvent": {"type": "text_delta", "delta": str(text)}}:
-                self.say(text)
-            case {"type": "message_update", "assistantMessageEvent": {"type": "text_end"}}:
-                self.say("\n")
-            case {"type": "tool_execution_start", "toolName": str(name), "args": given}:
-                self.use(name, given)
-            case {"type": "message_end", "message": {"role": "assistant"} as message}:
-                self._hear_message(message)
-            case {"type": "auto_retry_start", "errorMessage": str(said), "attempt": int(attempt)}:
-                self.retrying(_failure(said), attempt)
-            case {"type": "agent_settled"}:
-                self._settle()
-
-    def _hear_message(self, message: Any) -> None:
-        self._last, self.model, usage = message, message.get("model"), message.get("usage", {})
-        fresh, read, written, output = (usage.get(key, 0) for key in ("input", "cacheRead", "cacheWrite", "output"))
-        more = Tokens(fresh + read + written, read, written, output)
-        self.tokens = Tokens(*map(sum, zip(self.tokens or Tokens(), more, strict=True)))
-        self.cost_usd += usage.get("cost", {}).get("total", 0)
-
-    def _settle(self) -> None:
-        """pi exits with 0 whatever happened, so the last message's stop reason alone tells."""
-        reason = self._last.get("stopReason")
-        said = self._last.get("errorMessage") or f"it stopped early ({reason})"
-        if reason == "stop":
-            self.answer = "".join(block.get("text", "") for block in self._last.get("content", []))
-        elif reason == "length" and not self.stream:
-            self.why_no_answer = "the answer was cut short"
-        else:
-            self.end(_failure(said))
-        self.end()
-
-
-def _failure(said: str) -> RpcError:
-    if limit := _USAGE_LIMIT.match(said):
-        return vendor_failure(429, said, "", max(int(limit[1]), 1) * 60 if limit[1] else None)
-    status = _STATUS.match(said)
-    return vendor_failure(int(status[1]) if status else None, said, _LOGIN_HINT)
 
 
 class Pi(Backend):
@@ -85,7 +32,7 @@ class Pi(Backend):
         self._version = await self._program.version()
         default = await model
         if default["provider"] == "unknown":
-            raise RpcError(Code.AUTHENTICATION, "not logged in", hint=_LOGIN_HINT)
+            raise RpcError(Code.AUTHENTICATION, "not logged in", hint=LOGIN_HINT)
         self._prices = Prices(self._table, default["provider"])
         return Identity(self._version, f"pi's login for {default['provider']}{at_host(default.get('baseUrl'))}")
 
@@ -95,8 +42,8 @@ class Pi(Backend):
         async def ask() -> dict[str, Any]:
             args = ["--mode", "rpc", *_AGENT, "--no-mcp", "--no-tools", "--no-session", *self._model_flag(asked)]
             printed = await self._program.probe(*args, stdin=b'{"type": "get_state"}\n')
-            for line in printed.out.split("\n"):
-                match parsed(line):
+            for event in printed.json_lines():
+                match event:
                     case {"command": "get_state", "data": {"model": dict(model)}}:
                         return model
             raise RpcError(Code.MODEL_UNAVAILABLE, printed.complaint, hint="`pi --list-models` shows its models.")
@@ -126,9 +73,7 @@ class Pi(Backend):
         await self._program.run(turn, args, Path(session.working_directory), os.environ, message.encode())
         return turn.work_result(await self._usage(turn))
 
-    async def price(self, request: wire.EvaluateCreate) -> wire.Price:
-        if not request.quote_only:
-            return wire.Price()
+    async def quote(self, request: wire.EvaluateCreate) -> wire.Price:
         model, prices = await self._model(request.model), self._prices
         if not prices.are_own and (cost := model.get("cost", {})).get("output"):
             prices = Prices(Table(input_usd_per_mtok=cost["input"], output_usd_per_mtok=cost["output"]), "")
@@ -136,14 +81,8 @@ class Pi(Backend):
 
     async def grade(self, request: wire.EvaluateCreate) -> wire.Grade:
         turn = PiTurn(None)
-        args = [
-            "--mode",
-            "json",
-            *_ISOLATED,
-            "--system-prompt",
-            grading.system_prompt(),
-            *self._model_flag(request.model),
-        ]
+        args = ["--mode", "json", *_ISOLATED, "--system-prompt", grading.system_prompt()]
+        args += self._model_flag(request.model)
         args += ["--thinking", request.wanted_effort] if request.wanted_effort else []
         with scratch() as empty:
             await self._program.run(turn, args, empty, os.environ, grading.user_prompt(request).encode())

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pice_core.protocol import grading, wire
@@ -20,6 +21,15 @@ class Tokens(NamedTuple):
     cache_read: int = 0
     cache_write: int = 0
     output: int = 0
+
+    @classmethod
+    def of_parts(cls, fresh: int, cache_read: int, cache_write: int, output: int) -> "Tokens":
+        """For those who count cached input apart from the rest."""
+        return cls(fresh + cache_read + cache_write, cache_read, cache_write, output)
+
+    @classmethod
+    def total(cls, each: Iterable["Tokens"]) -> "Tokens":
+        return cls(*map(sum, zip(*each, strict=True)))
 
 
 class Prices:
@@ -49,7 +59,8 @@ class Prices:
 
     async def quote(self, model: str | None, request: wire.EvaluateCreate, output_limit: int) -> wire.Price:
         size = len((grading.system_prompt() + grading.user_prompt(request)).encode())
-        most = Tokens(input=size // _BYTES_A_TOKEN + _PREAMBLE_TOKENS, output=output_limit)
+        most_input = size // _BYTES_A_TOKEN + _PREAMBLE_TOKENS
+        most = Tokens(input=most_input, cache_write=most_input, output=output_limit)  # the dearest kind of input
         return wire.Price(max_cost_usd=await self.cost(model, most))
 
     async def usage(self, model: str | None, tokens: Tokens | None, *, is_sum: bool = False) -> wire.CallUsage:

@@ -5,9 +5,7 @@ import contextlib
 import os
 import re
 import shutil
-import sys
 import tempfile
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,15 +13,14 @@ from typing import Any, NamedTuple
 import msgspec
 
 from pice_core.processes import Child
-from pice_core.protocol import grading, wire
+from pice_core.protocol import wire
 from pice_core.protocol.framing import Code, RpcError, read_lines
-from pice_providers.pricing import Tokens
-from pice_providers.server import Stream
+from pice_providers.turn import Turn
 
 PROBE_SECS = 20.0
 _EXIT_SECS = 2
-_MAX_IDLE_RETRIES = 3
 _MAX_STDERR_LINE = 2**14
+SANDBOX_WORKS = wire.Check(name="sandbox", status="ok", detail="the implementer's commands are confined")
 
 
 def is_boxed() -> bool:
@@ -38,69 +35,6 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-class Turn:
-    """What one run of a program has said so far. A grader's has no stream."""
-
-    def __init__(self, stream: Stream | None):
-        self.stream = stream
-        self.answer: object = None
-        self.why_no_answer = "the answer was empty"
-        self.tokens: Tokens | None = None
-        self.denied: list[str] = []
-        self.has_used_tools = False
-        self.failure: RpcError | None = None
-        self.over = asyncio.Event()
-        self.last_words: deque[str] = deque(maxlen=4)
-
-    async def begin(self, child: Child, prompt: bytes) -> None:
-        await _feed(child, prompt)
-
-    def hear(self, event: object) -> None:
-        """One line of stdout, parsed. Unknown events are ignored."""
-        raise NotImplementedError
-
-    def overhear(self, line: str) -> None:
-        """One line of stderr, which goes on to the log."""
-        self.last_words.append(line)
-        print(line, file=sys.stderr)
-
-    def say(self, text: str) -> None:
-        if self.stream:
-            self.stream.text(text)
-
-    def use(self, tool: str, given: object) -> None:
-        if self.stream:
-            self.has_used_tools = True
-            self.stream.tool(tool, given)
-
-    def end(self, failure: RpcError | None = None) -> None:
-        if not self.over.is_set():
-            self.failure = failure
-            self.over.set()
-
-    def retrying(self, failure: RpcError, attempt: int) -> None:
-        """Left alone, a program retries for minutes in silence. It may, where stopping would lose its work so far."""
-        is_worth_it = self.has_used_tools or (failure.code == Code.FAILED and attempt <= _MAX_IDLE_RETRIES)
-        if is_worth_it and failure.code != Code.AUTHENTICATION:
-            print(f"{failure.message}; trying again ({attempt})", file=sys.stderr)
-        else:
-            self.end(failure)
-
-    def work_result(self, usage: wire.CallUsage) -> wire.WorkResult:
-        """Raises the turn's failure, once the host knows what it cost."""
-        if self.failure:
-            if self.stream and (self.has_used_tools or usage.input_tokens):
-                self.stream.complete(wire.WorkResult(usage=usage))
-            raise self.failure
-        return wire.WorkResult(final_text=str(self.answer or ""), usage=usage, denied=list(dict.fromkeys(self.denied)))
-
-    def grade(self, usage: wire.CallUsage) -> wire.Grade:
-        if self.failure:
-            raise self.failure
-        grade = grading.read_answer(self.answer) if self.answer else wire.Grade(summary=self.why_no_answer)
-        return msgspec.structs.replace(grade, usage=usage)
-
-
 class Printed(NamedTuple):
     code: int
     out: str
@@ -113,6 +47,9 @@ class Printed(NamedTuple):
 
     def json(self) -> Any:
         return parsed(self.out)
+
+    def json_lines(self) -> Iterator[Any]:
+        return map(parsed, self.out.split("\n"))
 
 
 def parsed(text: str) -> Any:
@@ -144,7 +81,8 @@ class Program:
         child = await self._start(args, Path.cwd(), env)
         try:
             async with asyncio.timeout(self._probe_secs):
-                await _feed(child, stdin)
+                await child.write(stdin)
+                child.close_stdin()
                 out, err, code = await asyncio.gather(child.stdout.read(), child.stderr.read(), child.wait())
         except TimeoutError as error:
             message = f"`{self._name} {' '.join(args)[:40]}` gave no answer in {self._probe_secs:g} s"
@@ -189,11 +127,6 @@ def version_check(found: str, tested: str, package: str) -> wire.Check:
         return wire.Check(name="version", status="ok", detail=found)
     hint = f"If it misbehaves: `npm install -g {package}@{tested}`."
     return wire.Check(name="version", status="warn", detail=f"{found}; pice was tested with {tested}", hint=hint)
-
-
-async def _feed(child: Child, data: bytes) -> None:
-    await child.write(data)
-    child.close_stdin()
 
 
 async def _read_events(child: Child, turn: Turn) -> None:

@@ -15,6 +15,8 @@ from pice_core.processes import cancel_on_termination, reader_of
 from pice_core.protocol import framing, wire
 from pice_core.protocol.framing import Code, Frame, RpcError
 
+_CHUNK_CHARS = 2**16
+
 
 class Identity(NamedTuple):
     version: str
@@ -39,17 +41,13 @@ class Stream:
         self._session_id = session_id
 
     def text(self, text: str) -> None:
-        for start in range(0, len(text), 2**16):
-            _send(
-                method="response/chunk",
-                params=wire.Chunk(session_id=self._session_id, text=text[start : start + 2**16]),
-            )
+        for start in range(0, len(text), _CHUNK_CHARS):
+            chunk = wire.Chunk(session_id=self._session_id, text=text[start : start + _CHUNK_CHARS])
+            _send(method="response/chunk", params=chunk)
 
     def tool(self, name: str, given: object) -> None:
-        _send(
-            method="response/tool_use",
-            params=wire.ToolUse(session_id=self._session_id, tool_name=name, tool_input=given),
-        )
+        use = wire.ToolUse(session_id=self._session_id, tool_name=name, tool_input=given)
+        _send(method="response/tool_use", params=use)
 
     def complete(self, result: wire.WorkResult) -> None:
         """The server calls this. A backend does so itself only to report the usage of a turn that failed."""
@@ -81,7 +79,11 @@ class Backend:
         raise RpcError(Code.UNKNOWN_METHOD, "this provider only grades")
 
     async def price(self, request: wire.EvaluateCreate) -> wire.Price:
-        """Called for every grade, so anything slow belongs behind `request.quote_only`."""
+        """Called for every grade. Only a backend that knows the exact cost beforehand overrides it."""
+        return await self.quote(request) if request.quote_only else wire.Price()
+
+    async def quote(self, request: wire.EvaluateCreate) -> wire.Price:
+        """The most that the grade could cost. Called only under a budget, so it may be slow."""
         return wire.Price()
 
     async def grade(self, request: wire.EvaluateCreate) -> wire.Grade:
@@ -130,18 +132,7 @@ class _Server:
 
     async def _handle(self, method: str | None, params: object) -> object:
         if method == "initialize":
-            backend = self._make_backend(msgspec.convert(params or {"config": {}}, wire.Initialize).config)
-            identity = await backend.start()
-            self._backend = backend
-            capabilities = wire.Capabilities(
-                workflow=backend.can_work,
-                evaluation=backend.can_grade,
-                cost_telemetry=True,
-                concurrent_sessions=True,
-                diagnostics=True,
-                sandboxed=backend.is_sandboxed,
-            )
-            return wire.Initialized(capabilities=capabilities, version=identity.version, billing=identity.billing)
+            return await self._initialize(msgspec.convert(params or {"config": {}}, wire.Initialize))
         if self._backend is None:
             raise RpcError(Code.FAILED, "not initialized")
         match method:
@@ -167,6 +158,20 @@ class _Server:
                     await asyncio.wait([task])
                 return None
         raise RpcError(Code.UNKNOWN_METHOD, f"unknown method {method}")
+
+    async def _initialize(self, params: wire.Initialize) -> wire.Initialized:
+        backend = self._make_backend(params.config)
+        identity = await backend.start()
+        self._backend = backend
+        capabilities = wire.Capabilities(
+            workflow=backend.can_work,
+            evaluation=backend.can_grade,
+            cost_telemetry=True,
+            concurrent_sessions=True,
+            diagnostics=True,
+            sandboxed=backend.is_sandboxed,
+        )
+        return wire.Initialized(capabilities=capabilities, version=identity.version, billing=identity.billing)
 
     def _open(self, session: wire.SessionCreate | wire.EvaluateCreate) -> str:
         session_id = f"s{next(self._ids)}"

@@ -1,5 +1,7 @@
 """The real opencode over the Agent Client Protocol, and the rules for what an agent asks."""
 
+import json
+
 import pytest
 
 from pice_core.protocol.wire import SessionCreate
@@ -7,6 +9,8 @@ from pice_providers.acp_permissions import described, is_allowed
 from tests.providers.test_working import COMMAND, RIGHT, TEST
 from tests.support.agents import real_agents, run, say, text_of, write
 from tests.support.sandbox import PLAN, criterion, plan_text
+
+CACHED = {"cachedReadTokens": 20, "thoughtTokens": 5, "totalTokens": 135}
 
 
 @pytest.fixture
@@ -40,12 +44,60 @@ def test_another_command_waits_at_a_gate_and_runs_once_approved(cart, opencode):
     assert (cart.root / "installed").exists()
 
 
+def stand_in(box, *replies, **table):
+    """An agent that answers each request with the next list of frames."""
+    frames = ([json.dumps({"jsonrpc": "2.0", **frame}) for frame in reply] for reply in replies)
+    lines = ["read line; " + "; ".join(f"echo '{frame}'" for frame in reply) for reply in frames]
+    box.program("other", "\n".join([*lines, "cat >/dev/null"]))
+    box.configure(provider={"name": "other"}, providers={"other": {"use": "acp", "agent": ["other"], **table}})
+
+
 def test_an_agent_that_is_not_logged_in_says_so(cart):
-    refusal = '{"jsonrpc": "2.0", "id": "initialize", "error": {"code": -32000, "message": "Authentication required"}}'
-    cart.program("other", f"read line; echo '{refusal}'; cat >/dev/null")
-    cart.configure(provider={"name": "other"}, providers={"other": {"use": "acp", "agent": ["other"]}})
+    stand_in(cart, [{"id": "initialize", "error": {"code": -32000, "message": "Authentication required"}}])
     result = cart.pice("plan", "Round")
     assert (result["status"], result["hint"]) == ("authentication-failed", "Log in to other.")
+
+
+def test_an_agent_of_another_protocol_version_is_refused(cart):
+    stand_in(cart, [{"id": "initialize", "result": {"protocolVersion": 2}}])
+    assert "speaks version 2" in cart.pice("plan", "Round")["error"]
+
+
+@pytest.mark.parametrize(
+    ("update", "ending"),
+    [
+        ({"cumulativeUsage": {"inputTokens": 120, "outputTokens": 15} | CACHED}, {}),
+        ({}, {"usage": {"inputTokens": 120, "outputTokens": 15} | CACHED}),
+        ({}, {"usage": {"inputTokens": 100, "outputTokens": 10} | CACHED}),
+    ],
+    ids=["running total", "as specified", "as opencode counts"],
+)
+def test_cached_and_thought_tokens_count_once(cart, update, ending):
+    used = {"method": "session/update", "params": {"update": {"sessionUpdate": "usage_update", **update}}}
+    stand_in(
+        cart,
+        [{"id": "initialize", "result": {"protocolVersion": 1}}],
+        [{"id": "session/new", "result": {"sessionId": "s", "configOptions": None}}],
+        [{"id": "session/set_config_option", "result": {}}],
+        [used, {"id": "session/prompt", "result": {"stopReason": "end_turn", **ending}}],
+        model="m",
+    )
+    cart.write({PLAN: plan_text()})
+    cart.pice("execute", PLAN)
+    usage = cart.pice("status", "totals")["usage"]
+    assert (usage["input_tokens"], usage["output_tokens"]) == (120, 15)
+
+
+def test_doctor_knows_the_tested_opencode_and_no_other_agent(cart, opencode):
+    def version_status():
+        checks = cart.pice("doctor")["providers"][0]["checks"]
+        return next(check["status"] for check in checks if check["name"] == "version")
+
+    assert version_status() == "ok"
+    cart.program("opencode", "echo 9.9.9")
+    assert version_status() == "warn"
+    stand_in(cart)
+    assert version_status() == "warn"
 
 
 def edit(*paths):
@@ -65,6 +117,8 @@ def execute(command):
         (edit(".git/hooks/pre-commit"), False),
         (edit("opencode.json"), False),
         (edit(), False),
+        (edit() | {"content": [{"type": "diff", "path": "a.py"}]}, True),
+        (edit("a.py") | {"content": [{"type": "diff", "path": "../b.py"}]}, False),
         (execute("pytest"), True),
         (execute("pytest; rm -r data"), False),
         (execute("make " + "x" * 3000), True),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import time
 from email.utils import formatdate
 
@@ -10,15 +11,16 @@ import pytest
 from pice_core.protocol import grading, wire
 from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.tables import Table
-from pice_providers import api
+from pice_providers import api_client
 from pice_providers.anthropic import Anthropic
 from pice_providers.openai import OpenAI
 from pice_providers.pricing import Prices, Tokens
-from tests.support.agents import real_agents, say, scores
+from tests.support.agents import fault, real_agents, say, scores
 from tests.support.sandbox import PLAN, plan_text
 
 KEY = "dummy-vendor-key"
 REQUEST = {"contract": {"criteria": [{"name": "Rounds"}]}, "diff": "+x = 1\n", "claude_md": ""}
+GOOD = json.dumps({"scores": [{"name": "Rounds", "score": 10}]})
 each_vendor = pytest.mark.parametrize("vendor", [Anthropic, OpenAI])
 
 
@@ -29,7 +31,7 @@ def server(cart, monkeypatch):
         url = agents.model.url
         cart.env |= {"ANTHROPIC_BASE_URL": url, "OPENAI_BASE_URL": f"{url}/v1"}
         monkeypatch.setattr(os, "environ", cart.env | {"ANTHROPIC_API_KEY": KEY, "OPENAI_API_KEY": KEY})
-        monkeypatch.setattr(api, "_RETRY_SECS", (0, 0))
+        monkeypatch.setattr(api_client, "_RETRY_SECS", (0, 0))
         yield agents
 
 
@@ -42,6 +44,11 @@ async def grade(vendor, table=None, **request):
 def completion(finish_reason="stop", content=None, refusal=None, **more):
     choice = {"message": {"content": content, "refusal": refusal}, "finish_reason": finish_reason}
     return {"body": {"choices": [choice], "usage": {"prompt_tokens": 500, "completion_tokens": 9}, **more}}
+
+
+def message(stop_reason, **more):
+    usage = {"input_tokens": 5, "output_tokens": 9}
+    return {"body": {"content": [{"text": GOOD}], "stop_reason": stop_reason, "usage": usage, **more}}
 
 
 def evaluate(box, **env):
@@ -122,6 +129,15 @@ async def test_a_key_goes_to_another_server_when_the_table_names_it(server):
         ({"status": 429, "headers": {"retry-after": 1, "retry-after-ms": 250}}, Code.RATE_LIMITED, 0.25, 1),
         ({"status": 429, "headers": {"retry-after": "soon"}}, Code.RATE_LIMITED, None, 1),
         ({"status": 429, "error_type": "insufficient_quota"}, Code.FAILED, None, 1),
+        (fault(429, "Spent.", type="rate_limit_error", code="project_spend_limit_exceeded"), Code.FAILED, None, 1),
+        (fault(429, "Paused.", details={"error_code": "enforced_spend_limit_reached"}), Code.FAILED, None, 1),
+        (fault(429, "Request too large for gpt on tokens per min", code="rate_limit_exceeded"), Code.FAILED, None, 1),
+        (fault(429, "Over the rate limit: lower max_tokens, or wait."), Code.RATE_LIMITED, None, 1),
+        (fault(429, "Rate limit reached. Please try again in 11.5s."), Code.RATE_LIMITED, 11.5, 1),
+        (fault(429, "No.", {"x-should-retry": "false"}), Code.FAILED, None, 1),
+        (fault(500, "No.", {"x-should-retry": "false"}), Code.FAILED, None, 1),
+        (fault(503, "Busy.", {"retry-after": 20}, code="server_is_overloaded"), Code.RATE_LIMITED, 20, 1),
+        ({"status": 520}, Code.FAILED, None, 3),
         ({"status": 529}, Code.RATE_LIMITED, None, 1),
         ({"status": 500}, Code.FAILED, None, 3),
         ({"status": 307, "headers": {"location": "/elsewhere/messages"}}, Code.FAILED, None, 1),
@@ -137,6 +153,28 @@ async def test_each_fault_has_its_code(server, vendor, step, code, wait, calls):
     assert KEY not in raised.value.message
 
 
+async def test_a_key_is_hidden_before_a_long_complaint_is_cut(server):
+    server.script(grade=[fault(400, "x" * 565 + KEY)])
+    with pytest.raises(RpcError) as raised:
+        await grade(OpenAI)
+    assert raised.value.message.endswith("x[key]")
+
+
+async def test_openais_key_bills_the_organization_and_project_that_the_user_set(server):
+    os.environ.update(OPENAI_ORG_ID="org-1", OPENAI_PROJECT_ID="proj-1", OTHER_KEY="other")
+    await grade(OpenAI)
+    await grade(OpenAI, {"base_url": f"{server.model.url}/v1", "api_key_env": "OTHER_KEY"})
+    sent = [(r["headers"].get("openai-organization"), r["headers"].get("openai-project")) for r in server.requests()]
+    assert sent == [("org-1", "proj-1"), (None, None)]
+
+
+async def test_a_silent_connection_is_kept_alive(server):
+    response = await api_client.ApiClient(server.model.url, {}, None, "").call("/models")
+    opened = response.extensions["network_stream"].get_extra_info("socket")
+    assert opened.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+    assert opened.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL) == 60
+
+
 async def test_a_wait_may_be_given_as_a_date(server):
     server.script(grade=[{"status": 429, "headers": {"retry-after": formatdate(time.time() + 3600, usegmt=True)}}])
     with pytest.raises(RpcError) as raised:
@@ -146,12 +184,9 @@ async def test_a_wait_may_be_given_as_a_date(server):
 
 @each_vendor
 async def test_a_passing_fault_and_an_unknown_effort_are_got_over(server, vendor):
-    server.script(grade=[{"status": 503}, {"status": 400, "message": "This model has no effort"}, scores(7)])
+    server.script(grade=[{"status": 502}, {"status": 400, "message": "This model has no effort"}, scores(7)])
     assert (await grade(vendor, effort="low", effort_override="xhigh")).scores[0].score == 7
     assert ['"xhigh"' in json.dumps(request["body"]) for request in server.requests()] == [True, True, False]
-
-
-GOOD = json.dumps({"scores": [{"name": "Rounds", "score": 10}]})
 
 
 @pytest.mark.parametrize(
@@ -159,17 +194,11 @@ GOOD = json.dumps({"scores": [{"name": "Rounds", "score": 10}]})
     [
         (Anthropic, say(GOOD, truncate=True), "cut short at 16,000"),
         (OpenAI, say(GOOD, truncate=True), "cut short at 16,000"),
-        (
-            Anthropic,
-            {
-                "body": {
-                    "content": [{"text": GOOD}],
-                    "stop_reason": "refusal",
-                    "usage": {"input_tokens": 5, "output_tokens": 9},
-                }
-            },
-            "refused",
-        ),
+        (Anthropic, say(GOOD, refuse=True), "refused"),
+        (Anthropic, message("refusal", stop_details={"explanation": "It looks like malware."}), "like malware"),
+        (Anthropic, message("schema_enforcement_failed"), "stopped early"),
+        (Anthropic, say(""), "empty"),
+        (OpenAI, completion(), "empty"),
         (OpenAI, completion(refusal="I cannot help."), "I cannot help."),
         (OpenAI, completion("content_filter", GOOD), "refused"),
         (OpenAI, completion(content=GOOD, system_fingerprint="fp_ollama"), "Ollama read only 500 tokens"),
@@ -188,6 +217,18 @@ async def test_a_flawed_answer_is_no_grade_but_is_paid_for(server, vendor, step,
     result = await grade(vendor, diff="+x = 1\n" * 3000)
     assert (result.scores, result.usage.cost_usd > 0) == ([], True)
     assert words in result.summary
+
+
+async def test_a_severity_in_capitals_does_not_void_the_grade(server):
+    server.script(grade=[scores(2, challenges=[{"severity": "Critical", "message": "It loses data."}])])
+    result = await grade(Anthropic)
+    assert (result.scores[0].score, result.challenges[0].severity) == (2, "critical")
+
+
+async def test_what_openai_writes_to_its_cache_costs_more(server):
+    usage = {"prompt_tokens": 100_000, "completion_tokens": 0, "prompt_tokens_details": {"cache_write_tokens": 100_000}}
+    server.script(grade=[completion(content=GOOD, usage=usage)])
+    assert (await grade(OpenAI, model="gpt-6.2-sol")).usage.cost_usd == pytest.approx(0.25)
 
 
 async def test_a_local_models_thinking_is_passed_over(server):

@@ -50,6 +50,22 @@ def test_an_untested_version_warns_and_a_broken_sandbox_blocks_codex_from_implem
     assert "bwrap: no" in result["error"]
 
 
+@pytest.mark.parametrize(
+    ("name", "program", "login"),
+    [
+        ("claude-code", "claude", '{"loggedIn": true}'),
+        ("pi", "pi", '{"command": "get_state", "data": {"model": {"provider": "x"}}}'),
+    ],
+)
+def test_an_untested_version_of_the_other_agents_warns_and_names_the_tested_one(cart, name, program, login):
+    cart.program(program, f"[ $1 = --version ] && echo 9.9.9 || echo '{login}'")
+    cart.configure(provider={"name": name})
+    result = cart.pice("doctor")
+    (check,) = (check for check in provider(result, name)["checks"] if check["name"] == "version")
+    assert (result.code, check["status"]) == (0, "warn")
+    assert check["detail"].startswith("9.9.9; pice was tested with ")
+
+
 def test_with_no_agent_it_says_how_to_get_one_and_a_key_is_enough_to_evaluate(cart):
     result = cart.plain("doctor")
     assert result.code == 1

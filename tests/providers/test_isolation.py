@@ -112,6 +112,16 @@ def test_a_graders_low_score_fails_the_change_with_its_findings(cart, agent):
     assert "rounds half to even" in result["criteria"][0]["findings"]
 
 
+def test_another_default_model_in_the_agents_settings_buys_no_pass(cart, claude):
+    claude.script(grade=[scores(3)])
+    assert evaluate(cart).code == 2
+    cart.write({"../home/.claude/settings.json": '{"model": "haiku"}'})
+    claude.script()
+    assert (evaluate(cart).code, claude.requests()) == (2, [])
+    assert cart.pice("evaluate", PLAN, "--fresh").code == 0
+    assert "haiku" in claude.requests()[0]["body"]["model"]
+
+
 def test_claudes_login_and_model_in_user_settings_reach_the_grader(cart, claude):
     url, _ = cart.env.pop("ANTHROPIC_BASE_URL"), cart.env.pop("ANTHROPIC_API_KEY")
     settings = {

@@ -6,8 +6,9 @@ from datetime import datetime
 import pytest
 
 from pice_core.protocol.framing import Code
+from pice_providers.claude_turn import ClaudeTurn
 from pice_providers.codex_turn import CodexTurn
-from tests.support.agents import ANTHROPIC_KEY, OPENAI_KEY, run, say, scores, write
+from tests.support.agents import ANTHROPIC_KEY, OPENAI_KEY, fault, run, say, scores, write
 from tests.support.sandbox import PLAN, plan_text
 
 RIGHT = {"cart.py": "def total(prices):\n    return round(sum(prices), 2)\n"}
@@ -55,12 +56,8 @@ def test_a_usage_limit_is_waited_for_until_its_reset(cart, agent):
 
 def test_codex_names_the_day_of_a_reset_that_is_not_today():
     turn = CodexTurn(None, "")
-    turn.hear(
-        {
-            "type": "turn.failed",
-            "error": {"message": "You’ve hit your usage limit. Try again at Jan 2nd, 2099 12:05 AM."},
-        }
-    )
+    message = "You’ve hit your usage limit. Try again at Jan 2nd, 2099 12:05 AM."
+    turn.hear({"type": "turn.failed", "error": {"message": message}})
     assert turn.failure.code == Code.RATE_LIMITED
     assert time.time() + turn.failure.retry_after == pytest.approx(datetime(2099, 1, 2, 0, 5).timestamp(), abs=30)
 
@@ -93,13 +90,48 @@ def test_a_fault_in_mid_work_names_its_cause_and_counts_the_spending(cart, agent
     assert usage["cost_usd"] > 0 if agent.name == "claude" else usage["cost_usd"] is None
 
 
-@pytest.mark.parametrize("step", [say("Looks good to me!"), say('{"scores": [', truncate=True)], ids=["prose", "cut"])
-def test_an_answer_that_is_no_grade_is_no_vote(cart, agent, step):
+@pytest.mark.parametrize(
+    "step",
+    [say("Looks good to me!"), say('{"scores": [', truncate=True), say("No.", refuse=True)],
+    ids=["prose", "cut", "refused"],
+)
+def test_an_answer_that_is_no_grade_is_asked_for_once_more_and_is_then_no_vote(cart, agent, step):
     cart.write(RIGHT)
     agent.script(grade=[step])
     result = cart.pice("evaluate", PLAN)
     assert (result.code, result["status"]) == (1, "inconclusive")
+    assert result["usage"]["model_calls"] == 4, "two for each grader"
     assert "No grader gave a usable answer" in result["error"]
+
+
+def test_a_spent_account_is_not_waited_for(cart, agent):
+    spent = fault(429, "spend limit reached", {"x-should-retry": "false"}, code="project_spend_limit_exceeded")
+    agent.script(implement=[[spent]])
+    result = cart.pice("execute", PLAN)
+    assert (result["status"], len(agent.requests())) == ("provider-failed", 1)
+    assert "Waiting will not help" in result["hint"]
+
+
+def test_codex_passes_on_the_wait_of_a_limit_in_mid_stream(cart, codex):
+    limit = {"code": "rate_limit_exceeded", "message": "Rate limit reached. Please try again in 2.5s."}
+    codex.script(implement=[[say("", error=limit)], [write(RIGHT), say("Done.")]])
+    result = cart.plain("execute", PLAN)
+    assert (result.code, result.err.count("Waiting until")) == (0, 1)
+    refused, again, *_ = codex.requests()
+    assert again["time"] - refused["time"] > 2.5
+
+
+def test_the_log_says_when_claude_falls_back_to_an_older_model(cart, claude):
+    cart.write(RIGHT)
+    claude.script(grade=[fault(404, "model: no such", type="not_found_error"), scores()])
+    assert cart.pice("evaluate", PLAN).code == 0
+    assert "is not available" in cart.plain("logs", "totals").out
+
+
+def test_the_last_words_of_a_claude_that_a_hook_stopped_are_not_read_as_an_error():
+    turn = ClaudeTurn(None, "", login_renews=False)
+    turn.hear({"type": "result", "is_error": False, "terminal_reason": "hook_stopped", "result": "I add a rate limit."})
+    assert (turn.failure.code, turn.failure.message) == (Code.FAILED, "it stopped early (hook_stopped)")
 
 
 def test_an_agent_that_is_not_logged_in_says_how_and_the_other_takes_over(cart, both):

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
+from pice_providers.pi_turn import PiTurn
 from tests.providers.test_working import COMMAND, RIGHT, WRONG
-from tests.support.agents import real_agents, run, say, text_of, write
+from tests.support.agents import fault, real_agents, run, say, text_of, write
 from tests.support.sandbox import PLAN, criterion, plan_text
 
 
@@ -41,6 +42,29 @@ def test_pis_failures_are_seen_though_it_exits_with_zero(cart, pi):
     result = cart.plain("execute", PLAN, env={"COLUMNS": "400"})
     assert (result.code, len(pi.requests())) == (1, 2)
     assert all(words in result.err for words in ("Waiting until", "scripted 401", "/login"))
+
+
+def test_pi_waits_out_an_overload_in_mid_stream_but_not_a_spent_account(cart, pi):
+    cart.write({PLAN: plan_text()})
+    overload = say("", error={"message": "Our servers are currently overloaded."})
+    pi.script(implement=[[overload], [fault(429, "No more.", code="project_spend_limit_exceeded")]])
+    result = cart.plain("execute", PLAN, env={"COLUMNS": "400"})
+    assert (result.code, len(pi.requests()), result.err.count("Waiting until")) == (1, 2, 1)
+    assert "Waiting will not help" in result.err
+
+
+def test_a_refusal_is_counted_and_asked_again(cart, pi):
+    cart.write({PLAN: plan_text(), **RIGHT})
+    pi.script(grade=[say("No.", refuse=True)])
+    result = cart.pice("evaluate", PLAN)
+    assert (result["status"], result["usage"]["input_tokens"]) == ("inconclusive", 4 * 1200), "two calls a grader"
+
+
+def test_what_pi_spends_on_compacting_its_context_counts():
+    turn, usage = PiTurn(None), {"input": 100, "cacheRead": 20, "output": 5, "cost": {"total": 0.5}}
+    turn.hear({"type": "message_end", "message": {"role": "assistant", "usage": usage}})
+    turn.hear({"type": "compaction_end", "result": {"usage": usage}})
+    assert (turn.tokens.input, turn.tokens.output, turn.cost_usd) == (240, 10, 1)
 
 
 def test_doctor_warns_that_pi_has_no_sandbox_and_sees_when_it_has_no_login(cart, pi):

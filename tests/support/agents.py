@@ -32,6 +32,7 @@ _INSTALLED = Path(__file__).parents[2] / ".agents" / "node_modules" / ".bin"
 _NEWER_NODE = _INSTALLED.parents[1] / "node" / "bin"
 _HELPERS = ("node", "bwrap", "socat", "sandbox-exec")
 _OPENINGS = {"grade": "You grade one code change", "plan": "You are planning", "implement": "Carry out the plan"}
+_SHELL_TOOLS = {"claude": ("Bash", "command"), "codex": ("exec_command", "cmd")}
 _CLONE_NEWNET, _SIOCSIFFLAGS, _IFF_UP = 0x40000000, 0x8914, 1
 
 
@@ -77,6 +78,11 @@ def run(command):
 def write(files):
     """New content for each path, through the agent's own editing tool."""
     return {"write": files}
+
+
+def fault(status, message, headers=None, **error):
+    """An error of the model's server, with more of a vendor's fields such as `code`."""
+    return {"status": status, "headers": headers, "body": {"type": "error", "error": {"message": message, **error}}}
 
 
 def scores(score=9, findings="", **more):
@@ -159,9 +165,7 @@ class Agents:
     def _in_dialect(self, step, body):
         agent = _speaker(body)
         if "run" in step:
-            tool, key = {"claude": ("Bash", "command"), "codex": ("exec_command", "cmd")}.get(
-                agent, ("bash", "command")
-            )
+            tool, key = _SHELL_TOOLS.get(agent, ("bash", "command"))
             yield {"tool": tool, "input": {key: step["run"]}}
         elif "write" in step:
             for name, content in step["write"].items():

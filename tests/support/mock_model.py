@@ -10,6 +10,8 @@ A script is a list of steps. Each model request takes the next step; the last re
   {"status": 429, "headers": {...}}          an HTTP error (optional "message", "error_type")
   {"text": "hi", "cut": true}                drop the connection in mid-stream
   {"text": "hi", "truncate": true}           stop reason: output token limit
+  {"text": "hi", "refuse": true}             stop reason: the vendor's safeguards
+  {"text": "hi", "error": {...}}             this error in mid-stream, after a status of 200
   {"text": "hi", "delay": 5}                 wait that many seconds first
   {"body": {...}}                            exactly this JSON, with "status" or 200
 
@@ -31,6 +33,10 @@ ERROR_TYPES = {
 }
 
 
+def _stop_reason(step, **reasons):
+    return next((reason for key, reason in reasons.items() if step.get(key)), None)
+
+
 def messages(step, model, n):
     """Return (whole response, SSE events) in Anthropic Messages form."""
     blocks = []
@@ -38,7 +44,7 @@ def messages(step, model, n):
         blocks.append({"type": "text", "text": step["text"]})
     if "tool" in step:
         blocks.append({"type": "tool_use", "id": f"toolu_{n}", "name": step["tool"], "input": step["input"]})
-    stop = "max_tokens" if step.get("truncate") else "tool_use" if "tool" in step else "end_turn"
+    stop = _stop_reason(step, truncate="max_tokens", refuse="refusal", tool="tool_use") or "end_turn"
     usage = {
         "input_tokens": INPUT_TOKENS,
         "cache_read_input_tokens": CACHED_TOKENS,
@@ -76,6 +82,8 @@ def messages(step, model, n):
         },
         {"type": "message_stop"},
     ]
+    if "error" in step:
+        events[3:] = [{"type": "error", "error": step["error"]}]
     return whole, events
 
 
@@ -113,8 +121,10 @@ def responses(step, model, n):
             "total_tokens": INPUT_TOKENS + CACHED_TOKENS + OUTPUT_TOKENS,
         },
     }
-    if step.get("truncate"):
-        whole.update(status="incomplete", incomplete_details={"reason": "max_output_tokens"})
+    if reason := _stop_reason(step, truncate="max_output_tokens", refuse="content_filter"):
+        whole.update(status="incomplete", incomplete_details={"reason": reason})
+    elif "error" in step:
+        whole.update(status="failed", error=step["error"])
     events = [{"type": "response.created", "response": {**whole, "status": "in_progress", "output": [], "usage": None}}]
     for index, item in enumerate(items):
         is_text = item["type"] == "message"
@@ -142,7 +152,7 @@ def chat(step, model, n):
     if "tool" in step:
         function = {"name": step["tool"], "arguments": json.dumps(step["input"])}
         message["tool_calls"] = [{"index": 0, "id": f"call_{n}", "type": "function", "function": function}]
-    finish = "length" if step.get("truncate") else "tool_calls" if "tool" in step else "stop"
+    finish = _stop_reason(step, truncate="length", refuse="content_filter", tool="tool_calls") or "stop"
     usage = {
         "prompt_tokens": INPUT_TOKENS + CACHED_TOKENS,
         "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
@@ -157,8 +167,11 @@ def chat(step, model, n):
         "choices": [{"index": 0, "message": message, "finish_reason": finish}],
     }
     chunk = {**base, "object": "chat.completion.chunk"}
+    opening = {**chunk, "choices": [{"index": 0, "delta": message, "finish_reason": None}]}
+    if "error" in step:
+        return whole, [opening, {"error": step["error"]}]
     return whole, [
-        {**chunk, "choices": [{"index": 0, "delta": message, "finish_reason": None}]},
+        opening,
         {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": finish}]},
         {**chunk, "choices": [], "usage": usage},
         "[DONE]",
