@@ -15,7 +15,7 @@ from pice_core.protocol.tables import AcpTable
 Which = Literal["new", "last", "choose"]
 
 _CONVERSATIONS: dict[str, dict[Which, list[str]]] = {
-    "claude": {"last": ["--continue"], "choose": ["--resume"]},
+    "claude-code": {"last": ["--continue"], "choose": ["--resume"]},
     "codex": {
         "last": ["resume", "--last", "--include-non-interactive"],
         "choose": ["resume", "--include-non-interactive"],
@@ -35,13 +35,12 @@ def chat_command(project: Project, which: Which) -> list[str]:
     agent = bundled_program(name, policy.settings)
     if agent == "acp":
         agent = msgspec.convert(own, AcpTable).agent[0]
-    agent = "claude" if agent == "claude-code" else agent
     if agent not in _CONVERSATIONS:
         hint = "`pice chat` opens Claude Code, Codex, pi or opencode: see provider.name in .pice/config.toml."
         raise PiceError("no-interface", f"pice knows no interface of {name}.", hint)
     if which != "new" and which not in _CONVERSATIONS[agent]:
         raise PiceError("no-interface", f"{agent} cannot start with a choice.", "Run `pice chat`, and type /sessions.")
-    program = (agent == "codex" and project.env.get("PICE_CODEX_CLI")) or agent
+    program = roster.program_of(agent, project.env) if agent in roster.AGENTS else agent
     if not (found := shutil.which(program, path=project.env.get("PATH"))):
         raise PiceError("no-agent", f"`{program}` is not installed.", "`pice doctor` says how to get it.")
     model = policy.settings.provider.model or own.get("model")

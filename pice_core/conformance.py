@@ -14,6 +14,7 @@ from pice_core.config.settings import Settings
 from pice_core.documents.document import nearest
 from pice_core.errors import PiceError
 from pice_core.host.connection import Connection
+from pice_core.host.pool import initialize
 from pice_core.processes import Child
 from pice_core.project import Project
 from pice_core.protocol import wire
@@ -53,9 +54,8 @@ async def check_provider(project: Project, name: str) -> list[wire.Check]:
 
 class _Trial:
     def __init__(self, project: Project, settings: Settings, name: str, argv: list[str]):
-        table = settings.providers.get(name)
-        self._project, self._argv, self._timeouts = project, argv, settings.timeouts
-        self._config = table.model_dump(exclude_none=True, mode="json") if table else {}
+        self._project, self._settings, self._name, self._argv = project, settings, name, argv
+        self._timeouts = settings.timeouts
         self._checks: list[wire.Check] = []
 
     async def hold(self) -> list[wire.Check]:
@@ -91,9 +91,8 @@ class _Trial:
         except msgspec.ValidationError as error:
             check = wire.Check(name=name, status="fail", detail=f"a notification is malformed: {error}")
         except _Breach as breach:
-            check = wire.Check(
-                name=name, status="warn" if breach.is_slight else "fail", detail=one_line(str(breach), 600)
-            )
+            detail = one_line(str(breach), 600)
+            check = wire.Check(name=name, status="warn" if breach.is_slight else "fail", detail=detail)
         self._checks.append(check)
         return check.status != "fail"
 
@@ -104,8 +103,7 @@ class _Trial:
             raise _Breach(f"cannot start {self._argv[0]}: {error.strerror}") from error
         self._connection = Connection(self._child, LogStream(lambda text: None))
         try:
-            params, seconds = wire.Initialize(config=self._config), self._timeouts.start_secs
-            self._identity = await self._connection.request("initialize", params, wire.Initialized, seconds)
+            self._identity = await initialize(self._connection, self._name, self._settings)
         except BaseException:
             await self._connection.close(politely=False)
             raise
@@ -127,9 +125,8 @@ class _Trial:
         return await self._connection.request(method, params, wire.Session, self._timeouts.start_secs)
 
     async def _score(self, session: wire.Session) -> None:
-        results = [
-            params for method, params in await self._heard("evaluate/score", session) if method == "evaluate/result"
-        ]
+        heard = await self._heard("evaluate/score", session)
+        results = [params for method, params in heard if method == "evaluate/result"]
         if not results:
             raise _Breach("no `evaluate/result` with this sessionId came before the response to `evaluate/score`")
         grade = msgspec.convert(results[0], wire.Grade)

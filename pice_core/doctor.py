@@ -1,11 +1,9 @@
 """Checks that pice can work here, and finds who would do the work. No model is called."""
 
 import asyncio
-import contextlib
 import copy
 import os
-from collections.abc import AsyncIterator, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -17,14 +15,13 @@ from pice_core.documents.problems import InvalidFile
 from pice_core.errors import PiceError
 from pice_core.git.repo import run_git
 from pice_core.host import roster
-from pice_core.host.pool import Pool
+from pice_core.host.pool import Pool, pool_outside_a_run
 from pice_core.host.sandboxes.container import started_box, with_boxed_agents
 from pice_core.project import Project
 from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.wire import Check, Diagnosis
 from pice_core.secrets.masking import Masker, known_secrets
 from pice_core.setup.validation import validate
-from pice_core.store.logs import Log
 from pice_core.text import count, one_line
 
 _DIAGNOSE_SECS = 60
@@ -60,7 +57,8 @@ class Report(msgspec.Struct):
 
 
 async def examine(project: Project) -> Report:
-    if started_box(project):  # a run would find its agents too
+    state = _state_folder(project)
+    if state.status == "ok" and started_box(project):  # a run would find its agents too
         project = copy.copy(project)
         project.env = {**project.env, "PATH": with_boxed_agents(project, first=False)}
     try:
@@ -71,7 +69,7 @@ async def examine(project: Project) -> Report:
     named = [*roster.implementers(policy), *(name for seat in seats.values() for name in seat.providers)]
     providers = await _providers(policy, list(dict.fromkeys([*named, *roster.AGENTS])))
     roles = list(_roles(policy, seats, {provider.name: provider for provider in providers})) if is_readable else []
-    return Report([*await _repository(project), _state_folder(project), _config(project)], providers, roles)
+    return Report([*await _repository(project), state, _config(project)], providers, roles)
 
 
 async def _repository(project: Project) -> list[Check]:
@@ -110,24 +108,9 @@ def _config(project: Project) -> Check:
     return Check(name="config", status="ok", detail=detail)
 
 
-@contextlib.asynccontextmanager
-async def providers_of(policy: Policy) -> AsyncIterator[Pool]:
-    """Outside any run, so nothing is logged or journalled."""
-
-    async def ignore(event: object) -> None:
-        pass
-
-    with contextlib.closing(Log(Path(os.devnull), "", str)) as log:
-        pool = Pool(policy.project, policy.settings, log, ignore, None, for_work=False)
-        try:
-            yield pool
-        finally:
-            await pool.close(politely=True)
-
-
 async def _providers(policy: Policy, names: Sequence[str]) -> list[Provider]:
     masker = Masker(known_secrets(policy.project.root, policy.project.env))
-    async with providers_of(policy) as pool:
+    async with pool_outside_a_run(policy) as pool:
         return [masker.record(each) for each in await asyncio.gather(*(_provider(pool, name) for name in names))]
 
 
@@ -139,9 +122,8 @@ async def _provider(pool: Pool, name: str) -> Provider:
         fault = Check(name=subject, status="fail", detail=one_line(error.message, 400), hint=error.hint)
         return Provider(name, [fault], is_passed_over=error.code in (Code.AUTHENTICATION, Code.NOT_INSTALLED))
     can = identity.capabilities
-    checks = [
-        Check(name="login", status="ok", detail=f"billed to {identity.billing}" if identity.billing else "starts")
-    ]
+    login = f"billed to {identity.billing}" if identity.billing else "starts"
+    checks = [Check(name="login", status="ok", detail=login)]
     if can.diagnostics:
         try:
             async with pool.connection(name) as (connection, _):
@@ -152,42 +134,37 @@ async def _provider(pool: Pool, name: str) -> Provider:
 
 
 def _roles(policy: Policy, seats: dict[str, roster.Seat], providers: dict[str, Provider]) -> Iterator[Role]:
-    def role(name: str, candidates: Sequence[str], model: str | None) -> Role:
-        chosen = next((providers[each] for each in candidates if not providers[each].is_passed_over), None)
-        if chosen and _is_fit(chosen, to_work=name == "implementer"):
-            return Role(name, chosen.name, model, Check(name=name, status="ok", detail=_with_model(chosen.name, model)))
-        if not candidates:
-            hint = roster.GET_AN_AGENT + (
-                "" if name == "implementer" else " Or set ANTHROPIC_API_KEY or OPENAI_API_KEY."
-            )
-            return Role(name, None, None, Check(name=name, status="fail", detail="nobody", hint=hint))
-        unfit = chosen or providers[candidates[0]]
-        reason = next((check.detail for check in unfit.checks if check.status == "fail"), "it does not play this role")
-        return Role(name, None, None, Check(name=name, status="fail", detail=f"{unfit.name}: {reason}"))
-
     primary, adversary = seats.get("primary"), seats.get("adversarial")
-    grader = role("primary", primary.providers if primary else (), primary.model if primary else None)
-    implementer = role("implementer", roster.implementers(policy), policy.settings.provider.model)
+    grader = _role("primary", primary.providers if primary else (), primary.model if primary else None, providers)
+    implementer = _role("implementer", roster.implementers(policy), policy.settings.provider.model, providers)
     if grader.provider and not roster.implementers(policy):  # as in CI, where nothing is implemented
         implementer.check = replace(implementer.check, status="warn", detail="nobody, so only `pice evaluate` works")
     yield from (implementer, grader)
     if adversary:
-        second = role("adversarial", adversary.providers, adversary.model)
+        second = _role("adversarial", adversary.providers, adversary.model, providers)
         if not second.provider:  # the primary then casts every vote
             second.check = replace(second.check, status="warn")
         elif grader.provider and roster.vendor_of(grader.provider) == roster.vendor_of(second.provider):
-            hint = "A grader from a second vendor would catch more."
-            second.check = replace(
-                second.check, status="warn", detail=f"{second.check.detail}: single vendor", hint=hint
-            )
+            detail, hint = f"{second.check.detail}: single vendor", "A grader from a second vendor would catch more."
+            second.check = replace(second.check, status="warn", detail=detail, hint=hint)
         yield second
+
+
+def _role(name: str, candidates: Sequence[str], model: str | None, providers: dict[str, Provider]) -> Role:
+    to_work = name == "implementer"
+    if not candidates:
+        hint = roster.GET_AN_AGENT + ("" if to_work else " Or set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
+        return Role(name, None, None, Check(name=name, status="fail", detail="nobody", hint=hint))
+    present = (providers[each] for each in candidates if not providers[each].is_passed_over)
+    chosen = next(present, providers[candidates[0]])
+    if _is_fit(chosen, to_work=to_work):
+        detail = f"{chosen.name} ({model})" if model else chosen.name
+        return Role(name, chosen.name, model, Check(name=name, status="ok", detail=detail))
+    reason = next((check.detail for check in chosen.checks if check.status == "fail"), "it does not play this role")
+    return Role(name, None, None, Check(name=name, status="fail", detail=f"{chosen.name}: {reason}"))
 
 
 def _is_fit(provider: Provider, *, to_work: bool) -> bool:
     if to_work:
         return provider.can_work and all(check.status != "fail" for check in provider.checks)
     return provider.can_grade
-
-
-def _with_model(provider: str, model: str | None) -> str:
-    return f"{provider} ({model})" if model else provider

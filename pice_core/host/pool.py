@@ -2,11 +2,14 @@
 
 import asyncio
 import contextlib
+import os
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
+from pathlib import Path
 
 from pice_core import events
+from pice_core.config.policy import Policy
 from pice_core.config.providers import bundled_program, command_of
 from pice_core.config.settings import Settings
 from pice_core.host.connection import Connection
@@ -87,25 +90,41 @@ class Pool:
         return self._confined(name, plain) != plain or bundled_program(name, self._settings) in HARMLESS
 
     def _confined(self, name: str, launch: Launch) -> Launch:
-        return (
-            self._sandbox.provider(bundled_program(name, self._settings), launch, for_work=self._for_work)
-            if self._sandbox
-            else launch
-        )
+        if not self._sandbox:
+            return launch
+        return self._sandbox.provider(bundled_program(name, self._settings), launch, for_work=self._for_work)
 
     async def _start(self, name: str) -> tuple[Connection, Initialized]:
         if (command := command_of(name, self._settings, self._project.env)) is None:
             raise RpcError(Code.NOT_INSTALLED, f"there is no pice-provider-{name} on PATH")
         argv, env = self._confined(name, Launch(command, self._project.env))
-        table = self._settings.providers.get(name)
-        config = table.model_dump(exclude_none=True, mode="json") if table else {}
         log = LogStream(partial(self._log.write, "provider", name))  # it is given whole lines
         self._all = [connection for connection in self._all if not connection.is_over]
         connection = await Connection.start(argv, self._project.root, env, log)
         self._all.append(connection)
         try:
-            seconds = self._settings.timeouts.start_secs
-            return connection, await connection.request("initialize", Initialize(config=config), Initialized, seconds)
+            return connection, await initialize(connection, name, self._settings)
         except RpcError:
             await connection.close(politely=False)
             raise
+
+
+async def initialize(connection: Connection, name: str, settings: Settings) -> Initialized:
+    table = settings.providers.get(name)
+    params = Initialize(config=table.model_dump(exclude_none=True, mode="json") if table else {})
+    return await connection.request("initialize", params, Initialized, settings.timeouts.start_secs)
+
+
+@contextlib.asynccontextmanager
+async def pool_outside_a_run(policy: Policy) -> AsyncIterator[Pool]:
+    """Nothing is logged or journalled."""
+
+    async def ignore(event: object) -> None:
+        pass
+
+    with contextlib.closing(Log(Path(os.devnull), "", str)) as log:
+        pool = Pool(policy.project, policy.settings, log, ignore)
+        try:
+            yield pool
+        finally:
+            await pool.close(politely=True)

@@ -1,6 +1,7 @@
 """Who plays each part. A provider that the config names is never swapped for another."""
 
 import shutil
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from pice_core.config.policy import Policy
@@ -11,6 +12,8 @@ GET_AN_AGENT = (
     "and log in to it."
 )
 _FOCUSES = ("correctness", "security", "tests", "integration")
+# PICE 0.9 wrote these into every config, whatever graders the user went on to name.
+_TEMPLATE_MODELS = ["claude-fable-5", "gpt-5.5"]
 
 
 class _Vendor(NamedTuple):
@@ -39,11 +42,16 @@ def vendor_of(provider: str) -> str:
     return _VENDORS[provider].api if provider in _VENDORS else provider
 
 
+def program_of(agent: str, env: Mapping[str, str]) -> str:
+    """The command that starts one of AGENTS."""
+    return (agent == "codex" and env.get("PICE_CODEX_CLI")) or _VENDORS[agent].program
+
+
 def _is_installed(agent: str, policy: Policy) -> bool:
     env = policy.project.env
-    program = (agent == "codex" and env.get("PICE_CODEX_CLI")) or _VENDORS[agent].program
     table = policy.settings.providers.get(agent)
-    return bool(table and (table.command or table.use)) or shutil.which(program, path=env.get("PATH")) is not None
+    is_redefined = table and (table.command or table.use)
+    return bool(is_redefined or shutil.which(program_of(agent, env), path=env.get("PATH")))
 
 
 def implementers(policy: Policy) -> list[str]:
@@ -58,27 +66,26 @@ def _as_grader(name: str, policy: Policy) -> str | None:
     return _VENDORS[name].api if policy.project.env.get(_VENDORS[name].key) else None
 
 
+def _own_grader(policy: Policy) -> str | None:
+    """An implementer other than the two agents also grades, but not an ACP agent, which cannot be isolated."""
+    name = policy.settings.provider.name
+    return None if not name or name in _VENDORS or bundled_program(name, policy.settings) == "acp" else name
+
+
 def _graders(policy: Policy) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The candidates for primary and for adversary."""
     settings = policy.settings
     first, second = settings.evaluation.primary, settings.evaluation.adversarial
     available = tuple(filter(None, (_as_grader(agent, policy) for agent in _VENDORS)))
     # A model's name means nothing to another vendor, so naming one fixes the provider too.
-    own_agent = settings.provider.name
-    if own_agent in _VENDORS or (
-        own_agent and bundled_program(own_agent, settings) == "acp"
-    ):  # which cannot be isolated
-        own_agent = None
-    named_primary = first.provider or ("claude-code" if first.model else own_agent)
+    named_primary = first.provider or ("claude-code" if first.model else _own_grader(policy))
     named_adversary = second.provider or ("codex" if second.model else None)
     primary = (_as_grader(named_primary, policy) or named_primary,) if named_primary else available
     if named_adversary:
         return primary, (_as_grader(named_adversary, policy) or named_adversary,)
     if named_primary and named_primary not in _VENDORS:
-        return (
-            primary,
-            primary,
-        )  # whoever chose a provider of their own has not agreed to a vendor seeing the code
+        # Whoever chose a provider of their own has not agreed to a vendor seeing the code.
+        return primary, primary
     return primary, (*(name for name in available if name not in primary[:1]), *primary[:1])
 
 
@@ -86,8 +93,8 @@ def _models(policy: Policy, tier: int, layer: str | None, primary: tuple[str, ..
     """The primary's model and the adversary's; None leaves the choice to the provider."""
     grading, workflow = policy.settings.evaluation, policy.workflow
     listed: list[str] = getattr(grading.tiers, f"tier{tier}_models")
-    if listed == ["claude-fable-5", "gpt-5.5"][: min(tier, 2)]:
-        listed = []  # as PICE 0.9 wrote it into every config, whatever graders the user went on to name
+    if listed == _TEMPLATE_MODELS[:tier]:
+        listed = []
     is_claude = primary[:1] in (("claude-code",), ("anthropic",))
     fallback = workflow.defaults.model if is_claude or workflow.defaults.model not in ("sonnet", "opus") else None
     overridden = workflow.phases.evaluate.model_override.get(layer or "")

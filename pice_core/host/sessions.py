@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import io
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
@@ -16,6 +15,7 @@ from pice_core.host.connection import Connection
 from pice_core.host.pool import Emit, Pool
 from pice_core.host.sandboxes.sandbox import Sandbox
 from pice_core.host.throttle import Throttle, shared_throttle
+from pice_core.host.transcript import Transcript
 from pice_core.project import Project
 from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.wire import (
@@ -27,12 +27,11 @@ from pice_core.protocol.wire import (
     Session,
     SessionCreate,
     SessionSend,
-    WorkResult,
 )
 from pice_core.results import Usage
 from pice_core.secrets.masking import Masker
 from pice_core.stamps import timestamp
-from pice_core.store.logs import Log, LogStream
+from pice_core.store.logs import Log
 from pice_core.text import one_line
 
 T = TypeVar("T")
@@ -41,8 +40,6 @@ _CREATE_SECS = 120
 _DESTROY_SECS = 10
 _MAX_UNTIMED_WAITS = 5
 _MAX_WAITS = 20
-_MAX_REPLY_CHARS = 2 * 2**20
-_TOOL_SUBJECTS = ("command", "cmd", "file_path", "path", "pattern", "url", "query")
 
 
 class Reply(NamedTuple):
@@ -50,9 +47,10 @@ class Reply(NamedTuple):
     denied: list[str]
 
 
-def _lenient(value: object, shape: type[T]) -> T | None:
+def _reported_usage(given: object) -> CallUsage | None:
+    """A malformed count must not cost the grade that it came with."""
     try:
-        return msgspec.convert(value, shape)
+        return msgspec.convert(given, CallUsage)
     except msgspec.ValidationError:
         return None
 
@@ -67,39 +65,6 @@ def _usage(reported: CallUsage | None, quoted_cost: float | None = None) -> Usag
         known_cost_usd=max(cost or 0.0, 0.0),
         unpriced_calls=int(cost is None or cost < 0),
     )
-
-
-class _Transcript:
-    """Logs a session's notifications, and keeps the end of what the agent said."""
-
-    def __init__(self, log: LogStream, mask: Callable[[str], str], on_text: Callable[[str], None]):
-        self._log = log
-        self._mask = mask
-        self._on_text = on_text
-        self._said = io.StringIO()
-        self.result = WorkResult()
-
-    @property
-    def text(self) -> str:
-        return self._said.getvalue()
-
-    def hear(self, method: str, params: dict[str, Any]) -> None:
-        if method == "response/chunk" and isinstance(text := params.get("text"), str):
-            self._said.write(text)
-            if self._said.tell() > 2 * _MAX_REPLY_CHARS:
-                kept, self._said = self.text[-_MAX_REPLY_CHARS:], io.StringIO()
-                self._said.write(kept)
-            self._log.feed(text)
-            self._on_text(text)
-        elif method == "response/tool_use":
-            given = params.get("toolInput")
-            subject = (
-                next((given[k] for k in _TOOL_SUBJECTS if k in given), given) if isinstance(given, dict) else given
-            )
-            # Masked before it is shortened, or half of a secret could slip through.
-            self._log.line(one_line(self._mask(f"▸ {params.get('toolName')} {subject or ''}"[:20_000])))
-        elif method == "response/complete":
-            self.result = _lenient(params.get("result"), WorkResult) or self.result
 
 
 class Providers:
@@ -118,6 +83,11 @@ class Providers:
         self._masker = masker
         self._emit = emit
 
+    async def close(self, *, politely: bool) -> None:
+        await asyncio.gather(*(pool.close(politely=politely) for pool in {self.pool, self.agents}))
+        if self._sandbox:
+            await self._sandbox.sweep()
+
     @contextlib.asynccontextmanager
     async def _call_to(self, pool: Pool, name: str) -> AsyncIterator[tuple[Connection, Capabilities]]:
         async with (
@@ -132,47 +102,39 @@ class Providers:
     ) -> Reply:
         """One message to a fresh agent."""
         message = self._masker.text(message)
-
-        async def attempt() -> Reply:
-            async with self._call_to(self.agents, name) as (connection, capabilities):
-                if not capabilities.workflow:
-                    hint = "Set provider.name in .pice/config.toml to an agent, such as claude-code or codex."
-                    raise RpcError(Code.FAILED, "only grades, and cannot plan or implement", hint=hint)
-                created = await connection.request("session/create", session, Session, _CREATE_SECS)
-                with self._log.stream(phase, name) as log:
-                    transcript = _Transcript(log, self._masker.text, on_text)
-                    try:
-                        await self._send(
-                            connection,
-                            SessionSend(session_id=created.session_id, message=message),
-                            transcript,
-                        )
-                    except RpcError:
-                        if transcript.result.usage:
-                            await self._emit(events.Spent(_usage(transcript.result.usage)))
-                        await _destroy(connection, created, or_close=capabilities.concurrent_sessions)
-                        raise
-                result = transcript.result
-                await self._emit(events.Spent(_usage(result.usage)))
-                await _destroy(connection, created, or_close=False)
-                if not capabilities.concurrent_sessions:
-                    await connection.close()  # so that nothing it started is still writing during the evaluation
-                return Reply(transcript.text if result.final_text is None else result.final_text, result.denied)
-
         self._at_work += 1
         try:
-            return await self._through_limits(name, attempt)
+            return await self._through_limits(name, lambda: self._work_once(name, phase, session, message, on_text))
         finally:
             self._at_work -= 1
             if self._sandbox and not self._at_work:
                 await self._sandbox.sweep()
 
-    async def close(self, *, politely: bool) -> None:
-        await asyncio.gather(*(pool.close(politely=politely) for pool in {self.pool, self.agents}))
-        if self._sandbox:
-            await self._sandbox.sweep()
+    async def _work_once(
+        self, name: str, phase: str, session: SessionCreate, message: str, on_text: Callable[[str], None]
+    ) -> Reply:
+        async with self._call_to(self.agents, name) as (connection, capabilities):
+            if not capabilities.workflow:
+                hint = "Set provider.name in .pice/config.toml to an agent, such as claude-code or codex."
+                raise RpcError(Code.FAILED, "only grades, and cannot plan or implement", hint=hint)
+            created = await connection.request("session/create", session, Session, _CREATE_SECS)
+            with self._log.stream(phase, name) as log:
+                transcript = Transcript(log, self._masker.text, on_text)
+                try:
+                    await self._send(connection, SessionSend(created.session_id, message), transcript)
+                except RpcError:
+                    if transcript.result.usage:
+                        await self._emit(events.Spent(_usage(transcript.result.usage)))
+                    await _destroy(connection, created, or_close=capabilities.concurrent_sessions)
+                    raise
+            result = transcript.result
+            await self._emit(events.Spent(_usage(result.usage)))
+            await _destroy(connection, created, or_close=False)
+            if not capabilities.concurrent_sessions:
+                await connection.close()  # so that nothing it started is still writing during the evaluation
+            return Reply(transcript.text if result.final_text is None else result.final_text, result.denied)
 
-    async def _send(self, connection: Connection, send: SessionSend, transcript: _Transcript) -> None:
+    async def _send(self, connection: Connection, send: SessionSend, transcript: Transcript) -> None:
         silence, loop = self._timeouts.silence_secs, asyncio.get_running_loop()
         try:
             async with asyncio.timeout(silence) as deadline:
@@ -199,36 +161,35 @@ class Providers:
     async def grade(self, name: str, request: EvaluateCreate) -> tuple[Grade, Usage]:
         """An answer that is missing or malformed comes back as a grade with no scores."""
         request = self._masker.record(request)
+        return await self._through_limits(name, lambda: self._grade_once(name, request))
 
-        async def attempt() -> tuple[Grade, Usage]:
-            results: list[dict[str, Any]] = []
+    async def _grade_once(self, name: str, request: EvaluateCreate) -> tuple[Grade, Usage]:
+        results: list[dict[str, Any]] = []
 
-            def hear(method: str, params: dict[str, Any]) -> None:
-                if method == "evaluate/result" and not results:
-                    results.append(params)
+        def hear(method: str, params: dict[str, Any]) -> None:
+            if method == "evaluate/result" and not results:
+                results.append(params)
 
-            async with self._call_to(self.pool, name) as (connection, capabilities):
-                if not capabilities.evaluation:
-                    raise RpcError(Code.FAILED, "does not grade")
-                created = await connection.request("evaluate/create", request, EvaluateCreated, _CREATE_SECS)
-                session = Session(session_id=created.session_id)
-                try:
-                    with connection.listening(session.session_id, hear):
-                        await connection.request("evaluate/score", session, object, self._timeouts.grade_secs)
-                except RpcError:
-                    if capabilities.concurrent_sessions:
-                        await _destroy(connection, session, or_close=True)
-                    raise
-            result = results[0] if results else {"summary": "the provider sent no evaluate/result"}
-            quoted = created.cost_usd if capabilities.cost_telemetry else None
-            usage = _usage(_lenient(result.pop("usage", None), CallUsage), quoted)
-            await self._emit(events.Spent(usage))
+        async with self._call_to(self.pool, name) as (connection, capabilities):
+            if not capabilities.evaluation:
+                raise RpcError(Code.FAILED, "does not grade")
+            created = await connection.request("evaluate/create", request, EvaluateCreated, _CREATE_SECS)
+            session = Session(session_id=created.session_id)
             try:
-                return self._masker.record(msgspec.convert(result, Grade)), usage
-            except msgspec.ValidationError as error:
-                return Grade(summary=f"the result is malformed: {error}"), usage
-
-        return await self._through_limits(name, attempt)
+                with connection.listening(session.session_id, hear):
+                    await connection.request("evaluate/score", session, object, self._timeouts.grade_secs)
+            except RpcError:
+                if capabilities.concurrent_sessions:
+                    await _destroy(connection, session, or_close=True)
+                raise
+        result = results[0] if results else {"summary": "the provider sent no evaluate/result"}
+        quoted = created.cost_usd if capabilities.cost_telemetry else None
+        usage = _usage(_reported_usage(result.pop("usage", None)), quoted)
+        await self._emit(events.Spent(usage))
+        try:
+            return self._masker.record(msgspec.convert(result, Grade)), usage
+        except msgspec.ValidationError as error:
+            return Grade(summary=f"the result is malformed: {error}"), usage
 
     async def _through_limits(self, name: str, attempt: Callable[[], Awaitable[T]]) -> T:
         """Wait out rate and usage limits in plain sight, then take the same step again."""
@@ -255,6 +216,7 @@ class Providers:
 
 
 async def _destroy(connection: Connection, session: Session, *, or_close: bool) -> None:
+    """`or_close`: the session may still be at work, so a provider that will not stop it is ended."""
     try:
         await connection.request("session/destroy", session, object, _DESTROY_SECS if or_close else 2)
     except RpcError as error:
