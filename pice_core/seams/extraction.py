@@ -33,6 +33,11 @@ class Extractor:
         return lambda path: search(f"/{path}")
 
 
+def named(*names: str) -> str:
+    """The `paths` of files with one of these names, each a regular expression."""
+    return rf"{_START_OF_A_NAME}(?:{'|'.join(names)})$"
+
+
 def wanting(path: str, extractors: Sequence[Extractor]) -> list[Extractor]:
     found = [extractor for extractor in extractors if extractor.takes(path)]
     if not found or is_foreign(path):

@@ -10,6 +10,15 @@ import msgspec
 
 # One file's facts as they are stored: a list for each kind, decoded only when a check asks for that kind.
 Packed = dict[str, msgspec.Raw]
+_LANGUAGES = {
+    "package.json": "javascript",
+    "go.mod": "go",
+    "Gemfile": "ruby",
+    "composer.json": "php",
+    "Cargo.toml": "rust",
+    **dict.fromkeys(("pom.xml", "build.gradle", "build.gradle.kts"), "java"),
+    **dict.fromkeys(("pyproject.toml", "setup.py", "manage.py", "requirements.txt", "Pipfile"), "python"),
+}
 
 
 class Fact(msgspec.Struct, frozen=True, array_like=True):
@@ -26,6 +35,10 @@ class Unreadable(Fact, frozen=True):
 
 class Package(Fact, frozen=True):
     """A manifest, such as package.json: its folder is the root of one program or library."""
+
+    @property
+    def language(self) -> str:
+        return _LANGUAGES.get(posixpath.basename(self.path), "")
 
 
 F = TypeVar("F", bound=Fact)

@@ -39,6 +39,12 @@ _KINDS_ASKED: dict[str, frozenset[str]] = {}  # by grammar
 _compiled = cache(re.compile)
 
 
+def language_of(path: str) -> str:
+    """Empty for a file that is no source code."""
+    grammar = _GRAMMARS.get(path.rpartition(".")[2], "")
+    return "javascript" if grammar in ("typescript", "tsx") else grammar
+
+
 def is_foreign(path: str) -> bool:
     """Vendored or built, and so never read."""
     return bool(_FOREIGN.search(f"/{path}"))
@@ -62,7 +68,7 @@ class File:
         self.folder, _, self.name = path.rpartition("/")
         self.text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         self._grammar = _GRAMMARS.get(self.name.rpartition(".")[2], "")
-        self.language = "javascript" if self._grammar in ("typescript", "tsx") else self._grammar
+        self.language = language_of(path)
         self._held: dict[str, bool] = {}
         self._mentioned: dict[str, bool] = {}
         self._walked: frozenset[str] = frozenset()

@@ -12,3 +12,6 @@ class Keywords:
     def found_in(self, text: str) -> set[str]:
         """With the empty keyword, which every text holds."""
         return {"", *self._automaton.find_matches_as_strings(text, overlapping=True)}
+
+    def offsets_in(self, text: str) -> list[int]:
+        return [start for _, start, _ in self._automaton.find_matches_as_indexes(text)]

@@ -7,7 +7,17 @@ from typing import NamedTuple, Protocol
 from pice_core.seams.extraction import Extractor
 from pice_core.seams.problems import Check
 
-_BUILT_IN = ("readers.plugin", "readers.wiring", "code.plugin", "variables.plugin", "handoffs.plugin", "checks.plugin", "topology.plugin", "schema.plugin", "routes.plugin")
+_BUILT_IN = (
+    "readers.plugin",
+    "readers.wiring",
+    "variables.plugin",
+    "handoffs.plugin",
+    "limits.plugin",
+    "versions.plugin",
+    "topology.plugin",
+    "schema.plugin",
+    "routes.plugin",
+)
 
 
 class Plugin(Protocol):

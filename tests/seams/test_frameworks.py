@@ -3,67 +3,13 @@
 import pytest
 
 from pice_core.seams.handoffs.facts import Handoff
-from pice_core.seams.readers.facts import Address, Declared, Probe, Quantity, Retry
+from pice_core.seams.readers.facts import Address, Declared, Probe
 from pice_core.seams.variables.known import variables
 from tests.seams.support import facts_of
 
 GO = "package main\n\nfunc f() {{\n\t{}\n}}\n".format
 JAVA = "class App {{\n  void f() {{ {} }}\n}}\n".format
 RUST = "fn f() {{ {} }}\n".format
-
-
-@pytest.mark.parametrize(
-    ("path", "text", "meaning", "value"),
-    [
-        ("a.py", "asyncpg.create_pool(dsn, max_size=9)", "pool", 9),
-        ("a.py", "uvicorn.run(app, workers=9)", "workers", 9),
-        ("gunicorn.conf.py", 'timeout = int(os.getenv("TIMEOUT", "9"))', "server_timeout", 9),
-        ("uwsgi.ini", "harakiri = 9", "server_timeout", 9),
-        ("a.ts", "fetch(url, { signal: AbortSignal.timeout(9000) })", "call_timeout", 9),
-        ("a.ts", "got.get(url, { timeout: 9000 })", "call_timeout", 9),
-        ("a.ts", "mysql.createPool({ connectionLimit: 9 })", "pool", 9),
-        ("a.ts", "new Sequelize(url, { pool: { max: 9 } })", "pool", 9),
-        ("a.ts", "new DataSource({ poolSize: 9 })", "pool", 9),
-        ("a.go", GO("r.Use(middleware.Timeout(time.Minute))"), "server_timeout", 60),
-        ("a.go", GO("config.MaxConns = 9"), "pool", 9),
-        ("a.go", GO('port := "9000"\n\thttp.ListenAndServe(":"+port, nil)'), "listens", 9000),
-        ("a.rb", "Faraday.new(url, request: { timeout: 9 })", "call_timeout", 9),
-        ("a.rb", "use Rack::Timeout, service_timeout: 9", "server_timeout", 9),
-        ("config/puma.rb", 'workers ENV.fetch("WEB_CONCURRENCY") { 9 }', "workers", 9),
-        ("a.php", "<?php new GuzzleHttp\\Client(['timeout' => 9]);", "call_timeout", 9),
-        ("www.conf", "pm.max_children = 9", "workers", 9),
-        ("A.java", JAVA("new HikariConfig().setMaximumPoolSize(9);"), "pool", 9),
-        ("a.rs", RUST('HttpServer::new(app).bind(("0.0.0.0", 9000))'), "listens", 9000),
-        ("haproxy.cfg", "  timeout server 9000", "proxy_timeout", 9),
-    ],
-)
-def test_quantities(path, text, meaning, value):
-    assert [(fact.meaning, fact.value) for fact in facts_of({path: text}).of(Quantity)] == [(meaning, value)]
-
-
-@pytest.mark.parametrize(
-    ("path", "text", "attempts", "backs_off"),
-    [
-        ("a.py", "@backoff.on_exception(backoff.expo, OSError, max_tries=9)\ndef f(): ...", 9, True),
-        ("a.py", "@app.task(max_retries=8)\ndef f(): ...", 9, True),
-        ("a.ts", "import pRetry from 'p-retry'\npRetry(run, { retries: 8, minTimeout: 0 })", 9, False),
-        ("a.ts", "queue.add('job', data, { attempts: 9 })", 9, False),
-        ("a.go", GO("retry.Do(send, retry.Attempts(9))"), 9, True),
-        ("a.go", GO("client.RetryMax = 8"), 9, True),
-        ("a.go", GO("client.SetRetryCount(8)"), 9, True),
-        ("a.rb", "Retriable.retriable(tries: 9) { send }", 9, True),
-        ("a.rb", "retry_on Timeout::Error, attempts: 9", 9, True),
-        ("a.php", "<?php for ($tries = 0; $tries < 9; $tries++) { try { return send(); } catch (E $e) {} }", 9, False),
-        ("A.java", "class A { @Retryable(maxAttempts = 9) void f() {} }", 9, True),
-        ("A.java", JAVA("get().retry(8);"), 9, False),
-        ("A.java", JAVA("for (int tries = 0; tries < 9; tries++) { try { send(); break; } catch (E e) {} }"), 9, False),
-        ("application.properties", "resilience4j.retry.instances.pay.max-attempts=9", 9, True),
-        ("a.rs", RUST("for attempt in 0..9 { if send().is_ok() { break; } }"), 9, False),
-        ("a.rs", RUST("builder().build_with_max_retries(8)"), 9, True),
-    ],
-)
-def test_retries(path, text, attempts, backs_off):
-    assert [(fact.attempts, fact.backs_off) for fact in facts_of({path: text}).of(Retry)] == [(attempts, backs_off)]
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,24 @@
 """`pice seams`, the caches behind it, and checks of the user's own."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from pice_core import seams
 from pice_core.config.policy import PolicyFiles, load_policy
 from pice_core.git.repo import Repo
 from pice_core.project import Project
 from pice_core.seams import index
 from pice_core.seams.catalog import CATEGORIES
-from pice_core.seams.code.plugin import READERS, RULES
 from pice_core.seams.files import File
+from pice_core.seams.patterns import Rules
 from pice_core.seams.run import check_seams
 from tests.seams.support import REGISTRY, report
 
+SUFFIXES = {"python": "py", "javascript": "ts", "ruby": "rb", "kotlin": "kt", "rust": "rs", "hcl": "tf"}
 APP = {".env.example": "A_URL=1\n", "app.py": "import os\n\nos.environ['A_URL']\n"}
 BREAK = {"pay.py": "import os\n\nkey = os.environ['PAY_KEY']\n"}
 
@@ -138,11 +142,12 @@ def test_a_file_that_does_not_parse_is_reported(path, text):
     assert not report({path: text}, {path: f"{text}\n"}).findings
 
 
-@pytest.mark.parametrize("path", ["a.py", "a.ts", "a.js", "a.go", "a.rb", "a.php", "a.java", "a.kt", "a.rs", "a.tf"])
-def test_every_rule_is_one_that_ast_grep_accepts(path):
-    file = File(path, b"")
-    for rule in RULES.of(file.language):
-        assert rule.fact in READERS and bool(rule.call) != bool(rule.rule)
+@pytest.mark.parametrize("rules", sorted(Path(seams.__file__).parent.glob("*/rules/*.yaml")))
+def test_every_rule_is_one_that_ast_grep_accepts(rules):
+    file = File(f"a.{SUFFIXES.get(rules.stem, rules.stem)}", b"")
+    for rule in Rules(rules.parent).of(file.language) if rules.parent.parent.name != "routes" else ():
+        assert bool(rule.call) != bool(rule.rule)
+        assert re.compile(rule.call) and re.compile(rule.hint)
         if rule.rule:
             file.tree.find_all({"rule": rule.rule, "constraints": rule.constraints, "utils": rule.utils})
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pice_core.seams.checks.ranges import allows, numbers
+from pice_core.seams.versions.ranges import allows, numbers
 from tests.seams.support import findings
 
 

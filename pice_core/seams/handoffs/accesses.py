@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from pice_core.seams.code.syntax import assigned
 from pice_core.seams.handoffs.facts import Channel, Handoff, Role
 from pice_core.seams.handoffs.vocabulary import is_credential_like, is_standard_header
+from pice_core.seams.syntax import assigned
 from pice_core.seams.text import Text, last_name, words_of
 
 NAME = r"[A-Za-z_@][\w.:@/-]{1,63}"

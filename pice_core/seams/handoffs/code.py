@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pice_core.seams.code.syntax import pairs, subject
 from pice_core.seams.handoffs.accesses import NAME, handoff
 from pice_core.seams.handoffs.facts import Handoff
 from pice_core.seams.handoffs.vocabulary import is_standard_header
 from pice_core.seams.patterns import Match, Rules, string_of
+from pice_core.seams.syntax import pairs, subject
 from pice_core.seams.text import Text
 
 _RULES = Rules(Path(__file__).with_name("rules"))

@@ -1,65 +1,51 @@
-"""The environment variables that code reads or sets."""
+"""The calls and subscripts by which code reads or sets variables. See rules/."""
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
-from pice_core.seams.code.syntax import (
-    assigned,
-    constant_in,
-    function_around,
-    name_of,
-    option,
-    pairs,
-    positional,
-    subject,
-)
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Match, line_of, string_of
-from pice_core.seams.readers.config_files import placeholders
+from pice_core.seams.readers.config_files import as_variable, placeholders
 from pice_core.seams.readers.facts import Declared, Need, Read
 from pice_core.seams.readers.values import VARIABLE_NAME
+from pice_core.seams.syntax import assigned, function_around, name_of, option, pairs, positional, subject
 from pice_core.seams.variables.facts import ConstantRead, Helper, HelperCall
-from pice_core.seams.variables.usage import is_assigned_to, is_kept, usage_of
+from pice_core.seams.variables.mentions import SAYS_IT_IS_MISSING
+from pice_core.seams.variables.usage import NOTHING, STOPS, is_assigned_to, refuses_nothing, usage_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _NAME = re.compile(r"[A-Za-z_]\w*")
-_DEFAULT_OPTIONS = "default|fallback|defaultValue"
-_OPTIONAL = re.compile(r"\b(?:optional|nullish|default|prefault|catch|devDefault|requiredIf|when)\b", re.I)
-# `name`, `name.upper()`, `"APP_" + name` and `f"APP_{name}"`
+_CONSTANT = re.compile(r"(?:\w+(?:\.|::))*([A-Z]\w+)(?:\.value|\.\w+\(\))?")
+_LISTED_NAME = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 _BUILT_NAME = re.compile(
-    r"""[&$]?(?P<alone>\w+)(?:\.\w+(?:\(\))?|\ as\ .+)?
-    |(?:&?format!\(|f)?["'`](?P<prefix>[A-Z_]+)(?:[$#]?\{(?P<inside>\w+)\}["'`]|(?:\{\})?["']\ ?[+.,]\ ?\$?(?P<added>\w+))\)?""",
+    r"""[&$]?(?P<alone>\w+)(?:\.\w+(?:\(\))?|\ as\ .+)?  # name, name.upper()
+    |(?:&?format!\(|f)?["'`](?P<prefix>[A-Z_]+)
+    (?:[$#]?\{(?P<inside>\w+)\}["'`]  # f"APP_{name}"
+    |(?:\{\})?["']\ ?[+.,]\ ?\$?(?P<added>\w+))\)?  # "APP_" + name""",
     re.X,
 )
-_PARAMETER = re.compile(r"(?i)key|name|var|env|^&?k$")
-_STOPS_IF_MISSING = re.compile(
-    r"(?:throw|raise|panic|Fatal|bail|abort|Errorf|anyhow!|context)[^;]{0,200}?"
-    r"(?i:required|missing|not (?:set|defined|found|configured|present)|must be (?:set|def|prov)|undefined|unset|set the)"
-)
+_HOLDS_A_NAME = re.compile(r"(?i)key|name|var|env|^&?k$")
+_ABOUT_VARIABLES = re.compile(r"(?i)env|requir|must|^get_?(?:str|int|bool|num)")
 _IS_OPT_IN = re.compile(r"(?i)(?:required|throw\w*|strict|raise\w*)\b[^,]*= ?false")
 _DEFAULTS_TO_NOTHING = re.compile(r"= ?(?:None|nil|null)\b|\w\?:")
-_TAG = re.compile(r'(\w+):"([^"]*)"')
+_LOOP_CHARS = 600
 
 
 def _need(match: Match, given: int = 1) -> Need:
     """`given` is how many arguments the call has when it has no default."""
-    data = match.rule.data
-    has_default = len(positional(match.arguments)) > given or (match.arguments and option(match, _DEFAULT_OPTIONS))
+    data, defaults = match.rule.data, positional(match.arguments)[given:]
     if block := match.arguments and match.node.field("block"):
-        return "required" if "raise" in block.text() or "abort" in block.text() else "defaulted"
-    if has_default:
-        # A default of nothing, which the code then refuses, is none.
-        is_nothing = any(default.text() in ("None", "nil", "null") for default in positional(match.arguments)[given:])
-        is_refused = is_nothing and is_kept(match.node) and usage_of(match.node) == "required"
-        return "required" if is_refused else "defaulted"
-    return data.get("need") or usage_of(match.node, raises=data.get("raises", False))
+        return "required" if STOPS.search(block.text()) else "defaulted"
+    if flag := match.arguments and option(match, "required|optional"):
+        return "required" if (flag[0] == "required") == (flag[1].text().lower() == "true") else "defaulted"
+    if defaults or (match.arguments and option(match, "default|fallback|defaultValue")):
+        is_nothing = any(NOTHING.fullmatch(default.text()) for default in defaults)
+        return "required" if is_nothing and refuses_nothing(match.node) else "defaulted"
+    return data.get("need") or usage_of(match.node, raises=data.get("raises", False), asks=data.get("asks", False))
 
 
 def read(file: File, match: Match) -> Iterator[Fact]:
@@ -72,13 +58,38 @@ def read(file: File, match: Match) -> Iterator[Fact]:
     if name is None and key.kind() in ("identifier", "variable_name", "constant", "name"):
         value = assigned(file, key.text()) or ""
         name = value[1:-1] if value[:1] in ("'", '"') else None
-    if name and _NAME.fullmatch(name):
-        if is_assigned_to(match.node):
-            yield Declared(file.path, match.line, name, "script")
-        else:
-            yield Read(file.path, line_of(key), name, _need(match))
-    elif (constant := constant_in(key.text())) and not is_assigned_to(match.node):
-        yield ConstantRead(file.path, line_of(key), constant, _need(match))
+    if is_assigned_to(match.node):
+        yield from [Declared(file.path, match.line, name, "script")] if name else []
+    elif name and _NAME.fullmatch(name):
+        yield Read(file.path, line_of(key), name, _need(match))
+    elif constant := _CONSTANT.fullmatch(key.text()):
+        yield ConstantRead(file.path, line_of(key), constant[1], _need(match))
+    elif name is None:
+        yield from _looped_over(file, match, key)
+
+
+def _looped_over(file: File, match: Match, key: "SgNode") -> Iterator[Read]:
+    """The names in a list whose items are read in turn."""
+    start, item = match.node.range().start.index, re.escape(key.text())
+    binds = re.compile(rf"(?:for(?:each)?\b[^\n]*?|\| ?|\.\w+\(\(?)(?<!\w){item}\b")
+    loop = next((node for node in match.node.ancestors()[:9] if binds.search(node.text()[:_LOOP_CHARS])), None)
+    if loop is None or not _NAME.fullmatch(key.text().lstrip("$")):
+        return
+    while (parent := loop.parent()) and "call" in parent.kind() + loop.kind() and len(parent.text()) < _LOOP_CHARS:
+        loop = parent
+    span = loop.range()
+    is_comprehension = "comprehension" in loop.kind() or "generator" in loop.kind()
+    spans = [(span.start.index, span.end.index if is_comprehension else start)]
+    for word in set(_NAME.findall(file.code[slice(*spans[0])])):
+        listing = rf"\b{word}\b(?::[^=\n]+)? *:?= *(?:\[\]string|%w|&|array|\w+\.of)?[(\[{{]([^)\]}}]*)"
+        spans += [found.span(1)] if len(word) > 3 and (found := re.search(listing, file.code)) else []
+    is_gathered = re.search(r"(?i)missing|required", loop.text()) and STOPS.search(file.code, start, start + _LOOP_CHARS)
+    need = "required" if is_gathered else _need(match)
+    for begin, end in spans:
+        for found in _LISTED_NAME.finditer(file.code, begin, end):
+            is_item = file.code[found.start() - 1] in "\"'" or "%w" in file.code[max(begin - 3, 0) : end]
+            if is_item and not re.search("//|#", file.code[begin : found.start()].rpartition("\n")[2]):
+                yield Read(file.path, file.code.count("\n", 0, found.start()) + 1, found[0], need)
 
 
 def _helper(file: File, match: Match, key: "SgNode", through: str = "") -> Helper | None:
@@ -89,35 +100,42 @@ def _helper(file: File, match: Match, key: "SgNode", through: str = "") -> Helpe
     if not (built and function and parameters and name_of(function)):
         return None
     names = re.findall(r"\w+", parameters.text())
-    if not (parameter := built["inside"] or built["added"] or built["alone"]) or parameter not in names:
+    if (built["inside"] or built["added"] or built["alone"]) not in names:
         return None
-    need = _need(match)
-    passed_on = [argument.text().lstrip("$") for argument in positional(match.arguments)[1:]]
-    if _STOPS_IF_MISSING.search(function.text()):
-        need = "plain" if _IS_OPT_IN.search(parameters.text()) else "required"
-    elif need == "defaulted" and passed_on and passed_on[0] in names and _DEFAULTS_TO_NOTHING.search(parameters.text()):
-        need = "plain"  # a caller that gives no default has none
+    need, body = _need(match), function.text()
+    if need != "required" and _IS_OPT_IN.search(parameters.text()):
+        need = "tested"
+    elif refuses_nothing(match.node) or (need != "plain" and _stops_if_missing(body)):
+        need = "required"  # unless its caller gives the default
+    elif need == "defaulted" and _DEFAULTS_TO_NOTHING.search(parameters.text()):
+        is_passed_on = any(argument.text().lstrip("$") in names for argument in positional(match.arguments)[1:])
+        need = "plain" if is_passed_on else need
+    elif need == "plain":
+        need = "required" if _stops_if_missing(body) else match.rule.data.get("library", need)
     return Helper(file.path, match.line, name_of(function), need, through, built["prefix"] or "")
 
 
-def _callee(match: Match) -> str:
-    return re.split(r"[^\w!]+", match.callee.partition("<")[0].rstrip(":"))[-1]
+def _stops_if_missing(body: str) -> bool:
+    return any(SAYS_IT_IS_MISSING.search(body, stop.end(), stop.end() + 200) for stop in STOPS.finditer(body))
 
 
 def helper_call(file: File, match: Match) -> Iterator[Fact]:
     library = match.rule.data.get("library")
+    callee = re.split(r"[^\w!]+", match.callee.partition("<")[0].rstrip(":"))[-1]
     for position, argument in enumerate(positional(match.arguments)[:2]):
         key = string_of(argument) or ""
         if VARIABLE_NAME.fullmatch(name := key.upper() if match.rule.data.get("any_case") else key):
             # A key in lower case may as well come from a flag or a config file.
             need = _need(match, position + 1) if key == name else "defaulted"
-            yield HelperCall(file.path, line_of(argument), _callee(match), name, need, library)
+            yield HelperCall(file.path, line_of(argument), callee, name, need, library)
             return
-        if position == 0 and not key and (constant := constant_in(argument.text())):
-            yield HelperCall(file.path, line_of(argument), _callee(match), f".{constant}", _need(match), library)
-        elif position == 0 and not key and _PARAMETER.search(argument.text()):
-            if helper := _helper(file, match, argument, "" if library else _callee(match)):
-                yield replace(helper, need=library) if library and helper.need == "plain" else helper
+        if position or key:
+            continue
+        if constant := _CONSTANT.fullmatch(argument.text()):
+            if library or _ABOUT_VARIABLES.search(callee):
+                yield HelperCall(file.path, line_of(argument), callee, "", _need(match), library, constant[1])
+        elif _HOLDS_A_NAME.search(argument.text()):
+            yield from filter(None, [_helper(file, match, argument, "" if library else callee)])
 
 
 def sets(file: File, match: Match) -> Iterator[Declared]:
@@ -156,90 +174,21 @@ def destructured(file: File, match: Match) -> Iterator[Read]:
             yield Read(file.path, line_of(item), name[0], need)
 
 
-def validated(file: File, match: Match) -> Iterator[Read]:
-    """An entry of a zod, Joi, yup, valibot or envalid schema."""
-    name, schema = match.text("NAME").strip("\"'"), match.text("VALUE")
-    is_opt_in = re.match(r"(?:joi|yup)\b", schema, re.I) and "required" not in schema
-    is_optional = is_opt_in or _OPTIONAL.search(schema) or "coerce.boolean" in schema
-    yield Read(file.path, match.line, name, "defaulted" if is_optional else "required")
-
-
-def tagged(file: File, match: Match) -> Iterator[Read]:
-    """A field of a Go struct that a library fills from the environment."""
-    tags = dict(_TAG.findall(match.node.text()))
-    name, *flags = (tags.get("env") or tags.get("envconfig") or tags.get("mapstructure") or "").split(",")
-    if not VARIABLE_NAME.fullmatch(name):
-        return
-    words = " ".join([*flags, *(key for key, value in tags.items() if value != "false")]).lower()
-    need: Need = "defaulted" if "default" in words else "required" if re.search("required|notempty", words) else "plain"
-    if need == "plain" and "mapstructure" not in tags:  # its library has a way to say `required`
-        need = "tested"
-    # With a prefix, the name in the tag is only the end of the variable's.
-    has_prefix = re.search(r'envPrefix|[Pp]refix[:=(]|Process\("\w', file.text)
-    yield Read(file.path, match.line, name, "tested" if has_prefix else need)
-
-
-def decorated(file: File, match: Match) -> Iterator[Read]:
-    """A property of a class-validator class."""
+def flag(file: File, match: Match) -> Iterator[Read]:
+    """One of urfave/cli's, which a variable may set."""
     text = match.node.text()
-    is_optional = (
-        re.search(r"@IsOptional|@ValidateIf", text) or match.node.field("value") or f"{match.text('NAME')}?" in text
-    )
-    yield Read(
-        file.path,
-        line_of(match.get("NAME") or match.node),
-        match.text("NAME"),
-        "defaulted" if is_optional else "required",
-    )
-
-
-def derived(file: File, match: Match) -> Iterator[Read]:
-    """A field of a Rust struct that clap, envconfig or envy fills. `$NAME` is the field's."""
-    above = takewhile(lambda node: node.kind() != "field_declaration", match.node.prev_all())
-    attributes = " ".join(node.text() for node in above if node.kind() == "attribute_item")
-    is_envy = (
-        "envy::from_env" in file.text
-        and (struct := match.node.ancestors()[1].field("name"))
-        and re.search(rf"from_env::<{struct.text()}>|\b{struct.text()}\b[^;\n]*(?:\n.*)?envy::from_env", file.text)
-    )
-    if is_envy or re.search(r"#\[(?:(?:clap|arg|structopt)\(.*?\benv\b|envconfig\(from)", attributes, re.S):
-        named = re.search(r'\b(?:env|from|rename) = "(\w+)"', attributes)
-        is_optional = "default" in attributes or re.search(r"Option<|Vec<|: bool", match.node.text())
-        name = named[1] if named else match.text("NAME")
-        yield Read(file.path, match.line, name.upper(), "defaulted" if is_optional else "required")
+    if named := re.search(r'EnvVars?\b[^"]*"(\w+)"', text):
+        is_required = re.search(r"Required: +true", text)
+        yield Read(file.path, match.line, named[1], "required" if is_required else "defaulted")
 
 
 def spring_value(file: File, match: Match) -> Iterator[Read]:
     return placeholders(file.path, match.line, match.node.text().replace("\\$", "$"))
 
 
-def settings_classes(file: File, match: Match) -> Iterator[Read]:
-    """pydantic's: each field is a variable. `match` is the module, as one class may extend another."""
-    classes = match.node.find_all(kind="class_definition")
-    names = {name_of(definition) for definition in classes}
-    prefixes = {"BaseSettings": ""}
-    for definition in classes:
-        bases = [base.text().rpartition(".")[2] for base in positional(definition.field("superclasses"))]
-        inherited, body = [prefixes[base] for base in bases if base in prefixes], definition.field("body")
-        if not (inherited and body):
-            continue
-        own = re.search(r"""env_prefix["']?\s*[=:]\s*["'](\w*)""", definition.text())
-        prefixes[name_of(definition)] = prefix = own[1] if own else inherited[0]
-        # Values may come from a call's arguments or from other sources, and then no variable is needed.
-        is_fed = re.search(rf"(?<!class ){name_of(definition)}\((?!\s*(?:\)|_env))|customise_sources", file.text)
-        for statement in body.named_children():
-            field = statement.named_children()[0] if statement.kind() == "expression_statement" else None
-            if field and (annotation := field.field("type")) and annotation.text() not in names:
-                yield from _field(file, field, prefix, is_fed=bool(is_fed))
-
-
-def _field(file: File, field: "SgNode", prefix: str, *, is_fed: bool) -> Iterator[Read]:
-    name, text, value = field.named_children()[0].text(), field.text(), field.field("right")
-    if name.startswith(("_", "model_config")) or "ClassVar" in text:
-        return
-    alias = re.search(r"""\b(?:(?:validation_)?alias|env)=(?:AliasChoices\()?["'](\w+)""", text)
-    is_field_call = value is not None and re.match(r"(?:pydantic\.)?Field\(\s*(?:\.\.\.|\)|\w+=)", value.text())
-    has_default = (value and not is_field_call) or re.search(r"\bdefault(?:_factory)?=(?!\.\.\.)", text)
-    is_uncertain = is_fed or "AliasChoices" in text or re.search(r"Optional\[|\| None|(?:Settings|Config)$", text)
-    need: Need = "defaulted" if has_default else "plain" if is_uncertain else "required"
-    yield Read(file.path, line_of(field), (alias[1] if alias else prefix + name).upper(), need)
+def java_property(file: File, match: Match) -> Iterator[Read]:
+    """One that Spring's `Environment` or MicroProfile's `@ConfigProperty` looks up by name."""
+    if name := string_of(subject(match)):
+        is_optional = "Optional" in file.code[match.node.range().end.index :][:200].partition(";")[0].partition(",")[0]
+        need = "defaulted" if is_optional else _need(match)
+        yield Read(file.path, match.line, as_variable(name), need, spelled="" if name.isupper() else name)

@@ -1,13 +1,11 @@
-"""Arguments, options and numbers, read the same way in every language."""
+"""Arguments, options and functions, read the same way in every language."""
 
-import math
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Match
-from pice_core.seams.readers.values import amount
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -21,17 +19,6 @@ _FUNCTIONS = (
 _VARIABLE = re.compile(
     r"(?:env|ENV|Env)\w*(?:\.|::|[(\[])(?:\w+\()?\s*[\"']?([A-Z][A-Z0-9_]+)\b[\"']?(?:[^\d\n]*(\d+))?"
 )
-_TIME_WORD = re.compile(r"(?i:(milli)|(sec)|(min)|(hour))")
-_NOT_A_PRODUCT = re.compile(r"[+/%?-]|\b(?:if|max|min)\(|,")
-_UNIT_WORDS = re.compile(
-    r"time\.\w+|(?:\w+::)*Duration(?:\.|::)\w+|(?<=\d)\.[a-z]+"
-    r"|(?:\w+\.)?(?:timedelta|(?:Client)?Timeout)|\w+=|\b(?:int|float)\b"
-)
-
-
-class Number(NamedTuple):
-    value: float  # 0 if it is not known
-    variable: str = ""  # the one that it comes from, in which case `value` is the default
 
 
 def _unwrapped(node: "SgNode") -> "SgNode":
@@ -98,21 +85,3 @@ def constant_in(text: str) -> str:
     """The last part of `keys::DATABASE_URL` or `consts.ListenAddr`. Empty for anything else."""
     found = re.fullmatch(r"(?:\w+(?:\.|::))*([A-Z]\w+)", text)
     return found[1] if found else ""
-
-
-def number(file: File, text: str, unit: float = 1, depth: int = 2) -> Number:
-    """Of `30`, `5 * time.Second`, `Duration.ofMinutes(2)`, a constant, or a variable with a default."""
-    if variable := _VARIABLE.search(text):
-        return Number(float(variable[2] or 0) * unit, variable[1])
-    if re.fullmatch(r"[A-Za-z_$][\w.:]*", text) and not text.startswith("time."):
-        value = assigned(file, text) if depth else None
-        return number(file, value, unit, depth - 1) if value else Number(0)
-    if text[:1] in "\"'":
-        return Number(amount(text, unit))
-    plain = re.sub(r"(?<=\d)_(?=\d)|(?<=\d)L\b", "", text)
-    factors = _UNIT_WORDS.sub("", plain)
-    if _NOT_A_PRODUCT.search(factors) or re.search("[A-Za-z]", factors) or not re.search(r"\d|time\.", plain):
-        return Number(0)
-    if word := _TIME_WORD.search(plain):
-        unit = (0.001, 1, 60, 3600)[(word.lastindex or 2) - 1]
-    return Number(math.prod(map(float, re.findall(r"\d+(?:\.\d+)?", factors))) * unit)

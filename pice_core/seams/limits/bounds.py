@@ -1,0 +1,151 @@
+"""A number that must stay below another, and when a change is to blame for one that does not."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from pice_core.seams.facts import Facts
+from pice_core.seams.limits.amounts import Amount
+from pice_core.seams.limits.facts import Limit
+from pice_core.seams.problems import Check, Located, Problem
+
+Weight = Literal["fail", "warn", "ignore"]
+_PRODUCTION = re.compile(r"prod|release|stack|k8s|kubernetes|helm")
+_DEVELOPMENT = re.compile(r"dev\b|develop|local|test")
+
+
+class Figure(NamedTuple):
+    """A limit, with one of the numbers that it may come to."""
+
+    limit: Limit
+    amount: Amount
+
+    @property
+    def places(self) -> list[Located]:
+        """Where the number is written comes first."""
+        return [*reversed(self.amount.trail), self.limit]
+
+    @property
+    def name(self) -> str:
+        label = self.limit.label
+        names = dict.fromkeys(setting.name for setting in self.amount.trail if setting.name != label)
+        source = f" (from {', '.join(f'`{name}`' for name in names)})" if names else ""
+        return label if self.limit.is_default and " + " not in label else f"`{label}`{source}"
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """What stays the same when its number or its line changes."""
+        return self.limit.path, self.limit.meaning, self.limit.scope, self.places[0].path
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        return *self.identity, self.amount.number
+
+
+class Bound(NamedTuple):
+    user: tuple[str, ...]  # what takes the time or the connections, with no line in it
+    factors: Sequence[Figure]
+    used: float
+    allowed: Figure
+    describe: Callable[["Bound"], tuple[str, str]]  # what is wrong, and what would mend it
+    if_new: Weight  # what it means to be exceeded, having never held
+    if_broken: Weight = "fail"
+    within: str = ""  # the deployment
+
+    @property
+    def ratio(self) -> float:
+        return self.used / self.allowed.amount.number
+
+    @property
+    def slot(self) -> tuple[object, ...]:
+        return self.user, self.within, self.allowed.limit.meaning, self.allowed.limit.path, self.allowed.limit.scope
+
+
+def exceeded(new: Sequence[Bound], old: Sequence[Bound]) -> Iterator[Problem]:
+    """One problem for each number that the change set."""
+    before = _Before(new, old)
+    blamed: dict[tuple[object, ...], list[tuple[Bound, Figure, Weight]]] = defaultdict(list)
+    for bound in new:
+        if bound.ratio > 1 and (culprit := before.culprit(bound)) and (weight := before.weight(bound)) != "ignore":
+            place = culprit.places[0]
+            blamed[place.path, place.line].append((bound, culprit, weight))
+    for group in blamed.values():
+        group.sort(key=lambda each: (each[2] != "fail", each[0].allowed.limit.is_default, not before.held(each[0])))
+        bound, culprit, weight = group[0]
+        sides = [[figure.places for figure in (each.allowed, *each.factors)] for each, _, _ in group]
+        # Each side's own place comes before the steps on the way to any of them.
+        places = [side[0] for side in sides[0]] + [side[-1] for side in sides[0]]
+        places += [side[0] for others in sides[1:] for side in others]
+        places += [place for side in sides[0] for place in side]
+        message, mend = bound.describe(bound)
+        yield Problem(_key(bound), message, culprit.places[0], places, mend, weight == "fail")
+
+
+def _key(bound: Bound) -> tuple[str, ...]:
+    return *bound.user, bound.allowed.limit.path, f"{bound.used:g}", f"{bound.allowed.amount.number:g}"
+
+
+class _Before:
+    def __init__(self, new: Sequence[Bound], old: Sequence[Bound]):
+        self._states = {figure.state for bound in old for figure in (bound.allowed, *bound.factors)}
+        self._ratios: dict[object, set[float]] = defaultdict(set)
+        self._ratios_now: dict[object, set[float]] = defaultdict(set)
+        for ratios, bounds in ((self._ratios, old), (self._ratios_now, new)):
+            for bound in bounds:
+                ratios[bound.slot].add(bound.ratio)
+                ratios[bound.user, bound.within, bound.allowed.limit.meaning].add(bound.ratio)
+        self._moved = {
+            (bound.used, bound.allowed.amount.number)
+            for bound in old
+            if bound.ratio > 1 and bound.slot not in self._ratios_now
+        }
+        self._made_room: dict[object, list[str]] = defaultdict(list)
+        for bound in new:
+            if bound.ratio <= 1 and bound.allowed.state not in self._states:
+                self._made_room[bound.factors[0].state, bound.allowed.limit.meaning].append(bound.allowed.limit.path)
+
+    def culprit(self, bound: Bound) -> Figure | None:
+        changed = [figure for figure in (*bound.factors, bound.allowed) if figure.state not in self._states]
+        return min(changed, key=lambda figure: figure.limit.is_default, default=None)
+
+    def held(self, bound: Bound) -> bool:
+        return any(ratio <= 1 for ratio in self._replaced(bound.slot))
+
+    def _replaced(self, slot: object) -> set[float]:
+        return self._ratios[slot] - self._ratios_now[slot]
+
+    def weight(self, bound: Bound) -> Weight:
+        if bound.ratio in self._ratios[bound.slot] or self._is_left_behind(bound):
+            return "ignore"
+        if not self._ratios[bound.slot] and (bound.used, bound.allowed.amount.number) in self._moved:
+            return "ignore"
+        if self.held(bound):
+            return bound.if_broken
+        replaced = self._replaced(bound.slot) or self._replaced((bound.user, bound.within, bound.allowed.limit.meaning))
+        if not replaced or min(replaced) <= 1 or bound.if_new == "ignore":
+            return bound.if_new
+        return "warn" if bound.ratio > min(replaced) else "ignore"  # it was too much already
+
+    def _is_left_behind(self, bound: Bound) -> bool:
+        """The change made room in one deployment, and this is another: unless it is production that was forgotten."""
+        raised = self._made_room[bound.factors[0].state, bound.allowed.limit.meaning]
+        path = bound.allowed.limit.path
+        is_forgotten = _PRODUCTION.search(path) and all(_DEVELOPMENT.search(posixpath.basename(p)) for p in raised)
+        return bool(raised) and bound.allowed.state in self._states and not is_forgotten
+
+
+def check_of_bounds(check_id: str, find_bounds: Callable[[Facts], Iterable[Bound]]) -> Check:
+    """`find_bounds` gives those that hold as well as those that do not."""
+
+    def bounds(facts: Facts) -> list[Bound]:
+        return list(find_bounds(facts))
+
+    def find(facts: Facts, base: Facts) -> Iterable[Problem]:
+        over = [bound for bound in facts.derived(bounds) if bound.ratio > 1]
+        if facts is base:  # so that what was exceeded already can be followed through a rename
+            return (Problem(_key(bound), "", bound.allowed.limit, (), "") for bound in over)
+        return exceeded(facts.derived(bounds), base.derived(bounds)) if over else ()
+
+    return Check(check_id, find, lambda facts: facts.derived(bounds))

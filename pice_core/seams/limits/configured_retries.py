@@ -1,0 +1,49 @@
+"""Retries that a config file sets up: a count, and a pause among the keys beside it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pice_core.seams.limits.expressions import words_of
+from pice_core.seams.limits.facts import UNKNOWN, ZERO, Retry, Setting
+
+_COUNT = re.compile(r"(.*?) ?\b(?:(?:max|num) )?(?:auto )?(attempts|retries|retry count)$")
+_PAUSE = re.compile(r"\b(?:wait duration|delay|interval|backoff|back off|wait)(?: ms| millis| seconds)?$")
+_NO_REQUEST = re.compile(
+    r"health|probe|test|login|startretries|gradle|circuit|lock|limiter|\bjobs\b|\bsteps\b|\btasks\b"
+)
+_PASSES_REQUESTS = re.compile(r"gateway|filters|middlewares|retry policy|\bhttp\b.* retries|zuul|ribbon")
+
+
+def _words(setting: Setting) -> str:
+    return " ".join((setting.context, *words_of(setting.name))).strip()
+
+
+def retries_among(settings: Sequence[Setting]) -> Iterator[Retry]:
+    pauses = [(words, setting) for setting in settings if _PAUSE.search(words := _words(setting))]
+    for setting in settings:
+        words = _words(setting)
+        count = _COUNT.fullmatch(words)
+        if not count or "retr" not in words or _NO_REQUEST.search(words) or setting.name.isupper():
+            continue
+        beside = [
+            pause
+            for name, pause in pauses
+            if name.startswith(count[1]) and not re.search(r"\bmax\b", name[len(count[1]) :])
+        ]
+        pause = min(beside, key=lambda pause: abs(pause.line - setting.line), default=None)
+        is_proxy = bool(_PASSES_REQUESTS.search(words))
+        has_no_default = "filters" in words or "middlewares" in words
+        name = count[1].partition(" instances ")[2].replace(" ", "") if "resilience" in words else ""
+        yield Retry(
+            setting.path,
+            setting.line,
+            setting.name,
+            setting.value,
+            pause.value if pause else ZERO if has_no_default else UNKNOWN,
+            "proxy" if is_proxy else "client",
+            counts_first=count[2] == "attempts",
+            function=count[1],
+            other_line=pause.line if pause else setting.line - 1,
+            known_as=(name or "default",) if "resilience" in words else (),
+            is_guess=not (is_proxy or pause or "resilience" in words),
+        )

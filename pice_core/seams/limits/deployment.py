@@ -1,0 +1,108 @@
+"""Limits outside source code: in config files, in proxies' configs and among the flags of commands."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import File
+from pice_core.seams.limits.configured_retries import retries_among
+from pice_core.seams.limits.expressions import names_in, parse
+from pice_core.seams.limits.facts import Limit, Meaning, Value
+from pice_core.seams.limits.proxies import read_proxy, read_shell_loops
+from pice_core.seams.limits.roles import limit_named
+from pice_core.seams.limits.settings import read_settings
+from pice_core.seams.patterns import load_data
+
+_COMMENT = re.compile(r"(?:^|(?<=\s))#.*|^[ \t]*(?:;|echo (?!.*>)).*", re.M)
+_NUMBER = r"""(?P<value>\d\w*|\$?\$\{[^}]*\}|\$\(?\w+\)?|\{\{.*?\}\})"""
+_REST_OF_A_COMMAND = re.compile(r"""(?:.*(?:[\\,] *\n|\n(?=[ \t]*["']?-(?! \w+:))))*.*""")
+_MAX_CONNECTIONS = re.compile(
+    rf"""(?:(?:-c|--|SET|GLOBAL)["',\s-]*|["'])(?P<label>max[_-]connections)(?:\s*=\s*|["']\s*value\s*[=:]\s*| TO | )["']?{_NUMBER}"""
+)
+_POOL_IN_URL = re.compile(rf"[?&](?P<label>connection_limit|pool_max_conns|pool|pool_size)={_NUMBER}")
+_STATEMENT_TIMEOUT = re.compile(rf"""(?:-c["',\s-]*|[?&])(?P<label>statement_timeout)={_NUMBER}""")
+_DATASOURCE = re.compile(r"^(?:spring\.datasource\.url|spring:\n(?:.*\n)*? +datasource:)", re.M)
+_SCALE_TARGET = re.compile(r"scaleTargetRef:.*?\bname: *([\w.-]+)", re.S)
+_MOST_REPLICAS = re.compile(r"maxReplicas: *(\d+)")
+_LARGEST = 100_000  # characters; a larger file holds data
+
+
+class _Default(msgspec.Struct, forbid_unknown_fields=True):
+    meaning: Meaning
+    value: float
+    when: str
+    unless: str
+
+
+class _Command(msgspec.Struct, forbid_unknown_fields=True):
+    tool: str
+    starts: str
+    flags: dict[str, Meaning]
+    language: str = ""
+    default: _Default | None = None
+
+
+@cache
+def _commands() -> list[_Command]:
+    return load_data(Path(__file__).with_name("commands.yaml"), list[_Command])
+
+
+def read_deployment(file: File) -> Iterator[Fact]:
+    if len(file.text) > _LARGEST or ("." not in file.name and not re.match(r"#!|\w+:|FROM|ARG|#", file.text)):
+        return
+    text = _COMMENT.sub(lambda comment: " " * len(comment[0]), file.text) if "#" in file.text else file.text
+    facts = [*_flags(file, text), *_options(file, text), *read_proxy(file, text), *read_shell_loops(file, text)]
+    wanted = [name for fact in facts for name in names_in(fact.value if isinstance(fact, Limit) else fact.pause)]
+    settings = read_settings(file, wanted)
+    if file.name.endswith((".yml", ".yaml")) or file.name.startswith(".env") or file.name.endswith(".env"):
+        settings = [setting for setting in settings if not setting.name.isupper()]  # variables are `Declared`
+    yield from facts
+    yield from settings
+    yield from filter(None, map(limit_named, settings))
+    yield from retries_among(settings)
+
+
+def _flags(file: File, text: str) -> Iterator[Limit]:
+    for command in _commands():
+        for start in re.finditer(command.starts, text):
+            rest = _REST_OF_A_COMMAND.match(text, start.end())
+            if rest is None:
+                continue
+            for flag, meaning in command.flags.items():
+                pattern = re.compile(rf"""(?<![\w])(?<![^-]-)(?P<label>{flag})(?:["',=\s\\]|- )*{_NUMBER}""")
+                if found := pattern.search(text, rest.start(), rest.end()):
+                    line, value = file.line_at(found.start("value")), parse(found["value"])
+                    yield Limit(file.path, line, meaning, found["label"], value, 1, command.language, command.tool)
+            default = command.default
+            if default and re.search(default.when, rest[0]) and not re.search(default.unless, rest[0]):
+                label, line = f"{command.tool}'s default timeout", file.line_at(start.start())
+                value = Value(default.value)
+                yield Limit(
+                    file.path, line, default.meaning, label, value, 1, command.language, command.tool, is_default=True
+                )
+
+
+def _options(file: File, text: str) -> Iterator[Limit]:
+    """A database's own, and those in its URL."""
+    table: list[tuple[str, re.Pattern[str], Meaning, float]] = [
+        ("connections", _MAX_CONNECTIONS, "max_connections", 1),
+        ("://", _POOL_IN_URL, "pool", 1),
+        ("statement_timeout", _STATEMENT_TIMEOUT, "call", 0.001),
+    ]
+    for keyword, pattern, meaning, unit in table:
+        for found in pattern.finditer(text) if keyword in text else ():
+            if not re.search(r"(?:file|redis|sqlite\d?):\S*$", text[max(found.start() - 200, 0) : found.start()]):
+                line = file.line_at(found.start("value"))
+                yield Limit(file.path, line, meaning, found["label"], parse(found["value"]), unit)
+    for scaler in text.split("\n---") if "HorizontalPodAutoscaler" in text else ():
+        target, most = _SCALE_TARGET.search(scaler), _MOST_REPLICAS.search(scaler)
+        if target and most:
+            line = file.line_at(text.find(scaler) + most.start())
+            yield Limit(file.path, line, "replicas", "maxReplicas", parse(most[1]), scope=target[1])
+    if file.name.startswith("application") and "datasource" in text and (source := _DATASOURCE.search(text)):
+        value, line = Value(10), file.line_at(source.end())
+        yield Limit(file.path, line, "pool", "Hikari's default pool", value, language="java", is_default=True)

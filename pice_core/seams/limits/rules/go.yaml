@@ -1,0 +1,42 @@
+# Time-outs
+- {fact: limit, keywords: [WriteTimeout], call: 'http\.Server|fiber\.Config', data: {meaning: server, option: WriteTimeout, unit: 0}}
+- fact: limit
+  keywords: [.WriteTimeout =]
+  rule: &assigned {kind: assignment_statement, regex: '^[\w.]*([sS]erver|srv)\.WriteTimeout ', has: {field: right, pattern: $VALUE}}
+  data: {meaning: server}
+- {fact: limit, keywords: [middleware.Timeout, middleware.ContextTimeout, timeout.WithTimeout], call: 'middleware\.(?:Context)?Timeout|timeout\.WithTimeout', data: {meaning: server}}
+- {fact: limit, keywords: [TimeoutConfig], call: TimeoutConfig, data: {meaning: server, option: Timeout}}
+- {fact: limit, keywords: [TimeoutHandler], call: TimeoutHandler, data: {meaning: server, argument: 1}}
+- {fact: limit, keywords: [http.Client], call: 'http\.Client', data: {meaning: call, option: Timeout}}
+- {fact: limit, keywords: [ResponseHeaderTimeout], call: 'http\.Transport', data: {meaning: call, option: ResponseHeaderTimeout}}
+- {fact: limit, keywords: [lient.Timeout =], rule: {<<: *assigned, regex: '^[\w.]*[cC]lient\.Timeout '}, data: {meaning: call}}
+- {fact: limit, keywords: [SetTimeout(, DialTimeout(], call: SetTimeout, data: {meaning: call}}
+- {fact: limit, keywords: [context.WithTimeout(], call: 'context\.WithTimeout', data: {meaning: deadline, argument: 1, covers: function}}
+
+# Pools
+- {fact: limit, keywords: [SetMaxOpenConns], call: SetMaxOpenConns, data: {meaning: pool}}
+- {fact: limit, keywords: [.MaxConns =], rule: {<<: *assigned, regex: '^[a-zA-Z.]+\.MaxConns '}, data: {meaning: pool}}
+
+# Retries
+- fact: retry
+  keywords: [retry.Do]
+  call: 'retry\.Do\w*'
+  data: {label: retry.Do, option: '', count: 'Attempts\(', default: 10, wraps: true, waits: growing}
+- fact: retry
+  keywords: [backoff.Retry]
+  call: 'backoff\.Retry\w*'
+  data: {label: backoff.Retry, option: '', count: 'WithMaxTries\(|WithMaxRetries\([^,]*,', wraps: true, waits: growing}
+- fact: retry
+  keywords: [SetRetryCount]
+  call: SetRetryCount
+  data: {after_the_first: true, within: function, waits: growing}
+- fact: retry
+  keywords: [.RetryMax]
+  rule: {<<: *assigned, regex: '^[a-zA-Z.]+\.RetryMax '}
+  data: {label: RetryMax, after_the_first: true, within: function, waits: growing}
+- {fact: retry, keywords: [asynq.MaxRetry], call: MaxRetry, data: {after_the_first: true, waits: growing}}
+- fact: loop
+  keywords: ['for ']
+  hint: 'for (?:.*(?:ttempt|etr[yi]|tries)|(?:\w+ := [01];(?!.*len\()|\{|(?:\w+ := )?range \d|err != nil).*\n(?:.*\n){0,10}?.*(?:err == nil|StatusCode))'
+  rule: {kind: for_statement}
+- {fact: recursion, keywords: [attempt+1, etries-1, etries+1], rule: {any: [{kind: function_declaration}, {kind: method_declaration}]}}

@@ -1,0 +1,90 @@
+# Time-outs
+- fact: limit
+  keywords: ['timeout:']
+  hint: &clients 'axios|[hH]ttp|got|ky\b|[fF]etch|[cC]lient|OpenAI|Anthropic|request'
+  call: '\b(?:axios|got|ky|\$?o?fetch\w*|request|HttpModule\.register\w*|new \w*(?:Client|OpenAI|Anthropic|Stripe))(?:\.\w+)?(?:<.*>)?|\.(?:get|post|put|patch|delete|request)(?:<.*>)?'
+  data: &call {meaning: call, option: timeout, unit: 0.001}
+- fact: limit
+  keywords: [defaults.timeout]
+  rule: {pattern: $_.defaults.timeout = $VALUE}
+  data: {meaning: call, unit: 0.001}
+- {fact: limit, keywords: [AbortSignal.timeout], call: 'AbortSignal\.timeout', data: {meaning: call, unit: 0.001}}
+- fact: limit
+  keywords: [.abort(]
+  rule: {pattern: 'setTimeout($STOP, $VALUE)'}
+  constraints: {STOP: {regex: '\.abort\('}}
+  data: {meaning: call, unit: 0.001, label: setTimeout}
+- fact: limit
+  keywords: [statement_timeout, query_timeout, connectionTimeoutMillis, socketTimeout]
+  call: 'Pool|Client|postgres|PrismaPg|Sequelize|createTransport'
+  data: {<<: *call, option: statement_timeout|query_timeout|connectionTimeoutMillis|socketTimeout}
+- {fact: limit, keywords: [erver.setTimeout], call: '[sS]erver\.setTimeout', data: &server {meaning: server, unit: 0.001}}
+- fact: limit
+  keywords: [erver.timeout, erver.requestTimeout]
+  rule: {kind: assignment_expression, regex: '^[\w.]*[sS]erver\.(timeout|requestTimeout) ', has: {field: right, pattern: $VALUE}}
+  data: *server
+- {fact: limit, keywords: [connect-timeout, hono/timeout, NestInterceptor], call: '^timeout', data: *server}
+- {fact: limit, keywords: [requestTimeout], call: '[fF]astify\w*|createServer', data: {<<: *server, option: requestTimeout}}
+- {fact: limit, keywords: [idleTimeout], call: 'Bun\.serve', data: {meaning: server, option: idleTimeout}}
+- fact: limit
+  keywords: [const maxDuration]
+  rule: {kind: variable_declarator, regex: '^maxDuration ', has: {field: value, pattern: $VALUE}}
+  data: {meaning: deadline, covers: file}
+- fact: limit
+  keywords: [proxyTimeout]
+  rule: {kind: pair, regex: '^proxyTimeout:', has: {field: value, pattern: $VALUE}}
+  data: {meaning: proxy, unit: 0.001, label: proxyTimeout}
+
+# Pools
+- fact: limit
+  keywords: [Pool(, postgres(, PrismaPg(, createPool(]
+  hint: '["''](?:pg|postgres|mysql2?(?:/promise)?|mariadb|@prisma/adapter-pg|@neondatabase/serverless)["'']'
+  call: 'new (?:\w+\.)?Pool|^postgres|createPool|new PrismaPg'
+  data: {meaning: pool, option: max|connectionLimit, default: 10, label: the default pool}
+- fact: limit
+  keywords: ['max:', connectionLimit, poolSize]
+  hint: 'Pool\(|[kK]nex|Sequelize|DataSource|TypeOrm|drizzle|PrismaMaria'
+  call: 'new (?:pg\.)?Pool|createPool|[kK]nex|Sequelize|DataSource|TypeOrmModule\.\w+|drizzle|PrismaMariaDb'
+  data: {meaning: pool, option: max|connectionLimit|poolSize}
+
+# Retries
+- fact: retry
+  keywords: [axiosRetry]
+  call: axiosRetry
+  data: {option: retries, default: 3, after_the_first: true}
+- fact: retry
+  keywords: [p-retry, async-retry, promise-retry, exponential-backoff]
+  call: '^(?:pRetry|retry|promiseRetry|asyncRetry|backOff)'
+  data: {option: retries|numOfAttempts, default: 10, after_the_first: true, wraps: true, waits: growing}
+- {fact: retry, keywords: [async.retry], call: 'async\.retry', data: {label: async.retry, option: times, wraps: true}}
+- {fact: retry, keywords: [rxjs], hint: 'retry\(', call: '^retry', data: {option: count, argument: 0, after_the_first: true}}
+- fact: retry
+  keywords: ['retry:', 'maxRetries:']
+  hint: '\b(?:got|ky|ofetch)[.(]|QueryClient|OpenAI|Anthropic'
+  call: '\b(?:got|ky|ofetch)(?:\.\w+)?|new (?:QueryClient|OpenAI|Anthropic)'
+  data: {label: retry, option: '', count: '\b(?:retry: (?:\{[^}]*?limit: )?|maxRetries: )(?=[\dA-Z])', after_the_first: true, waits: growing}
+- fact: retry  # Bull
+  keywords: ['attempts:']
+  hint: '[qQ]ueue|[bB]ull|JOB|[jJ]ob'
+  rule: {kind: object, has: {kind: pair, regex: '^attempts: ([2-9]|1\d|[A-Z])'}}
+  data: {label: attempts, option: attempts}
+- fact: retry  # TypeORM in NestJS, and Sequelize
+  keywords: ['retryAttempts:']
+  rule: {kind: object, has: {kind: pair, regex: '^retryAttempts: '}}
+  data: {label: retryAttempts, option: retryAttempts, waits: steady}
+- fact: retry
+  keywords: [Retry(, Retry<, Retries(, retry(, retryWith]
+  call: '\b(?:\w*[wW]ithRetr(?:y|ies)|retry(?:With\w+|Async)?)(?:<.*>)?'
+  data: {option: retries|maxRetries|attempts|maxAttempts, argument: 1, helper: true, wraps: true, waits: growing}
+- fact: loop
+  keywords: [for (let, for (var, 'for (;;)', for(let]
+  hint: 'for ?\((?:let|var|;)(?:.*(?:ttempt|etr[yi]|tries|RETR|ATTEMPT)|(?!.*length).*\n(?:.*\n){0,3}?.*(?:try \{|await fetch))'
+  rule: {kind: for_statement}
+- fact: loop
+  keywords: [while (, while(]
+  hint: &while 'while ?\((?:.*(?:ttempt|etr[yi]|tries|RETR|ATTEMPT)|(?:true|!).*\n(?:.*\n){0,3}?.*(?:try \{|await fetch))'
+  rule: {kind: while_statement}
+- {fact: loop, keywords: ['} while ('], hint: *while, rule: {kind: do_statement}}
+- fact: recursion
+  keywords: [attempt + 1, etries - 1, etries + 1, etryCount + 1, ttempts - 1, ttempts + 1, etry + 1, Left - 1]
+  rule: {any: [{kind: function_declaration}, {kind: method_definition}, {kind: arrow_function}]}

@@ -1,0 +1,31 @@
+# Time-outs
+- {fact: limit, keywords: [timeout(], call: '(?:::|->)timeout', data: {meaning: call}}
+- fact: limit
+  keywords: ["'timeout' =>", "'max_duration' =>", '"timeout" =>', "'timeout'  "]
+  call: 'new \S*Client|Client::create|->(?:request|get|post|put|send|withOptions)|::withOptions|getRemote'
+  data: {meaning: call, option: timeout|max_duration}
+- fact: limit
+  keywords: [CURLOPT_TIMEOUT]
+  rule: {pattern: 'curl_setopt($_, CURLOPT_TIMEOUT, $VALUE)'}
+  data: {meaning: call, label: CURLOPT_TIMEOUT}
+- {fact: limit, keywords: [set_time_limit(], call: set_time_limit, data: {meaning: deadline, covers: function}}
+- fact: limit
+  keywords: [$timeout =]
+  hint: ShouldQueue|Dispatchable|Queueable
+  rule: {kind: property_element, regex: '^\$timeout ', has: {nthChild: 2, pattern: $VALUE}}
+  data: {meaning: job, label: $timeout, covers: file}
+
+# Retries
+- {fact: retry, keywords: [retry(], call: '(?:Http::|\)->|\$\w+->)retry', data: {option: times, argument: 0, pause: 1, within: statement, wraps: true}}
+- {fact: retry, keywords: [retry(], call: '^retry', data: {pause: 2, wraps: true}}
+- fact: retry
+  keywords: [$tries]
+  rule: {kind: property_element, regex: '^\$tries ', has: {nthChild: 2, pattern: $VALUE}}
+  data: {label: $tries, within: file, covers: file}
+- {fact: loop, keywords: [for ($], hint: 'for \((?:.*(?:ttempt|etr[yi]|tries)|.*\s*try \{)', rule: {kind: for_statement}}
+- fact: loop
+  keywords: [while (]
+  hint: &while 'while \((?:.*(?:ttempt|etr[yi]|tries)|(?:true|!).*\s*try \{)'
+  rule: {kind: while_statement}
+- {fact: loop, keywords: ['} while ('], hint: *while, rule: {kind: do_statement}}
+- {fact: recursion, keywords: [attempt + 1, etries - 1, etries + 1], rule: {kind: method_declaration}}

@@ -1,0 +1,122 @@
+"""Limits in source code, as the rules under rules/ describe them.
+
+The `data` of a `limit` rule gives its `meaning`, and the `option` or `argument` that holds the number. `unit` is that
+of a bare time, `default` holds where no number is given, and `plus` names a second option that is added to it.
+A deadline `covers` its own `call`, its `function`, or the whole `file`.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import File
+from pice_core.seams.limits import retries
+from pice_core.seams.limits.expressions import names_in, parse
+from pice_core.seams.limits.facts import UNKNOWN, Limit, Retry, Value
+from pice_core.seams.limits.roles import limit_named
+from pice_core.seams.limits.settings import read_settings
+from pice_core.seams.patterns import Match, Rules, line_of
+from pice_core.seams.syntax import function_around, name_of, option, subject
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_RULES = Rules(Path(__file__).with_name("rules"))
+_MAY_SAY_MORE = re.compile(r"\*\*|\.\.\.|poolclass|sqlite|\bmax\b")
+_RUNS_AS_A_JOB = re.compile(r"@[\w.]*(?:task|actor|job|Scheduled|Async|Cron|Process|Listener)\b")
+_IS_A_JOB = ("ShouldQueue", "Sidekiq::", "< ApplicationJob", "BaseCommand", "extends Command", "WorkerHost")
+_PUMA = re.compile(
+    r"^[ \t]*(?:if .*)?(?P<label>workers|worker_processes|timeout)[ (]+(?P<value>[^=\s].*?)(?: if .*| unless .*)?$",
+    re.M,
+)
+
+
+def read_source(file: File) -> Iterator[Fact]:
+    found: dict[object, Limit | Retry] = {}
+    for match in _RULES.matches(file):
+        for fact in _READERS[match.rule.fact](file, match):
+            found.setdefault((fact.line, fact.meaning if isinstance(fact, Limit) else ""), fact)
+    facts = [*found.values(), *_server_config(file)]
+    values = [v for fact in facts for v in ([fact.value] if isinstance(fact, Limit) else [fact.attempts, fact.pause])]
+    settings = read_settings(file, [name for value in values for name in names_in(value)])
+    lines = {fact.line for fact in facts}
+    yield from facts
+    yield from settings
+    yield from (limit for setting in settings if setting.line not in lines and (limit := limit_named(setting)))
+
+
+def _server_config(file: File) -> Iterator[Limit]:
+    """Puma's and Unicorn's, which are calls that need no brackets."""
+    for found in _PUMA.finditer(file.text) if re.search(r"(?:puma|unicorn)(?:/\w+)?\.rb$", file.path) else ():
+        line, value = (
+            file.line_at(found.start("label")),
+            parse(
+                found["value"].removesuffix(")") if found[0].count(")") > found["value"].count("(") else found["value"]
+            ),
+        )
+        yield Limit(
+            file.path,
+            line,
+            "server" if found["label"] == "timeout" else "workers",
+            found["label"],
+            value,
+            1,
+            "ruby",
+            "puma",
+        )
+
+
+def _limit(file: File, match: Match) -> Iterator[Limit]:
+    data, node = match.rule.data, subject(match)
+    if node is None and ("default" not in data or _MAY_SAY_MORE.search(match.node.text())):
+        return
+    named = option(match, data["option"]) if "option" in data else None
+    written = match.callee or match.node.text().partition("=")[0]
+    label = named[0] if named else data.get("label") or re.findall(r"\w+", written)[-1]
+    value = (
+        parse(match.arguments.text() if data.get("whole") and match.arguments else node.text())
+        if node
+        else Value(data["default"])
+    )
+    extra = option(match, data["plus"]) if "plus" in data else None
+    if "plus" in data:
+        value = Value(operator="+", parts=(value, parse(extra[1].text()) if extra else Value(data["plus_default"])))
+        label = f"{data['option']} + {data['plus']}"
+    if value == UNKNOWN:
+        return
+    function = function_around(match.node)
+    yield Limit(
+        file.path,
+        line_of(node or (extra[1] if extra else match.node)),
+        data["meaning"],
+        label,
+        value,
+        data.get("unit", 1),
+        file.language,
+        name_of(function),
+        span=_covered(match.node, function, data.get("covers", "")),
+        is_default=not (node or extra),
+        in_background=_is_in_a_job(file, function),
+    )
+
+
+def _covered(call: "SgNode", function: "SgNode | None", covers: str) -> tuple[int, int]:
+    around = {"call": call, "function": function, "file": call.get_root().root()}.get(covers)
+    return retries.span_of(around) if around else (0, 0)
+
+
+def _is_in_a_job(file: File, function: "SgNode | None") -> bool:
+    holder = function and (function.parent() if file.language == "python" else function)
+    head = holder.text()[:300].partition("def ")[0] if holder and holder.kind() not in ("module", "block") else ""
+    return bool(_RUNS_AS_A_JOB.search(head)) or any(map(file.holds, _IS_A_JOB))
+
+
+_READERS = {
+    "limit": _limit,
+    "retry": retries.of_a_library,
+    "loop": retries.of_a_loop,
+    "rescue": retries.of_a_rescue,
+    "recursion": retries.of_a_recursion,
+}

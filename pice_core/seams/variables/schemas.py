@@ -1,0 +1,141 @@
+"""Classes, structs and validation schemas that a library fills from the environment. See rules/."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from pice_core.seams.facts import Fact
+from pice_core.seams.files import File
+from pice_core.seams.patterns import Match, line_of
+from pice_core.seams.readers.facts import Need, Read
+from pice_core.seams.readers.values import VARIABLE_NAME
+from pice_core.seams.syntax import name_of, positional
+from pice_core.seams.text import words_of
+from pice_core.seams.variables.facts import Field, SettingsClass
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_STRING = re.compile(r"""'[^'\n]*'|"[^"\n]*"|`[^`]*`|//.*""")
+_SCHEMA = re.compile(
+    r"(?:z|zod|[jJ]oi|[yY]up|v|t|Type|Env\.schema)\s*\.|(?:str|num|bool|port|url|host|email|json)\(|required|nonEmpty"
+)
+_OPTIONAL = re.compile(
+    r"(?i)optional|nullish|\b(?:default\w*|prefault|catch|devDefault|requiredIf|when|fallback|undefined)\b|coerce.boolean"
+)
+_TAG = re.compile(r'([\w-]+):"([^"]*)"')
+_GO_PREFIX = re.compile(r'(?:Process\(|Prefix: *|PrefixLookuper\()"([A-Za-z_]+?)_?"')
+_NO_DEFAULT = re.compile(r"(?:pydantic\.)?Field\(\s*(?:\.\.\.|\)|\w+=)|\.\.\.$")
+
+
+def validated(file: File, match: Match) -> Iterator[Read]:
+    """An entry of a zod, Joi, yup, valibot, TypeBox, AdonisJS or envalid schema, or of a part that it names."""
+    name, schema = match.text("NAME").strip("\"'"), match.text("VALUE")
+    if not _SCHEMA.match(schema) and (part := re.match(r"[a-z]\w+(?=$|\.)", schema)):
+        definition = re.search(rf"const {part[0]} = (.*(?:\n .*)*)", file.code)
+        schema = definition[1] + schema[part.end() :] if definition else ""
+    if _SCHEMA.match(schema := _STRING.sub("", schema)):
+        is_opt_in = re.match(r"(?i)(?:joi|yup)\b", schema) and "required" not in schema
+        is_partial = file.code.startswith(").partial(", match.node.ancestors()[0].range().end.index)
+        is_optional = is_opt_in or is_partial or _OPTIONAL.search(schema)
+        yield Read(file.path, match.line, name, "defaulted" if is_optional else "required")
+
+
+def decorated(file: File, match: Match) -> Iterator[Read]:
+    """A property of a class-validator class."""
+    name, text, value = match.text("NAME"), match.node.text(), match.node.field("value")
+    has_default = value and not re.fullmatch(rf"[\w.]+\.{name}(?: \?\? ['\"]{{2}}|!)?", value.text())
+    is_optional = has_default or re.search(r"@IsOptional|@ValidateIf", text) or f"{name}?" in text
+    yield Read(file.path, line_of(match.get("NAME") or match.node), name, "defaulted" if is_optional else "required")
+
+
+def tagged(file: File, match: Match) -> Iterator[Read | Field]:
+    """A field of a Go struct."""
+    tags, (field, _, struct, *_) = dict(_TAG.findall(match.node.text())), match.node.ancestors()
+    name, *flags = (tags.get("env") or tags.get("envconfig") or tags.get("mapstructure") or "").split(",")
+    if not name and file.holds("envconfig.") and tags.keys() & {"required", "split_words"}:
+        name = ("_" if "split_words" in tags else "").join(words_of(name_of(field))).upper()
+    if not VARIABLE_NAME.fullmatch(name):
+        return
+    switches = [key for key, value in tags.items() if value != "false"]
+    words = " ".join([*flags, *switches, *tags.get("validate", "").split(",")]).lower()
+    is_required = re.search(r"required(?!_)|notempty", words)
+    need: Need = "defaulted" if "default" in words else "required" if is_required else "plain"
+    if need == "plain" and "mapstructure" not in tags:  # its library has a way to say `required`
+        need = "tested"
+    key = (tags.get("yaml") or tags.get("toml") or tags.get("json") or "").partition(",")[0]
+    if (prefix := _go_prefix(file, struct)) or key or file.mentions("nv-?[pP]refix|prefix="):
+        yield Field(file.path, match.line, name, need, prefix, key)
+    else:
+        yield Read(file.path, match.line, name, need)
+
+
+def _go_prefix(file: File, struct: "SgNode") -> str:
+    """That of the whole, and that of the field which holds this struct."""
+    owner = struct.ancestors()[0]
+    holder = re.search(rf"\w+ +\*?{name_of(owner)} +(`.*)", file.code) if owner.kind() == "type_spec" else None
+    tag = holder[1] if holder else owner.text().rpartition("}")[2]
+    own, whole = re.search(r'(?i:env-?prefix:"|prefix=|envconfig:")(\w+?)_?\b', tag), _GO_PREFIX.search(file.code)
+    return "".join(f"{found[1].upper()}_" for found in (whole, own) if found)
+
+
+def derived(file: File, match: Match) -> Iterator[Read]:
+    """A field of a Rust struct that clap, envconfig or envy fills. `$NAME` is the field's."""
+    above = takewhile(lambda node: node.kind() != "field_declaration", match.node.prev_all())
+    attributes = " ".join(node.text() for node in above if node.kind() == "attribute_item")
+    envy, struct = re.search(r'envy::(?:from_env|prefixed\("(\w+)")', file.text), name_of(match.node.ancestors()[1])
+    is_envy = envy and struct and re.search(rf"from_env::<{struct}>|\b{struct}\b[^;\n]*(?:\n.*){{0,3}}envy::", file.text)
+    if is_envy or re.search(r"#\[(?:(?:clap|arg|structopt)\(.*?\benv\b|envconfig\(from)", attributes, re.S):
+        named = re.search(r'\b(?:env|from|rename) = "(\w+)"', attributes)
+        is_optional = "default" in attributes or re.search(r"Option<|Vec<|: bool", match.node.text())
+        name = (envy and is_envy and envy[1] or "") + (named[1] if named else match.text("NAME"))
+        yield Read(file.path, match.line, name.upper(), "defaulted" if is_optional else "required")
+
+
+def configured(file: File, match: Match) -> Iterator[Read]:
+    """django-configurations: `NAME = values.SecretValue()`."""
+    value = match.text("VALUE")
+    is_required = "SecretValue" in value or "environ_required=True" in value
+    named, prefix = re.search(r"environ_name=.(\w+)", value), re.search(r"environ_prefix=(?:None|.(\w*))", value)
+    start = "DJANGO_" if not prefix else f"{prefix[1]}_" if prefix[1] else ""
+    name = start + (named[1] if named else match.text("NAME"))
+    yield Read(file.path, match.line, name, "required" if is_required else "defaulted")
+
+
+def settings_classes(file: File, match: Match) -> Iterator[Fact]:
+    """pydantic's: each field is a variable. `match` is the module, as one class may extend another."""
+    classes = file.nodes("class_definition")
+    names = {name_of(definition) for definition in classes}
+    prefixes, outside = {"BaseSettings": ""}, dict[str, str]()  # `outside` is for a base in another file
+    for definition in classes:
+        name, body = name_of(definition), definition.field("body")
+        bases = [base.text().rpartition(".")[2] for base in positional(definition.field("superclasses"))]
+        base = next((base for base in bases if base in prefixes), "")
+        if not base and (base := next((b for b in bases if b not in names and b.endswith("Settings")), "")):
+            prefixes[base], outside[base] = "", base
+        if not (base and body):
+            continue
+        own = re.search(r"""env_prefix["']?\s*[=:]\s*["'](\w*)""", definition.text())
+        prefixes[name] = own[1] if own else prefixes[base]
+        outside |= {name: outside[base]} if base in outside else {}
+        yield SettingsClass(file.path, line_of(definition), name, prefixes[name])
+        # Values may come from a call's arguments or from other sources, and then no variable is needed.
+        is_fed = bool(re.search(rf"(?<!class ){name}\((?!\s*(?:\)|_env))|customise_sources", file.text))
+        for statement in body.named_children():
+            field = statement.named_children()[0] if statement.kind() == "expression_statement" else None
+            if field and (annotation := field.field("type")) and annotation.text() not in names:
+                for read in _field(file, field, prefixes[name], is_fed=is_fed):
+                    yield Field(read.path, read.line, read.name, read.need, base=outside[name]) if name in outside else read
+
+
+def _field(file: File, field: "SgNode", prefix: str, *, is_fed: bool) -> Iterator[Read]:
+    name, text, value = field.named_children()[0].text(), field.text(), field.field("right")
+    if name.startswith(("_", "model_config")) or "ClassVar" in text:
+        return
+    alias = re.search(r"""\b(?:(?:validation_)?alias|env)=(?:AliasChoices\()?["'](\w+)""", text)
+    is_field_call = value is not None and _NO_DEFAULT.match(value.text())
+    has_default = (value and not is_field_call) or re.search(r"\bdefault(?:_factory)?=(?!\.\.\.)", text)
+    is_uncertain = is_fed or "AliasChoices" in text or re.search(r"Optional\[|\| None|(?:Settings|Config)$", text)
+    need: Need = "defaulted" if has_default else "plain" if is_uncertain else "required"
+    yield Read(file.path, line_of(field), (alias[1] if alias else prefix + name).upper(), need)
