@@ -60,7 +60,7 @@ def _surplus(these: list[End], those: list[End]) -> list[End]:
 
 
 def _takes_the_place(was: End, end: End, *, is_only: bool) -> bool:
-    if end.key == was.key or (end.role != was.role and not end.line == was.line):
+    if end.key == was.key or (end.role != was.role and end.line != was.line):
         return False
     if was.role == "named" or was.channel == "scheme":
         return end.label == was.label and (end.line == was.line or (bool(end.label) and resembles(was.name, end.name)))
@@ -99,6 +99,8 @@ def _renamed(was: End, now: End, facts: Facts, base: Facts) -> Iterator[Problem]
         return
     renamed = [end for end in _uses(now, facts) if (end.path, end.line) != (now.path, now.line)]
     partners = [end for end in renamed if end.answers(now) and end.role != "named" and now.defined not in (end,)]
+    if was.channel == "header":  # a file that both reads and sends one is passing it on
+        partners = [end for end in partners if end.path != now.path]
     if now.role == "named" and not any(one.answers(other) for one in partners for other in partners):
         partners = [end for end in partners if end.defined is None]
     kept = [end for end in _uses(was, facts) if is_distinctive(was.name) or not end.is_outward]

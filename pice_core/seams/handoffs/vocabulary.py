@@ -28,7 +28,7 @@ def is_credential_like(name: str) -> bool:
 
 
 def is_header_like(name: str) -> bool:
-    return bool(_EXTENSION_HEADER.fullmatch(name)) and (name[1] != "_" or name.isupper())
+    return bool(_EXTENSION_HEADER.fullmatch(name)) and name[1] != "_"
 
 
 def is_standard_header(name: str) -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from pice_core.seams.checks.stacks import each_service
+from pice_core.seams.deployment.stacks import each_service
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Located, Problem
 from pice_core.seams.readers.facts import Declared, Origin, Read

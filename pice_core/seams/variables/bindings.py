@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.readers.facts import Declared
-from pice_core.seams.text import squashed
-from pice_core.seams.variables.facts import SettingKeys
+from pice_core.seams.text import words_of
+from pice_core.seams.variables.facts import Prefix, SettingKeys
 from pice_core.seams.variables.known import Guess
+
+_SEPARATORS = dict.fromkeys(b"_-")
 
 
 class Bound(Guess, frozen=True):
@@ -26,26 +28,29 @@ class Key(NamedTuple):
 class _Keys:
     def __init__(self, facts: Facts):
         self.named: dict[str, list[Key]] = defaultdict(list)
-        self._words: dict[str, str] = {}  # all that a file's path and keys say
-        for file in facts.of(SettingKeys):
-            names = squashed_all(file.names)
-            self._words[file.path] = " ".join([squashed(file.path), *names])
-            for name, line, spelled in zip(names, file.lines, file.names, strict=True):
-                self.named[name].append(Key(file.path, line, spelled))
+        self._files = {file.path: file for file in facts.of(SettingKeys)}
+        self._words: dict[str, set[str]] = {}
+        for file in (file for file in self._files.values() if not file.path.endswith("values.yaml")):
+            for name, line in zip(file.names, file.lines, strict=True):
+                key, words = Key(file.path, line, name), name.lower().translate(_SEPARATORS).split(".")
+                self.named[words[-1]].append(key)
+                if len(words) > 1:
+                    self.named["".join(words)].append(key)
 
     def filled_by(self, variable: str) -> tuple[str, Key] | None:
         """The key that is the longest end of the name, with the prefix that its file does not account for."""
         words = [word for word in variable.lower().split("_") if word]
         for start in range(len(words)):
             for key in self.named.get("".join(words[start:]), []):
-                strange = [word for word in words[:start] if word not in self._words[key.path]]
+                strange = [word for word in words[:start] if word not in self._words_in(key.path)]
                 if len(words) - len(strange) >= 2 and strange in ([], words[:1]):
                     return "".join(strange), key
         return None
 
-
-def squashed_all(names: list[str]) -> list[str]:
-    return "\n".join(names).lower().translate(dict.fromkeys(b"_.-")).split("\n")
+    def _words_in(self, path: str) -> set[str]:
+        if path not in self._words:
+            self._words[path] = set(words_of(" ".join([path, *self._files[path].names])))
+        return self._words[path]
 
 
 def bound_reads(facts: Facts, names: set[str]) -> Iterator[Bound]:
@@ -53,11 +58,16 @@ def bound_reads(facts: Facts, names: set[str]) -> Iterator[Bound]:
     keys = facts.derived(_Keys)
     filled = {name: found for name in sorted(names) if (found := keys.filled_by(name))}
     prefixes = Counter(prefix for prefix, _ in filled.values())
+    prefixes.update(prefix.text.lower().strip("_") for prefix in facts.of(Prefix))
     for name, (prefix, key) in filled.items():
         if not prefix or prefixes[prefix] > 1:
             yield Bound(key.path, key.line, name, "tested", key=key.name)
-    for variable in facts.of(Declared):  # Spring lets a variable override any property
-        if variable.origin == "properties" and variable.name in names and variable.name not in filled:
+
+
+def overridden_properties(facts: Facts, names: set[str]) -> Iterator[Bound]:
+    """Spring lets a variable override any property."""
+    for variable in facts.of(Declared):
+        if variable.origin == "properties" and variable.name in names:
             yield Bound(variable.path, variable.line, variable.name, "defaulted", key=variable.spelled)
 
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from pice_core.seams.checks.services import Service
-from pice_core.seams.checks.stacks import each_service
+from pice_core.seams.deployment.services import Service
+from pice_core.seams.deployment.stacks import each_service
 from pice_core.seams.facts import Facts
 from pice_core.seams.readers.facts import Declared, Read
-from pice_core.seams.variables.bindings import bound_reads
+from pice_core.seams.variables.bindings import bound_reads, overridden_properties
 from pice_core.seams.variables.facts import Mention
 from pice_core.seams.variables.known import Variables, guesses, variables
 
@@ -34,14 +34,11 @@ class Change:
 
     def _bind(self) -> None:
         unread = self._declared - self.then.reads.keys() - self.now.reads.keys()
-        is_given = {
-            name
-            for name in unread
-            for variable in (*self.then.declared.get(name, []), *self.now.declared.get(name, []))
-            if variable.origin not in ("script", "ci")
-        }
-        for facts, known in ((self.base, self.then), (self.facts, self.now)):
-            for read in bound_reads(facts, is_given):
+        declared = (*self.base.of(Declared), *self.facts.of(Declared))
+        given = [v for v in declared if v.name in unread and v.origin not in ("script", "ci", "comment")]
+        names, as_variables = {v.name for v in given}, {v.name for v in given if v.origin != "properties"}
+        for facts, known in ((self.base, self.then), (self.facts, self.now)) if given else ():
+            for read in (*overridden_properties(facts, as_variables), *bound_reads(facts, names)):
                 known.reads[read.name] = [*known.reads.get(read.name, []), read]
 
     @cached_property

@@ -71,19 +71,20 @@ def read(file: File, match: Match) -> Iterator[Fact]:
 def _looped_over(file: File, match: Match, key: "SgNode") -> Iterator[Read]:
     """The names in a list whose items are read in turn."""
     start, item = match.node.range().start.index, re.escape(key.text())
-    binds = re.compile(rf"(?:for(?:each)?\b[^\n]*?|\| ?|\.\w+\(\(?)(?<!\w){item}\b")
+    binds = re.compile(rf"(?:\bfor(?:each)?\b[^\n]*?|\| ?)(?<!\w){item}\b|\({item}(?:: \w+)?\)? =>")
     loop = next((node for node in match.node.ancestors()[:9] if binds.search(node.text()[:_LOOP_CHARS])), None)
     if loop is None or not _NAME.fullmatch(key.text().lstrip("$")):
         return
-    while (parent := loop.parent()) and "call" in parent.kind() + loop.kind() and len(parent.text()) < _LOOP_CHARS:
-        loop = parent
+    if "for" not in loop.kind():  # a block or a function, which is handed to the list
+        loop = next((node for node in loop.ancestors()[:2] if "call" in node.kind()), loop)
     span = loop.range()
     is_comprehension = "comprehension" in loop.kind() or "generator" in loop.kind()
     spans = [(span.start.index, span.end.index if is_comprehension else start)]
     for word in set(_NAME.findall(file.code[slice(*spans[0])])):
         listing = rf"\b{word}\b(?::[^=\n]+)? *:?= *(?:\[\]string|%w|&|array|\w+\.of)?[(\[{{]([^)\]}}]*)"
         spans += [found.span(1)] if len(word) > 3 and (found := re.search(listing, file.code)) else []
-    is_gathered = re.search(r"(?i)missing|required", loop.text()) and STOPS.search(file.code, start, start + _LOOP_CHARS)
+    around = file.code[file.code.rfind("\n", 0, span.start.index) + 1 : span.end.index].lower()
+    is_gathered = "required" in around or ("missing" in around and STOPS.search(file.code, start, start + _LOOP_CHARS))
     need = "required" if is_gathered else _need(match)
     for begin, end in spans:
         for found in _LISTED_NAME.finditer(file.code, begin, end):
@@ -124,7 +125,8 @@ def helper_call(file: File, match: Match) -> Iterator[Fact]:
     callee = re.split(r"[^\w!]+", match.callee.partition("<")[0].rstrip(":"))[-1]
     for position, argument in enumerate(positional(match.arguments)[:2]):
         key = string_of(argument) or ""
-        if VARIABLE_NAME.fullmatch(name := key.upper() if match.rule.data.get("any_case") else key):
+        name = key.upper() if match.rule.data.get("any_case") else key
+        if (_NAME if "Env" in callee and not position else VARIABLE_NAME).fullmatch(name):
             # A key in lower case may as well come from a flag or a config file.
             need = _need(match, position + 1) if key == name else "defaulted"
             yield HelperCall(file.path, line_of(argument), callee, name, need, library)

@@ -27,6 +27,34 @@ class HelperCall(Fact, frozen=True):
     name: str
     usage: Need  # as far as the call itself shows
     library: Need | None
+    constant: str = ""  # in place of `name`
+
+
+class Field(Fact, frozen=True):
+    """Of a struct or class that is filled from variables, where other files have a say."""
+
+    name: str
+    need: Need
+    prefix: str = ""  # as far as its own file shows
+    key: str = ""  # under which a config file may give the value instead
+    base: str = ""  # the class in another file that its own extends
+
+
+class SettingsClass(Fact, frozen=True):
+    name: str
+    prefix: str
+
+
+class Prefix(Fact, frozen=True):
+    """What a library is told to put before each key, to make a variable's name."""
+
+    text: str
+
+
+class Demand(Fact, frozen=True):
+    """An error whose message says that a variable is missing."""
+
+    name: str
 
 
 class Mention(Fact, frozen=True):
@@ -36,6 +64,7 @@ class Mention(Fact, frozen=True):
     need: Need  # as far as the text around it shows
     accessor: str = ""  # what stands before it: `getString(`, `env[` or `TOKEN_VAR=`
     is_local: bool = False  # its default is an address on this host
+    is_read: bool = False  # by a call that is known to read variables
 
 
 class ScriptRead(Fact, frozen=True):
@@ -48,5 +77,12 @@ class ScriptRead(Fact, frozen=True):
 class SettingKeys(Fact, frozen=True):
     """The fields and keys of a file of settings. A library may fill each from the variable that ends in its name."""
 
-    names: list[str]
+    names: list[str]  # with dots where they are nested
     lines: list[int]
+
+
+class Lookup(Fact, frozen=True):
+    """Of a key by its path: `config("mail.from")`, or `.Values.image.tag` in a chart."""
+
+    name: str
+    is_optional: bool

@@ -9,12 +9,24 @@ from typing import NamedTuple
 from pice_core.seams.facts import Facts
 from pice_core.seams.readers.facts import Container, Declared, Need, Read, Stage
 from pice_core.seams.text import last_name
-from pice_core.seams.variables.facts import ConstantRead, Helper, HelperCall, Mention, ScriptRead
+from pice_core.seams.variables.facts import (
+    ConstantRead,
+    Demand,
+    Field,
+    Helper,
+    HelperCall,
+    Mention,
+    ScriptRead,
+    SettingKeys,
+    SettingsClass,
+)
 
 NEEDS: tuple[Need, ...] = ("required", "plain", "tested", "defaulted")
 _INSISTS = re.compile(r"(?i)requir|must|ensure|assert|mandatory|or_?(?:throw|fail|die|panic|raise)")
 _TOLERATES = re.compile(r"(?i)optional|maybe|bool|flag|default|or_?(?:none|null|else)|^(?:has|is|try)|enabled")
-_STARTS_A_CONTAINER = re.compile(r"entry|(?:^|[_-])(?:pre)?start")
+_STARTS_A_CONTAINER = re.compile(
+    r"(?:^|/)(?!\.)[\w-]*entrypoint[^/]*$|docker(?:[^/]*/)*(?:[\w-]+[_-])?(?:pre)?start[^/]*$"
+)
 _MOST_STEPS = 4
 
 
@@ -27,7 +39,7 @@ def through_helpers(facts: Facts) -> Iterator[Read]:
     helpers = _helpers(facts)
     for call in facts.of(HelperCall):
         helper = helpers.get(call.helper) or (call.library and _Reader(call.library))
-        if helper and (name := call.name if "." not in call.name else _constant(facts, call.name, call.path).name):
+        if helper and (name := call.name or _constant(facts, call.constant, call.path).name):
             yield Read(call.path, call.line, helper.prefix + name, _combined(helper.need, call.usage))
 
 
@@ -73,6 +85,36 @@ def _by_accessor(facts: Facts) -> dict[str, list[Mention]]:
     return found
 
 
+def through_fields(facts: Facts) -> Iterator[Read]:
+    classes = {settings.name: settings for settings in facts.of(SettingsClass)}
+    declared = {variable.name for variable in facts.of(Declared)} if facts.of(Field) else set()
+    for field in facts.of(Field):
+        if field.base and field.base not in classes:
+            continue
+        prefix = classes[field.base].prefix.upper() if field.base else field.prefix
+        name = field.name if field.base and field.name.startswith(prefix) else prefix + field.name
+        files = facts.under(SettingKeys, facts.package_of(field.path)) if field.key else []
+        is_in_a_file = any(
+            name.rpartition(".")[2] == field.key
+            for file in files
+            for name in file.names
+            if file.path.endswith((".yml", ".yaml", ".toml", ".json"))
+        )
+        has_another_prefix = (
+            not field.base and name not in declared and any(other.endswith(f"_{field.name}") for other in declared)
+        )
+        yield Read(field.path, field.line, name, "defaulted" if is_in_a_file or has_another_prefix else field.need)
+
+
+def in_text(facts: Facts, known: list[Read]) -> Iterator[Read]:
+    """Those that no rule has found, but that the words around a name show."""
+    explained = {(read.path, read.name) for read in known}
+    demands = {(demand.path, demand.name) for demand in facts.of(Demand)}
+    for mention in facts.of(Mention):
+        if (place := (mention.path, mention.name)) not in explained and (mention.is_read or place in demands):
+            yield Read(mention.path, mention.line, mention.name, "required" if place in demands else mention.need)
+
+
 def through_habits(facts: Facts, known: list[Read]) -> Iterator[Read]:
     """A function or mapping whose body is not understood reads variables if most names that it is given are declared."""
     declared = {variable.name for variable in facts.of(Declared) if variable.origin not in ("script", "ci")}
@@ -103,7 +145,7 @@ def in_entry_scripts(facts: Facts) -> Iterator[Read]:
 
 def is_entry_script(facts: Facts, path: str) -> bool:
     name = posixpath.basename(path)
-    return name in facts.derived(_started) or (bool(_STARTS_A_CONTAINER.search(name)) and "docker" in path.lower())
+    return name in facts.derived(_started) or bool(_STARTS_A_CONTAINER.search(path))
 
 
 def _started(facts: Facts) -> set[str]:

@@ -9,15 +9,16 @@ from msgspec.structs import replace
 from pice_core.seams.facts import Facts
 from pice_core.seams.readers.facts import Declared, Read
 from pice_core.seams.variables import indirect
-from pice_core.seams.variables.facts import Mention, ScriptRead
+from pice_core.seams.variables.facts import Demand, Mention, ScriptRead
 
 _AMBIENT = re.compile(
     r"""HOME|PATH|PWD|UID|GID|USER(?:NAME|PROFILE)?|LOGNAME|SHELL|TERM|LANG|TZ|TE?MP(?:DIR)?|HOSTNAME|PORT|CI|EDITOR
     |DISPLAY|(?:NODE|RAILS|RACK|VIRTUAL)_ENV|MODE|DEV|PROD|SSR|NEXT_(?:RUNTIME|PHASE)|(?:LOCAL)?APPDATA|OUT_DIR|TARGET
     |PROFILE|(?:HTTPS?|NO)_PROXY|GO(?:PATH|ROOT|OS|ARCH)|PYTHONPATH|DJANGO_SETTINGS_MODULE|AWS_(?:DEFAULT_)?REGION|DYNO
-    |(?:GITHUB|RUNNER|CI|VERCEL|NETLIFY|RENDER|RAILWAY|FLY|HEROKU|CARGO|KUBERNETES|XDG|LC|AWS_LAMBDA|K|npm
+    |(?:RUNNER|CI|VERCEL|NETLIFY|RENDER|RAILWAY|FLY|HEROKU|CARGO|KUBERNETES|XDG|LC|AWS_LAMBDA|K|npm
       |BUNDLE|COMPOSE)
       _(?!\w*(?:SECRET|CLIENT|APP_ID|KEY))\w+
+    |GITHUB_(?:ACTIONS?|ACTOR|\w*REF\w*|SHA|OUTPUT|ENV|PATH|EVENT\w+|WORK\w+|REPOSITORY\w*|RUN_\w+|STEP_\w+|SERVER_URL)
     |VERCEL|(?:RANDOM|JAVA|USER|PROJECT|PYTHON|NODE|RUBY|PHP)_(?:VALUE|UUID|INT|DIR|HOME|VERSION)""",
     re.X,
 )
@@ -45,15 +46,22 @@ class Variables(NamedTuple):
 def variables(facts: Facts) -> Variables:
     found = Variables({}, {}, set(), facts.package_of, set())
     reads = [*facts.of(Read), *indirect.through_helpers(facts), *indirect.through_constants(facts)]
-    reads += [*indirect.through_habits(facts, reads), *indirect.in_entry_scripts(facts)]
-    checked = {(read.path, read.name) for read in reads if read.need == "tested"}
+    reads += [*indirect.through_fields(facts), *indirect.in_entry_scripts(facts)]
+    reads += indirect.in_text(facts, reads)
+    reads += indirect.through_habits(facts, reads)
+    demanded = {(demand.path, demand.name) for demand in facts.of(Demand)}
+    checked = {(read.path, read.name): read.line for read in reversed(reads) if read.need == "tested"}
     checked_near = {(facts.package_of(path), name) for path, name in checked}
 
     def softened(read: Read) -> Read:
         """Code that checks for a variable in one place is likely to be behind that check in another."""
+        if (read.path, read.name) in demanded:  # whatever it tests, it gives up without one
+            return replace(read, need="plain") if read.need == "tested" else read
         if read.need == "plain" and not read.by_compose and (facts.package_of(read.path), read.name) in checked_near:
             return replace(read, need="tested")
-        return replace(read, need="plain") if read.need == "required" and (read.path, read.name) in checked else read
+        if read.need == "required" and (read.path, read.name) in checked:
+            return replace(read, need="tested" if checked[read.path, read.name] <= read.line else "plain")
+        return read
 
     for read in sorted(map(softened, reads), key=lambda read: indirect.NEEDS.index(read.need)):
         found.reads.setdefault(read.name, []).append(read)
@@ -73,7 +81,7 @@ def guesses(facts: Facts, is_wanted: Callable[[str, str], bool]) -> Iterator[Gue
     for each in (*facts.of(Mention), *facts.of(ScriptRead)):
         assert isinstance(each, Mention | ScriptRead)
         if is_wanted(each.path, each.name):
-            same = [read for read in known.reads.get(each.name, [])]
+            same = [read for read in known.reads.get(each.name, []) if not read.by_compose]
             if not any(read.path == each.path for read in same):
                 is_weak = isinstance(each, ScriptRead) or bool(same)
                 yield Guess(each.path, each.line, each.name, "defaulted" if is_weak else each.need)

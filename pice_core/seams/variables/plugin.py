@@ -11,23 +11,26 @@ from pice_core.seams.patterns import Rules
 from pice_core.seams.problems import Check
 from pice_core.seams.readers import env_files
 from pice_core.seams.text import CODE, CONFIG, SCRIPT, Text
-from pice_core.seams.variables import code, mentions, scripts
+from pice_core.seams.variables import code, keys, mentions, schemas, scripts
 from pice_core.seams.variables.check import find_mismatches, has_variables
 
 RULES = Rules(Path(__file__).with_name("rules"))
 READERS = {
     reader.__name__: reader
     for reader in (
-        *(code.read, code.helper_call, code.sets, code.sets_each, code.listed, code.destructured, code.validated),
-        *(code.tagged, code.spring_value, code.settings_classes, code.decorated, code.derived),
+        *(code.read, code.helper_call, code.sets, code.sets_each, code.listed, code.destructured),
+        *(code.spring_value, code.java_property, code.flag),
+        *(schemas.validated, schemas.decorated, schemas.tagged, schemas.derived, schemas.configured),
+        schemas.settings_classes,
     )
 }
 _HOLDS_SETTINGS = re.compile(r"(?i:conf(?:ig\w*)?|settings?|options|properties|env\w*)(?:/[^/]+|\.\w+)$")
-_NOT_DATA = r"(?![^/]*\.?\b(?:[cm]?[jt]s|json|ya?ml|py|md|sh|rb|go|php|rs)$)"
-_EXAMPLE = "(?:example|sample|template|dist|default)s?"
+_NOT_DATA = (
+    r"(?![^/]*\.?\b(?:[cm]?[jt]sx?|json|ya?ml|py|mdx?|sh|rb|go|php|rs|exs?|html|rst|png|svg|tf|toml|java|kt|vue)$)"
+)
 _ENV_FILE = (
-    rf"(?:^|/)(?:\.env(?:rc)?(?:[._-]{_NOT_DATA}[^/]+)?|[^/]+\.env(?:\.{_NOT_DATA}\w+)?|\.dev\.vars[^/]*|\.flaskenv"
-    rf"|(?:dot)?env[._-]{_NOT_DATA}(?:[\w.-]*{_EXAMPLE}[\w.-]*|local|dev\w*|prod\w*|docker)|{_EXAMPLE}[_-]env|\.envs/.+)$"
+    rf"(?:^|/)(?:\.?(?:dot)?env(?:rc)?(?:[._-]{_NOT_DATA}[^/]+)?|[^/]+\.env(?:\.{_NOT_DATA}[\w.-]+)?|[\w-]+[_-]env"
+    r"|\.dev\.vars[^/]*|\.flaskenv|\.envs/.+|\.?(?i:envexample|envsample))$"
 )
 _PLATFORM_FILE = (
     r"(?:^|/)(?:(?:render|app|serverless|template|cloudbuild|spec|apprunner|Taskfile)\.ya?ml|config/deploy[^/]*\.yml"
@@ -46,23 +49,35 @@ def _read_by_rules(file: File) -> Iterator[Fact]:
 
 def _read_code(file: File) -> Iterator[Fact]:
     if (text := Text(file)).is_written:
-        yield from mentions.read_in_code(text)
+        named = list(mentions.read_in_code(text))
+        yield from named
+        yield from mentions.read_demands(text) if named else ()
+        yield from mentions.read_prefixes(text) if file.holds("refix") or file.holds("onfig") else ()
         yield from mentions.read_by_libraries(text)
-        yield from mentions.read_setting_keys(text) if _HOLDS_SETTINGS.search(file.path) else ()
+        yield from keys.read_lookups(text) if file.holds("onfig") or file.holds("viper.") else ()
+        yield from keys.read_keys(text) if _HOLDS_SETTINGS.search(file.path) else ()
 
 
 def _read_config(file: File) -> Iterator[Fact]:
     is_deployment = "compose" in file.name or ".github/" in file.path or file.holds("\nservices:")
     if not is_deployment and (text := Text(file)).is_written:
         yield from mentions.read_references(text)
-        if _HOLDS_SETTINGS.search(file.path) and "env" not in file.name and not file.holds("apiVersion"):
-            yield from () if file.name.startswith("application") else mentions.read_setting_keys(text)
+        yield from keys.read_lookups(text) if file.holds(".Values.") else ()
+        is_data = "env" not in file.name and not (file.name.startswith("application") or file.holds("\nkind:"))
+        if file.name == "values.yaml" or (is_data and _HOLDS_SETTINGS.search(file.path)):
+            yield from keys.read_keys(text)
+
+
+def _read_embedded(file: File) -> Iterator[Fact]:
+    return mentions.read_embedded(Text(file))
 
 
 EXTRACTORS = [
     Extractor(rf"{SOURCE}|\.tf$", _read_by_rules),
     Extractor(CODE, _read_code),
     Extractor(CONFIG, _read_config),
+    Extractor(r"(?:^|/)config/(?!.*compose).*\.ya?ml$|\.prisma$", _read_embedded, keywords=("ENV", "env(", "${")),
+    Extractor(r"\.php$", _read_embedded, keywords=("%env(",)),
     Extractor(SCRIPT, lambda file: scripts.read_script(Text(file))),
     Extractor(_ENV_FILE, env_files.read_env_file),
     Extractor(_PLATFORM_FILE, env_files.read_platform_file, keywords=("env", "Env", "ealth")),

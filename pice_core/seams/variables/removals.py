@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from pice_core.seams.checks.services import Service
-from pice_core.seams.checks.stacks import each_service, is_base_file
+from pice_core.seams.deployment.services import Service
+from pice_core.seams.deployment.stacks import each_service, is_base_file
 from pice_core.seams.facts import is_within
 from pice_core.seams.problems import Problem
 from pice_core.seams.readers.facts import Declared, Read
@@ -42,7 +42,7 @@ def _from_everywhere(change: Change) -> Iterator[Problem]:
     for name in change.then.declared:
         for read in _readers(change, name):
             was = [v for v in suppliers(read, change.then) if v.origin != "script"]
-            if not was or suppliers(read, change.now) or not any(map(change.is_for_us, was)):
+            if not was or suppliers(read, change.now) or not (_is_understood(read) or any(map(change.is_for_us, was))):
                 continue
             is_missed = read.need == "tested" and is_vital(name) and not isinstance(read, Guess)
             if is_needed(read) or ((is_missed or _misses_it(read)) and name not in change.now.commented):

@@ -6,10 +6,12 @@ from typing import NamedTuple, TypeVar
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Problem
+from pice_core.seams.readers.config_files import as_variable
 from pice_core.seams.readers.facts import Declared, Read
 from pice_core.seams.text import is_side_program, resembles, squashed
 from pice_core.seams.variables.bindings import Bound, successor_of
 from pice_core.seams.variables.change import Change, change_of
+from pice_core.seams.variables.facts import Prefix
 from pice_core.seams.variables.known import Guess, is_ambient, spelled, suppliers
 
 T = TypeVar("T", Read, Declared)
@@ -25,7 +27,7 @@ class Rename(NamedTuple):
 
 def renames(facts: Facts, base: Facts) -> list[Rename]:
     change = change_of(facts, base)
-    return [*_in_code(change), *_in_keys(change), *_in_declarations(change)]
+    return [*_in_code(change), *_in_keys(change), *_in_prefixes(change), *_in_declarations(change)]
 
 
 def _in_code(change: Change) -> Iterator[Rename]:
@@ -38,7 +40,7 @@ def _in_code(change: Change) -> Iterator[Rename]:
         )
         if not (kept := _left_behind(change, old, new, is_still_read=is_still_read)):
             continue
-        is_in_place = (new.need, new.line) == (old.need, old.line)
+        is_in_place = new.line == old.line and (new.need == old.need or isinstance(new, Guess))
         is_akin = resembles(old.name, new.name) or (is_in_place and old.name.split("_")[0] == new.name.split("_")[0])
         is_respelled = new.need in ("required", old.need) and is_akin
         is_novel = is_in_place and new.name not in then.reads and new.name not in now.commented
@@ -88,6 +90,21 @@ def _in_keys(change: Change) -> Iterator[Rename]:
                 yield Rename(was.name, key.name, Problem((was.name, key.name), message, key, kept, _MEND, False))
 
 
+def _in_prefixes(change: Change) -> Iterator[Rename]:
+    for path in change.edited:
+        before, after = change.base.under(Prefix, path), change.facts.under(Prefix, path)
+        for old, new in zip(before, after, strict=True) if len(before) == len(after) else ():
+            kept, joined = (_starting_with(change, prefix.text) for prefix in (old, new))
+            if kept and not joined and old.text not in {prefix.text for prefix in change.facts.of(Prefix)}:
+                message = f"The prefix `{old.text}` is now `{new.text}`, but `{spelled(kept[0])}` is still declared."
+                yield Rename(kept[0].name, new.text, Problem((old.text, new.text), message, new, kept, _MEND))
+
+
+def _starting_with(change: Change, prefix: str) -> list[Declared]:
+    start = f"{as_variable(prefix).rstrip('_')}_"
+    return [variable for name, same in change.now.declared.items() if name.startswith(start) for variable in same]
+
+
 def _in_declarations(change: Change) -> Iterator[Rename]:
     now, then = change.now, change.then
     for old, new in swaps(change, then.declared, now.declared):
@@ -97,12 +114,14 @@ def _in_declarations(change: Change) -> Iterator[Rename]:
             continue
         followers = [read for read in now.reads.get(new.name, []) if new in suppliers(read, now)]
         readers = [read for read in now.reads.get(old.name, []) if old in suppliers(read, then)]
+        if readers and not isinstance(readers[0], Bound):
+            followers = [read for read in followers if not isinstance(read, Bound)]
         if followers and (new.name in then.reads or isinstance(followers[0], Bound)):
             continue
         if followers:  # some of the code has followed, and may have left a part behind
             moved = {read.path for read in followers}
             readers = [read for read in readers if read.path not in moved and not isinstance(read, Guess)]
-        if not change.is_for_us(old) or ((service := change.service_of(new)) and old.name in service.env):
+        if not change.is_for_us(old):
             continue
         readers = [read for read in readers if old.origin != "ci" or read.need == "required"]
         if readers:

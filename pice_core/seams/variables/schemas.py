@@ -85,11 +85,13 @@ def derived(file: File, match: Match) -> Iterator[Read]:
     above = takewhile(lambda node: node.kind() != "field_declaration", match.node.prev_all())
     attributes = " ".join(node.text() for node in above if node.kind() == "attribute_item")
     envy, struct = re.search(r'envy::(?:from_env|prefixed\("(\w+)")', file.text), name_of(match.node.ancestors()[1])
-    is_envy = envy and struct and re.search(rf"from_env::<{struct}>|\b{struct}\b[^;\n]*(?:\n.*){{0,3}}envy::", file.text)
+    is_envy = (
+        envy and struct and re.search(rf"from_env::<{struct}>|\b{struct}\b[^;\n]*(?:\n.*){{0,3}}envy::", file.text)
+    )
     if is_envy or re.search(r"#\[(?:(?:clap|arg|structopt)\(.*?\benv\b|envconfig\(from)", attributes, re.S):
         named = re.search(r'\b(?:env|from|rename) = "(\w+)"', attributes)
         is_optional = "default" in attributes or re.search(r"Option<|Vec<|: bool", match.node.text())
-        name = (envy and is_envy and envy[1] or "") + (named[1] if named else match.text("NAME"))
+        name = ((envy and is_envy and envy[1]) or "") + (named[1] if named else match.text("NAME"))
         yield Read(file.path, match.line, name.upper(), "defaulted" if is_optional else "required")
 
 
@@ -126,7 +128,11 @@ def settings_classes(file: File, match: Match) -> Iterator[Fact]:
             field = statement.named_children()[0] if statement.kind() == "expression_statement" else None
             if field and (annotation := field.field("type")) and annotation.text() not in names:
                 for read in _field(file, field, prefixes[name], is_fed=is_fed):
-                    yield Field(read.path, read.line, read.name, read.need, base=outside[name]) if name in outside else read
+                    yield (
+                        Field(read.path, read.line, read.name, read.need, base=outside[name])
+                        if name in outside
+                        else read
+                    )
 
 
 def _field(file: File, field: "SgNode", prefix: str, *, is_fed: bool) -> Iterator[Read]:

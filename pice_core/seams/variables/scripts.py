@@ -17,6 +17,9 @@ _STOPS = r"\b(?:exit [1-9]|die |fail |fatal )"
 _SAME_BRANCH = r"(?:\n(?!\s*(?:fi|else|elif)\b).*?){0,5}?"
 _STOPS_IF_EMPTY = re.compile(rf"(?:(?!&& *\[|\bfi\b).)*?{_SAME_BRANCH}{_STOPS}")
 _STOPS_UNLESS_SET = re.compile(rf".*\|\|.*{_STOPS}")
+_DEMANDS_EACH = re.compile(
+    rf"for (\w+) in ([A-Z][A-Z0-9_ ]+);? *\n?\s*do\s.*\$\{{!\1(?:.*\n){{0,4}}?.*(?:{_STOPS}|:\?)"
+)
 _SHELL_OWN = re.compile(r"BASH\w*|E?UID|PPID|RANDOM|SECONDS|LINENO|OPT(?:ARG|IND)|REPLY|IFS|OSTYPE|PIPESTATUS|FUNCNAME")
 
 
@@ -27,6 +30,8 @@ def read_script(text: Text) -> Iterator[ScriptRead]:
     for found in text.find(REFERENCE):
         if not (found[0].startswith("$(") or _SHELL_OWN.fullmatch(found["name"])):
             uses.setdefault(found["name"], []).append(found)
+    for loop in text.find(_DEMANDS_EACH):
+        yield from (ScriptRead(*text.place(loop.start()), name, "required") for name in loop[2].split())
     for name, same in uses.items():
         need = _need(text, same)
         if name not in own or need in ("tested", "defaulted"):

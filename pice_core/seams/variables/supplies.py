@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pice_core.seams.checks.links import Link
-from pice_core.seams.checks.services import Service
-from pice_core.seams.checks.stacks import config_named, each_service
+from pice_core.seams.deployment.services import Service
+from pice_core.seams.deployment.stacks import each_service
 from pice_core.seams.facts import Facts
-from pice_core.seams.readers.facts import Declared
+from pice_core.seams.links import Link
+from pice_core.seams.readers.facts import Declared, KubeConfig
 from pice_core.seams.text import is_side_program
 from pice_core.seams.variables.known import is_ambient, is_needed, variables
 
@@ -20,7 +20,7 @@ def supply_links(facts: Facts) -> Iterator[Link]:
         if is_needed(read) and not (read.by_compose or read.spelled or is_side_program(read.path)):
             needed[facts.package_of(read.path)].append(read)
     for stack, service in each_service(facts):
-        yield from _key_references(facts, stack.path, service)
+        yield from _config_references(facts, stack.path, service)
         if service.has_unseen_variables or stack.is_open:
             continue
         yield from _image_needs(stack.path, service)
@@ -63,17 +63,32 @@ def _image_needs(stack: str, service: Service) -> Iterator[Link]:
         )
 
 
-def _key_references(facts: Facts, folder: str, service: Service) -> Iterator[Link]:
-    for key in service.container.key_refs:
-        if config := config_named(facts, key.label, folder):
-            keys = [v for v in facts.under(Declared, config.path) if v.owner == config.name]
+def _config_references(facts: Facts, folder: str, service: Service) -> Iterator[Link]:
+    """To a ConfigMap or a Secret, and to a key of one."""
+    container = service.container
+    if container.platform != "kubernetes":
+        return
+    sources = {**dict.fromkeys(container.env_files, container), **{key.label: key for key in container.key_refs}}
+    for name, place in sources.items():
+        configs = _configs_named(facts, name, folder)
+        message = f"`{service.name}` takes variables from `{name}`, and no ConfigMap or Secret has that name."
+        yield Link((folder, service.name, "source"), name, bool(configs), place, configs, message, "Correct the name.")
+    for key in container.key_refs:
+        if configs := _configs_named(facts, key.label, folder):
+            keys = [v for config in configs for v in facts.under(Declared, config.path) if v.owner == config.name]
             yield Link(
                 (folder, service.name, key.label),
                 key.text,
                 any(variable.name == key.text for variable in keys),
                 key,
-                [next((variable for variable in keys if variable.name == key.text), config)],
+                [variable for variable in keys if variable.name == key.text] or configs,
                 f"`{service.name}` takes the key `{key.text}` from `{key.label}`, which has no such key.",
                 "Add the key, or correct its name.",
-                "fail" if keys and "$" not in key.text and "templates/" not in config.path else "ignore",
+                "fail" if keys and "$" not in key.text and "templates/" not in configs[0].path else "ignore",
             )
+
+
+def _configs_named(facts: Facts, name: str, folder: str) -> list[KubeConfig]:
+    """A ConfigMap and a Secret may share a name."""
+    near = [config for config in facts.under(KubeConfig, folder) if config.name == name]
+    return near or [config for config in facts.of(KubeConfig) if config.name == name]

@@ -29,22 +29,35 @@ _ASSIGNMENTS = (
     *("assignment", "assignment_expression", "assignment_statement", "variable_declarator", "short_var_declaration"),
     *("named_expression", "var_spec", "let_declaration", "augmented_assignment_expression", "operator_assignment"),
 )
-_STOPS = re.compile(r"\b(?:throw|raise|abort|die|bail!|panic!?|exit|Exit|Fatal\w*|errors\.New|Errorf)\b")
+STOPS = re.compile(
+    r"\b(?:throw|raise|abort|die|bail!|[pP]anic[f!]?|exit|Exit|Fatal\w*|errors\.New|Errorf|anyhow!)(?!\w)"
+    r"|\breturn (?:\S+, )?Err|(?<![.\w])error\("
+)
+NOTHING = re.compile(r"""None|nil|null|undefined|""|''|``""")
+_STOPS_AT_ONCE = re.compile(rf"(?:\(\(\) => \{{\s*)?(?:{STOPS.pattern}|throw\w+\(|missing\w*\()")
+_IN_PRODUCTION = re.compile(
+    r"""(?i)[\w.]*(?:env|mode) ?===? ?["']prod\w*["']|is_?prod\w*|Rails.env.production\?|not \w*\.?debug"""
+)
 _CONVERTS = re.compile(
     r"(?:\w+\.)*(?:Number|parse(?:Int|Float)|Atoi|Parse(?:Int|Bool|Duration)|str|String|ofNullable|TrimSpace|trim)"
 )
 _NEEDS_A_VALUE = re.compile(
-    r"int|float|Path|json\.loads|new URL|Integer|(?:Integer|Long)\.\w+|(?:\w+\.)?requireNonNull|assert|invariant"
+    r"int|float|Path|json\.loads|new URL|Integer|(?:Integer|Long)\.\w+|(?:\w+\.)?(?:require|check)No[nt]Null"
+    r"|(?i:assert)[\w.]*|invariant|throw_unless|(?:require|ensure|must)(?!\w*Else)\w*|z\.string"
 )
 _TESTS_A_VALUE = re.compile(
     r"bool|Boolean|empty|isset|len|filter_var|(?:\w+\.)?(?:Or|is[A-Z]\w*|has[A-Z]\w*|cast|\w*[dD]efault\w*|coalesce)"
+    r"|[\w.]*(?i:or_?(?:none|null|else)|nullelse|optional|maybe|bool|truthy|flag)\w*"
 )
-_INSISTS = re.compile(r"expect|unwrap|orElseThrow|context|with_context")
-_FALLS_BACK = re.compile(r"unwrap_or\w*|or|or_else|orElse\w*|map_or\w*")
-_ASKS = re.compile(r"\w+\?|ok|is_\w+|is[A-Z]\w+|to_i|to_s|equals\w*")
-_CONNECTS = re.compile(r"^new (?!Error)|(?:[cC]onnect|[cC]lient|Dial|create_engine|from_url|fetch)\w*$")
+_INSISTS = re.compile(r"expect|unwrap|orElseThrow|context|with_context|ok_or\w*|required|wrap_err\w*")
+_FALLS_BACK = re.compile(r"unwrap_or\w*|or|or_else|orElse\w*|map_or\w*|default")
+_ASKS = re.compile(r"\w+\?|is_\w+|is[A-Z]\w+|to_i|to_s|equals\w*")
+_CONNECTS = re.compile(
+    r"^new (?!Error)|(?:[cC]onnect|[cC]lient|Dial|create_engine|from_url|fetch)\w*$|\.New\w*$|\.new$"
+)
 _VITAL_OPTION = re.compile(r"(?:api_?key|secret(?:_?key)?|client_?secret|connection_?string)\s*[:=]", re.I)
 _IS_LOGGED = re.compile(r"log|print|puts|debug|throw|raise", re.I)
+_CATCHES = re.compile(r"except\b(?::|[^\n]*(?:KeyError|Exception))(?s:.*)")
 _FOLLOWING_STATEMENTS = 8
 _FOLLOWING_CHARS = 20_000
 
@@ -54,31 +67,49 @@ def is_assigned_to(node: "SgNode") -> bool:
     return bool(parent and parent.kind() in _ASSIGNMENTS and parent.field("left") == node)
 
 
-def is_kept(node: "SgNode") -> bool:
+def _is_kept(node: "SgNode") -> bool:
     """It is the whole of an assignment's value."""
     parent = node.parent()
     return bool(parent and parent.kind() in _ASSIGNMENTS and not is_assigned_to(node))
 
 
-def usage_of(read: "SgNode", *, raises: bool = False) -> Need:
-    """`raises`: the read itself fails when the variable is not set."""
-    need = "required" if raises else _of_value(read, read.text())
+def refuses_nothing(read: "SgNode") -> bool:
+    """Its value, be it a default, is kept and then checked, and the program stops if there is none."""
+    node = read
+    while (parent := node.parent()) and parent.kind() in (*_TRANSPARENT, *_MEMBERS, *_CALLS, *_BINARY):
+        node = parent
+    return bool(
+        parent and _is_kept(node) and _as_assigned(parent) == "required" and _where(read, "required") == "required"
+    )
+
+
+def usage_of(read: "SgNode", *, raises: bool = False, asks: bool = False) -> Need:
+    """`raises`: the read itself fails when the variable is not set. `asks`: it only tells whether it is."""
+    need = "required" if raises else _in_condition(read, read.text()) if asks else _of_value(read, read.text())
+    return _where(read, need, raises=raises)
+
+
+def _where(read: "SgNode", need: Need, *, raises: bool = False) -> Need:
+    """The need that is left, given the branches that the read is in."""
     if need not in ("required", "plain"):
         return need
     child = read
     for ancestor in read.ancestors():
         kind = ancestor.kind()
-        if (
-            kind == "try_statement"
-            and raises
-            and re.search(r"except\b[^\n]*(?:KeyError|Exception|except:)", ancestor.text())
-        ):
+        handler = raises and kind == "try_statement" and _CATCHES.search(ancestor.text())
+        if handler and not STOPS.search(handler[0]):
             return "tested"
         is_branch = kind in (*_BRANCHES, *_CHOICES) and child != (condition := _condition(ancestor))
-        if is_branch and child != ancestor.field("initializer") and not (condition and "__name__" in condition.text()):
+        if is_branch and child != ancestor.field("initializer") and not _is_always_taken(ancestor, condition, child):
             return "plain" if need == "required" else "tested"  # only some deployments come this way
         child = ancestor
     return need
+
+
+def _is_always_taken(branch: "SgNode", condition: "SgNode | None", arm: "SgNode") -> bool:
+    """Where the program is deployed."""
+    text = condition.text().strip("()") if condition and arm != branch.field("alternative") else ""
+    return "__name__" in text or (bool(_IN_PRODUCTION.fullmatch(text)) and not branch.kind().startswith("unless"))
 
 
 def _condition(branch: "SgNode") -> "SgNode | None":
@@ -106,15 +137,17 @@ def _of_value(node: "SgNode", spelled: str) -> Need:
     if kind in _NEGATIONS or (kind in _BRANCHES and parent.field("condition") == node):
         return _in_condition(node, spelled)
     if kind in _CHOICES and parent.text()[len(node.text()) :].lstrip().startswith("?:"):
-        return "required" if _STOPS.match(parent.children()[-1].text()) else "defaulted"
+        return "required" if STOPS.match(parent.children()[-1].text()) else "defaulted"
     if kind in _CHOICES or kind == "expression_switch_statement":
         return "tested"
     if kind in ("template_substitution", "interpolation") and not _IS_LOGGED.search(_statement_of(parent)):
         return "required"
     if kind in ("pair", "keyword_argument", "keyed_element") and _VITAL_OPTION.match(parent.text()):
         return "required"
-    if kind == "assert_statement":
+    if kind == "assert_statement" or (kind == "let_declaration" and _stops_otherwise(parent)):
         return "required"
+    if kind == "keyed_element":
+        return _as_field(parent)
     if kind == "match_expression":
         return (
             "required"
@@ -122,6 +155,18 @@ def _of_value(node: "SgNode", spelled: str) -> Need:
             else "tested"
         )
     return _as_assigned(parent) if kind in _ASSIGNMENTS else "plain"
+
+
+def _stops_otherwise(declaration: "SgNode") -> bool:
+    """Rust's `let Ok(value) = ... else { ... }`."""
+    return bool((otherwise := declaration.field("alternative")) and STOPS.search(otherwise.text()))
+
+
+def _as_field(entry: "SgNode") -> Need:
+    """Of a Go struct, which is often checked once it is whole."""
+    whole, field = entry.ancestors()[-1].text(), re.escape(entry.named_children()[0].text())
+    check = re.search(rf'\.{field} ([=!])= ""[^{{\n]*\{{([^}}]*)', whole)
+    return "plain" if not check else "required" if check[1] == "=" and STOPS.search(check[2]) else "tested"
 
 
 def _as_argument(call: "SgNode", callee: str, spelled: str) -> Need:
@@ -147,9 +192,16 @@ def _as_receiver(node: "SgNode", member: "SgNode", spelled: str) -> Need:
     if _INSISTS.fullmatch(method):
         return "required"
     if _FALLS_BACK.fullmatch(method):
-        return "required" if _STOPS.search(call.text()) else "defaulted"
+        return "required" if STOPS.search(call.text()) else "defaulted"
     if _ASKS.fullmatch(method):
         return _in_condition(call, spelled)
+    if method == "ok":  # from a Result to an Option, which may yet be insisted on
+        rest = next((node.text() for node in call.ancestors() if node.kind() not in (*_MEMBERS, *_CALLS)), "")
+        return (
+            "required"
+            if re.search(r"\)\s*\.(?:ok_or\w*|expect|context)\([^;]*\)\??;?$", rest) and "unwrap_or" not in rest
+            else "tested"
+        )
     need = _of_value(call, spelled)
     if need != "plain":
         return need
@@ -164,7 +216,8 @@ def _as_operand(node: "SgNode", operation: "SgNode", spelled: str) -> Need:
         return _in_condition(operation, spelled)
     if right == node:
         return "tested"
-    return "required" if _STOPS.match(right.text()) else "defaulted"
+    is_refused = NOTHING.fullmatch(right.text()) and refuses_nothing(node)
+    return "required" if is_refused or _STOPS_AT_ONCE.match(right.text()) else "defaulted"
 
 
 def _in_condition(node: "SgNode", spelled: str) -> Need:
@@ -175,15 +228,21 @@ def _in_condition(node: "SgNode", spelled: str) -> Need:
 def _stops_without(branch: "SgNode", value: str) -> bool:
     """Whether this `if` ends the program, or the call, whenever the value is missing."""
     condition, body = branch.field("condition"), branch.field("consequence") or branch.field("body")
-    if not (condition and body and _STOPS.search(body.text())) or re.search(r"\bif\b", body.text()):
+    if not (condition and body and STOPS.search(body.text())) or re.search(r"\bif\b", body.text()):
         return False
-    if re.search(r"&&|\band\b", text := condition.text()):
+    parts = re.split(r"\s*(?:&&|\band\b)\s*", condition.text().removeprefix("("))
+    text, *other_conditions = [part for part in parts if not _IN_PRODUCTION.fullmatch(part.rstrip(")"))] or [""]
+    if other_conditions:
         return False
+    if " not in " in value.replace("\\", ""):
+        return True
     if branch.kind().startswith("unless"):
         return bool(re.fullmatch(rf"{value}(?:\.present\?)?", text))
     nothing = r"""(?:""|''|None|nil|null|undefined|false|0)"""
     missing = rf"(?:!|not |empty\(|[bB]lank\(|[eE]mpty\()\s*\(?{value}|{value}\)?\s*(?:===?|is)\s*{nothing}"
-    return bool(re.search(rf"{missing}|{value}&?\.(?:nil\?|blank\?|empty\?|is_?[eE]mpty|isBlank|is_err)", text))
+    return bool(
+        re.search(rf"err != nil|{missing}|{value}&?\.(?:nil\?|blank\?|empty\?|is_?[eE]mpty|isBlank|is_err)", text)
+    )
 
 
 def _after(statement: "SgNode") -> Iterator["SgNode"]:
@@ -198,7 +257,8 @@ def _as_assigned(assignment: "SgNode") -> Need:
     if assignment.kind() == "named_expression":
         return _in_condition(assignment, assignment.text())
     names = re.findall(r"[$@]?[A-Za-z_][\w.]*", assignment.named_children()[0].text())
-    if not (names := [name for name in names if name not in ("_", "err")]):
+    is_parsed = bool(re.search(r"strconv\.|\.Parse", assignment.text()))  # then nothing is an error too
+    if not (names := [name for name in names if name != "_" and (name != "err" or is_parsed)]):
         return "plain"
     value = rf"(?<![\w.])(?:{'|'.join(map(re.escape, names))})\b"
     statement = assignment
@@ -213,7 +273,7 @@ def _as_assigned(assignment: "SgNode") -> Need:
         condition = branch.field("condition") if branch.kind() in _BRANCHES else None
         if condition and re.search(value, condition.text()):
             return "required" if _stops_without(branch, value) else "tested"
-        if later.text().startswith(("assert", "invariant")) and re.match(rf"\w+\W+{value}", later.text()):
+        if re.match(rf"(?:[aA]ssert|invariant|Objects.requireNonNull\b)[\w.]*\W+{value}", later.text()):
             return "required"
     start = statement.range().end.index - parent.range().start.index if parent else 0
     scope = parent.text()[start : start + _FOLLOWING_CHARS] if parent else ""

@@ -1,8 +1,8 @@
 - {fact: read, keywords: [env(], call: '^\\?(?:get)?env|Env::get'}
 - {fact: read, keywords: [getOrFail], call: 'Env::getOrFail', data: {raises: true}}
 - fact: read
-  keywords: [_ENV]
-  rule: {kind: subscript_expression, regex: '^._ENV', has: {nthChild: 2, pattern: $VALUE}}
+  keywords: [_ENV, _SERVER]
+  rule: {kind: subscript_expression, regex: '^._ENV|^._SERVER\[.[A-Z_]+(KEY|SECRET|TOKEN|DSN|_URL|PASSWORD).\]', not: {regex: 'HTTP_|REDIRECT_|SCRIPT_'}, has: {nthChild: 2, pattern: $VALUE}}
 - {fact: sets, keywords: [putenv], call: putenv}
 - fact: listed
   keywords: ['->required(']

@@ -5,26 +5,29 @@
   rule:
     any: [{pattern: 'os.environ[$VALUE]'}, {pattern: 'environ[$VALUE]', not: {inside: {kind: function_definition, stopBy: end, has: {field: parameters, regex: environ}}}}]
   data: {raises: true}
-- {fact: read, keywords: [= os.environ], hint: &alias '(?m)\benv(?:: [^=\n]+)? = os\.environ[,)]?(?:$| ->)', call: '^env\.get'}
-- {fact: read, keywords: [= os.environ], hint: *alias, rule: {pattern: 'env[$VALUE]'}, data: {raises: true}}
+- {fact: read, keywords: &aliases [= os.environ, or os.environ, environ as env], hint: &alias 'env(?:iron as env|(?:: [^=\n]+)? = (?:env or )?os\.environ(?![.\[]))', call: '^env\.get'}
+- {fact: read, keywords: *aliases, hint: *alias, rule: {pattern: 'env[$VALUE]'}, data: {raises: true}}
 - fact: read
   keywords: [in os.environ]
   rule: {any: [{pattern: $VALUE in os.environ}, {pattern: $VALUE not in os.environ}]}
-  data: {need: tested}
+  data: {asks: true}
 - {fact: sets, keywords: [environ.setdefault, putenv], call: 'environ\.setdefault|putenv'}
-- {fact: settings_classes, keywords: [BaseSettings], rule: {kind: module}}
+- {fact: settings_classes, keywords: [BaseSettings, 'Settings):'], rule: {kind: module}}
 - fact: helper_call  # django-environ, environs, python-decouple and Starlette
   keywords: [import environ, from environ, decouple, starlette.config]
   call: '^(?:env(?:\.[a-z_]+)?|config)'
   data: {library: required}
+- fact: helper_call  # the same, imported from another settings file
+  keywords: [= env(, ': env(', = env., ': env.']
+  call: '^env(?:\.(?:str|int|bool|list|float|url|json|db|db_url|path))?'
+  data: {library: required}
+- fact: configured
+  keywords: [configurations]
+  rule: {pattern: $NAME = $VALUE}
+  constraints: {NAME: {regex: '^[A-Z][A-Z0-9_]+$'}, VALUE: {regex: '^values\.[A-Za-z]*Value\('}}
 - {fact: sets_each, keywords: [Env(], call: '\bEnv'}
 - fact: helper_call
   keywords: ['(']
-  hint: &helper '\(\s*["''][A-Z][A-Z0-9]*_[A-Z0-9_]+["'']|[eE]nv\w*\(\s*["''][A-Z]'
-  call: '^(?:\w+\.)?(?!(?:get|getenv|pop|setdefault)$)\w+'
-- fact: listed
-  keywords: [environ, getenv]
-  hint: '(?i)required\w*\s*='
-  rule:
-    any: [{kind: list}, {kind: tuple}]
-    inside: {kind: assignment, has: {field: left, regex: '(?i)^_?required_?(env|var)'}}
+  hint: &helper '\(\s*["''][A-Z][A-Z0-9]*_[A-Z0-9_]+["'']|[eE]nv\w*\(\s*["'']?[A-Z]'
+  call: '^(?:get|(?:\w+\.)?(?!(?:get|getenv|pop|setdefault)$)\w+)'
+- {fact: helper_call, keywords: [os.environ, getenv], call: '^(?:get|(?:\w+\.)?(?!(?:get|getenv|pop|setdefault)$)\w+)'}

@@ -1,6 +1,6 @@
 - {fact: read, keywords: [ENV.fetch], call: 'ENV\.fetch', data: {raises: true}}
 - {fact: read, keywords: ['ENV['], rule: {pattern: 'ENV[$VALUE]'}}
-- {fact: read, keywords: [ENV.key, ENV.has_key, ENV.include], call: 'ENV\.\w+\?', data: {need: tested}}
+- {fact: read, keywords: [ENV.key, ENV.has_key, ENV.include], call: 'ENV\.\w+\?', data: {asks: true}}
 - fact: listed
   keywords: [require_keys]
   rule: {kind: argument_list, inside: {kind: call, has: {field: method, regex: require_keys}}}

@@ -1,4 +1,5 @@
 - {fact: read, keywords: ['env::var', 'dotenv::var', 'dotenvy::var'], call: '(?:env|dotenvy?)::var(?:_os)?'}
+- {fact: read, keywords: ['env::var;', 'env::{'], call: '^var'}
 - fact: read
   keywords: ['env!(']
   rule:
@@ -8,7 +9,7 @@
   data: {raises: true}
 - fact: derived
   keywords: [env]
-  hint: '#\[(?:clap|arg|structopt|envconfig)\(|envy::from_env'
+  hint: '#\[(?:clap|arg|structopt|envconfig)\(|envy::'
   rule: {kind: field_declaration, has: {field: name, pattern: $NAME}}
 - {fact: sets, keywords: [set_var], call: set_var}
 - fact: helper_call
