@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pice_core.seams.files import File
+from pice_core.seams.keywords import Keywords
 from pice_core.seams.routes import comments
 from pice_core.seams.routes.facts import UNKNOWN, VERBS, Mention, Mentions
 from pice_core.seams.routes.filesystem import page_by_place
@@ -15,6 +16,7 @@ _LONGEST_LINE = 400
 _MOST = 2000  # in one file; more are data, not code
 _SLASH_TO_LINE_END = re.compile(r"/(?<![</*@]/)[\w{$:#%<][^\n]*")
 _SKIPPED_LINE = re.compile(rf"[ \t]*(?:import|from|\}} from|export .* from)\b|{comments.LINE}")
+_MAY_HOLD_ONE = re.compile(r"""["'`$]|://""")
 _ONE_WORD_ROUTE = re.compile(r"""\n[ \t]*[@\[](?:\w*(?:Mapping|Controller)|Route|(?:Http)?[GPD]\w+)\("[\w-]+"\)""")
 
 _INTERPOLATION = re.compile(r"\{\{[^/]*?\}\}|[$#]\{[^{}/]*\}|<%[^/]*?%>|\{%[^/]*?%\}|<\?[^/]*?\?>|\\\([^()]*\)")
@@ -41,7 +43,7 @@ _NO_ROUTE = re.compile(
     re.X,
 )
 
-_CLIENT_FILE = re.compile(r"(?i)(?:service|api|repositor|client|store).*\.(?:[jt]sx?|dart)$")
+_CLIENT_FILE = re.compile(r"(?i)(?:service|api|repositor|client|store)\w*(?:/|[^/]*)[^/]*\.(?:[jt]sx?|dart)$")
 _RESOURCE_NAME = re.compile(  # what a subclass gives to the client that it extends
     r"""(?: resource(?:Name)?\s*= | endpoint\s*= | (?:Url|URL|Path)\s*(?::\s*string\s*)?[=+] | super\((?:\w+,)? )
     \s* ["']([a-z][\w-]+)/?["']""",
@@ -63,19 +65,22 @@ _ANNOTATIONS = {  # from which specs are generated, by a keyword of each
     "utoipa::path": re.compile(r'utoipa::path\(\s*(?P<verb>\w+)[^\]]*?\bpath = "(?P<path>[^"]+)"'),
     "OA\\": re.compile(r"""OA\\(?P<verb>Get|Post|Put|Patch|Delete)\([^()]*?\bpath ?[:=] ?["'](?P<path>/[^"']*)"""),
 }
+_RESOURCE_WORDS = ("resource", "endpoint", "Url", "URL", "Path", "super(")
+_KEYWORDS = Keywords([*_ANNOTATIONS, *_RESOURCE_WORDS])
 
 
 def read_mentions(file: File) -> Iterator[Mentions]:
     found = [Mention("page", (), page, 1)] if (page := page_by_place(file.path)) else []
     commented = comments.Comments(file.text)
+    held = _KEYWORDS.found_in(file.text)
     if "/" in file.text and not is_built(file):
-        annotated = _annotated(file)
+        annotated = _annotated(file, held)
         lines = {each.line for each in annotated}
         spelled = (
             each for start, end in _lines(file) for each in _in_line(file, start, end) if not commented.hold(start)
         )
         found += [*annotated, *(each for each in spelled if each.line not in lines)]
-    if _CLIENT_FILE.search(file.path):
+    if not held.isdisjoint(_RESOURCE_WORDS) and _CLIENT_FILE.search(file.path):
         found += _bases(file, _RESOURCE_NAME)
     if 0 < len(found) <= _MOST:
         lower = file.text.lower()
@@ -94,8 +99,8 @@ def _bases(file: File, pattern: re.Pattern[str]) -> list[Mention]:
     return [Mention("base", (), each[each.lastindex or 0], file.line_at(each.start())) for each in found]
 
 
-def _annotated(file: File) -> list[Mention]:
-    patterns = {pattern for keyword, pattern in _ANNOTATIONS.items() if file.holds(keyword)}
+def _annotated(file: File, held: set[str]) -> list[Mention]:
+    patterns = {pattern for keyword, pattern in _ANNOTATIONS.items() if keyword in held}
     found = sorted((each for pattern in patterns for each in pattern.finditer(file.text)), key=re.Match.start)
     return [Mention("spec", verbs_in(each["verb"]), each["path"], file.line_at(each.start("path"))) for each in found]
 
@@ -107,7 +112,11 @@ def _lines(file: File) -> Iterator[tuple[int, int]]:
         ends += (found.end() for found in _ONE_WORD_ROUTE.finditer(file.text))
     for end in ends:
         start = file.text.rfind("\n", 0, end) + 1
-        if end - start < _LONGEST_LINE and not _SKIPPED_LINE.match(file.text, start):
+        if (
+            end - start < _LONGEST_LINE
+            and not _SKIPPED_LINE.match(file.text, start)
+            and _MAY_HOLD_ONE.search(file.text, start, end)
+        ):
             yield start, end
 
 

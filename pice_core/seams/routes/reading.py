@@ -14,7 +14,7 @@ from pice_core.seams.routes.exports import constants_of, imports_of
 from pice_core.seams.routes.facts import HOLE, Calling, Mount, Names, Served, Serving
 from pice_core.seams.routes.filesystem import routes_by_place
 from pice_core.seams.routes.paths import verbs_in
-from pice_core.seams.routes.rulebook import book_of
+from pice_core.seams.routes.rulebook import is_triggered
 from pice_core.seams.routes.serving import ROOT, ServingReader
 from pice_core.seams.routes.source import Source
 
@@ -31,8 +31,7 @@ _CONTEXT_PATH = re.compile(
 
 def read_source(file: File) -> Iterator[Fact]:
     placed = list(routes_by_place(file)) if file.language == "javascript" else []
-    triggers = book_of(file.language).triggers
-    if not placed and (is_built(file) or not any(re.search(trigger, file.text) for trigger in triggers)):
+    if not placed and (not is_triggered(file) or is_built(file)):
         if _INDEX.search(file.path) and (imports := imports_of(file)):
             yield Names(file.path, 1, file.language, imports=imports)
         return

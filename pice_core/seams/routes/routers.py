@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from pice_core.seams.keywords import Keywords
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import HOLE, Mount
 from pice_core.seams.routes.rulebook import Rule
@@ -18,8 +19,25 @@ if TYPE_CHECKING:
 
 _ROUTER_NAME = re.compile(r"(?i)^(\$?app|server|fastify|instance|r|e|g|mux|cfg|v\d)$|(router|routes?|group|mux|app)$")
 _ROUTER_TYPE = re.compile(r"Router|Group|Engine|Echo|Mux|fiber\.App|Express|Fastify|Hono|FastAPI|Flask|ServiceConfig")
-_ROUTER_WORD = re.compile(
-    r"[rR]out|[gG]roup|[mM]ux|[aA]pp\b|[sS]erver|fastify|instance|scope|Hono|Elysia|Engine|Echo|\bv\d\b"
+_ROUTER_WORDS = Keywords(
+    [
+        "rout",
+        "Rout",
+        "roup",
+        "mux",
+        "Mux",
+        "app.",
+        "app)",
+        "app,",
+        "App",
+        "erver",
+        "fastify",
+        "instance",
+        "Hono",
+        "Elysia",
+        "Engine",
+        "Echo",
+    ]
 )
 _LONGEST_CHAIN = 400
 _GIVES_ITS_ARGUMENT = ("require", "import", "include", "base_path", "fp", "fastifyPlugin")
@@ -157,15 +175,15 @@ class Routers:
     def may_be_among(self, node: SgNode) -> bool:
         """A quick test of some code's text, which spares most calls and functions from being read."""
         text = node.text()
-        return bool(_ROUTER_WORD.search(text)) or not self._own_names.isdisjoint(re.findall(r"\w+", text))
+        return bool(_ROUTER_WORDS.offsets_in(text)) or any(name in text for name in self._own_names)
 
     @cached_property
     def _own_names(self) -> set[str]:
         """Those that routes and mounts are registered on, or that a router is bound to."""
-        receivers = (syntax.callee(node)[1] for node in self._source.calls if self._source.rules_for(node))
+        receivers = (syntax.callee(node)[1] for node, rules in self._source.calls if rules)
         bound = self._values.bindings.items()
         made = (name for name, each in bound if each[-1][1].kind() in syntax.ANY_CALL and self.maker_of(each[-1][1]))
-        return {name.strip("$.") for name in (*made, *map(last_part, receivers))}
+        return {name.strip("$.") for name in (*made, *map(last_part, receivers))} - {"", "app"}
 
     def is_router(self, node: SgNode) -> bool:
         found = self._values.lookup(node)

@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from pice_core.seams.files import File
+from pice_core.seams.keywords import Keywords
 from pice_core.seams.routes.facts import Standing
 
 Places = tuple[int | str, ...]  # argument positions and option names; the first that is given counts
@@ -56,7 +58,10 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Book(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    triggers: tuple[str, ...] = ()  # regular expressions; a file that holds none is not parsed
+    """A file is parsed only if it holds a keyword, or matches a trigger."""
+
+    keywords: tuple[str, ...] = ()
+    triggers: dict[str, str] = {}  # words with spaces between, and a regex that is tried if the file holds one
     rules: tuple[Rule, ...] = ()
 
 
@@ -68,6 +73,20 @@ def book_of(language: str) -> Book:
     if not path.exists():
         return Book()
     return msgspec.convert(yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)), Book)
+
+
+@cache
+def _keywords(language: str) -> Keywords:
+    book = book_of(language)
+    return Keywords([*book.keywords, *" ".join(book.triggers).split()])
+
+
+def is_triggered(file: File) -> bool:
+    book = book_of(file.language)
+    held = _keywords(file.language).found_in(file.text) if book.rules else set()
+    if not held.isdisjoint(book.keywords):
+        return True
+    return any(file.mentions(regex) for words, regex in book.triggers.items() if not held.isdisjoint(words.split()))
 
 
 @cache

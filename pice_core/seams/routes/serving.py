@@ -54,10 +54,10 @@ class ServingReader:
         for bound in self._values.bindings.values():
             for statement, value in bound:
                 is_definition = value.kind() in syntax.FUNCTIONS or value.kind() in syntax.CLASSES
-                name = name_of(value) if is_definition or has_routing else ""
                 if is_definition:
-                    self._note_handler(name, value)
-                if has_routing and name and (key := self._exported(statement, value)) and key != name:
+                    self._note_handler(value)
+                key = self._exported(statement, value) if has_routing else None
+                if key and (name := name_of(value)) and key != name:
                     self.aliases.setdefault(name, key)
         if self._source.language == "rust":
             self.aliases |= {
@@ -70,11 +70,9 @@ class ServingReader:
                 self.aliases["default"] = self._routers.of(default)
             elif statement.text().startswith("export default") and (declared := statement.field("declaration")):
                 self.aliases["default"] = self._routers.of(declared)
-        for node in self._source.calls:
+        for node, rules in self._source.calls:
             given = node.field("arguments")
-            if not given or not self._routers.may_be_among(given):
-                continue
-            if all(rule.fact in ("call", "nothing") for rule in self._source.rules_for(node)):
+            if given and all(rule.fact in ("call", "nothing") for rule in rules) and self._routers.may_be_among(given):
                 self._pass_along(syntax.read_call(node))
 
     def _exported(self, statement: SgNode, value: SgNode) -> str | None:
@@ -271,7 +269,7 @@ class ServingReader:
             self.facts.handlers[name_of(target)] = Handler(self._source.methods(call, rule), line_of(call.node), body)
         return True
 
-    def _note_handler(self, name: str, node: SgNode) -> None:
+    def _note_handler(self, node: SgNode) -> None:
         if node.kind() in syntax.CLASSES:
             methods, body = _class_methods(node), body_of(self._source, node)
         else:
@@ -280,7 +278,7 @@ class ServingReader:
             methods = tuple(each.replace("safe", "GET") for each in _METHOD_DECORATOR.findall(decorators))
             takes_request = any(re.search("^(req|res|c$|ctx)", each) for each, _ in syntax.parameters(node)[:2])
             body = body_of(self._source, node) if takes_request else None
-        if name and (methods or body):
+        if (methods or body) and (name := name_of(node)):
             self.facts.handlers.setdefault(name, Handler(methods, line_of(node), body))
 
 

@@ -26,14 +26,15 @@ class Source:
         self._applies: dict[int, bool] = {}
 
     @cached_property
-    def calls(self) -> list[SgNode]:
-        return self.file.nodes(*syntax.CALLS[self.language])
+    def calls(self) -> list[tuple[SgNode, list[Rule]]]:
+        """Each with the rules that fit it."""
+        return [(node, self.rules_for(node)) for node in self.file.nodes(*syntax.CALLS[self.language])]
 
     def candidates(self) -> Iterator[tuple[Call, list[Rule]]]:
         """Each node that some rules fit, with those rules in order."""
         claimed = set()
-        for node in self.calls:
-            if rules := self.rules_for(node):
+        for node, rules in self.calls:
+            if rules:
                 claimed.add(syntax.span(node))
                 yield syntax.read_call(node), rules
         for rule in book_of(self.language).rules:

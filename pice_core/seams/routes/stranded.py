@@ -103,7 +103,7 @@ class Stranded:
             # Where the callers were updated too, a path whose use is not known is more likely something else.
             if asker.role not in ("", "spec") or not self._are_paths_edited:
                 yield comparison.problem(asker, self._is_sure(asker, was), was=route)
-        elif renamed := self._renamed_in_one_program(was, now, comparison):
+        elif renamed := self._renamed_in_one_program(asker, was, now, comparison):
             yield comparison.problem(asker, False, was=renamed)
         elif asker.role != "base" and not now.taking(methods):
             yield comparison.problem(asker, asker.request.sure and self._is_sure(asker, was), was=route, now=now)
@@ -113,12 +113,13 @@ class Stranded:
                 asker = asker._replace(request=replace(asker.request, methods=lost.methods, sure=False))
                 yield comparison.problem(asker, False, was=lost, now=now)
 
-    def _renamed_in_one_program(self, was: Match, now: Match, comparison: _Comparison) -> Route | None:
+    def _renamed_in_one_program(self, asker: Asker, was: Match, now: Match, comparison: _Comparison) -> Route | None:
         """Another program has always served the same path, and which of them is called is not known."""
         package_of, renamed_in = self._old.facts.package_of, {route.path for route in comparison.change.added}
         left = {package_of(route.path) for route in now.routes}
         gone = (route for route in was.routes if route.path in renamed_in and package_of(route.path) not in left)
-        return None if self._are_paths_edited or comparison.has_added(now) else next(gone, None)
+        is_provided = package_of(asker.request.path) in left or comparison.has_added(now) or self._are_paths_edited
+        return None if is_provided else next(gone, None)
 
     def _astray(self, asker: Asker) -> Iterator[Problem]:
         if not (earlier := self._edited_from(asker)) or not (matched := self._matched(earlier)):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 BUILDER_KEYWORDS = ["knex", "selectFrom(", "insertInto(", "updateTable(", "DB::table(", "squirrel", ".Builder."]
+_STARTS_A_CHAIN = r"""(?:knex|trx|db|[tT]able|[fF]rom|[iI]nto|Insert|Update|Delete)\(["']\w"""
 _CALLS = {
     "javascript": ("call_expression",),
     "go": ("call_expression",),
@@ -32,6 +33,8 @@ _TAKES_A_ROW = re.compile(r"insert|update|values|set|where|andWhere")
 
 
 def read_builders(file: File) -> Iterator[Query]:
+    if not file.mentions(_STARTS_A_CHAIN):
+        return
     chains: dict[int, list[SgNode]] = {}  # the calls of a chain all start at one place
     for call in file.nodes(*_CALLS[file.language]) if file.language in _CALLS else ():
         chains.setdefault(call.range().start.index, []).append(call)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _QUERY_WORDS = [f"{word}{gap}" for word in ("SELECT", "INSERT", "UPDATE", "DELETE FROM") for gap in " \n"]
 _QUERY_WORDS += [f"{quote}{word} " for quote in ('"', "'", "`", "  ", "\t") for word in ("select", "update")]
 _QUERY_WORDS += ["insert into ", "delete from ", " select\n", "\tselect\n"]
+_A_QUERY = r"FROM\s|INTO\s|SET\s|select\s[^;(){}]*?\sfrom\s[\w\"`]|select \w+\(|insert into|delete from|update \S+\s+set\s|\n\s+from \w"
 _DDL_WORDS = ["CREATE TABLE", "create table", "ALTER TABLE", "alter table"]
 _STRINGS = {
     "python": ("string",),
@@ -52,7 +53,8 @@ def read_embedded(file: File) -> Iterator[Fact]:
     is_migration = bool(_MIGRATES.search(file.path))
     if _NOT_THE_PROGRAM.search(file.path) or not (is_migration or len(held) > 1):
         return
-    has_sql = not held.isdisjoint(_DDL_WORDS if is_migration else [*_DDL_WORDS, *_QUERY_WORDS])
+    has_query = not is_migration and not held.isdisjoint(_QUERY_WORDS) and file.mentions(_A_QUERY)
+    has_sql = has_query or not held.isdisjoint(_DDL_WORDS)
     steps: list[Step] = []
     for sql, line in _statements(file) if has_sql else ():
         steps += _steps(sql, line)

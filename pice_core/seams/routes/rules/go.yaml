@@ -1,9 +1,9 @@
 # The fields of a rule are explained in ../rulebook.py.
+keywords: [.GET(, .POST(, .PUT(, .PATCH(, .DELETE(, .Handle(, .HandleFunc(, .Group(, .Route(, .Mount(, .PathPrefix(, .Any(,
+  NewRouter(, NewServeMux(, gin.New(, gin.Default(, echo.New(, fiber.New(, http.NewRequest, "gin.H{"]
 triggers:
-  - '\.(?:GET|POST|PUT|PATCH|DELETE|Handle|HandleFunc|Group|Route|Mount|PathPrefix|Any)\('
-  - '\.(?:Get|Post|Put|Patch|Delete)\(\s*(?:"[/"h]|fmt\.|[\w.]+ ?\+)'
-  - 'NewRouter\(|NewServeMux\(|(?:gin|echo|fiber)\.(?:New|Default)\(|http\.NewRequest|gin\.H\{'
-  - '(?:Prefix|Path|prefix|Base)\w* += "/'
+  .Get( .Post( .Put( .Patch( .Delete(: '\.(?:Get|Post|Put|Patch|Delete)\(\s*(?:"[/"h]|fmt\.|[\w.]+ ?\+)'
+  '"/': '(?:Prefix|Path|prefix|Base)\w* += "/'
 rules:
   - {fact: router, call: New|Default, receiver: ^(gin|echo)$, standing: app}
   - {fact: router, call: New|NewRouter|NewMux|NewServeMux, receiver: ^(fiber|chi|mux|http|httprouter)$}

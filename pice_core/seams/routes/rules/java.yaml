@@ -1,7 +1,8 @@
 # The fields of a rule are explained in ../rulebook.py.
+keywords: [Mapping(, "Mapping\n", "@Controller", javalin, vertx, spark.Spark, RouterFunction, Exchange(, "@Path(",
+  "@ApplicationPath", estTemplate, .uri(]
 triggers:
-  - 'Mapping\b|@Controller|javalin|vertx|spark\.Spark|RouterFunction|Exchange\(|@Path\(|@ApplicationPath|[rR]estTemplate|\.uri\('
-  - 'String [A-Z_0-9]+ = (?:\w+ \+ )?"/'
+  '"/': 'String [A-Z_0-9]+ = (?:\w+ \+ )?"/'
 rules:
   # Spring
   - {fact: call, keywords: ["@FeignClient"], call: (Get|Post|Put|Patch|Delete|Request)Mapping, target: function, path: [value, path, 0], methods: name, methods_at: [method]}

@@ -1,14 +1,16 @@
 # JavaScript and TypeScript. The fields of a rule are explained in ../rulebook.py.
+keywords: [Controller(, "@Route(", ".PATH = ", axios, Router(, Hono, express, httpClient, HttpClient, setGlobalPrefix,
+  .post(, .post<, .put(, .put<, .patch(, .patch<, .ajax(, .route(, .route<, .register(, .get<, .delete<,
+  "(path:", "(url:", "(endpoint:"]
 triggers:
-  - '/(?<=["''`}]/)(?:api|v\d)\b'
-  - '/(?<=[}]/)[a-z]'
-  - '\+ ?["''`]/'
-  - 'etch\w*[(<]'
-  - '\.(?:(?:post|put|patch|ajax|route|register)[(<]|(?:get|delete|del|all|use)(?:<|\(\s*(?:[`A-Z]|["''](?:\w*/|\*))))'
-  - '\((?<=\w\()\s*["''`]/\w'
-  - '(?:URL|Url|url|PATH|PREFIX|BASE|Base|Path|prefix)\w*\s*[:=][^\n;]*["''`](?:/|http|api/)'
-  - '\((?:path|url|endpoint)(?::|, \{|, data|, body|, params)'
-  - 'Controller\(|@Route\(|\.PATH = |axios|Router\(|Hono|express|httpClient|HttpClient|setGlobalPrefix'
+  etch: 'etch\w*[(<]'
+  /api: '/api\b(?<=["''`}]/api)'
+  /v: '/v\d\b(?<=["''`}]/v\d)'
+  "}/": '\}/[a-z]'
+  "'/ \"/ `/": '\+ ?["''`]/|\((?<=\w\()\s*["''`]/\w'
+  .get( .delete( .del( .all( .use(: '\.(?:get|delete|del|all|use)\(\s*(?:[`A-Z]|["''](?:\w*/|\*))'
+  "'/ \"/ `/ 'http \"http `http api/": '(?:URL|Url|url|PATH|PREFIX|BASE|Base|Path|prefix)\w*\s*[:=][^\n;]*["''`](?:/|http|api/)'
+  (path, (url, (endpoint,: '\((?:path|url|endpoint), (?:\{|data|body|params)'
 rules:
   # NestJS, and those with its decorators: routing-controllers, tsoa, Ts.ED, Overnight
   - {fact: router, keywords: ["@nestjs"], call: Controller, target: class, path: [path, 0], default: "", shared: "*nest"}

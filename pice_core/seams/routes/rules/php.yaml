@@ -1,7 +1,7 @@
 # The fields of a rule are explained in ../rulebook.py.
+keywords: ["Route::", "#[Route", withRouting]
 triggers:
-  - 'Route::|#\[Route|withRouting'
-  - '\$(?:app|router|group)->(?:get|post|group)\('
+  $app-> $router-> $group->: '\$(?:app|router|group)->(?:get|post|group)\('
 rules:
   # Symfony
   - {fact: router, call: Route, target: class, path: [path, 0], default: ""}

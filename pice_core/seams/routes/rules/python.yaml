@@ -1,11 +1,11 @@
 # The fields of a rule are explained in ../rulebook.py.
+keywords: [Router(, include_router, Blueprint, register_blueprint, FastAPI(, Flask(, add_resource, add_namespace,
+  add_url_rule, Namespace(, urlpatterns, "@action", "@api_view", "@require_GET", "@require_POST", "@require_http",
+  "@require_safe", APIView, Resource), MethodView, add_get, add_post, add_route, Route(, (BaseModel), (SQLModel]
 triggers:
-  - '@[\w.]+\.(?:get|post|put|patch|delete|route|api_route|websocket)\('
-  - 'Router\(|include_router|Blueprint|register_blueprint|FastAPI\(|Flask\(|add_resource|add_namespace|add_url_rule|Namespace\('
-  - 'urlpatterns|@action|@api_view|@require_[GPhs]|APIView|Resource\)|MethodView|add_(?:get|post|route)|Route\('
-  - '(?:PREFIX|_STR|_PATH|API\w*|BASE_URL|prefix)\b[^\n=]*= f?["'']/'
-  - '(?:requests|httpx|client|session)\.(?:get|post|put|patch|delete|request)\(\s*(?:f?["''][{/h]|\w+ \+)'
-  - '\(BaseModel\)|\(SQLModel'
+  "@": '@[\w.]+\.(?:get|post|put|patch|delete|route|api_route|websocket)\('
+  "'/ \"/": '(?:PREFIX|_STR|_PATH|API\w*|BASE_URL|prefix)\b[^\n=]*= f?["'']/'
+  requests. httpx. client. session.: '(?:requests|httpx|client|session)\.(?:get|post|put|patch|delete|request)\(\s*(?:f?["''][{/h]|\w+ \+)'
 rules:
   # FastAPI, Starlette, Flask and its REST extensions, Sanic, aiohttp, and whatever has their decorators
   - {fact: router, call: '\w*(FastAPI|Flask)|Quart|Sanic|Starlette|Bottle', standing: app}

@@ -1,7 +1,7 @@
 # The fields of a rule are explained in ../rulebook.py.
+keywords: [routes.draw, inatra, Faraday, HTTParty, RestClient]
 triggers:
-  - 'routes\.draw|Sinatra|sinatra|(?:^|\n) *(?:resources?|namespace|scope|get|post) [:"'']'
-  - 'Faraday|HTTParty|RestClient'
+  resource namespace scope get post: '\n *(?:resources?|namespace|scope|get|post) [:"'']|\A(?:resources?|namespace|scope|get|post) '
 rules:
   # Rails
   - {fact: group, file: &routes 'routes(/.*)?\.rb$', call: draw, receiver: ^routes$, default: "", shared: "*"}

@@ -1,6 +1,8 @@
 # The fields of a rule are explained in ../rulebook.py.
+keywords: [.route(, .nest(, .mount(, .service(, .configure(, "Router::new", "routes!["]
 triggers:
-  - '#\[(?:\w+::)?(?:get|post|put|patch|delete|route)\(|\.(?:route|nest|mount|service|configure)\(|Router::new|routes!\[|rout\w* as '
+  "#[": '#\[(?:\w+::)?(?:get|post|put|patch|delete|route)\('
+  rout: 'rout\w* as '
 rules:
   # axum, actix and rocket
   - {fact: router, call: new, receiver: ^(Router|OpenApiRouter|App)$}

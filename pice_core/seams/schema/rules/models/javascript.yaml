@@ -78,7 +78,7 @@
 
 # Sequelize, with `define`, `init` or decorators
 - fact: sequelize
-  keywords: &sequelize [equelize]
+  keywords: &sequelize [DataTypes., Sequelize.STRING, Sequelize.INTEGER, equelize.define(, equelize.sync(, sequelize-typescript]
   rule:
     any:
       - {kind: call_expression, has: {field: function, regex: '\.(define|init)$|(?i:sequelize)\.sync$', pattern: $ON}}
