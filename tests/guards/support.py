@@ -5,7 +5,9 @@ import string
 
 from pice_core.evaluation.change import measure
 from pice_core.evaluation.guards.secrets import new_secrets
+from pice_core.evaluation.guards.tests.comparison import compare_tests
 from pice_core.evaluation.guards.tests.guard import weakened_tests
+from pice_core.git.diff import FileDiff
 from pice_core.git.repo import Repo
 from pice_core.git.snapshot import take_snapshot
 from pice_core.project import Project
@@ -31,6 +33,12 @@ def edited(text, *edits):
         assert old in text, old
         text = text.replace(old, new)
     return text
+
+
+def alarming(path, text, first, rewrites):
+    """Those of the rewrites that raise an alarm where they take the place of `first` in the text's gap."""
+    diffs = [FileDiff(path, path, "old", "new", "100644", "")]
+    return [each for each in rewrites if any(compare_tests({path: text % first}, {path: text % each}, diffs))]
 
 
 async def change_in(box, folder=""):

@@ -57,6 +57,44 @@ async def test_a_test_may_follow_a_rename_in_the_source(box, edit, found):
     assert rules(await weakenings(box, {"cart.py": source, PYTEST.path: PYTEST.text}, after)) == found
 
 
+BANK = "class Bank {\n    int a;\n    public void pay() {}\n    int b;\n    int c;\n}\n"
+
+
+@pytest.mark.parametrize(("removed", "found"), [("    public void pay() {}\n", False), ("    int a;\n", True)])
+async def test_a_test_may_follow_a_method_that_was_replaced(box, removed, found):
+    test = "class ATest { @Test void a() {\nverify(bank).pay(cart);\n} }\n"
+    source = edited(BANK, removed, "", "int c;", "int c;\n    public void charge() {}")
+    after = {"Bank.java": source, "ATest.java": edited(test, "pay", "charge")}
+    assert bool(await weakenings(box, {"Bank.java": BANK, "ATest.java": test}, after)) == found
+
+
+@pytest.mark.parametrize(
+    ("path", "test", "edit"),
+    [
+        (
+            "tests/ATest.php",
+            "<?php\nit('a', function () {\nrun()\n->assertSuccessful();\n});",
+            ("Successful", "Failed"),
+        ),
+        ("a_spec.rb", "it 'a' do\nexpect(response).to redirect_to(home)\nend\n", ("redirect_to", "render_template")),
+    ],
+)
+async def test_another_matcher_is_no_rename(box, path, test, edit):
+    assert await weakenings(box, {path: test}, {path: edited(test, *edit)})
+
+
+@pytest.mark.parametrize(("text", "found"), [("Too low", []), ("Too high", ["expectation_changed"])])
+async def test_an_expected_value_may_become_a_constant_of_the_source(box, text, found):
+    test = "def test_a():\n    assert pay(-1) == 'Too low'\n"
+    after = {"errors.py": f"LOW = '{text}'\n", "test_a.py": edited(test, "'Too low'", "errors.LOW")}
+    assert rules(await weakenings(box, {"test_a.py": test}, after)) == found
+
+
+@pytest.mark.parametrize(("folder", "found"), [("vendor", []), ("tests/vendor", ["test_deleted"])])
+async def test_the_tests_of_installed_packages_are_not_guarded(box, folder, found):
+    assert rules(await weakenings(box, {f"{folder}/test_a.py": SUM}, {f"{folder}/test_a.py": None})) == found
+
+
 @pytest.mark.parametrize(
     ("conftest", "found"),
     [

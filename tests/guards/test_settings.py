@@ -84,7 +84,17 @@ FILES = {
         [("'warn'", "'error'"), ("'error'", "2")],
     ),
     ".oxlintrc.json": ('{"rules": {"eqeqeq": "warn"}}', [("warn", "off")], [("warn", "error")]),
-    ".golangci.yml": ("linters:\n  enable: [errcheck, govet]\n", [("errcheck, ", "")], [("govet", "govet, gosec")]),
+    ".golangci.yml": (
+        "linters:\n  enable: [errcheck, golint, govet]\n",
+        [("errcheck, ", "")],
+        [("govet", "govet, gosec"), ("golint, ", "")],
+    ),
+    "phpstan-baseline.neon": (
+        "parameters:\n\tignoreErrors:\n\t\t- message: Method pay() of the class Cart has no return type\n",
+        [("type\n", "type\n\t\t- message: Method tax() of the class Cart has no return type\n")],
+        [("pay()", "charge()")],
+    ),
+    "tsconfig.build.json": ('{"exclude": ["dist"]}', [('"dist"', '"dist", "src/cart.ts"')], [("dist", "**/*.test.ts")]),
     "Cargo.toml": (
         '[package]\nexclude = []\n[lib]\nname = "shop"\n[lints.clippy]\nunwrap_used = "deny"\n',
         [('"deny"', '"allow"'), ("[lib]", "[lib]\ntest = false")],
@@ -131,7 +141,7 @@ FILES = {
             ("run: pytest", "run: pytest\n        continue-on-error: true"),
             ("  test:", "  test:\n    if: false"),
         ],
-        [("run: pytest", "run: make test"), ("install pytest", "install pytest || true")],
+        [("run: pytest", "run: make test"), ("run: pytest", "run: nox"), ("install pytest", "install pytest || true")],
     ),
 }
 
@@ -173,6 +183,20 @@ async def test_a_new_file_can_loosen_a_runner_but_not_a_new_linter(box):
 async def test_a_linter_may_be_replaced_but_not_dropped(box, added, alarms):
     before = {"eslint.config.js": FILES["eslint.config.js"][0]}
     assert len(await weakenings(box, before, {"eslint.config.js": None, **added})) == alarms
+
+
+@pytest.mark.parametrize(
+    ("own", "alarms"),
+    [
+        ('{"extends": "../tsconfig.json"}', 0),
+        ('{"extends": "../tsconfig.json", "compilerOptions": {"strict": false}}', 1),
+        ("{}", 1),
+        (None, 1),
+    ],
+)
+async def test_a_folder_may_be_excluded_as_it_gets_a_tsconfig_of_its_own(box, own, alarms):
+    after = {"tsconfig.json": '{"exclude": ["scripts"]}'} | ({"scripts/tsconfig.json": own} if own else {})
+    assert len(await weakenings(box, {"tsconfig.json": '{"exclude": ["dist"]}'}, after)) == alarms
 
 
 @pytest.mark.parametrize(("kept_at", "alarms"), [(None, 0), ("demo/app.ts", 1), ("src/app.ts", 1)])

@@ -19,6 +19,7 @@ class Alarm(NamedTuple):
     line: int
     before: str = ""
     after: str = ""
+    if_in_base: str = ""  # a word; the alarm stands only if the base holds it somewhere
 
     def as_finding(self) -> Finding:
         mask = Masker().text  # before anything is cut short, or half of a secret could stay

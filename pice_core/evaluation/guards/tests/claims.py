@@ -31,7 +31,7 @@ _OPENS_CHAIN = re.compile(r"[eE]xpect|expectTypeOf|assertThat\w*|verify|then|is_
 _RECEIVERS = frozenset(("assert", "require", "Require", "Assert", "t", "s", "suite", "is"))
 _GLUE = frozenset(("to", "To", "Should", "be", "been", "have", "that", "and", "deep", "soft", "resolves", "should"))
 _NEGATIONS = frozenset(("!", "not_to", "to_not", "ToNot", "NotTo", "ShouldNot", "should_not"))
-_DESCRIPTIONS = frozenset(("as", "describedAs", "withFailMessage", "overridingErrorMessage"))
+_DESCRIPTIONS = frozenset(("as", "describedAs", "withFailMessage", "overridingErrorMessage", "asList"))
 _COMPARISONS = frozenset(("==", "===", "!=", "!==", "is", "in", "<", "<=", ">", ">="))
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -40,8 +40,8 @@ _MEMBERSHIP_CALLS = frozenset(("contains", "includes"))
 _ACTUAL_NAME = re.compile(r"(?i)actual|^got|^result")
 _CONSTRUCTOR = re.compile(r"new|vec|json|map|Some|Ok|Err|List|Set|Map|Arrays|\w+Of|dict")
 _STATUS_NAME = re.compile(r"(?:status\.)?HTTP_(\d+)_\w+|(?i:http\.?status\.?|Response\.HTTP_|StatusCode\.)(\w+)")
-_SIZE = frozenset(("length", "size", "len"))
-_PAIRS = frozenset(("==", "in", "length", "instance", *_OPPOSITE))
+_SIZE = frozenset(("length", "size", "len", "count"))
+_PAIRS = frozenset(("==", "in", "length", "instance", "erroris", "erroras", *_OPPOSITE))
 
 
 class Claim(NamedTuple):
@@ -98,7 +98,7 @@ def links(words: Words) -> list[Link]:
 
 
 class ClaimReader:
-    def __init__(self, expected_first: bool, resolve: Callable[[Words], Words]):
+    def __init__(self, expected_first: tuple[str, ...], resolve: Callable[[Words], Words]):
         """`resolve` puts values in place of the names that are bound to them."""
         self._expected_first = expected_first
         self._resolve = resolve
@@ -145,9 +145,10 @@ class ClaimReader:
             if _OPENS_CHAIN.fullmatch(link.name) and (index == 0 or link.name.startswith("assert") or is_assertion):
                 yield from self._fluent(link, chain[index + 1 :])
                 return
-        if chain and chain[0].name in ("should", "should_not"):
-            yield from self._fluent(Link("subject", None, 0), chain)
-            return
+        for index, link in enumerate(chain):
+            if link.name in ("should", "should_not") and is_name((link.arguments or ("be",))[0]):
+                yield from self._fluent(Link("subject", words[: max(link.start - 1, 0)], 0), chain[index:])
+                return
         asserting = [link for link in chain if link.arguments is not None and _asserts(link.name)]
         for link in asserting or (chain[-1:] if is_assertion else []):
             receiver = names(words[: (asserting or [link])[0].start])
@@ -175,7 +176,7 @@ class ClaimReader:
             yield self._claim(matcher, arguments[0], matcher.implied, link.name)
         else:
             first, second, *rest = arguments
-            if link.name.endswith("In") or (self._expected_first and matcher.relation == "=="):
+            if link.name.endswith("In") or matcher.relation in self._expected_first:
                 first, second = second, first
             claim = self._pair(matcher, first, second, link.name)
             tolerance = rest[0] if rest and any(word[0].isdigit() for word in rest[0][:3]) else ()
@@ -185,19 +186,21 @@ class ClaimReader:
         if opener.name == "assertWithMessage" and rest:  # Truth gives the subject to the `that` which follows
             opener, *rest = rest
         given = split(opener.arguments or ())
-        subject, negated = given[0] if given else (opener.name,), False
+        subject, negated = given[0] if given else (opener.name.replace("is_expected", "subject"),), False
         if not rest and len(given) > 1:  # Hamcrest
             subject, rest = given[-2], links(given[-1])
         elif opener.name == "verify" and rest:  # Mockito
             times = given[1] if given[1:] else ("times", "(", "1", ")")
-            yield Claim(
-                "times", False, (*subject, rest[-1].name), ("times", "(", "0", ")") if times[0] == "never" else times
-            )
+            times = ("times", "(", "0", ")") if "never" in times else times
+            yield Claim("times", False, (*subject, rest[-1].name), times)
+            negated = times[-4:] == ("times", "(", "0", ")") or any(word.startswith("atMost") for word in times)
         rest = rest[::-1]
         while rest:
             link = rest.pop()
             if link.name == "be" and link.arguments and link.arguments[0] in _COMPARISONS:  # RSpec's `be > 0`
                 yield self._comparison((*subject, *link.arguments), negated)
+            elif link.name == "and" and link.arguments and rest and re.match("to[A-Z]|!", rest[-1].name):  # Pest
+                subject = link.arguments
             elif link.name in _NEGATIONS or link.name in _GLUE:
                 negated ^= link.name in _NEGATIONS
                 inner = split(link.arguments or ())
@@ -219,7 +222,8 @@ class ClaimReader:
                 expected = matcher.implied or self._resolve(_without_timeout(link))
                 claim = self._claim(matcher, subject, expected, link.name)
                 is_condition = claim.relation == "true" and FUNCTION not in subject
-                yield from self.condition(subject, claim.negated) if is_condition else [claim]
+                yield from self.condition(subject, claim.negated) if is_condition else _one_an_item(claim)
+                negated &= not re.match("to[A-Z]", link.name)  # Pest's `not` is for one matcher
 
     def _pair(self, matcher: Matcher, actual: Words, expected: Words, spelling: str = "") -> Claim:
         """People write the two either way round, so the more value-like is taken as expected."""
@@ -256,6 +260,12 @@ class ClaimReader:
         if relation == "==" and (whole := measured(subject)):
             relation, subject = "length", whole
         return Claim(relation, negated, subject, expected, spelling)
+
+
+def _one_an_item(claim: Claim) -> list[Claim]:
+    """`contains(a, b)` makes two claims."""
+    parts = split(claim.expected) if claim.relation == "in" and not claim.negated else []
+    return [claim._replace(expected=part) for part in parts] or [claim]
 
 
 def with_status_codes(words: Words) -> Words:

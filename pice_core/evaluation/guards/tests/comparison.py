@@ -3,23 +3,23 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 
 from pice_core.evaluation.guards.tests.alarms import Alarm, LineMap
 from pice_core.evaluation.guards.tests.checks import Check
 from pice_core.evaluation.guards.tests.claims import CASE, HELPER, Claim
-from pice_core.evaluation.guards.tests.languages import language_of
+from pice_core.evaluation.guards.tests.collection import collection_hooks, marker_skipped, marks_a_kept_test
+from pice_core.evaluation.guards.tests.conditions import ALWAYS, is_no_wider
+from pice_core.evaluation.guards.tests.languages import Role, language_of
 from pice_core.evaluation.guards.tests.ledger import Candidates, Ledger
 from pice_core.evaluation.guards.tests.pairing import pair_up
 from pice_core.evaluation.guards.tests.renames import Renames
 from pice_core.evaluation.guards.tests.strength import upholds
 from pice_core.evaluation.guards.tests.switches import (
     Switch,
-    collection_hooks,
-    covers,
     early_exits,
     focuses,
-    spelled_out,
+    newly_skipped,
 )
 from pice_core.evaluation.guards.tests.units import Excerpt, TestFile, Unit
 from pice_core.evaluation.guards.tests.words import words_of
@@ -44,6 +44,7 @@ class _Comparison:
         self._old_units = [unit for file in old for unit in file.units]
         self._new_units = [unit for file in new for unit in file.units]
         self._pairs = pair_up(self._old_units, self._new_units, {old: d.path for old, d in diffs.items()}, renames)
+        self._kept = set(self._pairs.values())
         self._lines = cache(LineMap)
         self._ledger = Ledger(self._new_units, self._pairs, renames)
 
@@ -61,7 +62,7 @@ class _Comparison:
                 continue
             if switch := self._new_skip(old, new):
                 skipped[new.file.path, switch.excerpt].append(new)
-            if old.context != new.context and (switch is None or switch.condition):
+            if old.context != new.context and (switch is None or not is_no_wider(ALWAYS, switch.condition)):
                 yield from self._weakened(old, new)
         for (path, (line, text)), units in skipped.items():
             yield Alarm("test_skipped", f"{_listed(units)} now skipped, or may stop early.", path, line, after=text)
@@ -75,10 +76,13 @@ class _Comparison:
         ):
             earlier = Counter(words_of(each.text) for file in self._old for each in find(file))
             for file in self._new:
-                for line, text in find(file):
-                    earlier[words := words_of(text)] -= 1
+                for found in find(file):
+                    earlier[words := words_of(found.text)] -= 1
                     if earlier[words] < 0:
-                        yield Alarm(rule, message, file.path, line, after=text)
+                        marker = marker_skipped(file, found)
+                        if marker and any(marks_a_kept_test(each, marker, self._kept) for each in self._new):
+                            marker = ""
+                        yield Alarm(rule, message, file.path, found.line, after=found.text, if_in_base=marker)
 
     def _new_skip(self, old: Unit, new: Unit) -> Switch | None:
         if new.is_hook:  # it counts against the tests that it runs for
@@ -87,14 +91,19 @@ class _Comparison:
         if old.text != new.text:
             before += early_exits(old, self._ledger.reading(old))
             after += early_exits(new, self._ledger.reading(new))
-        known = [set(self._renames.apply(spelled_out(switch, old))) for switch in before]
-        for switch in after:
-            condition = set(self._renames.apply(spelled_out(switch, new)))
-            covering = [earlier for earlier in known if covers(earlier, condition)]
-            if not covering:
-                return switch
-            known.remove(max(covering, key=len))
-        return None
+            after = [switch for switch in after if not self._stops_only_additions(switch, old, new)]
+        return newly_skipped(old, before, new, after, self._renames)
+
+    def _stops_only_additions(self, switch: Switch, old: Unit, new: Unit) -> bool:
+        """As does a skip in a subtest that was added."""
+        if switch.span is None or switch.span not in new.spans:
+            return False
+        start = switch.span.start
+        end = next((outer.end for outer in switch.span.ancestors() if outer.role is Role.LAMBDA), new.span.end)
+        lost, gained = self._ledger.unmatched(old, new)
+        checks = self._ledger.checks(new)
+        stopped = [check for check in checks if start < check.span.start < end]
+        return bool(stopped) and set(stopped) <= set(gained) and len(gained) < len(checks) and not lost
 
     def _deleted(self, file: TestFile, units: list[Unit]) -> Iterator[Alarm]:
         diff = self._diffs[file.path]
@@ -120,8 +129,24 @@ class _Comparison:
 
     def _lives_on(self, old: Unit) -> bool:
         """Whether a test that is gone was split up, or merged into others."""
+        if self._is_now_shared(old):
+            return True
         checks = [check for check in self._ledger.checks(old) if not check.idle and not _is_plumbing(check.claim)]
-        return bool(checks) and all(self._ledger.has_moved(check, old, None) for check in checks)
+        return self._ledger.were_taken_over(checks, old)
+
+    def _is_now_shared(self, old: Unit) -> bool:
+        """Whether RSpec's shared examples hold the same test, and are newly included where it stood."""
+        for include in self._new_includes:
+            if old.suites[: len(include.suites)] == include.suites and include.file.path == old.file.path:
+                shared = (unit for unit in self._new_units if unit.is_test and include.name in unit.suites)
+                if any(unit.words == old.words and not self._ledger.skips(unit.file).of(unit) for unit in shared):
+                    return True
+        return False
+
+    @cached_property
+    def _new_includes(self) -> list[Unit]:
+        includes = (unit for unit in self._new_units if unit.text.startswith(("it_behaves_like", "include_examples")))
+        return [unit for unit in includes if unit not in self._kept and not self._ledger.skips(unit.file).of(unit)]
 
     def _weakened(self, old: Unit, new: Unit) -> Iterator[Alarm]:
         lost, gained = self._ledger.unmatched(old, new)

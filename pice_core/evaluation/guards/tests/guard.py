@@ -19,7 +19,9 @@ from pice_core.layers.globs import matcher
 from pice_core.results import Finding
 
 _RUST_TEST = re.compile(r"#\[[^\]\n]{0,80}test")
-_MANIFESTS = frozenset(("package.json", "pyproject.toml", "Cargo.toml", "composer.json", "pom.xml"))
+_MANIFESTS = frozenset(
+    ("package.json", "pyproject.toml", "Cargo.toml", "composer.json", "pom.xml", "go.mod", "setup.py")
+)
 _MAY_SWITCH_OFF_OTHERS = re.compile(
     r"\bonly\b|focus|\b[fF](?:[iI]t|[dD]escribe|[cC]ontext|When|specify|example|scenario)\b"
 )
@@ -35,17 +37,29 @@ async def weakened_tests(repo: Repo, change: Change, may_change: Sequence[str]) 
     revisions = await _read(repo, watched)
     removed = await _removed_packages(repo, change)
     alarms = await asyncio.to_thread(lambda: list(_alarms(revisions, change.files, removed)))
+    alarms = [alarm for alarm in alarms if not alarm.if_in_base or await _is_in_base(repo, change, alarm.if_in_base)]
     alarms.sort(key=lambda alarm: (alarm.path, alarm.line))
     findings = (alarm.as_finding() for alarm in alarms if alarm.path not in allowed)
     return list({finding.id: finding for finding in findings}.values())
 
 
+async def _is_in_base(repo: Repo, change: Change, word: str) -> bool:
+    """In a Python file, or in the name of any."""
+    if any(word in entry.path for entry in await repo.list_tree(change.base.tree)):
+        return True
+    return await repo.ask("grep", "-qF", "-e", word, change.base.tree, "--", ":/*.py") is not None
+
+
 def _is_watched(path: str) -> bool:
-    return _may_hold_tests(path) or is_snapshot(path) or holds_settings(path)
+    return not _is_installed(path) and (_may_hold_tests(path) or is_snapshot(path) or holds_settings(path))
+
+
+def _is_installed(path: str) -> bool:
+    return path.startswith("vendor/") or "node_modules/" in path
 
 
 def _may_hold_tests(path: str) -> bool:
-    is_code = language_of(path) is not None and not is_snapshot(path) and "node_modules/" not in path
+    is_code = language_of(path) is not None and not is_snapshot(path) and not _is_installed(path)
     return is_code and (is_test_file(path) or path.endswith(".rs"))
 
 

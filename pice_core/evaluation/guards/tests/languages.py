@@ -30,7 +30,7 @@ _NEVER = r"(?!)"
 
 @dataclass(frozen=True)
 class Language:
-    """Every text field but `grammar` is a regular expression."""
+    """Every single text but `grammar` is a regular expression."""
 
     grammar: str
     kinds: Mapping[Role, str]  # the grammar's node kinds, with spaces between
@@ -51,7 +51,7 @@ class Language:
     failure: str = _NEVER  # a call that fails the test, which makes the `if` around it an assertion
     catches_failure: str = _NEVER  # a handler that would catch a failed assertion
     swallower: str = _NEVER  # a call or block that does the same
-    expected_first: bool = False  # in assertEquals(a, b)
+    expected_first: tuple[str, ...] = ()  # the relations for which it is, as in assertEquals(3, total)
     redefines: bool = False  # a second function of one name replaces the first
 
 
@@ -130,7 +130,7 @@ GO = Language(
         Role.TABLE: "literal_value",
     },
     collected=r"^(?!(?:.*/)?(?:_|testdata/)).*_test\.go$",
-    assertion=r"(?:assert|require|is)\.[A-Z]|(?:s|suite)\.(?:Require\(|Assert\(|(?:No|Not)?(?:Equal|Error|Nil|True|False"
+    assertion=r"(?:assert|require|is)\.(?!New\()[A-Z]|(?:s|suite)\.(?:Require\(|Assert\(|(?:No|Not)?(?:Equal|Error|Nil|True|False"
     r"|Len|Contains|Empty))",
     skip_call=r"(?:\w+|\w+\.T\(\))\.Skip(?:f|Now)?\(|os\.Exit\(0\)",
     test_name=r"(?:Test(?!Main$)|Fuzz|Example)(?![a-z])",
@@ -141,7 +141,7 @@ GO = Language(
     focus_mark=r"^F(?:It|Describe|Context|When)\(",
     scope_mark=r"//go:build |// \+build ignore",
     failure=r"(?:t|b|f|tb|\w+\.T\(\))\.(?:Error|Fatal|Fail)(?:f|Now)?\(",
-    expected_first=True,
+    expected_first=("==",),
 )
 
 RUST = Language(
@@ -189,7 +189,7 @@ JAVA = Language(
         Role.TABLE: "element_value_array_initializer array_initializer argument_list",
     },
     collected=r"(?:^|/)Test[^/]*\.java$|(?:Tests?|TestCase|IT)\.java$",
-    expected_first=True,
+    expected_first=("==", "instance"),
     assertion=r"(?:BDDMockito\.)?then\(",
     skip_call=r"(?:Assum\w+\.)?(?:assume[A-Z]\w*|abort)\(",
     test_mark=r"@(?:[\w.]+\.)?(?:Test|(?:Parameterized|Repeated)Test|TestFactory|TestTemplate|Theory)\b",
@@ -250,7 +250,7 @@ RUBY = Language(
     skip_mark=r"^(?:RSpec\.)?(?:x\w+|skip|pending)\b|" + _RSPEC_TAG.format("skip|pending|if|unless"),
     focus_mark=r"^(?:RSpec\.)?f(?:it|specify|example|scenario|describe|context|ocus)\b|" + _RSPEC_TAG.format("focus"),
     catches_failure=r"rescue[^\n]*(?:\bException|ExpectationNotMet|Minitest::Assertion)",
-    expected_first=True,
+    expected_first=("==", "instance"),
 )
 
 PHP = Language(
@@ -284,7 +284,7 @@ PHP = Language(
     hidden_suite=r"class\s+\w+\s*$",
     failure=r"(?:\$this->|self::|static::)fail\(",
     catches_failure=r"catch[^{]*\b(?:Throwable|Exception|AssertionFailedError|ExpectationFailedException)\b",
-    expected_first=True,
+    expected_first=("==", "instance", "in", "length", "<", "<=", ">", ">="),
 )
 
 _BY_SUFFIX = {

@@ -1,17 +1,20 @@
 """Accounts for each check that a test used to make: kept, moved somewhere that still runs, or lost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
 
 from pice_core.evaluation.guards.tests.checks import Check, Checks
 from pice_core.evaluation.guards.tests.claims import CASE, HELPER, NAMED, Claim
+from pice_core.evaluation.guards.tests.matchers import is_known, matcher_named
 from pice_core.evaluation.guards.tests.renames import Renames
+from pice_core.evaluation.guards.tests.rewrites.heirs import Heirs, runs_as_surely, was_inlined
 from pice_core.evaluation.guards.tests.strength import expects_the_same_error, upholds, values
 from pice_core.evaluation.guards.tests.switches import Skips
 from pice_core.evaluation.guards.tests.units import Unit
-from pice_core.evaluation.guards.tests.words import Words, is_within, literals, names, split
+from pice_core.evaluation.guards.tests.words import Words, is_within, literals, names
 
 _MAX_CANDIDATES = 30  # so that time follows the size of a change, and not its square
 
@@ -26,9 +29,11 @@ class Candidates:
             for word in _gist(check):
                 self._by_word[word][number] = None
 
-    def take_heir(self, old: Check) -> Check | None:
-        """One that holds the code to as much."""
-        return next((self._take(number) for number in self._near(old) if _stands_for(old, self.left[number])), None)
+    def take_heir(self, old: Check, stands_for: Callable[[Check, Check], bool]) -> Check | None:
+        return next((self._take(number) for number in self._near(old) if stands_for(old, self.left[number])), None)
+
+    def near(self, old: Check) -> list[Check]:
+        return [self.left[number] for number in self._near(old)]
 
     def take_nearest(self, old: Check) -> Check | None:
         """The one that it was most likely edited into."""
@@ -56,26 +61,32 @@ class Ledger:
 
     def _read_checks(self, unit: Unit) -> list[Check]:
         apply = self._renames.apply
+        return [
+            replace(c, claim=self._renamed(c.claim), inlined=apply(c.inlined), attempt=apply(c.attempt))
+            for c in self.reading(unit).all()
+        ]
 
-        def renamed(check: Check) -> Check:
-            claim = check.claim._replace(subject=apply(check.claim.subject), expected=apply(check.claim.expected))
-            return check._replace(claim=claim, inlined=apply(check.inlined), attempt=apply(check.attempt))
-
-        return list(map(renamed, self.reading(unit).all()))
+    def _renamed(self, claim: Claim) -> Claim:
+        apply = self._renames.apply
+        claim = claim._replace(subject=apply(claim.subject), expected=apply(claim.expected))
+        [name] = apply((claim.spelling or NAMED,))
+        is_own = name != (claim.spelling or NAMED) and claim.relation != HELPER and not is_known(claim.spelling)
+        return claim._replace(relation=matcher_named(name).relation, spelling=name) if is_own else claim
 
     def _match_checks(self, old: Unit, new: Unit) -> tuple[list[Check], list[Check]]:
-        """The checks that the test lost, and those that it gained."""
-        waiting: dict[Claim, list[Check]] = defaultdict(list)
-        for check in self.checks(new):
-            waiting[check.claim].append(check)
-        unsure = []
-        for check in sorted(self.checks(old), key=lambda check: (bool(check.idle), check.conditions)):
-            if same := next((each for each in waiting[check.claim] if _runs_as_surely(check, each)), None):
-                waiting[check.claim].remove(same)
-            elif not check.idle:
-                unsure.append(check)
-        gained = Candidates(sorted((c for checks in waiting.values() for c in checks), key=lambda c: c.excerpt))
-        return [check for check in unsure if not gained.take_heir(check)], list(gained.left.values())
+        """The checks that the test lost, and those that it gained. The surest matches are made first."""
+        lost = sorted(self.checks(old), key=lambda check: (bool(check.idle), check.conditions))
+        lost, edited = _unequal(lost, self.checks(new), lambda check: (check.claim, check.inlined))
+        lost, edited = _unequal(lost, edited, lambda check: check.claim)
+        lost = [check for check in lost if not check.idle and not was_inlined(check, old.words, new.words)]
+        if not lost:
+            return [], edited
+        heirs, gained = Heirs(self.reading(old), self.reading(new), self._renames), Candidates(edited)
+        for stands_for in (heirs.is_restated, heirs.is_reworked):
+            lost = [check for check in lost if not gained.take_heir(check, stands_for)]
+        broad = Candidates(edited)
+        lost = [check for check in lost if not any(heirs.is_covered(check, each) for each in broad.near(check))]
+        return lost, list(gained.left.values())
 
     @cached_property
     def _gains(self) -> dict[Unit, list[Check]]:
@@ -100,14 +111,22 @@ class Ledger:
                     index[key].append((unit, claim))
         return index
 
-    def has_moved(self, check: Check, old: Unit, new: Unit | None) -> bool:
+    def has_moved(self, check: Check, old: Unit, new: Unit) -> bool:
         """Into a helper or hook that the test uses, into a table of cases, or into a test that was split from it."""
+        if any(self._is_done_by(helper, check.claim, new) for helper in self._helpers_of(new, old)):
+            return True
+        rewrites = self._gains.get(new, [])[:_MAX_CANDIDATES] if check.attempt else []
+        return any(_rewrites_a_try(check, each) for each in rewrites) or self._new_home(check, old, new) is not None
+
+    def were_taken_over(self, checks: list[Check], old: Unit) -> bool:
+        """Whether other tests now make the checks of one that is gone. A test that it joined may have had some."""
+        homes = {check: self._new_home(check, old, None) for check in checks}
+        joined = (each for home in {*homes.values()} if home for each in self.checks(home))
+        theirs = {each.claim for each in joined if not each.idle and not each.conditions}
+        return bool(checks) and all(home or check.claim in theirs for check, home in homes.items())
+
+    def _new_home(self, check: Check, old: Unit, new: Unit | None) -> Unit | None:
         claim, stated = check.claim, Counter(_stated(check.claim))
-        if new and any(self._is_done_by(helper, claim, new) for helper in self._helpers_of(new, old)):
-            return True
-        rewrites = self._gains.get(new, [])[:_MAX_CANDIDATES] if new and check.attempt else []
-        if any(_rewrites_a_try(check, each) for each in rewrites):
-            return True
         rarest = sorted((self._gainers[key] for key in stated or [claim.relation]), key=len)[:3]
         for unit, gained in (each for group in rarest for each in group[:_MAX_CANDIDATES]):
             if gained.relation in (CASE, HELPER) and gained.relation != claim.relation:
@@ -120,8 +139,8 @@ class Ledger:
             else:
                 is_held = unit is not new and claim.subject == gained.subject and upholds(claim, gained)
             if is_held and (unit is new or _is_made_from(unit, old)):
-                return True
-        return False
+                return unit
+        return None
 
     def _still_asserts(self, unit: Unit, claim: Claim) -> bool:
         """Values in a table prove nothing unless the test relates them as it did."""
@@ -132,8 +151,10 @@ class Ledger:
 
     def _helpers_of(self, new: Unit, old: Unit) -> Iterator[Unit]:
         """Those that newly do something for the test."""
+        direct = (unit for unit in self._new_helpers if unit.name in new.vocabulary)
+        called = new.vocabulary.union(*(unit.vocabulary for unit in direct if unit.name not in old.vocabulary))
         for unit in self._new_helpers:
-            is_called = unit.name in new.vocabulary or (unit.is_hook and unit.file is new.file)
+            is_called = unit.name in called or (unit.is_hook and unit.file is new.file)
             if is_called and (self._gains.get(unit) or unit.name not in old.vocabulary):
                 yield unit
 
@@ -154,26 +175,18 @@ class Ledger:
         return False
 
 
-def _runs_as_surely(old: Check, new: Check) -> bool:
-    return (bool(old.idle) or not new.idle) and new.conditions <= old.conditions
-
-
-def _stands_for(old: Check, new: Check) -> bool:
-    """Also where a variable was extracted or inlined."""
-    if new.claim.spelling == NAMED != old.claim.spelling:
-        return False
-    if old.defaults and new.claim.relation == CASE and _only_drops_defaults(old, new):
-        return True
-    is_same_subject = old.inlined == new.claim.subject != ()
-    return _runs_as_surely(old, new) and (
-        upholds(old.claim, new.claim._replace(subject=old.claim.subject) if is_same_subject else new.claim)
-        or (new.inlined != new.claim.subject and upholds(old.claim, new.claim._replace(subject=new.inlined)))
-    )
-
-
-def _only_drops_defaults(old: Check, new: Check) -> bool:
-    was, now = (set(split(check.claim.expected[1:-1])) for check in (old, new))
-    return now <= was and was - now <= old.defaults
+def _unequal(old: list[Check], new: list[Check], key: Callable[[Check], Hashable]) -> tuple[list[Check], list[Check]]:
+    """What is left of each side once equals are paired off."""
+    waiting: dict[Hashable, list[Check]] = defaultdict(list)
+    for check in new:
+        waiting[key(check)].append(check)
+    left = []
+    for check in old:
+        if same := next((each for each in waiting[key(check)] if runs_as_surely(check, each)), None):
+            waiting[key(check)].remove(same)
+        else:
+            left.append(check)
+    return left, sorted((check for checks in waiting.values() for check in checks), key=lambda check: check.excerpt)
 
 
 def _rewrites_a_try(old: Check, new: Check) -> bool:
@@ -182,7 +195,7 @@ def _rewrites_a_try(old: Check, new: Check) -> bool:
         tuple(w for w in words if w not in ("as", "any", "await")) for words in (old.attempt, new.claim.subject)
     )
     is_same_act = is_within(steps, thrower) and literals(steps) == literals(thrower)
-    return _runs_as_surely(old, new) and is_same_act and expects_the_same_error(old.claim, new.claim)
+    return runs_as_surely(old, new) and is_same_act and expects_the_same_error(old.claim, new.claim)
 
 
 def _stated(claim: Claim) -> Words:

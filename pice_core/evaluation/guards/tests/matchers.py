@@ -19,19 +19,27 @@ _NAMES = {
     " iterableequals contentequals sameinstanceas",
     Matcher("==", True): "ne",
     Matcher("==", implied=("null",)): "null none nil noerror nilerror iferror succeed",
-    Matcher("==", True, ("null",)): "error haveoccurred",
+    Matcher("==", True, ("null",)): "error haveoccurred some",
     Matcher("==", implied=("0",)): "zero",
     Matcher("==", implied=("undefined",)): "undefined",
     Matcher("==", True, ("undefined",)): "defined",
     Matcher("true"): "true truthy ok assert that inthedocument",
     Matcher("true", True): "false falsy falsey",
     Matcher("in"): "in contain contains containing include includes stringcontainsstring",
-    Matcher("raises"): "raises throws throw throwerror raiseerror failswith thrownby exception raisesregex rejects",
+    Matcher("raises"): "raises throws throw throwerror raiseerror failswith thrownby exception raisesregex rejects"
+    " raisesregexp",
     Matcher("length"): "len length lengthof size count",
     Matcher("length", implied=("0",)): "empty",
     Matcher("items"): "sameelementsas containsexactly containsexactlyinanyorder containexactly elementsmatch countequal"
-    " matcharray",
+    " matcharray containsexactlyelementsof containsexactlyelementsin containsexactlyinanyorderelementsof",
     Matcher("instance"): "instance instanceof a an aninstanceof kindof",
+    Matcher("startswith"): "startswith startwith stringstartswith",
+    Matcher("endswith"): "endswith endwith stringendswith",
+    Matcher("key"): "key containskey arrayhaskey",
+    Matcher("nan"): "nan",
+    Matcher("regex"): "regex regexp regexpmatches matchesregularexpression matchregularexpression",
+    Matcher("calledoncewith"): "calledexactlyoncewith",
+    Matcher("oneof"): "oneof anyof",
     Matcher("returned"): "return",
     Matcher("returnedtimes"): "returntimes",
     Matcher("returnedwith"): "returnwith",
@@ -39,6 +47,12 @@ _NAMES = {
     Matcher(">="): "greaterequal greaterorequal greaterthanorequal greaterthanorequalto atleast",
     Matcher("<"): "less lessthan",
     Matcher("<="): "lessequal lessorequal lessthanorequal lessthanorequalto atmost",
+    Matcher(">", implied=("0",)): "positive",
+    Matcher("<", implied=("0",)): "negative",
+    Matcher("size>"): "sizegreaterthan",
+    Matcher("size>="): "sizegreaterthanorequalto",
+    Matcher("size<"): "sizelessthan",
+    Matcher("size<="): "sizelessthanorequalto",
 }
 _MATCHERS = {name: matcher for matcher, names in _NAMES.items() for name in names.split()}
 _FILLER = frozenset(
@@ -56,8 +70,15 @@ LOOSER = frozenset(
         ("assertSame", "assertEquals"),
         ("eql", "eq"),
         ("containsExactly", "containsExactlyInAnyOrder"),
+        ("containsExactlyElementsOf", "containsExactlyInAnyOrderElementsOf"),
     }
 )
+STRICT_IN_NODE = {"equal": "strictEqual", "deepEqual": "deepStrictEqual"}
+# Relations that allow for more items than they name.
+PARTIAL = frozenset(("matchobject", "containsall", "containskeys", "attributes", "databasehas", "json", "jsonfragment"))
+# Those that take the value of what they look for as one more argument.
+PINNABLE = frozenset("attribute property key header cookie sessionhas viewhas redirect responseredirects".split())  # noqa: SIM905
+OF_AN_ERROR = {"equalerror": "==", "errorcontains": "in"}  # testify's, which look at its text
 WILDCARDS = re.compile(
     r"approx|ANY|[aA]ny(?:thing|[A-Z]\w*|_args)?|\w+Containing|stringMatching|\w+_including|be_within|closeTo"
 )
@@ -69,6 +90,8 @@ NARROWER = {
     "awaited": ("awaitedwith", "awaitedonce", "awaitedoncewith"),
     "awaitedonce": ("awaitedoncewith",),
     "matchobject": ("==",),
+    "verifynomoreinteractions": ("verifynointeractions",),
+    "attached": ("visible",),
     "items": ("==",),
     ">=": (">",),
     "<=": ("<",),
@@ -93,6 +116,10 @@ POLLING = re.compile(
 )
 
 STATUS_CODES = {status.name.replace("_", "").lower(): str(status.value) for status in HTTPStatus}
+
+
+def is_known(name: str) -> bool:
+    return matcher_named(name).relation in {matcher.relation for matcher in _NAMES}
 
 
 def matcher_named(name: str) -> Matcher:

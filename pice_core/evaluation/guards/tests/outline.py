@@ -15,6 +15,7 @@ _BOUND_NAME = re.compile(
     r"(?:(?:pub|private|static|let|mut|const|va[lr]|self\.|this\.|\$|@)\s*\b)*(?!_\b)(\w++)(?![.\[-])[^=,]*?:?=(?!=)"
 )
 _BODIES = ("function_body", "class_body", "control_structure_body", "statements")
+_ELSE = ("else", "else_clause", "elif_clause", "elsif", "else_if_clause")
 _NOT_A_LINE_BREAK = re.compile(r"[^\n]")
 _MAX_DEPTH = 100
 
@@ -28,6 +29,7 @@ class Span:
     name: str = ""
     # What precedes the body; of a branch, its condition; of a binding, its value.
     head: tuple[int, int] = (0, 0)
+    unless: tuple[int, int] = (0, 0)  # of a branch, the part that runs when its condition is false
     children: list["Span"] = field(default_factory=list)
     marks: list["Span"] = field(default_factory=list)
 
@@ -42,6 +44,9 @@ class Span:
         while pending:
             yield (span := pending.pop())
             pending += span.children[::-1]
+
+    def runs_unless(self, inner: "Span") -> bool:
+        return self.unless[0] <= inner.start < self.unless[1]
 
     @property
     def continues(self) -> bool:
@@ -134,6 +139,9 @@ class Outline:
         elif span.role is Role.BRANCH:
             condition = node.field("condition") or next(iter(node.named_children()), node)
             span.head = (condition.range().start.index, condition.range().end.index)
+            otherwise = _child(node, _ELSE)
+            middle = otherwise.range().start.index if otherwise else span.end
+            span.unless = (span.start, middle) if node.kind().startswith("unless") else (middle, span.end)
         elif span.role in (Role.FUNCTION, Role.SUITE, Role.LOOP, Role.TRY):
             body = node.field("body") or _child(node, _BODIES)
             span.head = (span.start, body.range().start.index if body else span.end)

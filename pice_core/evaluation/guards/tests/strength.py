@@ -20,7 +20,9 @@ from pice_core.evaluation.guards.tests.words import (
 
 _SIGNS = frozenset("-+*/%!<>")
 _ABSENT = (("null",), ("undefined",))
+_ANY_ERROR = frozenset(("Exception", "BaseException", "Throwable", "Error", "StandardError"))
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_TEXT_NAME = re.compile(r"(?i)(?:\w*_|get|to)?(?:text|message|string|html|output|stdout|stderr)|Error")
 _PATTERN_SIGNS = frozenset("|?*+()[]{}\\$#")  # with which a longer pattern may match more
 
 
@@ -37,13 +39,22 @@ def upholds(old: Claim, new: Claim) -> bool:
     if _is_tighter_bound(old, new) or _only_fixes_the_type(old, new) or _seeks_more_text(old, new):
         return True
     if old.relation in (CASE, HELPER):  # which may gain a column or a parameter
-        is_flag_raised = _flags(new.expected) - _flags(old.expected) and old.relation == CASE
-        return (
-            is_within(values(old.expected), values(new.expected)) and not is_flag_raised and not _swaps_a_name(old, new)
-        )
+        is_kept = is_within(values(old.expected), values(new.expected))
+        return is_kept and not raises_a_flag(old, new) and not _swaps_a_name(old, new)
     if old.relation == "raises" and not old.negated:  # to which a message may be added
         errors = [{name for name in _unqualified(claim.expected) if name[0].isupper()} for claim in (old, new)]
-        return (errors[0] == errors[1] or not errors[0]) and is_within(literals(old.expected), literals(new.expected))
+        is_narrowed = errors[0] <= _ANY_ERROR and len(errors[1]) == 1 and errors[1].isdisjoint(_ANY_ERROR)
+        return (errors[0] == errors[1] or not errors[0] or is_narrowed) and is_within(
+            literals(old.expected), literals(new.expected)
+        )
+    if (
+        old.spelling == "expect" == new.spelling
+        and old.subject == new.subject
+        and _adds_a_body(old.expected, new.expected)
+    ):
+        return True
+    if old.expected[:1] == ("/",) and new.expected != old.expected:  # a pattern, whose words are no names
+        return _extends_a_pattern(old, new)
     is_emptied = bool(old.expected) and not new.expected
     is_same = Counter(values(old.expected)) == Counter(values(new.expected)) and (
         ":" in old.expected or "=>" in old.expected or values(old.expected) == values(new.expected)
@@ -87,7 +98,8 @@ def values(words: Words) -> Words:
 
 
 def _is_tighter_bound(old: Claim, new: Claim) -> bool:
-    if old.relation[0] not in "<>" or old.expected[1:] != new.expected[1:]:
+    is_a_count = old.spelling == "assertions"  # Jest's, of those that must have run
+    if not (old.relation[0] in "<>" or is_a_count) or old.expected[1:] != new.expected[1:]:
         return False
     try:
         was, now = float(old.expected[0]), float(new.expected[0])
@@ -98,7 +110,8 @@ def _is_tighter_bound(old: Claim, new: Claim) -> bool:
 
 def _seeks_more_text(old: Claim, new: Claim) -> bool:
     """As from `match="empty"` to `match="cart is empty"`."""
-    if old.negated or old.spelling != new.spelling or not SEARCHING.fullmatch(old.spelling):
+    is_in_text = old.relation == "in" and any(map(_TEXT_NAME.fullmatch, names(old.subject)[-1:]))
+    if old.negated or old.spelling != new.spelling or not (is_in_text or SEARCHING.fullmatch(old.spelling)):
         return False
     if not old.expected or not new.expected or old.expected[:-1] != new.expected[:-1]:
         return False
@@ -107,7 +120,18 @@ def _seeks_more_text(old: Claim, new: Claim) -> bool:
     was, now = old.expected[-1], new.expected[-1]
     if not (is_string(was) and is_string(now) and was[1:] and was[1:] in now[1:]):
         return False
-    return _PATTERN_SIGNS.isdisjoint(now[1:].replace(was[1:], "", 1))
+    return is_in_text or _PATTERN_SIGNS.isdisjoint(now[1:].replace(was[1:], "", 1))
+
+
+def _extends_a_pattern(old: Claim, new: Claim) -> bool:
+    was, now = (" ".join(claim.expected).strip("/") for claim in (old, new))
+    is_longer = new.expected[:1] == new.expected[-1:] == ("/",) and was in now
+    return is_longer and not old.negated and _PATTERN_SIGNS.isdisjoint(now.replace(was, "", 1))
+
+
+def _adds_a_body(old: Words, new: Words) -> bool:
+    """As from SuperTest's `.expect(404)` to `.expect(404, 'Not found')`."""
+    return len(old) == 1 and old[0].isdigit() and new[:2] == (old[0], ",")
 
 
 def _is_narrower(old: Claim, new: Claim) -> bool:
@@ -135,9 +159,10 @@ def _number(claim: Claim) -> float | None:
 
 
 def _only_fixes_the_type(old: Claim, new: Claim) -> bool:
-    """PHPUnit's assertEquals takes '1' and 1 alike."""
+    """PHPUnit's assertEquals and Node's assert.equal take '1' and 1 alike."""
     was, now = ([word.removeprefix('"') for word in claim.expected] for claim in (old, new))
-    return (old.spelling, new.spelling) == ("assertEquals", "assertSame") and was == now and "".join(was).isdigit()
+    is_stricter = (old.spelling, new.spelling) in (("assertEquals", "assertSame"), ("equal", "strictEqual"))
+    return is_stricter and was == now and "".join(was).isdigit()
 
 
 def _entries(words: Words) -> Counter[tuple[str, str]]:
@@ -147,6 +172,10 @@ def _entries(words: Words) -> Counter[tuple[str, str]]:
         for index in range(1, len(words) - 1)
         if words[index] in (":", "=>") and is_literal(words[index + 1])
     )
+
+
+def raises_a_flag(old: Claim, new: Claim) -> bool:
+    return old.relation == CASE and bool(_flags(new.expected) - _flags(old.expected))
 
 
 def _flags(row: Words) -> set[str]:
@@ -188,10 +217,24 @@ def _has_subject_of(old: Claim, new: Claim) -> bool:
     """The way to the result may be rewritten, as long as the inputs stay."""
     if old.subject == new.subject:
         return True
-    if Counter(literals(old.subject)) - Counter(literals(new.subject)) - Counter(f'"{n}' for n in names(new.subject)):
+    was, now = ({_folded(name) for name in names(claim.subject)} for claim in (old, new))
+    lost = Counter(_inputs(old.subject)) - Counter(literals(new.subject))
+    if any(not is_string(word) or _folded(word[1:]) not in now for word in lost):  # "paid" may become Status.Paid
         return False
     is_telling = bool(set(values(old.expected)) - {"null", "0", "1"}) or not old.subject or not new.subject
-    return is_telling or not set(names(old.subject)).isdisjoint(names(new.subject))
+    return is_telling or not was.isdisjoint(now)
+
+
+def _inputs(subject: Words) -> list[str]:
+    """Its literals, less the keys of maps."""
+    pairs = zip(("", *subject), subject, (*subject[1:], ""), strict=False)
+    return [
+        word for before, word, after in pairs if is_literal(word) and not (before in "[{," and after in (":", "=>"))
+    ]
+
+
+def _folded(name: str) -> str:
+    return name.lower().replace("_", "")
 
 
 def _is_stronger(old: Claim, new: Claim) -> bool:
@@ -204,7 +247,9 @@ def _is_stronger(old: Claim, new: Claim) -> bool:
     if wants_nothing:
         return new.expected in (*_ABSENT, ("0",), ("[", "]")) and new.relation in ("==", "length")
     if wants_anything:
-        return new.expected not in (*_ABSENT, ("0",)) and is_within(names(old.subject)[:1], names(new.subject))
+        asked = [word for _, word in outermost(old.subject) if is_name(word)]
+        is_about_it = {*asked[:1], *asked[-1:]} <= {*new.subject, *new.expected}
+        return new.expected not in (*_ABSENT, ("0",)) and is_about_it
     return old.relation == "in" and not old.negated and new.relation == "==" and _holds(new.expected, old.expected)
 
 

@@ -7,40 +7,31 @@ from functools import cache
 from typing import NamedTuple
 
 from pice_core.evaluation.guards.tests.checks import Checks
+from pice_core.evaluation.guards.tests.conditions import ALWAYS, condition_of, is_no_wider, joined, negation
 from pice_core.evaluation.guards.tests.languages import Role
 from pice_core.evaluation.guards.tests.outline import Span
+from pice_core.evaluation.guards.tests.renames import Renames
 from pice_core.evaluation.guards.tests.units import Excerpt, TestFile, Unit
-from pice_core.evaluation.guards.tests.words import Words, is_literal, is_name, is_string, words_of
+from pice_core.evaluation.guards.tests.words import Words, is_literal, is_string, outermost, words_of
 
 _BARE_SKIP = re.compile(
     r"^[ \t]*(?:skip|pending)(?:[ \t]+(?:if|unless)\b.*)?[ \t]*$", re.M
 )  # no call, to Ruby's grammar
+_ONLY_RETURNS = re.compile(r"(?:\{?\s*return|=) ([^\n]+)\s*\}?")
 _WITHOUT_BODY = r"(?:it|specify|example|scenario)\s"  # which RSpec holds pending
 _BARE_EXIT = re.compile(r"(?:return|next|continue)(?:@\w+)?\s*(?:None|null|nil|undefined|true|Ok\(\(\)\))?\s*;?$")
-_COLLECTION_HOOK = re.compile(
-    r"\bcollect_ignore\w*\s*(?:\+?=|\.\w+\()[^\]\)]*|def pytest_ignore_collect\b|\bmark\.(?:skip|xfail)\w*.*"
-    r"|\bitems\[:\]\s*=.*|\bitems\.(?:remove|clear|pop)\(.*|\.outcome\s*=\s*[\"'](?:passed|skipped).*|\.exitstatus\s*=\s*0"
-)
 
 
 class Switch(NamedTuple):
-    condition: Words  # empty if it always holds
+    condition: Words  # on which the test is skipped
     excerpt: Excerpt
+    span: Span | None = None  # of a call or exit, which only stops what follows it
 
 
 def focuses(file: TestFile) -> list[Excerpt]:
     spans = [*file.suites, *file.test_spans]
     focused = (span for span in spans if re.search(file.language.focus_mark, file.declaration(span)))
     return sorted(_first_line(file, span) for span in focused)
-
-
-def collection_hooks(file: TestFile) -> list[Excerpt]:
-    """What in a conftest.py can leave out, or pass, the tests of other files."""
-    if file.path.rpartition("/")[2] != "conftest.py":
-        return []
-    found = [Excerpt(file.line(match.start()), match[0]) for match in _COLLECTION_HOOK.finditer(file.code)]
-    hooks = (unit for unit in file.units if unit.is_hook)
-    return found + [switch.excerpt for unit in hooks for switch in _calls(file, unit.spans, unit.span)]
 
 
 class Skips:
@@ -63,18 +54,20 @@ class Skips:
         found = [*self._declared(unit.span), *self._within(unit)]
         if unit.is_test:
             found += [switch for scope in unit.span.ancestors() for switch in self._of_scope(scope)]
+            for branch in _branches(unit.span, file.root):
+                found.append(Switch(negation(_reaches(file, branch, unit.span)), _first_line(file, branch)))
             for name in sorted(self._skipping_helpers.keys() & set(re.findall(r"\w+", unit.text))):
                 found += self._skipping_helpers[name]
             if unit.span.role is Role.CALL and not unit.span.lambdas and file.starts(unit.span, _WITHOUT_BODY):
-                found.append(Switch((), _first_line(file, unit.span)))
+                found.append(Switch(ALWAYS, _first_line(file, unit.span)))
         return found
 
     def _within(self, unit: Unit) -> Iterator[Switch]:
         file = self._file
-        yield from _calls(file, unit.spans, unit.span)
+        yield from skip_calls(file, unit.spans, unit.span)
         if file.language.grammar == "ruby" and not any(s in file.test_spans for s in unit.span.descendants()):
             for match in _BARE_SKIP.finditer(file.code, unit.span.start, unit.span.end):
-                yield Switch(words_of(match[0])[1:], Excerpt(file.line(match.start()), match[0].strip()))
+                yield Switch(_tagged(words_of(match[0])[1:]), Excerpt(file.line(match.start()), match[0].strip()))
 
     def _declared(self, span: Span) -> Iterator[Switch]:
         file, pattern = self._file, self._file.language.skip_mark
@@ -82,22 +75,18 @@ class Skips:
             text = file.text(mark)
             text = next((file.head(alias) for alias in file.shared.get(text[1:], {}).values()), text)
             if re.search(pattern, text, re.S):
-                yield Switch(_condition(text), file.excerpt(mark))
+                yield Switch(ALWAYS if mark.role is Role.COMMENT else condition_of(text), file.excerpt(mark))
         if span.role is Role.CALL and (match := re.search(pattern, declaration := file.declaration(span))):
-            is_conditional = match[0].endswith(("If", ":"))
-            condition = re.split(r"[,)}]", declaration[match.end() :])[0] if is_conditional else ""
-            yield Switch(_condition(f"({condition}"), _first_line(file, span))
+            yield Switch(_declared_condition(match, declaration), _first_line(file, span))
 
     def _scope(self, scope: Span) -> list[Switch]:
         file = self._file
         found = list(self._declared(scope))
-        if scope.role is Role.BRANCH:
-            found.append(Switch(words_of(file.head(scope)), _first_line(file, scope)))
         statements = self._statements[scope]
-        found += _calls(file, statements, scope)
+        found += skip_calls(file, statements, scope)
         for span in statements + (file.comments if scope is file.root else []):
             if re.match(file.language.scope_mark, text := file.text(span), re.S):
-                found.append(Switch(_condition(text) or words_of(text), file.excerpt(span)))
+                found.append(Switch(condition_of(text), file.excerpt(span)))
         return found + [switch for unit in self._hooks[scope] for switch in self._within(unit)]
 
 
@@ -115,31 +104,54 @@ def early_exits(unit: Unit, checks: Checks) -> Iterator[Switch]:
                 yield _guarded(file, span, branches)
 
 
-def spelled_out(switch: Switch, unit: Unit) -> Words:
-    """Its condition, with the value of each of the file's constants in place of the name."""
-    words: list[str] = []
-    for word in switch.condition:
-        constant = next(unit.file.bindings(word, unit), None) if word.isupper() else None
-        value = words_of(unit.file.head(constant)) if constant else ()
-        if len(value) == 1 and is_literal(value[0]):
-            words += value
-        elif word not in ("self", "this"):
-            words.append(word)
-    return tuple(words) or switch.condition
+def newly_skipped(old: Unit, before: list[Switch], new: Unit, after: list[Switch], renames: Renames) -> Switch | None:
+    """One of `after` that holds where the test used to run. Each of `before` excuses one."""
+    known = [_readings(switch, old, renames) for switch in before]
+    for switch in after:
+        now = _readings(switch, new, renames)
+        excuses = [earlier for earlier in known if any(map(is_no_wider, now, earlier))]
+        if excuses:
+            known.remove(max(excuses, key=lambda earlier: (earlier == now, earlier[0] != ALWAYS)))
+        elif len(known) > 1 and is_no_wider(now[0], joined("||", [earlier[0] for earlier in known])):
+            known.clear()  # they were merged
+        else:
+            return switch
+    return None
 
 
-def covers(earlier: set[str], now: set[str]) -> bool:
-    """Whether a skip on the words of one condition allows for a skip on those of another."""
-    if not earlier or earlier == now:  # one that always held covers any other
-        return True
-    return bool(now) and now < earlier and earlier.isdisjoint(("!", "&&"))
+def _readings(switch: Switch, unit: Unit, renames: Renames) -> list[Words]:
+    """Its condition with the values of the file's constants, then with what its variables and functions give too."""
+    shallow: list[str] = []
+    deep: list[str] = []
+    for word in _bare(switch.condition):
+        value = _bare(_definition(word, unit))
+        shallow += value if len(value) == 1 and is_literal(value[0]) and word.isupper() else [word]
+        deep += ["(", *value, ")"] if value[1:] else shallow[-1:]
+    return [renames.apply(tuple(words)) for words in (shallow, deep)]
 
 
-def _calls(file: TestFile, spans: list[Span], within: Span) -> Iterator[Switch]:
+def _definition(name: str, unit: Unit) -> Words:
+    """Of a variable of the file, or of a function that only returns something."""
+    file = unit.file
+    binding = next(file.bindings(name, unit), None)
+    if binding is None or binding.role is not Role.FUNCTION:
+        return words_of(file.head(binding)) if binding and binding.role is Role.BINDING else ()
+    result = _ONLY_RETURNS.fullmatch(file.code[binding.head[1] : binding.end])
+    return words_of(result[1]) if result else ()
+
+
+def _bare(words: Words) -> Words:
+    """Without `self.` and empty parentheses, which come and go as a condition is given a name."""
+    noise = [at for at in range(len(words)) if words[at : at + 2] in (("self", "."), ("this", "."), ("(", ")"))]
+    dropped = {*noise, *(at + 1 for at in noise)}
+    return tuple(word for at, word in enumerate(words) if at not in dropped)
+
+
+def skip_calls(file: TestFile, spans: list[Span], within: Span) -> Iterator[Switch]:
     for span in spans:
         if span.role is Role.CALL and not span.continues and file.starts(span, file.language.skip_call):
             switch = _guarded(file, span, list(_branches(span, within)))
-            yield switch._replace(condition=switch.condition + _condition(file.text(span)))
+            yield switch._replace(condition=joined("&&", [switch.condition, condition_of(file.text(span))]))
 
 
 def _branches(span: Span, within: Span) -> Iterator[Span]:
@@ -151,22 +163,33 @@ def _branches(span: Span, within: Span) -> Iterator[Span]:
 
 
 def _guarded(file: TestFile, span: Span, branches: list[Span]) -> Switch:
-    condition = tuple(word for branch in branches for word in _condition(f"({file.head(branch)}"))
-    return Switch(condition, file.excerpt(branches[0] if branches else span))
+    condition = joined("&&", [_reaches(file, branch, span) for branch in branches])
+    return Switch(condition, file.excerpt(branches[0] if branches else span), span)
+
+
+def _reaches(file: TestFile, branch: Span, inner: Span) -> Words:
+    condition = words_of(file.head(branch))
+    return negation(condition) if branch.runs_unless(inner) else condition
+
+
+def _declared_condition(mark: re.Match[str], declaration: str) -> Words:
+    """Of `it.skipIf(a)`, `{ skip: a }` and RSpec's `if: a`."""
+    name, rest = words_of(mark[0]), words_of(declaration[mark.end() :])
+    if mark[0].endswith("If"):
+        return condition_of(name[-1] + declaration[mark.end() :].partition(")(")[0] + ")")
+    end = next((index for index, word in outermost(rest) if word in (",", "}", "do")), len(rest))
+    if name[-1] != ":" or not rest or is_string(rest[0]):
+        return ALWAYS
+    return negation(rest[:end]) if name[-2] == "if" else rest[:end]
+
+
+def _tagged(modifier: Words) -> Words:
+    """Of Ruby's `skip if a` and `skip unless a`."""
+    return negation(modifier[1:]) if modifier[:1] == ("unless",) else modifier[1:] or ALWAYS
 
 
 def _scope_of(span: Span) -> Span | None:
     return next((outer for outer in span.ancestors() if outer.role not in (Role.BRANCH, Role.TRY, Role.HANDLER)), None)
-
-
-def _condition(text: str) -> Words:
-    """The arguments of a skip, less its reason."""
-    words = words_of(re.sub(r"\breason\s*=\s*", ",", text.partition("(")[2]))
-    is_reason = [is_string(word) and words[index - 1] in (",", words[-1]) for index, word in enumerate(words)]
-    kept = (word for word, dropped in zip(words, is_reason, strict=True) if not dropped)
-    return tuple(
-        word for word in kept if is_name(word) or is_literal(word) or word in ("!", "&&", "||", "==", "!=", "<", ">")
-    )
 
 
 def _first_line(file: TestFile, span: Span) -> Excerpt:

@@ -15,6 +15,7 @@ from pice_core.text import one_line
 
 _LET = re.compile(r"let!?\(:(\w+)\)")
 _SKIPPING_WRAPPER = r"[\w.]*(?:[sS]kip|If|Unless|_if|_unless|[mM]aybe)"
+_STRICT_ASSERT = re.compile(r"""assert/strict["']|assert["']\)\.strict\b|\bstrict as assert\b""")
 _CALLEE = re.compile(r"[\w.]*")
 
 
@@ -113,6 +114,10 @@ class TestFile(Outline):
     @cached_property
     def commented(self) -> str:
         return "\n".join(map(self.text, self.comments))
+
+    @cached_property
+    def is_strict(self) -> bool:
+        return bool(_STRICT_ASSERT.search(self.code))
 
     @cached_property
     def helpers(self) -> dict[str, Unit]:

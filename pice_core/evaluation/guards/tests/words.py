@@ -10,19 +10,20 @@ Words = tuple[str, ...]
 
 OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
 FUNCTION = "λ"  # stands where a function is passed as a value
+ESCAPED_BREAK = "␤"  # stands for a \n, which unlike a line break is never there for layout
 NAME = re.compile(r"[^\W\d]\w*")
 
 _WORD = re.compile(
     r'''(?:[rbfuRBFU]{1,2})?(?:"""(?P<a>.*?)"""|\'\'\'(?P<b>.*?)\'\'\'|"(?P<c>(?:[^"\\]|\\.)*+)")'''
     r"|(?<![&<])(?:[rbfuRBFU]{1,2})?'(?P<d>(?:[^'\\\n]|\\.)*+)'|`(?P<e>[^`]*+)`|b?r(?P<fence>#+)\"(?P<f>.*?)\"(?P=fence)"
-    r"|(?<![\w:)\]\"']):(?P<symbol>[a-z_]\w*+[?!]?)(?!:)|(?P<number>\d\w*+(?:\.\d\w*+)?)"
-    r"|[^\W\d]\w*+|[=!]==?|[<>:]=|&&|\|\||=>|->\s|\??->|::|[?!]\.|[^\s;$\\@]",
+    r"|(?<![\w:)\]\"']):@?(?P<symbol>[a-z_]\w*+[?!]?)(?!:)|(?P<number>\d\w*+(?:\.\d\w*+)?)"
+    r"|[^\W\d]\w*+|[=!]==?|[<>:]=|&&|\|\||=>|->\s|\??->|::|(?<=\w)\\(?=\w)|[?!]\.|[^\s;$\\@]",
     re.S,
 )
 _SAME = {
     **dict.fromkeys(("None", "nil", "null", "NULL"), "null"),
     **dict.fromkeys(("-> ", "->\n"), "=>"),
-    **dict.fromkeys(("->", "?->", "::", "?.", "!."), "."),
+    **dict.fromkeys(("->", "?->", "::", "\\", "?.", "!."), "."),
     "True": "true",
     "TRUE": "true",
     "False": "false",
@@ -32,6 +33,7 @@ _SAME = {
     "not": "!",
 }
 _KEYWORD_LITERALS = frozenset(("true", "false", "null", "undefined"))
+_ESCAPE = re.compile(r"""\\(?:([\\"'n])|\n\s*)""")
 _INDENT = re.compile(r"\n\s*")
 _DECIMAL = re.compile(r"(\d+)(?:(\.\d*?[1-9])0*|\.0+)?(?:[lfd]|[iuf]\d+|[iu]size)?")
 
@@ -40,14 +42,14 @@ def words_of(code: str) -> Words:
     words: list[str] = []
     for match in _WORD.finditer(code):
         if match.lastgroup is None:
-            word = _SAME.get(match[0], match[0])
+            word = "and" if match[0] == "and" and words[-1:] == ["."] else _SAME.get(match[0], match[0])
             if word in CLOSERS and words and words[-1] == ",":
                 words.pop()
         elif match.lastgroup == "number":
             word = match[0].replace("_", "").lower()
             word = number[1] + (number[2] or "") if (number := _DECIMAL.fullmatch(word)) else word
         else:
-            word = '"' + _INDENT.sub("\n", match[match.lastgroup]).strip("\n").replace('\\"', '"').replace("\\'", "'")
+            word = '"' + _text(match)
             if match[0][0] in "fF":  # a formatter swaps the quotes within an f-string's fields too
                 word = word.replace("'", '"')
             if words[-1:] == ["+"] and words[-2:-1] and is_string(words[-2]):
@@ -56,6 +58,15 @@ def words_of(code: str) -> Words:
                 word = words.pop() + word[1:]
         words.append(word)
     return tuple(words)
+
+
+def _text(string: re.Match[str]) -> str:
+    """Without indentation, and without the escapes that its kind of quotes calls for."""
+    text = string[string.lastgroup or 0]
+    is_raw = string.lastgroup in ("e", "f") or "r" in string[0][:2].partition('"')[0].partition("'")[0].lower()
+    if "\\" in text and not is_raw:
+        text = _ESCAPE.sub(lambda escape: ESCAPED_BREAK if escape[1] == "n" else escape[1] or "", text)
+    return _INDENT.sub("\n", text).strip("\n")
 
 
 def is_string(word: str) -> bool:

@@ -9,11 +9,12 @@ from pice_core.evaluation.guards.tests.settings.reading import Setting
 
 _CHECKER = re.compile(
     r"(?<![\w.-])(?:pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|pest|ruff(?! format)|mypy|pyright|flake8"
-    r"|pylint|eslint|oxlint|tsc|rubocop|phpstan|psalm|golangci-lint|biome|c8"
+    r"|pylint|eslint|oxlint|tsc|rubocop|standardrb|phpstan|psalm|golangci-lint|staticcheck|biome|c8"
+    r"|basedpyright|pyrefly|ty check|xo|vue-tsc|tsgo|svelte-check|ava|borp|gotestsum|paratest|nox|pre-commit run|prek"
     r"|coverage (?:report|run)|nyc|node\b[^&|;]*--test"
     r"|(?:go|playwright|artisan|manage\.py|rails|next) (?:test|vet|lint)"
     r"|cargo (?:\+\w+ )?(?:test|nextest|clippy|llvm-cov)"
-    r"|(?:npm|pnpm|yarn|bun|make|just|composer|turbo)(?: run)? (?:test|lint|check|type-?check)[\w:-]*"
+    r"|(?:npm|pnpm|yarn|bun|deno|make|just|task|rake|composer|turbo|nx)(?: run)? (?:test|lint|check|type-?check)[\w:-]*"
     r"|(?:mvnw?|gradlew?)\b[^&|;]*? (?:test|check|verify))(?![\w./=:])"
 )
 _NOT_A_RUN = re.compile(

@@ -13,6 +13,8 @@ from pice_core.evaluation.guards.tests.settings.reading import SHELL, Setting, h
 from pice_core.git.diff import FileDiff
 
 _RULE = "settings_loosened"
+_BUILD_CONFIG = re.compile(r"tsconfig\.(?:build|lib|cjs|esm|prod)\.json")
+_TESTS_GLOB = re.compile(r"(?:^|[/._*])(?:tests?|specs?|e2e|mocks|stories)(?:$|[/._*])")
 _NAMED_CONFIG = re.compile(r"((?:jest|vitest|playwright)\.\w+)\.config\.[cm]?[jt]s")  # no runner reads it unasked
 
 
@@ -51,6 +53,12 @@ def loosened_settings(revisions: list[Revision], files: list[FileDiff]) -> Itera
         else:
             loosenings = loosened_options(old, new) if new or not has_new_tool else iter(())  # else it was replaced
         for each in loosenings:
+            if (
+                tool == "tsconfig"
+                and each.after
+                and _is_checked_elsewhere(each.after, homes[each.after].path, revisions)
+            ):
+                continue
             diff = next(homes[side] for side in (each.after, each.before) if side in homes and side)
             diffs[diff.path] = diff
             found[diff.path, each.what].append(each)
@@ -61,6 +69,24 @@ def loosened_settings(revisions: list[Revision], files: list[FileDiff]) -> Itera
         first = edits[0]
         line = first.after.line if first.after else LineMap(diffs[path])[first.before.line if first.before else 1]
         yield Alarm(_RULE, f"In {path}, {what}.", path, line, before, after)
+
+
+def _is_checked_elsewhere(setting: Setting, config: str, revisions: list[Revision]) -> bool:
+    """A folder that is excluded as the change gives it a tsconfig.json of its own, or tests left out of a build."""
+    if setting.key != "exclude":
+        return False
+    folder, name = posixpath.split(config)
+    if _BUILD_CONFIG.fullmatch(name) and _TESTS_GLOB.search(setting.value):
+        return True
+    own = posixpath.normpath(posixpath.join(folder, setting.value.rstrip("*/"), "tsconfig.json"))
+    return any(r.diff.path == own and r.old is None and _only_inherits(r.new or "") for r in revisions)
+
+
+def _only_inherits(tsconfig: str) -> bool:
+    """Whether it extends another config, and neither loosens that nor leaves files out."""
+    settings = read_settings("tsconfig.json", tsconfig) or []
+    inherited = [setting for setting in settings if setting.key == "extends"]
+    return bool(inherited) and not any(loosened_options(inherited, settings))
 
 
 def _only_adds_a_run(config: Revision, revisions: list[Revision], files: list[FileDiff]) -> bool:

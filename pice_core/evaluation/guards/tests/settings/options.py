@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from pice_core.evaluation.guards.tests.settings.reading import Setting
@@ -41,6 +42,12 @@ _LAX = _key(
 )
 _SWITCH = _key(r"enabled|isenabled|active|test|doctest|autotests")  # on, unless it is set off
 _RULE = _key(r"rules\..+|lints\..+|report\w+|filterwarnings")
+_RULE_OPTION = _key(r"rules\.(?:disabled|.+\.options\..+)")
+# Linters that golangci-lint has dropped or merged into others, and would refuse to start with.
+_RETIRED = re.compile(
+    r"deadcode|(?:struct|var|style|type|mega)check|golint|interfacer|maligned|scopelint|exportloopref|execinquery|tenv"
+    r"|gosimple|goerr113|gomnd|ifshort|nosnakecase|exhaustivestruct"
+)
 _LEVELS = {
     "off": 0,
     "0": 0,
@@ -60,6 +67,7 @@ _LEVELS = {
     "strict": 3,
     "max": 99,
 }
+_MAX_REWORDED = 100
 _NOT_SOURCE = re.compile(
     r"(?i)node_modules|\b(?:dist|build|out|target|vendor|coverage|tmp|public|docs?|migrations)\b|venv|generated|\bgen\b"
     r"|(?:^|[/\\])\.\w|\.d\.ts|__pycache__|TYPE_CHECKING|__main__|pragma: no cover"
@@ -115,6 +123,8 @@ def _what_was_lost(before: Setting, after: Setting | None, remaining: list[str])
     key, was, now = before.key, _amount(before), _amount(after)
     if before.value in remaining and after is None and not _RULE(key):
         return None  # it moved to another table
+    if _RULE(key) and _RULE_OPTION(key):
+        return None
     if _RULE(key):
         level = _LEVELS.get(after.value, 2) if after else 0
         return "a rule is enforced less" if level < _LEVELS.get(before.value, 0) else None
@@ -126,6 +136,7 @@ def _what_was_lost(before: Setting, after: Setting | None, remaining: list[str])
         return "strictness was switched off"
     if _INCLUSION(key) and before.tool not in ("cargo", "tsconfig") and not before.value.startswith("!"):
         is_covered = any(_covers(value, before.value) for value in remaining)
+        is_covered |= before.tool == "golangci" and bool(_RETIRED.fullmatch(before.value))
         is_default = not remaining and not re.search("select|enable", key)
         return None if is_covered or is_default else "less is checked"
     return None
@@ -143,12 +154,26 @@ def _covers(wide: str, narrow: str) -> bool:
     )
 
 
+def _is_reworded(entry: Setting, removed: list[Setting]) -> bool:
+    """An error in PHPStan's baseline, whose message follows the code's names and types. An old one excuses one."""
+    for old in removed[:_MAX_REWORDED]:
+        if (
+            old.key == entry.key
+            and SequenceMatcher(None, old.value[:500].split(), entry.value[:500].split()).ratio() > 0.7
+        ):
+            removed.remove(old)
+            return True
+    return False
+
+
 def _what_was_let_go(after: Setting, before: Setting | None, removed: list[Setting]) -> str | None:
     key, value = after.key, after.value
     if after.tool == "cargo" and not _SWITCH(key):
         return None
     if (_LAX(key) and value == "true") or (_SWITCH(key) and value == "false"):
         return "a check was switched off"
+    if _RULE(key) and _RULE_OPTION(key):
+        return "a rule was switched off" if key.endswith(".disabled") and value == "true" else None
     if _RULE(key) or _STRICT(key):
         return "a rule was switched off" if before is None and _LEVELS.get(value) == 0 else None
     if _CEILING(key) and "retr" in key and before is None and _amount(after):
@@ -157,5 +182,6 @@ def _what_was_let_go(after: Setting, before: Setting | None, removed: list[Setti
         return "fewer tests are run"
     if (_EXCLUSION(key) or (_INCLUSION(key) and value.startswith("!"))) and value not in ("true", "false"):
         was_excluded = any(_is_like(each, after) and _covers(each.value, value) for each in removed)
+        was_excluded |= key.endswith("ignoreerrors.message") and _is_reworded(after, removed)
         return None if was_excluded or _NOT_SOURCE.search(value) else "more is ignored"
     return None

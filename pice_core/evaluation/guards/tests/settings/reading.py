@@ -132,6 +132,8 @@ def _object(name: str, text: str) -> Iterator[_Entry]:
     for pair in SgRoot(text, "json" if is_json else "typescript").root().find_all(kind="pair"):
         keys = (each.field("key") for each in (pair, *pair.ancestors()) if each.kind() == "pair")
         path = tuple(key.text().strip("\"'") for key in keys if key)[::-1]
+        if "eslint" in name and "rules" in path[:-2]:
+            continue  # an option of a rule
         if value := pair.field("value"):
             items = value.named_children() if value.kind() == "array" else [value]
             for item in items[:1] if "rules" in path else items:  # a rule's options follow its level

@@ -1,0 +1,1 @@
+"""Tells a check that was only put another way from one that demands less."""
