@@ -2,52 +2,50 @@
 
 import asyncio
 import contextlib
-import importlib
+import gc
 import inspect
 import os
 import signal
-import traceback
-from collections.abc import Awaitable, Callable, Coroutine
+import sys
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
 
 from textual import events
 from textual.app import App
 from textual.timer import Timer
 
 from pice_core.engine import Engine
-from pice_core.errors import PiceError
 from pice_core.results import Obstacle
-from pice_core.text import one_line
+from pice_core.text import one_line, printable
 from pice_tui.panes.row_list import RowList
 from pice_tui.screens import pickers
 from pice_tui.screens.base import Steered
 from pice_tui.screens.deeds import Deeds
-from pice_tui.screens.dialogs import Deed
 from pice_tui.screens.errands import Errands
+from pice_tui.screens.launching import Launching
 from pice_tui.screens.main import MainScreen
 from pice_tui.screens.reader import Reader
-from pice_tui.screens.work import Launching
+from pice_tui.screens.sketching import Sketching
+from pice_tui.steering.background import Chores, imported, wait_up_to
 from pice_tui.steering.board import Board
-from pice_tui.steering.keys import ACTIONS, Keymap, Offer, Offers
+from pice_tui.steering.keys import ACTIONS, Deed, Keymap, Offer, Offers
 from pice_tui.steering.preferences import BUNDLED, Preferences
 from pice_tui.steering.runs import Runs
-from pice_tui.steering.sheet import as_obstacle, off_loop
+from pice_tui.steering.troubles import explain
 from pice_tui.views import look
 from pice_tui.views.help import help_rows
 from pice_tui.views.history import history_rows
-from pice_tui.views.rows import plain
 
 _BUSY_TICK_SECS, _IDLE_TICK_SECS = 0.1, 1.0
 _MESSAGE_SECS = 4
-_RETRY_SECS = 3
 _IN_TEXT = {"enter": ["open"], "escape": ["back"]}  # however the user has bound those actions
 _WORTH_A_REMARK = ("approve", "reject", "skip", "dismiss", "overrule", "commit", "run", "stop", "diff", "copy")
+_SIGNS_OF_READING = ("down", "up", "page_down", "page_up", "top", "find", "follow")
 _NEEDED_SOON = ("pice_tui.screens.prompt", "pice_tui.screens.review")
 
 
-class PiceApp(App[None], inherit_bindings=False):
-    """`request` starts a run at once. `notice` is a line that stays on screen."""
+class PiceApp(App[str], inherit_bindings=False):
+    """`request` starts a run at once. `notice` is a line that stays on screen. It may exit with a line to print."""
 
     TITLE = "pice"
     CSS_PATH = BUNDLED / "app.tcss"
@@ -60,18 +58,35 @@ class PiceApp(App[None], inherit_bindings=False):
         self.preferences = Preferences(engine.project.home)
         self.keymap = Keymap(self.preferences.settings.rebound)
         self.board = Board(engine, self._board_changed, self._announce)
-        self.runs = Runs(self.board, self._report)
+        self.runs, self.chores = Runs(self.board, self._report), Chores(self._report)
         self.board.is_unattended = lambda: self.screen is self.main and self.main.follows_run
-        self.work, self.deeds, self.errands = Launching(self), Deeds(self), Errands(self)
+        self.launching, self.sketching = Launching(self), Sketching(self)
+        self.deeds, self.errands = Deeds(self), Errands(self)
         self.may_use_daemon = notice is None  # a notice marks a sample, which is gone once the app closes
         self.drafts: dict[str, str] = {}
         self._request, self._notice = request, notice
-        self._chores: set[asyncio.Task[None]] = set()
         self._message_timer: Timer | None = None
         self._redraw_is_due = True  # which holds redraws back until there is a screen
         self._is_aside = False
         self._has_news = asyncio.Event()
+        self._last_error: BaseException | None = None
         self.wear(self.preferences.settings.theme)
+
+    async def take_terminal(self) -> int:
+        """Until the user quits. Returns the exit code."""
+        self.error_console.quiet = True  # Textual's tracebacks show local variables, which could hold a key
+        gc.freeze()  # or a full collection, over all that was just imported, would now and then hold up a key
+        if farewell := await self.run_async():
+            print(farewell)
+        if self.return_code:
+            trouble = explain(self._last_error or RuntimeError("the app gave up"), self.board.engine.project)
+            print(printable(f"pice: {trouble.message}\n{trouble.hint}"), file=sys.stderr)
+        return self.return_code or 0
+
+    def bell(self) -> None:
+        """Textual rings while it handles the error that ends the app, and has no other public way to tell of that."""
+        self._last_error = self._last_error or sys.exception()
+        super().bell()
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return {"frame": "gray", "quiet": "gray"}
@@ -91,32 +106,28 @@ class PiceApp(App[None], inherit_bindings=False):
         board = self.board
         self._redraw()
         if self._request:
-            self.work.request(self._request)
+            self.launching.request(self._request)
         for follow in (board.follow_files, board.hear_other_processes, board.follow_journal, self._keep_time):
-            self.spawn(self._persevere(follow))
-        self.spawn(self._warm_up())
+            self.chores.keep_up(follow)
+        self.chores.start(self._warm_up())
 
     async def _warm_up(self) -> None:
         for module in _NEEDED_SOON:
-            await off_loop(importlib.import_module, module)
-        await self._persevere(self.board.follow_tree)
+            await imported(module)
+        self.chores.keep_up(self.board.follow_tree)
 
     async def _keep_time(self) -> None:
         while True:
             await asyncio.sleep(_BUSY_TICK_SECS)
             self.main.tick()
             if not self.board.state.running:
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._has_news.wait(), _IDLE_TICK_SECS)
+                await wait_up_to(_IDLE_TICK_SECS, self._has_news)
                 self._has_news.clear()
 
     async def on_unmount(self) -> None:
         self._redraw_is_due = True
-        for chore in self._chores:
-            chore.cancel()
-        await self.runs.stop_all()
+        await asyncio.gather(self.chores.stop(), self.runs.stop_all())
         self.board.engine.observer = None
-        await asyncio.gather(*self._chores, return_exceptions=True)
 
     # Keys
 
@@ -148,7 +159,7 @@ class PiceApp(App[None], inherit_bindings=False):
 
     async def take(self, name: str) -> None:
         if isinstance(screen := self.screen, Steered) and (offer := screen.offers().get(name)):
-            if screen is self.main and name in ("down", "up", "page_down", "page_up", "top", "find", "follow"):
+            if screen is self.main and name in _SIGNS_OF_READING:
                 self.main.follows_run = False
             await self.attempt(offer.take)
             screen.redraw_keys()
@@ -206,16 +217,22 @@ class PiceApp(App[None], inherit_bindings=False):
         settings = self.preferences.settings
         if settings.bell and not self._is_aside:
             self.bell()
-        if settings.desktop_notice and self._driver and not self._is_aside:
-            self._driver.write(f"\x1b]9;pice: {one_line(text)}\x1b\\")
+        if settings.desktop_notice and not self._is_aside:
+            self.notify_desktop(f"pice: {one_line(text)}")
 
-    def lend_terminal(self, command: list[str]) -> None:
+    def notify_desktop(self, text: str) -> None:
+        """Textual draws on this stream. Its buffer takes each write whole, so this lands between two of those."""
+        if sys.__stderr__ and not self.is_headless:
+            sys.__stderr__.buffer.write(f"\x1b]9;{text}\x1b\\".encode())
+            sys.__stderr__.buffer.flush()
+
+    def lend_terminal(self, command: list[str], then: Deed = lambda: None) -> None:
         """To an editor or an agent. Runs go on meanwhile, and nothing is drawn."""
         if not self._is_aside:
             self._is_aside = True
-            self.spawn(self._stand_aside(command))
+            self.chores.start(self._stand_aside(command, then))
 
-    async def _stand_aside(self, command: list[str]) -> None:
+    async def _stand_aside(self, command: list[str], then: Deed) -> None:
         project = self.board.project
         interrupt = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is that program's
         try:
@@ -227,6 +244,7 @@ class PiceApp(App[None], inherit_bindings=False):
         finally:
             signal.signal(signal.SIGINT, interrupt)
             self._is_aside = False
+        await self.attempt(then)
 
     def wear(self, name: str) -> None:
         palette, no_color = self.preferences.palettes[name], self._is_colourless
@@ -239,7 +257,7 @@ class PiceApp(App[None], inherit_bindings=False):
                 rows.restyle()
         self._board_changed()
 
-    # Redrawing, and work in the background
+    # Redrawing, and errors
 
     def _board_changed(self) -> None:
         if not self._redraw_is_due:
@@ -261,36 +279,8 @@ class PiceApp(App[None], inherit_bindings=False):
         except Exception as error:
             self._report(error)
 
-    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
-        self._chores.add(chore := asyncio.create_task(self.attempt(lambda: work)))
-        chore.add_done_callback(self._chores.discard)
-        chore.add_done_callback(lambda _: work.close())
-
-    async def _persevere(self, follow: Callable[[], Awaitable[None]]) -> None:
-        while True:
-            await self.attempt(follow)
-            await asyncio.sleep(_RETRY_SECS)
-
     def _report(self, error: Exception) -> None:
-        if isinstance(error, PiceError):
-            trouble = as_obstacle(error)
-        elif isinstance(error, OSError):
-            message = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
-            trouble = Obstacle("system-error", message, "Check the disk's free space and the permissions.")
-        else:
-            trouble = Obstacle("internal-error", f"{type(error).__name__}: {error}", self._keep_traceback(error))
+        trouble = explain(error, self.board.engine.project)
         self.board.report(trouble)
         if self.screen_stack and self.screen is not self.main:
             self.say(f"{trouble.message} {trouble.hint}")
-
-    def _fatal_error(self) -> None:
-        """In place of Textual's traceback, which prints local variables and so could print a key."""
-        error = self._exception or RuntimeError()
-        self.panic(plain(f"{type(error).__name__}: {error}\n{self._keep_traceback(error)}"))
-
-    def _keep_traceback(self, error: Exception) -> str:
-        path = self.board.engine.project.state_dir / "last-error.txt"
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
-        return f"This is a bug in pice. Please report it with {path}."

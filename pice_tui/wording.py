@@ -1,6 +1,5 @@
 """The words and marks that both front ends use. No state is told by colour alone."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
@@ -8,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pice_core import verdict
+from pice_core.errors import PiceError
+from pice_core.plans.cards import PlanCard
 from pice_core.results import CommandResult, Evaluation, Finding, Gate, Judgement, Round, Usage, Vote
 from pice_core.stamps import seconds_between, timestamp
-from pice_core.state import AUTO_FEATURE, FeatureState
+from pice_core.state import FeatureState
 from pice_core.text import count, one_line, some
 
 
@@ -36,6 +37,7 @@ SEVERITY_MARKS = {
     "review": Mark("‖", "needs review", "attention"),
     "warn": Mark("!", "warning", "quiet"),
 }
+DOING = {"plan": "Planning", "implement": "Implementing", "evaluate": "Evaluating", "repair": "Repairing"}
 _GATE_TITLES = {
     "plan": "the plan",
     "blocked": "a blocked agent",
@@ -47,6 +49,13 @@ _GATE_TITLES = {
 def status_mark(status: str, *, stale: bool) -> Mark:
     """A pass of a tree that is no longer there must not look like a pass."""
     return STALE_PASS if stale and status == "passed" else STATUS_MARKS[status]
+
+
+def plan_mark(card: PlanCard) -> Mark:
+    """For a plan that has never been run."""
+    if card.parse_error:
+        return Mark("!", "invalid", "bad")
+    return Mark("○", "planned" if card.tier else "no contract", "quiet")
 
 
 def passed_mark(passed: bool | None) -> Mark:
@@ -67,6 +76,20 @@ def weightiest_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda f: (f.dismissed is not None, order.index(f.severity), f.source == "grader"))
 
 
+def where(finding: Finding, gap: str = ", ") -> str:
+    return gap.join(map(str, finding.places)) + ("" if finding.verified else " (not in the diff: unverified)")
+
+
+def is_cached(vote: Vote) -> bool:
+    return bool(vote.usage.cached_grades and not vote.usage.model_calls)
+
+
+def other_commands(judgement: Judgement, evaluation: Evaluation) -> list[CommandResult]:
+    """Those that no row of its criteria shows."""
+    own = {criterion.run for criterion in judgement.criteria}
+    return [result for result in evaluation.commands if result.cwd or result.run not in own]
+
+
 def graders(judgement: Judgement) -> dict[str, list[Vote]]:
     """The votes that carry scores, under the heading of each grader's column."""
     seats: dict[tuple[bool, str], list[Vote]] = defaultdict(list)
@@ -82,7 +105,7 @@ def graders(judgement: Judgement) -> dict[str, list[Vote]]:
 def small_print(evaluation: Evaluation) -> list[str]:
     """What was judged, what was not, and what was proved."""
     files = evaluation.files
-    size = f"{count(len(files), 'file')}, +{sum(f.added for f in files)} −{sum(f.removed for f in files)}"
+    size = f"{count(len(files), 'file')}, +{sum(f.added for f in files):,} −{sum(f.removed for f in files):,}"
     lines = [f"Judged tree {evaluation.tree[:7]} ({size}) against {evaluation.base.label}."]
     by_reason = defaultdict(list)
     for file in evaluation.not_graded:
@@ -132,6 +155,11 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds >= 10 else f"{max(seconds, 0):.1f} s"
 
 
+def age(at: str) -> str:
+    seconds = seconds_between(at, timestamp())
+    return "just now" if seconds < 120 else f"{duration(seconds)} ago"
+
+
 def time_left(gate: Gate) -> str:
     return f"{duration(seconds_between(timestamp(), gate.timeout_at))} left" if gate.timeout_at else ""
 
@@ -152,6 +180,11 @@ def tool_line(text: str, root: Path) -> str:
 def span(evaluation: Evaluation) -> str:
     base = evaluation.base
     return f"{(base.commit or base.tree)[:7]}..{evaluation.tree[:7]}"
+
+
+def system_error(error: OSError) -> PiceError:
+    message = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+    return PiceError("system-error", message, "Check the disk's free space and the permissions.")
 
 
 def sent_back(state: FeatureState) -> Gate | None:
@@ -181,53 +214,3 @@ def why(state: FeatureState) -> str:
     if outcome == "passed" and evaluation and evaluation.partial:
         return "What was checked holds, but this verdict is partial and does not pass the feature."
     return ""
-
-
-def decide_command(gate: Gate) -> str:
-    return f"pice review-gate --gate-id {shlex.quote(gate.id)} --decision approve"
-
-
-def run_command(state: FeatureState) -> str:
-    return "pice auto" if state.feature == AUTO_FEATURE else f"pice run {shlex.quote(state.feature)}"
-
-
-def _evaluate_command(state: FeatureState) -> str:
-    words = ["pice", "evaluate", *([state.feature] if state.plan_path else [])]
-    if not state.plan_path and state.feature.startswith("intent-") and state.evaluation:
-        runs = [each.run for whole in state.evaluation.judgements[:1] for each in whole.criteria if each.run]
-        words += ["--intent", state.evaluation.title, *(["--run", *runs] if runs else [])]
-    return shlex.join(words)
-
-
-def next_commands(state: FeatureState, *, stale: bool, committed: bool) -> list[tuple[str, str]]:
-    """What the user would want to type now, each with what it does."""
-    feature, outcome, hold = shlex.quote(state.feature), state.outcome, state.hold
-    run, evaluate = run_command(state), _evaluate_command(state)
-    if state.running:
-        return [(f"pice logs {feature} --follow", "watch it"), (f"pice cancel {feature}", "stop it")]
-    if committed:
-        return []
-    if stale and not hold and not state.obstacle:
-        return [(evaluate, "judge it as it is now")]
-    if state.status == "passed":
-        return [(f"git merge {state.branch}", "take it in") if state.worktree else ("pice commit", "commit it")]
-    if gates := state.pending_gates:
-        steps = [(decide_command(gate), f"{gate_title(gate)}: approve or reject") for gate in gates]
-        return [("pice review-gate", "look, then decide"), *steps, *([(run, "then go on")] if hold else [])]
-    if outcome == "failed" and hold and hold.kind == "plan":
-        return [(run, "have the planner revise it" if hold.comment else "be asked again, once you have edited it")]
-    if state.command == "rollback":
-        return [(run, "go on from here"), (evaluate, "or judge it as it stands")]
-    if outcome == "passed":
-        return [(evaluate, "judge all of it")]
-    if state.feature == AUTO_FEATURE:
-        return [(run, "go on")]
-    if outcome == "failed" and not hold:
-        is_refused = any(gate.status == "rejected" and not gate.comment for gate in state.evaluation_gates)
-        can_repair = state.plan_path and not is_refused
-        return [(run, "have a fresh agent repair it") if can_repair else (evaluate, "once you have mended it")]
-    if outcome == "pending" and state.command in ("execute", "evaluate"):
-        return [(evaluate, "judge it")]
-    if state.plan_path and outcome != "inconclusive":
-        return [(run, "go on" if state.attempts else "implement and judge it")]
-    return []

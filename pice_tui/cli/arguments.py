@@ -8,6 +8,7 @@ from pathlib import Path
 from pice_core.engine import Engine
 from pice_core.errors import PiceError
 from pice_core.evaluation.options import Options
+from pice_core.project import PLAN_FOLDERS
 from pice_core.state import Summary
 
 
@@ -17,8 +18,10 @@ async def find_plan(engine: Engine, given: str) -> Path | None:
     if "\n" in given or len(given.encode(errors="replace")) > 250:
         return None
     paths = [project.start / given, project.root / given]
-    paths += [path for path in project.plan_files() if path.stem == given]
-    paths += filter(None, (engine.plan_file(s) for s in await engine.summaries() if s.feature == given))
+    if "/" not in given and given.isprintable():
+        paths += [project.root / folder / f"{given}.md" for folder in PLAN_FOLDERS]
+        if (state := await engine.journal.state(given)) and (recorded := engine.plan_file(state)):
+            paths.append(recorded)
     return next((path.parent.resolve() / path.name for path in paths if path.is_file()), None)
 
 

@@ -72,9 +72,9 @@ def _dispatch(args: "argparse.Namespace") -> int:
     except BrokenPipeError:
         raise
     except OSError as error:
-        message = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
-        hint = "Check the disk's free space and the permissions."
-        return print_error(PiceError("system-error", message, hint), args)
+        from pice_tui.wording import system_error
+
+        return print_error(system_error(error), args)
     except Exception as error:
         import traceback
 

@@ -12,8 +12,8 @@ from pice_tui.panes.row_list import as_strip
 from pice_tui.steering.keys import ACTIONS, Keymap, Offers
 from pice_tui.views.rows import BLANK, Row, line
 
-_MOST_USEFUL_FIRST = """approve reject skip find_next find_previous run commit diff open stop evaluate edit
-    next_finding follow next_view comment dismiss overrule new features find copy zoom history palette quit"""
+_MOST_USEFUL_FIRST = """confirm hand_over approve reject skip find_next find_previous run commit diff open stop evaluate
+    edit next_finding follow next_view comment dismiss overrule new features find copy zoom history palette quit"""
 _RANKS = {name: rank for rank, name in enumerate(_MOST_USEFUL_FIRST.split())}
 _ALWAYS_SHOWN = ("back", "help")
 

@@ -18,8 +18,9 @@ class GatesPane(Pane):
     _chosen: Gate | None = None
 
     def sources(self) -> object:
-        queue = self.board.queue
-        return self.board.state, self.board.gate, queue, [wording.time_left(gate) for _, gate in queue]
+        board = self.board
+        own = board.state if board.gate else board.state.feature
+        return own, board.gate, board.queue, [wording.time_left(gate) for _, gate in board.queue]
 
     def content_rows(self, width: int) -> list[Row]:
         return queue_rows(self.board, width)

@@ -1,11 +1,13 @@
 """What the five panes have in common."""
 
+from collections.abc import Sequence
+
 from rich.text import Text
 
 from pice_tui.panes.row_list import RowList
 from pice_tui.steering.board import Board
 from pice_tui.steering.keys import Keymap
-from pice_tui.views.rows import Row, advice, joined, line, plain
+from pice_tui.views.rows import AnyRow, Row, advice, joined, line, plain
 
 
 class Pane(RowList):
@@ -26,7 +28,7 @@ class Pane(RowList):
         """All that the rows are made from. While it stays the same, so do they."""
         return self.board.state, self.board.sheet, self.board.layer
 
-    def make_rows(self, width: int) -> list[Row]:
+    def make_rows(self, width: int) -> Sequence[AnyRow]:
         if (made_from := (width, self.sources())) == self._made_from:
             return self.rows
         self._made_from = made_from

@@ -1,6 +1,6 @@
 """The one list widget: rows made for its width, a cursor over their targets, and search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 
@@ -14,7 +14,9 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from pice_tui.steering.keys import Offer, Offers
-from pice_tui.views.rows import Row, Target
+from pice_tui.views.rows import BLANK, AnyRow, Target
+
+MakeRows = Callable[[int], Sequence[AnyRow]]  # for a width
 
 GUTTER = 1
 FRAME = 2 + 2 * GUTTER + 1  # the borders, a column on each side of the text, and the scroll bar
@@ -30,9 +32,9 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
 
     ALLOW_SELECT = False
 
-    def __init__(self, make_rows: Callable[[int], list[Row]] | None = None, *, id: str | None = None):
+    def __init__(self, make_rows: MakeRows | None = None, *, id: str | None = None):
         super().__init__(id=id)
-        self.rows: list[Row] = []
+        self.rows: Sequence[AnyRow] = []
         self.sought = ""
         self._make_rows = make_rows
         self._width = 0
@@ -40,7 +42,7 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
         self._cursor: int | None = None  # the first row of the selected target
         self._titles: tuple[Text, Text] | None = None
 
-    def make_rows(self, width: int) -> list[Row]:
+    def make_rows(self, width: int) -> Sequence[AnyRow]:
         return self._make_rows(width) if self._make_rows else []
 
     def rebuild(self, width: int | None = None) -> None:
@@ -52,7 +54,7 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
         if rows == self.rows:
             return
         self.rows = rows
-        self._cursor = self._row_where(lambda target: target.key == key)
+        self._cursor = self._row_where(lambda target: target.key == key) if key else None
         if self._cursor is None:
             self._cursor = self._row_where(lambda _: True)
         self.virtual_size = Size(self._width, len(rows))
@@ -198,9 +200,9 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
 
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
-        return self.draw(self.rows[index] if index < len(self.rows) else Row(Text()))
+        return self.draw(self.rows[index] if index < len(self.rows) else BLANK)
 
-    def draw(self, row: Row) -> Strip:
+    def draw(self, row: AnyRow) -> Strip:
         is_selected = self.shows_cursor and row.target is not None and row.target == self.target
         text = Text.assemble(("▌", "accent") if is_selected else " ", row.text)
         if self.sought:

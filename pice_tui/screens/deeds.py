@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pice_core.results import Decision, Finding, Gate
 from pice_core.text import one_line
 from pice_tui import wording
-from pice_tui.steering.editor import editor_command, place_in
+from pice_tui.editor import editor_command, place_in
 from pice_tui.steering.keys import Offer, Offers
 from pice_tui.views.rows import Target
 

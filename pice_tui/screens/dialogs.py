@@ -12,10 +12,8 @@ from textual.content import Content
 from pice_tui.panes.bars import Bar
 from pice_tui.panes.row_list import RowList
 from pice_tui.screens.base import Dialog, first_come
-from pice_tui.steering.keys import Offer, Offers
+from pice_tui.steering.keys import Deed, Offer, Offers
 from pice_tui.views.rows import BLANK, Row, Target, note, plain, spread
-
-Deed = Callable[[], Awaitable[object] | None]
 
 
 def box(title: str) -> Vertical:

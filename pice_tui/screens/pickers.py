@@ -7,18 +7,16 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from pice_core.plans.cards import PlanCard
-from pice_core.stamps import seconds_between, timestamp
 from pice_core.state import Summary
 from pice_tui import wording
-from pice_tui.screens.dialogs import Choice, Deed, Picker
-from pice_tui.steering.keys import ACTIONS, GROUPS, PANES, Offers
+from pice_tui.screens.dialogs import Choice, Picker
+from pice_tui.steering.keys import ACTIONS, GROUPS, PANES, Deed, Offers
 from pice_tui.views.rows import glyph, line, plain
 from pice_tui.wording import Mark
 
 if TYPE_CHECKING:
     from pice_tui.app import PiceApp
 
-_PLANNED, _INVALID = Mark("○", "planned", "quiet"), Mark("!", "invalid", "bad")
 _NOT_WORTH_LISTING = {action.name for action in GROUPS["Move"]} - {"zoom", *PANES} | {"palette", "open"}
 
 
@@ -50,7 +48,7 @@ async def features(app: "PiceApp") -> Picker:
         return _feature_choice(summary.feature, *about, partial(choose, summary.feature))
 
     def of_plan(card: PlanCard) -> Choice:
-        about = (_INVALID if card.parse_error else _PLANNED, PurePosixPath(card.path).stem, card.title, None)
+        about = (wording.plan_mark(card), PurePosixPath(card.path).stem, card.title, None)
         return _feature_choice(card.path, *about, partial(board.select_plan, card.path, card.title))
 
     def choices() -> list[Choice]:
@@ -62,8 +60,7 @@ async def features(app: "PiceApp") -> Picker:
 
 def _feature_choice(key: str, mark: Mark, name: str, title: str, changed_at: str | None, deed: Deed) -> Choice:
     def texts() -> tuple[Text, Text]:
-        seconds = seconds_between(changed_at, timestamp()) if changed_at else None
-        age = "" if seconds is None else "just now" if seconds < 120 else f"{wording.duration(seconds)} ago"
+        age = wording.age(changed_at) if changed_at else ""
         left = Text.assemble(glyph(mark), " ", line(name, "bold"), "  ", line(title, "quiet"))
         return left, Text.assemble((mark.word, mark.tone), (f"{age:>12}", "quiet"))
 

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from rich.text import Text
 from textual.app import ComposeResult
 
-from pice_tui.panes.row_list import FRAME, RowList
+from pice_tui.panes.row_list import FRAME, MakeRows, RowList
 from pice_tui.screens.base import Steered, first_come
 from pice_tui.steering.keys import Offers
-from pice_tui.views.rows import Row, line
+from pice_tui.views.rows import line
 
 
 class Reader(Steered):
-    def __init__(self, title: str, make_rows: Callable[[int], list[Row]], own_offers: Callable[[], Offers] = dict):
+    def __init__(self, title: str, make_rows: MakeRows, own_offers: Callable[[], Offers] = dict):
         super().__init__()
         self._title = title
         self._own_offers = own_offers

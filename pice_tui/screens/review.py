@@ -1,6 +1,7 @@
 """The diff, or the plan, under the gate that it was opened for. That gate alone can be decided here."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,14 +11,15 @@ from pice_core.errors import PiceError
 from pice_core.results import Evaluation, Gate, Place
 from pice_tui import wording
 from pice_tui.screens.reader import Reader
+from pice_tui.steering.background import off_loop
 from pice_tui.steering.board import Board
 from pice_tui.steering.keys import Offer, Offers
-from pice_tui.views.diff import diff_rows, painter
+from pice_tui.views.diff import diff_rows, lexer_for, painter
 from pice_tui.views.findings import current_findings, finding_rows
 from pice_tui.views.gates import gate_rows
 from pice_tui.views.markdown import markdown_rows
 from pice_tui.views.plan import plan_rows
-from pice_tui.views.rows import BLANK, Row, Target, line, note, section
+from pice_tui.views.rows import BLANK, AnyRow, Target, line, note, section
 
 if TYPE_CHECKING:
     from pice_core.git.diff import FileDiff
@@ -40,15 +42,15 @@ class Review(Reader):
     def is_ready(self) -> bool:
         return True
 
-    def body(self, width: int) -> list[Row]:
+    def body(self, width: int) -> Sequence[AnyRow]:
         return []
 
     def sources(self) -> object:
         """It differs once the body would."""
         return None
 
-    def _rows(self, width: int) -> list[Row]:
-        return (gate_rows(self._state, self.gate, width) if self.gate else []) + self.body(width)
+    def _rows(self, width: int) -> Sequence[AnyRow]:
+        return [*(gate_rows(self._state, self.gate, width) if self.gate else []), *self.body(width)]
 
     def _review_offers(self) -> Offers:
         gate = self.gate
@@ -82,7 +84,7 @@ class PlanReview(Review):
     def sources(self) -> object:
         return self._board.sheet
 
-    def body(self, width: int) -> list[Row]:
+    def body(self, width: int) -> Sequence[AnyRow]:
         sheet = self._board.sheet
         document = markdown_rows(sheet.plan.text, self.app.console, width) if sheet and sheet.plan else []
         return plan_rows(self._board, self.pice.keymap, width) + section(
@@ -112,7 +114,9 @@ class DiffReview(Review):
         only = set(self._only)
         ungraded = {file.path for file in self._evaluation.not_graded}
         files.sort(key=lambda file: file.path in ungraded)  # the plan and lock files come last
-        self._files = [file for file in files if file.path in only] or files
+        files = [file for file in files if file.path in only] or files
+        await off_loop(lexer_for, files[0].path if files else "")
+        self._files = files
         self.list.rebuild()
         if start := self._start:
             self.call_after_refresh(self._go_to, start)
@@ -133,7 +137,7 @@ class DiffReview(Review):
     def sources(self) -> object:
         return self._state.dismissed, self._state.gates
 
-    def body(self, width: int) -> list[Row]:
+    def body(self, width: int) -> Sequence[AnyRow]:
         if self._files is None:
             return note("Reading the diff…", width)
         findings, shown = current_findings(self._state, self._evaluation), {file.path for file in self._files}

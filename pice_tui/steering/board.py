@@ -14,11 +14,13 @@ from pice_core.results import WHOLE_CHANGE, Evaluation, Gate, Judgement, Obstacl
 from pice_core.stamps import timestamp
 from pice_core.state import FeatureState, Summary
 from pice_tui import wording
-from pice_tui.steering.sheet import Sheet, off_loop, read_sheet, signature
+from pice_tui.steering.background import off_loop, wait_up_to
+from pice_tui.steering.sheet import Sheet, read_sheet, signature
 from pice_tui.steering.tree import tree_changes
 
 SETTLE_SECS = 0.7
 _LOOK_SECS = 0.5
+_REST_PER_LAYER_SECS, _MOST_REST_SECS = 0.005, 0.2
 _OCCASIONS = {"passed": "on_complete", "failed": "on_failure", "inconclusive": "on_failure"}
 _NO_FEATURE = FeatureState(feature="")
 
@@ -191,13 +193,16 @@ class Board:
 
     async def follow_journal(self) -> None:
         while True:
-            await _wait(self._journal_moved, 2)
+            await wait_up_to(2, self._journal_moved)
             # A process that is killed and a gate that runs out of time both write nothing.
             now = timestamp()
             is_due = any(gate.timeout_at and gate.timeout_at <= now for _, gate in self.queue)
             if self._journal_moved.is_set() or is_due or any(s.status == "in-progress" for s in self.summaries):
                 self._journal_moved.clear()
                 await self.refresh()
+                if self.state.running and self.state.evaluation:  # each layer adds both news and the cost of showing it
+                    layers = len(self.state.evaluation.judgements)
+                    await asyncio.sleep(min(layers * _REST_PER_LAYER_SECS, _MOST_REST_SECS))
 
     async def follow_files(self) -> None:
         seen = None
@@ -214,7 +219,7 @@ class Board:
                     if earlier and not sheet.problems and earlier.to_approve != sheet.to_approve:
                         self.plan_edited()
                     self.changed()
-            await _wait(self._selection_moved, _LOOK_SECS)
+            await wait_up_to(_LOOK_SECS, self._selection_moved)
 
     async def _select_newest_plan(self) -> bool:
         root = self.engine.project.root
@@ -235,9 +240,3 @@ class Board:
                             self._stale = judged if await self.engine.is_stale(evaluation) else None
                             self.changed()
             await self._verdict_moved.wait()
-
-
-async def _wait(event: asyncio.Event, seconds: float) -> None:
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()

@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple
 
+Deed = Callable[[], Awaitable[object] | None]
+
 
 class Action(NamedTuple):
     name: str
@@ -14,7 +16,7 @@ class Action(NamedTuple):
 class Offer(NamedTuple):
     """An action that can be taken now."""
 
-    take: Callable[[], Awaitable[object] | None]
+    take: Deed
     label: str | None = None  # in place of the action's own
     is_next: bool = False  # what the user most likely wants
 
@@ -26,6 +28,7 @@ GROUPS = {
     "Work": [
         Action("new", ["n"], "new", "Plan, implement and judge a new request"),
         Action("run", ["x"], "run", "Go on with this feature: implement, repair or resume"),
+        Action("auto", ["u"], "", "Take a sketch to a verdict unattended, round by round"),
         Action("evaluate", ["v"], "evaluate", "Judge the working tree"),
         Action("comment", ["c"], "comment", "Send the plan back to the planner with a comment"),
         Action("commit", ["m"], "commit", "Commit what has passed"),
@@ -78,6 +81,8 @@ GROUPS = {
     "In the palette": [
         Action("new_from_spec", [], "", "Start a new request from a spec"),
         Action("new_in_worktree", [], "", "Start a new request in a worktree of its own"),
+        Action("auto_in_worktree", [], "", "Work unattended from a sketch, on a branch of its own"),
+        Action("auto_unconfined", [], "", "Work unattended from a sketch, with no sandbox"),
         Action("plan_only", [], "", "Write a plan for a new request, and stop there"),
         Action("execute", [], "", "Implement the plan without judging it"),
         Action("execute_by_layer", [], "", "Implement it with one agent a layer"),

@@ -1,7 +1,6 @@
 """The runs that this app started: several at once, each going on by itself once its gates are decided."""
 
 import asyncio
-import importlib
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -11,8 +10,8 @@ from pice_core import events
 from pice_core.errors import PiceError
 from pice_core.jobs import Job
 from pice_core.state import ERRAND, FeatureState, can_go_on
+from pice_tui.steering.background import imported
 from pice_tui.steering.board import Board
-from pice_tui.steering.sheet import off_loop
 
 Work = Callable[[], Awaitable[object]]
 
@@ -58,7 +57,7 @@ class Runs:
     async def _carry_out(self, run: _Run, work: Work) -> None:
         _CURRENT.set(run)
         try:
-            await off_loop(importlib.import_module, "pice_core.phases.launcher")
+            await imported("pice_core.phases.launcher")
             state = await work()
             if run.job and isinstance(state, FeatureState) and state.pending_gates:
                 self._held[state.feature] = run

@@ -1,32 +1,19 @@
 """What the project's files say: the plan, what it will run, the layers. Reading them needs slow imports."""
 
-import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from pice_core.errors import PiceError
 from pice_core.project import PLAN_FOLDERS, Project
 from pice_core.results import Obstacle, RequirementTrace
+from pice_tui.steering.troubles import as_obstacle
 
 if TYPE_CHECKING:
     from pice_core.evaluation.commands.preview import Step
     from pice_core.plans.plan import Plan
 
-T = TypeVar("T")
 _SOURCES = (".pice/config.toml", ".pice/layers.toml", ".pice/workflow.yaml", "package.json", "Makefile", *PLAN_FOLDERS)
-# One thread, so that two imports never run into each other.
-_HELPER = ThreadPoolExecutor(1, "pice-reader")
-
-
-async def off_loop(work: Callable[..., T], *args: object) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_HELPER, work, *args)
-
-
-def as_obstacle(error: PiceError) -> Obstacle:
-    return Obstacle(status=error.status, message=error.message, hint=error.hint)
 
 
 @dataclass

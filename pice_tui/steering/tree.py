@@ -1,14 +1,12 @@
 """Notices when the working tree may have moved on."""
 
 import asyncio
-import importlib
-import posixpath
 from collections.abc import AsyncGenerator
 from pathlib import Path
 
-from pice_core.git.overview import project_files
+from pice_core.git.listing import project_files
 from pice_core.project import Project
-from pice_tui.steering.sheet import off_loop
+from pice_tui.steering.background import imported, off_loop
 
 _MOST_FOLDERS = 4000
 _STEP_MS, _ROUND_MS = 250, 1500
@@ -18,7 +16,7 @@ _UNWATCHED_SECS = 20
 async def tree_changes(project: Project, stop: asyncio.Event) -> AsyncGenerator[None]:
     """Once at the start, then after each burst of writes, until `stop` is set."""
     yield
-    watchfiles = await off_loop(importlib.import_module, "watchfiles")
+    watchfiles = await imported("watchfiles")
     while not stop.is_set():
         folders = await off_loop(_folders, project.root, await project_files(project))
         # Folder by folder, as a recursive watch would also walk node_modules and the like.
@@ -43,6 +41,8 @@ def _counts(_: object, path: str) -> bool:
 
 
 def _folders(root: Path, files: list[str]) -> list[Path]:
-    names = {posixpath.dirname(name) for name in files}
-    folders = {root, *(root / folder for name in names for folder in (Path(name), *Path(name).parents))}
-    return [folder for folder in folders if folder.is_dir()]
+    """Those that hold these files, and all above them up to the root."""
+    found, level = {""}, set(files)
+    while level := {name.rpartition("/")[0] for name in level} - found:
+        found |= level
+    return [folder for name in found if (folder := root / name).is_dir()]

@@ -13,7 +13,7 @@ from pice_tui.views.rows import Row, Target, glyph, joined, line, prose, wrap
 
 def current_findings(state: FeatureState, evaluation: Evaluation) -> list[Finding]:
     """With what people have said of them since. The verdict takes account of a dismissal at the next evaluation."""
-    gates = [gate for gate in state.gates if gate.id in evaluation.gate_ids and gate.reviewer]
+    gates = [gate for gate in state.gates_of(evaluation) if gate.reviewer]
     decided = {finding_id: gate for gate in gates for finding_id in gate.finding_ids}
 
     def current(finding: Finding) -> Finding:
@@ -26,8 +26,7 @@ def current_findings(state: FeatureState, evaluation: Evaluation) -> list[Findin
 
 
 def finding_target(finding: Finding) -> Target:
-    where = ", ".join(map(str, finding.places))
-    text = "\n".join(filter(None, [f"{where}: {finding.message}" if where else finding.message, finding.detail]))
+    text = "\n".join(filter(None, [finding.headline, finding.detail]))
     output = finding.detail if finding.source == "command" else ""
     return Target(f"finding {finding.id}", text, next(iter(finding.places), None), finding, output=output)
 
@@ -36,10 +35,9 @@ def finding_rows(findings: Iterable[Finding], width: int, most: int | None = 3, 
     rows = []
     for finding in findings:
         target, lead = finding_target(finding), Text.assemble(indent, glyph(wording.finding_mark(finding)), " ")
-        where = " ↔ ".join(map(str, finding.places)) + ("" if finding.verified else " (not in the diff)")
         parts = [
             line(f"Dismissed: {finding.dismissed}", "quiet.strong") if finding.dismissed else Text(),
-            line(where, "quiet" if finding.dismissed else "bold"),
+            line(wording.where(finding, " ↔ "), "quiet" if finding.dismissed else "bold"),
             prose(finding.message, "quiet" if finding.dismissed else ""),
         ]
         rows += wrap(joined(parts), width, lead, target, most)

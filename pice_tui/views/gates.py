@@ -8,7 +8,7 @@ from pice_core.text import count, some
 from pice_tui import wording
 from pice_tui.steering.board import Board
 from pice_tui.views.findings import current_findings, finding_rows
-from pice_tui.views.rows import BLANK, Row, Target, joined, line, note, plain, prose, spread, wrap
+from pice_tui.views.rows import BLANK, Row, Target, joined, line, note, plain, prose, size_of_change, spread, wrap
 
 _MOST_FINDINGS = 4
 
@@ -43,7 +43,7 @@ def _size(state: FeatureState, gate: Gate) -> Text:
         return Text()
     added, removed = sum(file.added for file in files), sum(file.removed for file in files)
     where = line(f"in {some([file.path for file in files], 3)}", "quiet")
-    return joined([plain(f"+{added}", "good"), plain(f"−{removed}", "bad"), where], " ")
+    return joined([size_of_change(added, removed), where], " ")
 
 
 def _findings(state: FeatureState, gate: Gate) -> list[Finding]:

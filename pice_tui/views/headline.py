@@ -12,7 +12,6 @@ from pice_tui.steering.keys import Keymap
 from pice_tui.views.rows import Row, fit, joined, line, plain, prose, spread, wrap
 from pice_tui.wording import STATUS_MARKS, Mark
 
-_DOING = {"plan": "Planning", "implement": "Implementing", "evaluate": "Evaluating", "repair": "Repairing"}
 _ERROR = Mark("!", "error", "bad")
 
 
@@ -107,7 +106,7 @@ def _standing(board: Board, keymap: Keymap) -> tuple[Mark, Text]:
     if why := wording.why(state):
         return mark, prose(why)
     if state.outcome == "passed" and evaluation:
-        degraded = line(" ".join(f"Degraded: {note}" for note in evaluation.degraded), "attention")
+        degraded = line(f"Degraded: {'; '.join(evaluation.degraded)}" if evaluation.degraded else "", "attention")
         return mark, joined([line(state.title), degraded])
     if rejected := wording.sent_back(state):
         return mark, line(f"{rejected.reviewer} said: {rejected.comment} {keymap.first('run')} gives that to an agent.")
@@ -131,4 +130,4 @@ def _activity(state: FeatureState) -> str:
     if layers := [name for name, work in state.layer_work.items() if work.tree is None]:
         return f"Implementing {some(layers, 4)}."
     after = f", after {count(state.attempts_used, 'attempt')}" if state.phase == "repair" else ""
-    return f"{_DOING.get(state.phase or '', 'Starting')}{after if state.attempts_used else ''}."
+    return f"{wording.DOING.get(state.phase or '', 'Starting')}{after if state.attempts_used else ''}."

@@ -1,19 +1,36 @@
 """The graph of layers with each one's state, and a few lines on the selected one."""
 
+from functools import lru_cache
+from itertools import permutations
 from typing import NamedTuple
 
 from rich.text import Text
 
 from pice_core import verdict
 from pice_core.results import WHOLE_CHANGE, Evaluation, Finding, Place
-from pice_core.text import count
+from pice_core.text import count, printable
 from pice_tui import dag, wording
 from pice_tui.steering.board import Board
 from pice_tui.views.findings import current_findings
-from pice_tui.views.rows import BLANK, Row, Target, advice, fit, glyph, joined, line, note, plain, spread, wrap
+from pice_tui.views.rows import (
+    BLANK,
+    Row,
+    Target,
+    advice,
+    fit,
+    glyph,
+    joined,
+    line,
+    note,
+    plain,
+    size_of_change,
+    spread,
+    wrap,
+)
 from pice_tui.wording import STATUS_MARKS, Mark
 
 _MOST_FILES = 300
+_MARK_ROOM = "  "
 
 
 class Drawing(NamedTuple):
@@ -26,8 +43,16 @@ def layer_marks(board: Board) -> dict[str, Mark]:
     """Of the plan's contract, then of each layer."""
     if (evaluation := board.evaluation) is None:
         return dict.fromkeys([WHOLE_CHANGE, *(board.sheet.layers if board.sheet else ())], STATUS_MARKS["pending"])
-    gates = [gate for gate in board.state.gates if gate.id in evaluation.gate_ids]
+    gates = board.state.gates_of(evaluation)
     return {j.name: STATUS_MARKS[verdict.layer_status(j, evaluation, gates)] for j in evaluation.judgements}
+
+
+@lru_cache(4)
+def _laid_out(
+    graph: tuple[tuple[str, tuple[str, ...]], ...], width: int, broken: frozenset[tuple[str, str]]
+) -> list[dag.Row]:
+    """The marks change all through a run, and the shape does not."""
+    return dag.draw(dict(graph), {name: _MARK_ROOM + line(name).plain for name, _ in graph}, width, broken)
 
 
 def draw_layers(board: Board, width: int) -> Drawing:
@@ -39,16 +64,17 @@ def draw_layers(board: Board, width: int) -> Drawing:
     if not dependencies:
         return Drawing(_files(evaluation, findings, width) if evaluation else [], {}, [])
     seams = [f for f in findings if f.source == "seam" and verdict.is_failure(f)]
-    broken = {(a, b) for f in seams for a in f.layers for b in f.layers if a != b}
+    broken = frozenset(pair for f in seams for pair in permutations(f.layers, 2))
 
     def node(name: str, label: str) -> Text:
-        words = plain(label[2:], "chosen" if name == board.layer else "quiet" if marks[name].glyph == "–" else "")
-        return Text.assemble((label[:2], marks[name].tone), words)
+        mark = marks[name]
+        style = "chosen" if name == board.layer else "quiet" if mark is STATUS_MARKS["skipped"] else ""
+        return Text.assemble((f"{mark.glyph} ", mark.tone), plain(label.removeprefix(_MARK_ROOM), style))
 
-    whole = node(WHOLE_CHANGE, f"{marks[WHOLE_CHANGE].glyph} the whole change")
+    whole = node(WHOLE_CHANGE, wording.contract_title(WHOLE_CHANGE))
     drawing = Drawing([Row(whole)], {WHOLE_CHANGE: 0}, [(0, range(whole.cell_len), WHOLE_CHANGE)])
-    labels = {name: f"{marks[name].glyph} {line(name).plain}" for name in dependencies}
-    for y, segments in enumerate(dag.draw(dependencies, labels, width, broken), 1):
+    graph = tuple((name, tuple(ons)) for name, ons in dependencies.items())
+    for y, segments in enumerate(_laid_out(graph, width, broken), 1):
         text = Text()
         for segment in segments:
             if segment.node:
@@ -58,8 +84,8 @@ def draw_layers(board: Board, width: int) -> Drawing:
                 drawing.nodes.append((y, range(start, text.cell_len), segment.node))
             else:
                 is_own = any(board.layer in edge for edge in segment.edges)
-                text.append_text(
-                    plain(segment.text, "bad" if segment.edges & broken else "accent" if is_own else "quiet")
+                text.append(
+                    printable(segment.text), "bad" if segment.edges & broken else "accent" if is_own else "quiet"
                 )
         drawing.rows.append(Row(text))
     if evaluation:
@@ -94,7 +120,7 @@ def _files(evaluation: Evaluation, findings: list[Finding], width: int) -> list[
     rows = []
     for file in evaluation.files[:_MOST_FILES]:
         mark = glyph(wording.finding_mark(worst[file.path])) if file.path in worst else plain("·", "quiet")
-        size = joined([plain(f"+{file.added}", "good"), plain(f"−{file.removed}", "bad")], " ")
+        size = size_of_change(file.added, file.removed)
         right = line(f"not graded: {left_out[file.path]}", "quiet") if file.path in left_out else size
         place = worst[file.path].places[0] if file.path in worst else Place(file.path)
         rows.append(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from rich.console import Console, RenderableType
 from rich.text import Text
@@ -27,9 +27,20 @@ class Target(NamedTuple):
     output: str = ""  # of a command, which may name a place
 
 
-class Row(NamedTuple):
+class AnyRow(Protocol):
     """One line of the screen. Neighbours with the same target are selected together."""
 
+    @property
+    def text(self) -> Text: ...
+    @property
+    def target(self) -> Target | None: ...
+    @property
+    def style(self) -> str: ...
+    @property
+    def searchable(self) -> str: ...
+
+
+class Row(NamedTuple):
     content: Text | Callable[[], Text]  # a function is called only if the row comes into view
     target: Target | None = None
     style: str = ""
@@ -67,6 +78,10 @@ def glyph(mark: Mark) -> Text:
 
 def joined(parts: Iterable[Text | str], gap: str = "  ") -> Text:
     return Text(gap).join(Text(part) if isinstance(part, str) else part for part in parts if part)
+
+
+def size_of_change(added: int, removed: int) -> Text:
+    return Text.assemble((f"+{added:,}", "good"), " ", (f"−{removed:,}", "bad"))
 
 
 def fit(text: Text, width: int) -> Text:

@@ -24,13 +24,10 @@ def score_rows(board: Board, width: int) -> list[Row]:
     findings = [f for f in current_findings(state, evaluation) if is_whole or judgement.name in f.layers]
     rows = _table(judgement, evaluation, state.previous if state.evaluation else None, findings, width)
     rows = rows or note(f"Nothing of its own to grade: {judgement.reason}.", width)
-    if is_whole:
-        own = {criterion.run for criterion in judgement.criteria}
-        for result in evaluation.commands:
-            if result.cwd or result.run not in own:
-                target = Target(f"command {result.cwd} {result.run}", result.run, output=result.output)
-                lead = Text.assemble(glyph(wording.command_mark(result)), (" $ ", "quiet"))
-                rows += wrap(line(result.run), width, lead, target, most=2)
+    for result in wording.other_commands(judgement, evaluation) if is_whole else []:
+        target = Target(f"command {result.cwd} {result.run}", result.run, output=result.output)
+        lead = Text.assemble(glyph(wording.command_mark(result)), (" $ ", "quiet"))
+        rows += wrap(line(result.run), width, lead, target, most=2)
     listed = finding_rows(findings[:_MOST_FINDINGS], width)
     if rest := len(findings[_MOST_FINDINGS:]):
         listed += note(f"{count(rest, 'more finding')}: `pice findings list` shows them all.", width)
@@ -50,7 +47,7 @@ def _jury(judgement: Judgement) -> str:
         return "The graders are at work." if judgement.status == "in-progress" else "No grader has been asked."
     cast = [vote.passed for vote in judgement.votes if vote.passed is not None]
     sure = f", confidence {judgement.confidence:.3f}" if judgement.confidence else ""
-    cached = " (* is cached)" if any(map(_is_cached, judgement.votes)) else ""
+    cached = " (* is cached)" if any(map(wording.is_cached, judgement.votes)) else ""
     votes = f"{sum(cast)} for, {len(cast) - sum(cast)} against"
     return f"Tier {judgement.tier}: {votes}{sure}. {wording.spending(judgement.usage)}{cached}."
 
@@ -68,11 +65,7 @@ def _seams(checks: Sequence[SeamResult]) -> str:
     return f"Seam checks: {', '.join(parts)}." if parts else ""
 
 
-def _is_cached(vote: Vote) -> bool:
-    return bool(vote.usage.cached_grades and not vote.usage.model_calls)
-
-
-def command_cell(now: CommandResult | None, before: CommandResult | None) -> Text:
+def _command_cell(now: CommandResult | None, before: CommandResult | None) -> Text:
     marks = [glyph(wording.command_mark(result)) for result in (before, now) if result and now]
     return Text("→", "quiet").join(marks)
 
@@ -80,7 +73,7 @@ def command_cell(now: CommandResult | None, before: CommandResult | None) -> Tex
 def _score_cell(votes: list[Vote], index: int, threshold: float) -> Text:
     cells = []
     for vote in votes:
-        score, star = vote.scores[index].score, "*" * _is_cached(vote)
+        score, star = vote.scores[index].score, "*" * wording.is_cached(vote)
         if score is None:
             cells.append(plain("n/a", "quiet"))
         else:
@@ -106,7 +99,7 @@ def _table(
         return []
     last = previous.judgement(judgement.name) if previous else None
     earlier = {r.criterion.name: r for r in verdict.criterion_results(last, previous)} if previous and last else {}
-    columns = [("run", [joined([command_cell(r.command, r.before), "proven" * r.proven], " ") for r in results])]
+    columns = [("run", [joined([_command_cell(r.command, r.before), "proven" * r.proven], " ") for r in results])]
     for name, votes in wording.graders(judgement).items():
         cells = [_score_cell(votes, index, result.criterion.threshold) for index, result in enumerate(results)]
         columns.append((name.removesuffix("-code"), cells))

@@ -50,12 +50,14 @@ class Terminal:
         while (left := deadline - time.monotonic()) > 0:
             self._take(left)
 
-    def wait_for(self, text, seconds=60):
-        """Returns the moment at which it came."""
-        deadline = time.monotonic() + seconds
-        while text.encode() not in self.output:
-            assert time.monotonic() < deadline, f"{text!r} never came: {self.output[-2000:]!r}"
-            self._take(0.5)
+    def wait_for(self, *texts, seconds=60):
+        """Each after the one before. Returns the moment at which the last came."""
+        deadline, position = time.monotonic() + seconds, 0
+        for text in texts:
+            while (found := self.output.find(text.encode(), position)) < 0:
+                assert time.monotonic() < deadline, f"{text!r} never came: {self.output[-2000:]!r}"
+                self._take(0.5)
+            position = found
         return time.perf_counter()
 
     def send(self, keys):

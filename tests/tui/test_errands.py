@@ -105,3 +105,27 @@ async def test_a_key_lends_the_terminal_to_the_agent(box):
     async with open_app(box) as ui:
         await ui.press("t")
         await ui.until((box.home / "chatted").exists)
+
+
+async def test_a_sketch_is_written_shown_and_taken_to_a_pass(shop, editor):
+    shop.script(plan=[{"say": plan_text()}, {}], implement=[{"write": RIGHT, "say": "DONE T1\n"}])
+    async with open_app(shop, (80, 24)) as ui:
+        await ui.press("u")
+        await ui.sees("There is nothing in SKETCH_PICODE.md")
+        (shop.home / "edit.sh").write_text('echo "Round [/x] totals" >> "$1"')
+        await ui.press("u")
+        await ui.sees("│ Round [/x] totals", "in a sandbox")
+        await ui.press("y")
+        await ui.sees("needs a sandbox")
+        assert not shop.calls()
+        await ui.press(":", *"no sandbox", "enter")
+        await ui.sees("WITH NO SANDBOX")
+        await ui.press("e")
+        await ui.until(lambda: ui.text.count("│ Round [/x] totals") == 2)
+        await ui.press("y")
+        await ui.sees_gate("[ ] T1")
+        await ui.press("a")
+        await ui.sees("✓ PASSED")
+        assert [done.task for done in ui.app.board.state.rounds] == ["T1"]
+    assert editor() == ["SKETCH_PICODE.md"] * 3
+    assert "Round [/x] totals" in shop.calls("plan")[0]["message"]

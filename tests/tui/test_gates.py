@@ -103,7 +103,7 @@ async def test_a_gate_that_arrives_under_a_finger_takes_no_key_and_rings(gated, 
     async with open_app(gated) as ui:
         rung, written = [], []
         monkeypatch.setattr(ui.app, "bell", lambda: rung.append(True))
-        monkeypatch.setattr(ui.app._driver, "write", written.append)
+        monkeypatch.setattr(ui.app, "notify_desktop", written.append)
         await ui.press("v")
         while "only just appeared" not in ui.text:
             await ui.press("a")
@@ -113,7 +113,7 @@ async def test_a_gate_that_arrives_under_a_finger_takes_no_key_and_rings(gated, 
         assert ui.app.board._settles_at > asyncio.get_running_loop().time() + 500  # each key put the moment off
         assert await statuses(ui, "totals") == ["pending"]
         assert rung == [True]
-        assert written == ["\x1b]9;pice: totals waits for you on the whole change\x1b\\"]
+        assert written == ["pice: totals waits for you on the whole change"]
 
 
 async def test_a_second_press_does_not_approve_the_gate_that_comes_next(gated, monkeypatch):

@@ -1,15 +1,11 @@
 """Tiling at any size, and the manual's key reference."""
 
-import re
-from pathlib import Path
-
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pice_tui.panes import tiling
-from pice_tui.steering.keys import GROUPS, PANES, Keymap
-
-MANUAL = Path(__file__).parents[2] / "docs" / "tui.md"
+from pice_tui.steering.keys import PANES
+from tests.manual import key_reference
 
 
 @given(
@@ -30,20 +26,7 @@ def test_the_panes_fill_the_window_and_the_current_one_is_open(width, height, wa
     assert not {0, 2} & set(placed.values())  # a title alone, or a frame with a line in it
 
 
-def key_reference():
-    keymap, tables = Keymap({}), []
-    for group, actions in GROUPS.items():
-        keys = (" ".join(f"`{key}`" for key in keymap.shown(action.name)) for action in actions)
-        rows = [f"| {shown} | {each.description} | `{each.name}` |" for shown, each in zip(keys, actions, strict=True)]
-        tables.append("\n".join([f"### {group}\n", "| Keys | Does | Action |", "|---|---|---|", *rows]))
-    return "\n\n".join(tables)
-
-
-def test_the_manual_lists_the_keys_as_they_are_bound(request):
-    """`--snapshot-update` writes the list anew."""
-    text = MANUAL.read_text(encoding="utf-8")
-    fresh = re.sub(r"(?<=<!-- keys -->\n).*(?=<!-- /keys -->)", lambda _: key_reference() + "\n", text, flags=re.S)
-    if request.config.getoption("--snapshot-update"):
-        MANUAL.write_text(text := fresh, encoding="utf-8")
-    assert text == fresh
+def test_the_manual_lists_the_keys_as_they_are_bound():
+    text = key_reference.PAGE.read_text(encoding="utf-8")
+    assert text == key_reference.reference(), "run `python -m tests.manual.key_reference`"
     assert "| `a` | Approve the gate |" in text

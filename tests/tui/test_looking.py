@@ -3,9 +3,11 @@
 import pytest
 
 from pice_core.errors import PiceError
+from pice_core.git.diff import FileDiff
 from pice_core.project import Project
 from pice_core.results import Place
-from pice_tui.steering.editor import editor_command, place_in
+from pice_tui.editor import editor_command, place_in
+from pice_tui.views.diff import diff_rows, painter
 from tests.support.sandbox import PLAN, criterion, plan_text
 from tests.tui.driver import open_app
 
@@ -36,6 +38,18 @@ async def test_the_diff_has_syntax_colour(scene):
         strip = next(s for s in ui.app.screen._compositor.render_strips() if "def invoice" in s.text)
         colours = {segment.text.strip(): segment.style.color for segment in strip}
         assert colours["def"] != colours["invoice"]
+
+
+@pytest.mark.parametrize("code", ["", "x" * 34, "x" * 35, "x" * 68, "\ta = '\t' " * 9, "é", "注文の合計" * 9])
+def test_a_line_of_the_diff_wraps_with_nothing_lost(code):
+    patch = f"diff --git a/a.py b/a.py\n@@ -7 +7,2 @@\n-old\n+{code}\n+new\n"
+    rows = diff_rows([FileDiff("a.py", "a.py", "1", "2", "100644", patch)], [], painter("monokai"), 40)
+    *_, last, _ = rows
+    pieces = [row.text for row in rows if row.target and row.target.key == "+7 a.py"]
+    assert "".join(piece.plain[6:] for piece in pieces) == code.expandtabs(4)
+    assert [piece.plain[:6] for piece in pieces] == ["  7 + ", *["  ↳ + "] * len(pieces[1:])]
+    assert max(piece.cell_len for piece in pieces) <= 40
+    assert (last.text.plain, last.target.place) == ("  8 + new", Place("a.py", 8))
 
 
 async def test_the_chosen_layer_drives_scores_logs_and_the_diff(scene):

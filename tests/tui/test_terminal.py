@@ -106,6 +106,28 @@ def test_closing_the_terminal_ends_the_agent_and_leaves_the_run_resumable(shop):
     assert shop.pice("status", "round")["overall_status"] == "failed-interrupted"
 
 
+def test_a_verdict_rings_and_sends_a_desktop_notice(changed):
+    with Terminal(changed) as terminal:
+        terminal.wait_for("Tasks")
+        terminal.send("v")
+        terminal.wait_for("\x1b]9;pice: totals: passed\x1b\\")
+        terminal.wait_for("\a")
+
+
+def test_a_crash_is_named_and_shows_no_local_variable(shop):
+    crashing = (
+        "import os; from pice_tui.cli.main import main; from pice_tui.panes.bars import Bar\n"
+        "def render_line(self, y): key = os.environ['KEY']; 1 / 0\n"
+        "Bar.render_line = render_line; main()"
+    )
+    with Terminal(shop, [sys.executable, "-c", crashing], env={"KEY": "hunter2"}) as terminal:
+        terminal.wait_for("pice: ZeroDivisionError", "last-error.txt")
+        wait_until(lambda: terminal.read(0.05) or terminal.process.poll() is not None)
+        assert b"hunter2" not in terminal.output
+    assert terminal.process.returncode == 1
+    assert "in render_line" in next(shop.home.rglob("last-error.txt")).read_text()
+
+
 def test_what_is_slow_to_import_waits_until_after_the_first_paint():
     slow = {"pydantic", "markdown_it", "pygments", "watchfiles", "yaml", "rustworkx"}
     code = f"import sys, pice_tui.app; print(sorted({slow} & sys.modules.keys()))"

@@ -7,9 +7,9 @@ from pice_core.errors import PiceError
 from pice_core.evaluation.options import Options
 from pice_core.jobs import Job
 from pice_core.phases.auto.preparation import SKETCH_FILE
-from pice_tui.cli.editing import edit
 from pice_tui.cli.output import can_prompt
 from pice_tui.cli.session import see_through, with_progress
+from pice_tui.editor import edit
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:

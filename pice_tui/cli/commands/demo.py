@@ -29,10 +29,9 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
 
         from pice_tui.app import PiceApp
 
-        app = PiceApp(demo, request=REQUEST, notice=NOTICE)
-        await app.run_async()
+        exit_code = await PiceApp(demo, request=REQUEST, notice=NOTICE).take_terminal()
     print(f"The sample is in {folder}." if args.dir else "Now try it on a repository of your own: run `pice` there.")
-    return app.return_code or 0
+    return exit_code
 
 
 async def _unattended(engine: Engine) -> FeatureState:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pice_core.engine import Engine
 from pice_core.errors import PiceError
-from pice_core.git.overview import project_files
+from pice_core.git.listing import project_files
 from pice_core.layers import LAYERS_FILE
 from pice_core.layers.graph import cohorts, mermaid
 from pice_core.project import Project

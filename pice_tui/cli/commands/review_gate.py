@@ -11,6 +11,7 @@ from pice_core.state import FeatureState
 from pice_core.text import printable
 from pice_tui import wording
 from pice_tui.cli.arguments import feature_id
+from pice_tui.cli.next_commands import run_command
 from pice_tui.cli.output import can_prompt, print_json
 from pice_tui.cli.standing import is_stale
 
@@ -60,7 +61,7 @@ async def _prompt(args: argparse.Namespace, engine: Engine) -> int:
         state = await engine.state(feature)
         answers = await put_gates(engine, state, [gate for gate in state.pending_gates if gate.id == listed.id])
         if answers.plan_changed:
-            print_command(wording.run_command(state), "be asked about it as it is now")
+            print_command(run_command(state), "be asked about it as it is now")
         for gate in answers.decided:
             exit_code = max(exit_code, await _report(args, engine, await engine.state(feature), gate))
     return exit_code

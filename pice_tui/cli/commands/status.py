@@ -5,6 +5,8 @@ import asyncio
 
 from pice_core.engine import Engine
 from pice_core.manifest import manifest
+from pice_core.plans.cards import PlanCard
+from pice_core.state import Summary
 from pice_tui.cli.arguments import feature_id
 from pice_tui.cli.listing import listing_json
 from pice_tui.cli.output import print_json
@@ -21,14 +23,24 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
         return await wait_for(args, engine, await feature_id(engine, args.feature))
     if getattr(args, "feature", None):
         return await _one_feature(args, engine)
-    git, summaries = await asyncio.gather(engine.git_overview(), engine.summaries())
-    plans = await engine.plan_cards(summaries)
+    return await _all_features(args, engine)
+
+
+async def _all_features(args: argparse.Namespace, engine: Engine) -> int:
+    """In a large repository git takes longest, so all else is done meanwhile."""
+
+    async def features() -> tuple[list[PlanCard], list[Summary], set[str]]:
+        summaries = await engine.summaries()
+        stale = set() if args.json or not engine.project.git_root else await stale_passes(engine, summaries)
+        return await engine.plan_cards(summaries), summaries, stale
+
+    git, (plans, summaries, stale) = await asyncio.gather(engine.git_overview(), features())
     if args.json:
         return print_json(listing_json(plans, summaries, git))
 
     from pice_tui.cli.views.status import show_status
 
-    show_status(plans, summaries, git, await stale_passes(engine, summaries) if git else ())
+    show_status(plans, summaries, git, stale)
     return 0
 
 

@@ -83,8 +83,7 @@ def _evidence(state: FeatureState, evaluation: Evaluation) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> str:
-    where = ", ".join(map(str, finding.places)) + ("" if finding.verified else " (unverified)")
     dismissed = f" Dismissed: {finding.dismissed}" if finding.dismissed else ""
-    said = _text(f"{where} {finding.message}{dismissed}")
+    said = _text(f"{wording.where(finding)} {finding.message}{dismissed}")
     line = f"{wording.SEVERITY_MARKS[finding.severity].glyph} **{_text(finding.rule)}** {said}"
     return f"{line}\n\n{_block(finding.detail[-3000:])}" if finding.detail and finding.severity != "warn" else line

@@ -8,7 +8,7 @@ from rich.text import Text
 from pice_core.results import Finding
 from pice_core.text import count
 from pice_tui.cli.views.console import glyph, plain, table
-from pice_tui.wording import finding_mark, weightiest_first
+from pice_tui.wording import finding_mark, weightiest_first, where
 
 _DETAIL_LINES = 25
 
@@ -25,10 +25,10 @@ def findings_view(findings: Sequence[Finding], most: int = 20) -> RenderableType
 
 
 def _lines(finding: Finding) -> list[Text]:
-    where = ", ".join(map(str, finding.places)) + ("" if finding.verified else " (not in the diff: unverified)")
+    place = where(finding)
     lines = [
         Text.assemble(
-            plain(f"{where}  " if where else "", "bold"), plain(f"{finding.source} {finding.rule} {finding.id}", "dim")
+            plain(f"{place}  " if place else "", "bold"), plain(f"{finding.source} {finding.rule} {finding.id}", "dim")
         ),
         plain(finding.message),
     ]

@@ -13,10 +13,11 @@ from pice_core.results import Decision, Evaluation, Gate
 from pice_core.state import FeatureState
 from pice_core.text import one_line
 from pice_tui import wording
-from pice_tui.cli.editing import edit
+from pice_tui.cli.next_commands import decide_command
 from pice_tui.cli.prompts import ask
 from pice_tui.cli.views.console import out, plain, print_command, say
 from pice_tui.cli.views.plan import show_plan
+from pice_tui.editor import edit
 
 _DECISIONS: dict[str, Decision] = {"approve": "approve", "reject": "reject", "skip": "skip"}
 _FOLLOW_UPS = {
@@ -33,7 +34,7 @@ class Answers(NamedTuple):
 def show_waiting(waiting: Sequence[WaitingGate]) -> None:
     for feature, gate in waiting:
         _show_heading(feature, gate)
-        print_command(wording.decide_command(gate), "approve or reject")
+        print_command(decide_command(gate), "approve or reject")
         out.print()
     say("At a terminal, `pice review-gate` shows each in full and asks." if waiting else "No gate is waiting.")
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import sys
+from collections import deque
 from collections.abc import AsyncIterator
 from pathlib import Path
 
@@ -19,7 +20,6 @@ from pice_tui import wording
 from pice_tui.cli.output import wrapped
 from pice_tui.cli.views.console import err, glyph, plain
 
-_PHASES = {"plan": "Planning", "implement": "Implementing", "evaluate": "Evaluating", "repair": "Repairing"}
 _MAX_LINES_A_TICK = 40
 
 
@@ -68,14 +68,14 @@ class _Progress:
         self._spinner.update(text=plain(one_line(_activity(state), err.width - 4), "dim"))
 
     def show_log(self) -> None:
-        shown: list[LogLine] = []
-        skipped = 0
-        for line, self._offset in read_log(self._log, self._offset) if self._log else ():  # noqa: B020
+        shown: deque[LogLine] = deque(maxlen=_MAX_LINES_A_TICK)
+        total = 0
+        for line, end in read_log(self._log, self._offset) if self._log else ():
+            self._offset = end
             if self._verbose or _is_agents_work(line):
                 shown.append(line)
-                if len(shown) > _MAX_LINES_A_TICK:
-                    skipped += bool(shown.pop(0))
-        if skipped:
+                total += 1
+        if skipped := total - len(shown):
             err.print(f"  … {count(skipped, 'more line')} in `pice logs`", style="dim")
         for line in shown:
             source = f"{line.source}: " if self._verbose else ""
@@ -97,7 +97,7 @@ def _activity(state: FeatureState) -> str:
     judgements = state.evaluation.judgements if state.evaluation else []
     if grading := [judgement.name for judgement in judgements if judgement.status == "in-progress"]:
         return f"grading {', '.join(grading)}"
-    return _PHASES.get(state.phase or "", state.command).lower()
+    return wording.DOING.get(state.phase or "", state.command).lower()
 
 
 def describe(event: events.Event, state: FeatureState) -> Text | None:
@@ -112,7 +112,7 @@ def describe(event: events.Event, state: FeatureState) -> Text | None:
             return plain(f"  {event.layer}: {count(len(work.paths), 'file')}")
         case events.PhaseStarted():
             attempt = f" (attempt {state.attempts_used + 1})" if event.phase == "repair" else ""
-            return plain(f"{_PHASES[event.phase]} {state.feature}{attempt}", "bold")
+            return plain(f"{wording.DOING[event.phase]} {state.feature}{attempt}", "bold")
         case events.ProviderStarted():
             billed = f", billed to {event.billing}" if event.billing else ""
             return plain(f"  {f'{event.provider} {event.version}'.strip()}{billed}", "dim")
@@ -130,7 +130,7 @@ def describe(event: events.Event, state: FeatureState) -> Text | None:
         case events.AgentFinished(attempt=attempt):
             return plain(f"  {attempt.provider} changed {count(attempt.changed, 'file')}")
         case events.VoteCast(vote=vote):
-            note = " (cached)" if vote.usage.cached_grades and not vote.usage.model_calls else ""
+            note = " (cached)" if wording.is_cached(vote) else ""
             note = f": {one_line(vote.summary)}" if vote.passed is None else note
             return Text.assemble(
                 "  ",

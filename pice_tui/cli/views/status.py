@@ -8,7 +8,6 @@ from rich.text import Text
 
 from pice_core.git.overview import Overview
 from pice_core.plans.cards import PlanCard
-from pice_core.stamps import seconds_between, timestamp
 from pice_core.state import Summary
 from pice_core.text import count, one_line
 from pice_tui import wording
@@ -51,15 +50,13 @@ def show_status(
 
 
 def _feature_row(summary: Summary, stale: bool) -> _Row:
-    age = f"{wording.duration(seconds_between(summary.updated_at, timestamp()))} ago"
-    return _Row(summary.feature, wording.status_mark(summary.status, stale=stale), age, summary.title)
+    mark = wording.status_mark(summary.status, stale=stale)
+    return _Row(summary.feature, mark, wording.age(summary.updated_at), summary.title)
 
 
 def _plan_row(card: PlanCard) -> _Row:
-    name = PurePosixPath(card.path).stem
-    if card.parse_error:
-        return _Row(name, wording.Mark("!", "invalid", "bad"), "", "", card.parse_error)
-    return _Row(name, wording.Mark("○", "planned" if card.tier else "no contract", "quiet"), "", card.title)
+    title = "" if card.parse_error else card.title
+    return _Row(PurePosixPath(card.path).stem, wording.plan_mark(card), "", title, card.parse_error)
 
 
 def _show_rows(rows: Sequence[_Row]) -> None:

@@ -10,6 +10,7 @@ from pice_core.results import Evaluation, Judgement
 from pice_core.state import FeatureState
 from pice_core.text import one_line
 from pice_tui import wording
+from pice_tui.cli.next_commands import next_commands
 from pice_tui.cli.standing import is_committed, is_going_on, is_stale
 from pice_tui.cli.views.console import TONES, glyph, labelled, out, plain, print_command, say, table
 from pice_tui.cli.views.findings import findings_view
@@ -78,7 +79,7 @@ async def show_next_steps(
     committed = await is_committed(engine, state, stale=stale)
     if committed and not stale:
         say("  It is committed.", "dim")
-    if steps := wording.next_commands(state, stale=stale, committed=committed):
+    if steps := next_commands(state, stale=stale, committed=committed):
         out.print("\nNext:", style="dim")
         for command, remark in steps:
             print_command(command, remark)
@@ -106,11 +107,9 @@ def _criteria(judgement: Judgement, evaluation: Evaluation) -> Table:
             cells.append(Text(" ").join(scores))
         name, needs = plain(row.criterion.name), f"{row.criterion.threshold:g}"
         rows.add_row(glyph(wording.passed_mark(row.passed)), name, _command_cell(row), *cells, needs)
-    own = {criterion.run for criterion in judgement.criteria}
-    for result in evaluation.commands:
-        if result.cwd or result.run not in own:
-            mark = glyph(wording.command_mark(result))
-            rows.add_row(mark, plain(f"$ {result.run}"), mark)
+    for result in wording.other_commands(judgement, evaluation):
+        mark = glyph(wording.command_mark(result))
+        rows.add_row(mark, plain(f"$ {result.run}"), mark)
     return rows
 
 

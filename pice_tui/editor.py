@@ -1,20 +1,41 @@
 """The user's editor, and the place to open it at."""
 
 import re
-from collections.abc import Collection
+import shlex
+import shutil
+import subprocess
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from pice_core.errors import PiceError
 from pice_core.project import Project
 from pice_core.results import Place
-from pice_tui.cli.editing import editor_words
 
 _AT_LINE = {
     **dict.fromkeys(("code", "code-insiders", "codium", "cursor", "windsurf"), ("--goto", "{path}:{line}")),
     **dict.fromkeys(("hx", "helix", "subl", "zed", "zeditor"), ("{path}:{line}",)),
     **dict.fromkeys(("idea", "pycharm", "webstorm", "goland", "kate", "mate", "xed"), ("--line", "{line}", "{path}")),
 }
-_PLACE = re.compile(r'([^\s:"\'(]{1,300}\.\w{1,10})(?::|", line |\()(\d{1,7})\b')
+_FILE_NAME = r"""[^\s:"'(]{1,300}\.\w{1,10}"""
+_PLACE = re.compile(rf'({_FILE_NAME})(?::|", line |\()(\d{{1,7}})\b')  # a.py:7, "a.py", line 7 or a.ts(7
+
+
+def editor_words(env: Mapping[str, str]) -> list[str]:
+    chosen = env.get("VISUAL") or env.get("EDITOR") or "vi"
+    try:
+        words = shlex.split(chosen)
+    except ValueError:
+        words = []
+    if not words or not shutil.which(words[0], path=env.get("PATH")):
+        raise PiceError("no-editor", f"The editor `{chosen}` was not found.", "Set $VISUAL or $EDITOR to yours.")
+    return words
+
+
+def edit(env: Mapping[str, str], path: Path) -> None:
+    """The editor has the terminal until it ends."""
+    words = editor_words(env)
+    if subprocess.run([*words, path], env=env, check=False).returncode:
+        raise PiceError("editor-failed", f"{words[0]} ended with an error, so nothing was started.")
 
 
 def editor_command(project: Project, place: Place) -> list[str]:

@@ -27,7 +27,6 @@ _JUDGINGS = {
     "evaluate_fresh": Options(fresh=True),
     "evaluate_prove": Options(prove=True),
 }
-_UNATTENDED = Job("auto", options=Options(needs_sandbox=True))
 
 
 class Launching:
@@ -36,7 +35,7 @@ class Launching:
         self._board = app.board
         self._engine = app.board.engine
 
-    def _start(self, job: Job | None, feature: str = "", work: Work | None = None) -> None:
+    def start(self, job: Job | None, feature: str = "", work: Work | None = None) -> None:
         """`work` stands in for the job until its first gate."""
         self._board.report(None)
         self._app.main.follows_run = True
@@ -75,19 +74,19 @@ class Launching:
             needs_repair = not state.hold and (outcome == "failed" or wording.sent_back(state) is not None)
             label = "repair" if needs_repair else _WAYS_ON.get(outcome)
             is_next = not self._board.is_stale and (needs_repair or state.command != "evaluate")
-            offers["run"] = Offer(partial(self._start, self._job_to_go_on(state), state.feature), label, is_next)
+            offers["run"] = Offer(partial(self.start, self._job_to_go_on(state), state.feature), label, is_next)
         if plan and state.feature != AUTO_FEATURE:
             ask = partial(self._app.ask, "What should the planner change?", "A copy of this plan is kept.")
             offers["comment"] = Offer(partial(ask, partial(self._revise, state, plan)), "" if state.pin else None)
             for name, options in (("execute", Options()), ("execute_by_layer", Options(by_layer=True))):
-                offers[name] = Offer(partial(self._start, Job("execute", plan, options=options), state.feature))
+                offers[name] = Offer(partial(self.start, Job("execute", plan, options=options), state.feature))
         if state.evaluation and any(j.status == "failed" for j in state.evaluation.judgements) and outcome == "failed":
             offers["overrule"] = Offer(partial(self._ask_to_overrule, state.feature))
         return offers
 
     def _job_to_go_on(self, state: FeatureState) -> Job:
         if state.feature == AUTO_FEATURE:
-            return _UNATTENDED
+            return Job("auto", options=Options(needs_sandbox=True))
         spec = str(self._engine.project.root / state.spec) if state.spec else None
         return Job("run", self._plan) if self._plan else Job("run", request=state.request, spec=spec)
 
@@ -99,7 +98,7 @@ class Launching:
             revised = await self._engine.revise(Path(plan), comment)
             return await job.perform(self._engine) if job else revised
 
-        self._start(job, state.feature, work)
+        self.start(job, state.feature, work)
 
     def _judgings(self, state: FeatureState) -> Offers:
         is_due = bool(state.attempts or state.evaluation) and state.outcome == "pending" and not state.hold
@@ -120,7 +119,7 @@ class Launching:
         if last and not plan and state.feature.startswith("intent-"):
             criterion = last.judgements[0].criteria[0]
             job = Job("evaluate", request=criterion.name, intent_command=criterion.run, options=options)
-        self._start(job, state.feature)
+        self.start(job, state.feature)
 
     async def _ask_to_overrule(self, feature: str) -> None:
         layer = None if self._board.layer == WHOLE_CHANGE else self._board.layer
@@ -129,17 +128,17 @@ class Launching:
 
     async def ask_to_roll_back(self, done: Round) -> None:
         text = "The files go back to how that round left them. Later rounds stay on record, so this can be undone."
-        start = partial(self._start, None, AUTO_FEATURE, partial(self._engine.roll_back, done.number))
+        start = partial(self.start, None, AUTO_FEATURE, partial(self._engine.roll_back, done.number))
         await self._app.push_screen(Question(f"Go back to round {done.number}?", text, start))
 
     # New work
 
     def request(self, text: str, spec: str | None = None, *, in_worktree: bool = False) -> None:
         job = Job("run", request=text, spec=spec, options=Options(worktree=in_worktree))
-        self._start(job, work=partial(self._keeping_draft, text, partial(job.perform, self._engine)))
+        self.start(job, work=partial(self._keeping_draft, text, partial(job.perform, self._engine)))
 
     def _plan_only(self, text: str) -> None:
-        self._start(None, work=partial(self._keeping_draft, text, partial(self._engine.plan, text)))
+        self.start(None, work=partial(self._keeping_draft, text, partial(self._engine.plan, text)))
 
     async def _keeping_draft(self, text: str, work: Work) -> object:
         try:
@@ -161,7 +160,7 @@ class Launching:
     async def _ask_intent(self) -> None:
         async def go_on(intent: str) -> None:
             def judge(command: str) -> None:
-                self._start(Job("evaluate", request=intent, intent_command=command or None))
+                self.start(Job("evaluate", request=intent, intent_command=command or None))
 
             await self._app.ask("Which command must pass?", "Leave it empty for none.", judge, may_be_empty=True)
 
@@ -171,8 +170,9 @@ class Launching:
 
     async def _ask_to_stop(self, feature: str) -> None:
         text = "Its agents and commands are ended, and their edits stay. It can be resumed."
-        stop = lambda: self._app.spawn(self._engine.cancel(feature))  # noqa: E731
-        await self._app.push_screen(Question(f"Stop {feature}?", text, stop))
+        await self._app.push_screen(
+            Question(f"Stop {feature}?", text, lambda: self._app.chores.start(self._engine.cancel(feature)))
+        )
 
     async def quit(self) -> None:
         runs = self._app.runs
@@ -190,4 +190,4 @@ class Launching:
 
     async def _hand_over(self) -> None:
         await self._app.runs.hand_over()
-        self._app.exit(message="The work goes on in the background. `pice` or `pice status` shows it.")
+        self._app.exit("The work goes on in the background. `pice` or `pice status` shows it.")
