@@ -15,7 +15,7 @@ from pice_tui.cli.completion.position import position, split_line
 from pice_tui.cli.completion.values import candidates
 from pice_tui.cli.grammar import read_command
 from pice_tui.cli.parser import build_parser
-from tests.daily.cli_reference import PAGE, reference
+from tests.manual.cli_reference import PAGE, reference
 from tests.support.sandbox import PLAN
 
 ODD_PLAN = "odd $(touch ran) it's"
@@ -171,4 +171,4 @@ def test_every_shell_that_the_parser_names_has_a_script(box):
 
 
 def test_the_reference_page_matches_the_parser():
-    assert PAGE.read_text(encoding="utf-8") == reference(), "Run: .venv/bin/python -m tests.daily.cli_reference"
+    assert PAGE.read_text(encoding="utf-8") == reference(), "Run: .venv/bin/python -m tests.manual.cli_reference"

@@ -1,4 +1,4 @@
-"""Writes docs/cli.md from the parser: `python -m tests.daily.cli_reference`."""
+"""Writes docs/cli.md from the parser: `python -m tests.manual.cli_reference`."""
 
 import argparse
 from pathlib import Path
@@ -11,7 +11,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "cli.md"
 _TOP = """\
 # Command line
 
-<!-- Generated from pice_tui/cli/parser.py. To update: .venv/bin/python -m tests.daily.cli_reference -->
+<!-- Generated from pice_tui/cli/parser.py. To update: .venv/bin/python -m tests.manual.cli_reference -->
 
 {description}
 
