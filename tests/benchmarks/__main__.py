@@ -1,25 +1,38 @@
-"""Runs the named benchmark modules, or all of them, and exits with 1 if a row misses its target."""
+"""Runs the named benchmark topics, or all of them, and exits with 1 if a row misses its target.
+
+A topic is a module whose `rows` yields each figure as a `Row`, and any other line as text.
+"""
 
 import importlib
 import pkgutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from tests.benchmarks.harness import Bench
+from tests.benchmarks.harness import Bench, Row
 
-found = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
-names = sys.argv[1:] or [name for name in found if name not in ("harness", "__main__")]
-missed = 0
-with tempfile.TemporaryDirectory(prefix="pice-bench-") as folder:
-    bench = Bench(Path(folder).resolve())
-    print(f"One start-up unit is {bench.unit() * 1000:.0f} ms.")
-    for name in names:
-        print(f"\n{name}")
-        for row in importlib.import_module(f"tests.benchmarks.{name}").rows(bench):
-            is_missed = row.most is not None and row.measured > row.most
-            missed += is_missed
-            target = "" if row.most is None else f"at most {row.most:,.4g}"
-            mark = "" if row.most is None else "MISSED" if is_missed else "ok"
-            print(f"  {row.work:<66}{row.measured:>10,.4g} {row.unit:<16}{target:<16}{mark}".rstrip(), flush=True)
-sys.exit(bool(missed))
+
+def topics():
+    names = (module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]))
+    return [name for name in names if name not in ("harness", "__main__") and not name.startswith("test_")]
+
+
+def main(names):
+    if unknown := [name for name in names if name not in topics()]:
+        return f"There is no topic {unknown[0]}. The topics are {', '.join(topics())}."
+    missed = 0
+    with tempfile.TemporaryDirectory(prefix="pice-bench-") as folder:
+        bench = Bench(Path(folder).resolve())
+        print(f"One start-up unit is {bench.unit() * 1000:.0f} ms.")
+        for name in names or topics():
+            print(f"\n{name}")
+            started = time.monotonic()
+            for row in importlib.import_module(f"tests.benchmarks.{name}").rows(bench):
+                missed += isinstance(row, Row) and row.is_missed
+                print(f"  {row}", flush=True)
+            print(f"  ({time.monotonic() - started:.0f} s)")
+    return bool(missed)
+
+
+sys.exit(main(sys.argv[1:]))

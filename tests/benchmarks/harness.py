@@ -1,5 +1,6 @@
 """What benchmarks share: sandboxes, a stopwatch, and the start-up unit that their targets are given in."""
 
+import asyncio
 import itertools
 import statistics
 import subprocess
@@ -11,6 +12,8 @@ from typing import NamedTuple
 
 import psutil
 
+from pice_core.project import Project
+from pice_core.store.journal import Journal
 from tests.support.sandbox import Sandbox
 
 LAYERS = ("backend", "database", "api", "frontend", "infrastructure", "deployment")
@@ -21,6 +24,14 @@ class Row(NamedTuple):
     measured: float
     most: float | None  # the target, or None for a figure that has none
     unit: str
+
+    @property
+    def is_missed(self):
+        return self.most is not None and self.measured > self.most
+
+    def __str__(self):
+        target = "" if self.most is None else f"at most {self.most:<8,.4g}{'MISSED' if self.is_missed else 'ok'}"
+        return f"{self.work:<66}{self.measured:>10,.4g} {self.unit:<16}{target}".rstrip()
 
 
 class Bench:
@@ -45,9 +56,9 @@ class Bench:
     def _box(self):
         return self.sandbox()
 
-    def unit(self):
+    def unit(self, repeat=7):
         """Seconds for `python -c "import asyncio"`, taken anew each time as the machine's load moves."""
-        return self.seconds(lambda: subprocess.run([sys.executable, "-c", "import asyncio"], env=self._box.env), 7)
+        return self.seconds(lambda: subprocess.run([sys.executable, "-c", "import asyncio"], env=self._box.env), repeat)
 
     def units(self, work, repeat=5, warm=True):
         return self.seconds(work, repeat, warm) / self.unit()
@@ -59,6 +70,19 @@ def idle_percent(pid, wait):
     before, started = sum(process.cpu_times()[:4]), time.monotonic()
     wait()
     return 100 * (sum(process.cpu_times()[:4]) - before) / (time.monotonic() - started)
+
+
+def repeat_history(box, features, runs_each):
+    """Journal the one real run again, under other names."""
+
+    async def write():
+        journal = Journal(Project(box.root, box.env).state_dir)
+        events = [event for _, _, event in await journal.events("totals")]
+        for number in range(features):
+            await journal.append(f"feature-{number}", lambda _: events * runs_each)
+        await journal.close()
+
+    asyncio.run(write())
 
 
 def six_changed_layers(box):

@@ -67,7 +67,3 @@ def rows(bench):
     units = bench.units(_succeeding(large, "detect"), 3)
     yield Row("`layers detect` on 100,000 files", units, 25, "start-up units")
     yield Row("`layers detect`, ten times the files", units / bench.units(_succeeding(small, "detect"), 3), 12, "x")
-    _succeeding(large, "detect", "--write")()
-    yield Row("`layers check` on 100,000 files", bench.units(_succeeding(large, "check"), 3), None, "start-up units")
-    which = _succeeding(large, "which", "services/cart-1/src/a.ts")
-    yield Row("`layers which` on 100,000 files", bench.units(which, 3), None, "start-up units")

@@ -1,24 +1,7 @@
 """Commands that should feel instant."""
 
-import asyncio
-
-from pice_core.project import Project
-from pice_core.store.journal import Journal
-from tests.benchmarks.harness import Row, six_changed_layers
+from tests.benchmarks.harness import Row, repeat_history, six_changed_layers
 from tests.support.sandbox import PLAN, plan_text
-
-
-def repeat_history(box, features, runs_each):
-    """Journal the one real run again, under other names."""
-
-    async def write():
-        journal = Journal(Project(box.root, box.env).state_dir)
-        events = [event for _, _, event in await journal.events("totals")]
-        for number in range(features):
-            await journal.append(f"feature-{number}", lambda _: events * runs_each)
-        await journal.close()
-
-    asyncio.run(write())
 
 
 def _with_history(bench, features, runs_each):
