@@ -103,7 +103,7 @@ def test_a_repeated_run_imports_no_parser(box):
     command = [sys.executable, "-P", "-X", "importtime", "-m", "pice_tui", "seams", "--json"]
     first, second = (subprocess.run(command, cwd=box.root, env=box.env, capture_output=True).stderr for _ in range(2))
     assert b"ast_grep_py" in first
-    assert not [name for name in (b"ast_grep_py", b"sqlglot", b"seams.checks") if name in second]
+    assert not [name for name in (b"ast_grep_py", b"sqlglot", b"seams.topology") if name in second]
 
 
 async def test_paths_are_from_the_projects_root_and_renames_are_followed(box):

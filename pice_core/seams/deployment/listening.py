@@ -26,7 +26,7 @@ _NOT_SERVING = re.compile(
     r"(?:\b(?:until|while|nc|pg_isready|mysqladmin|mysql|psql|redis-cli)\s|wait)[^;&]*?(?:;|&&| -- |$)|debugpy --listen \S+"
 )
 _PORT_VARIABLE = re.compile(r"(?:(?:SERVER|APP|HTTP|UVICORN|FLASK_RUN|LISTEN)_)?PORT")
-_STORE_PORT_VARIABLE = re.compile(r"PGPORT|MYSQL_TCP_PORT|\w+_PORT_NUMBER")
+_STORE_PORT_VARIABLE = re.compile(r"PGPORT|MYSQL_TCP_PORT|\w+_(?:PORT_NUMBER|NODE_PORT|CLIENT_PORT)|http\.port")
 _OWN_ADDRESS = re.compile(r"(?:0\.0\.0\.0|\[::\]|http://(?:[+*]|0\.0\.0\.0))?:(\d{2,5})")
 _GIVEN_PORT = re.compile(r"(?:^|:)(\d{2,5})$")
 _NAMES_LISTENER = {"port", "listen", "bind", "addr", "address", "listener"}
@@ -108,7 +108,7 @@ def _told_ports(service: "Service") -> dict[str, Located]:
     return {
         setting.port: setting.place
         for setting in _in_variables(service)
-        if names.fullmatch(setting.name) or not service.value(setting.name).isdigit()
+        if names.fullmatch(setting.name) or _OWN_ADDRESS.fullmatch(service.value(setting.name))
     }
 
 
@@ -130,6 +130,10 @@ def _in_variables(service: "Service") -> Iterator[PortSetting]:
         value = service.value(name)
         if own := _OWN_ADDRESS.fullmatch(value):
             port = own[1]
+        elif name.endswith("LISTENERS") and "ADVERTISED" not in name:
+            ports = re.findall(r":(\d+)", value)
+            yield from (PortSetting(("", name), name, each, variable, Standing.VARIABLE) for each in ports)
+            continue
         elif name.endswith(("OPTS", "OPTIONS", "ARGS")):
             port = next(iter(flagged_ports(value)), "")
         elif service.known and service.known.is_store:

@@ -30,6 +30,7 @@ _IN_COMMAND = [
         rf"(?:\s-h ?|--host(?:name)?[= ]|nslookup ){_HOST}(?:.*? (?:-[pP] ?|--port[= ])(?P<port>\d+))?",
     )
 ]
+_DOTTED = re.compile(r"(?:^|//)([a-z][\w-]*(?:\.[a-z][\w-]*)+)(?::(\d+))?")
 _ENDS_IN_HOST = re.compile(r"(?i:host(?:_?name)?|server|addr(?:ess)?)$")
 _FOR_A_BROWSER = re.compile(r"PUBLIC|^VITE_|^REACT_APP|^VUE_APP|EXTERNAL|FRONTEND|SITE|REDIRECT|CALLBACK|BROWSER")
 
@@ -67,6 +68,11 @@ def _in_variables(service: "Service") -> Iterator[Reach]:
         is_named = "://" in value or bool(_ENDS_IN_HOST.search(name))
         for host, port in addresses_of(name, value):
             yield _with_port(service, Reach(host, port, place, name, "sure" if is_named else "guessed"))
+        for host, port in _DOTTED.findall(value):  # a service may be named so, though few are
+            yield from () if service_name(host) else [Reach(host, port, place, name, "guessed")]
+        if name.endswith("ADVERTISED_LISTENERS"):  # a broker's own name, which its clients are sent on to
+            hosts = filter(None, map(service_name, re.findall(r"://([\w.-]+)", value)))
+            yield from (Reach(host, "", place, name, "guessed") for host in hosts)
         if (port := local_address(name, value)) is not None and not _FOR_A_BROWSER.search(name):
             yield Reach("localhost", port, place, name, "guessed")
 

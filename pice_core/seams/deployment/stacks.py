@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.sources import Sources
+from pice_core.seams.deployment.standing import is_env_file, is_example
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import (
@@ -24,6 +25,7 @@ from pice_core.seams.readers.facts import (
     Text,
 )
 from pice_core.seams.readers.scripts import Step
+from pice_core.seams.readers.servers import Backend
 from pice_core.seams.readers.values import interpolate, joined
 
 _BASE_FILE = re.compile(r"(?:docker-)?compose\.ya?ml")
@@ -85,6 +87,12 @@ class _Builder:
         """An ignored file is taken to be like its committed example."""
         return next(filter(None, (self._owned.get((path + suffix, "")) for suffix in _TEMPLATES)), {})
 
+    def _examples_of(self, path: str) -> list[str]:
+        """Of an env file that is not in the repository, where they do not bear its name."""
+        if self._env_file(path):
+            return []
+        return [each for each in self._facts.derived(_env_files) if posixpath.dirname(each) == posixpath.dirname(path)]
+
     def compose_stacks(self) -> Iterator[Stack]:
         included = {path for file in self._files.values() for path in file.includes}
         extended = {c.extends[0] for c in self._facts.of(Container) if c.extends and c.extends[0] != c.path}
@@ -125,6 +133,7 @@ class _Builder:
             service = Service(self._facts, whole, {k: v for source in sources for k, v in source.items()}, values)
             service.has_unseen_variables = not all(map(self._env_file, whole.env_files))
             self._sources.attach(service)
+            service.copied += [example for path in whole.env_files for example in self._examples_of(path)]
             stack.services.append(service)
             place = next(container for container in containers if container.name == name)
             stack.hosts |= {service.as_deployed(alias): Host(place, [service]) for alias in (name, *whole.aliases)}
@@ -149,11 +158,11 @@ class _Builder:
         folders: dict[str, list[Container]] = defaultdict(list)
         for container in self._facts.of(Container):
             if container.platform == "kubernetes":
-                folders[_manifest_folder(container.path)].append(container)
+                folders[manifest_folder(container.path)].append(container)
         found = {folder: self._kubernetes_stack(folder, containers) for folder, containers in folders.items()}
         everywhere = [service for stack in found.values() for service in stack.services]
         for front in self._facts.of(KubeService):
-            folder = _manifest_folder(front.path)
+            folder = manifest_folder(front.path)
             stack = found.setdefault(folder, Stack(folder, "kubernetes", []))
             behind = _selected(front, stack.services) or _selected(front, [] if stack.services else everywhere)
             if stack.values and not front.selector:  # a chart's helper gives the labels
@@ -162,6 +171,9 @@ class _Builder:
                 )
             stack.hosts[interpolate(front.name, stack.values)] = Host(front, behind, front)
             stack.is_open |= "$" in interpolate(front.name, stack.values)
+        for backend in self._facts.of(Backend):  # a folder may hold an ingress alone
+            if backend.path.endswith((".yaml", ".yml")):
+                found.setdefault(manifest_folder(backend.path), Stack(manifest_folder(backend.path), "kubernetes", []))
         return iter(found.values())
 
     def _kubernetes_stack(self, folder: str, containers: list[Container]) -> Stack:
@@ -171,9 +183,14 @@ class _Builder:
             env, configs = {}, [self.config(name, folder) for name in container.env_files]
             for source in (*configs, self._owned[container.path, container.name]):
                 env.update(source or {})
+            for name, config, key in container.borrowed:
+                if given := (self.config(config, folder) or {}).get(key):
+                    env[name] = replace(given, name=name)
             service = Service(self._facts, container, env, values)
             service.has_unseen_variables = None in configs or bool(values)
             self._sources.attach(service)
+            mounted = (config_named(self._facts, name, folder) for name in container.mounted_configs)
+            service.copied += [config.path for config in mounted if config]
             stack.services.append(service)
         return stack
 
@@ -209,7 +226,11 @@ def config_named(facts: Facts, name: str, folder: str) -> KubeConfig | None:
     return anywhere[0] if len(anywhere) == 1 else None
 
 
-def _manifest_folder(path: str) -> str:
+def _env_files(facts: Facts) -> list[str]:
+    return [path for path in facts.files if "env" in path.lower() and is_env_file(path) and is_example(path)]
+
+
+def manifest_folder(path: str) -> str:
     return f"/{path}".partition("/templates/")[0][1:] if "/templates/" in f"/{path}" else posixpath.dirname(path)
 
 

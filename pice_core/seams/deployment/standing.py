@@ -36,11 +36,13 @@ _SIDE_PROGRAM = re.compile(
     r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|sdks?|mocks?|[\w-]*tests?(?:[_-]\w+)?|\.\w+)/"
     r"|playwright|cypress|jest\.|vitest|karma|storybook|mock|swagger|openapi|\.pb\.|Test\.\w+$"
 )
-_RUN_BY_NAME = re.compile(r"\.(?:sh|bash)$|(?:^|/)(?:[\w-]+|Procfile[^/]*|package\.json|fly[^/]*\.toml)$|supervisor")
+_RUN_BY_NAME = re.compile(
+    r"\.(?:sh|bash)$|(?:^|/)(?:[\w-]+|Procfile[^/]*|package\.json|fly[^/]*\.toml)$|\.tf$|task.?def|supervisor"
+)
 _DEV_SERVER = re.compile(r"(?:^|/)(?:(?:vite|webpack|nuxt|astro|vue|quasar|rsbuild)[\w.]*\.config\.\w+|angular\.json)$")
 _STARTS_DEV_SERVER = re.compile(r"\b(?:vite|webpack|dev|serve|preview)\b")
-_ENV_FILE = re.compile(r"(?:^|[/.])env(?:[._-][^/]*)?$")
-_EXAMPLE = re.compile(r"example|sample|template|\.dist\b")
+_ENV_FILE = re.compile(r"(?:^|[/.])(?:dot)?env(?:(?:[._-]|example|sample)[^/]*)?$", re.I)
+_EXAMPLE = re.compile(r"example|sample|template|\.dist\b", re.I)
 _PROXY_CONFIG = re.compile(
     r"nginx|Caddyfile|haproxy|traefik|envoy|httpd|apache|vhost|(?:default|site|app)[\w-]*\.conf\b"
 )
@@ -58,6 +60,10 @@ def is_proxy_config(path: str) -> bool:
 
 def is_env_file(path: str) -> bool:
     return bool(_ENV_FILE.search(path)) and not _is_source(path)
+
+
+def is_example(path: str) -> bool:
+    return bool(_EXAMPLE.search(posixpath.basename(path)))
 
 
 def is_dev_server_config(path: str) -> bool:
@@ -93,7 +99,7 @@ class Standings:
             return Standing.CHOSEN if path in self._scripts and name != "package.json" else Standing.UNUSED
         if is_dev_server_config(path):
             return Standing.CONFIG if _STARTS_DEV_SERVER.search(self._started) else Standing.UNUSED
-        if path in service.brought or name in self._named:
+        if (path in service.brought and not (is_env_file(path) and is_example(path))) or name in self._named:
             return Standing.CODE if _is_source(path) and not re.search("conf|settings", name) else Standing.CHOSEN
         inside = min(
             (path.removeprefix(folder) for folder in (*service.folders, *service.brought)), key=len, default=path

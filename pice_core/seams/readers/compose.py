@@ -92,6 +92,7 @@ def _container(file: File, name: str, service: Node) -> Container:
         ),
         known_hosts=(*(word for host in hosts for word in re.split("[:=]", host)), *(a for _, _, a in links if a)),
         depends_on=tuple(depends_on),
+        labels=tuple(f"{key}={value}" for key, value, _ in _labels(service) if key == "traefik.docker.network"),
     )
 
 
@@ -105,11 +106,14 @@ def _published(path: str, service: Node) -> Iterator[Text]:
             yield Text(path, port.line, port["target"].text, port["published"].text)
         elif parts := _PORT_PARTS.findall(port.text.partition("/")[0]):
             yield Text(path, port.line, parts[-1], parts[-2] if len(parts) > 1 else "")
+    yield from (Text(path, line, value, "traefik") for key, value, line in _labels(service) if _ROUTED_PORT.search(key))
+
+
+def _labels(service: Node) -> Iterator[tuple[str, str, int]]:
     for labels in (service["labels"], service["deploy"]["labels"]):
         for label, node in _named(labels).items():
             key, _, value = label.partition("=")
-            if _ROUTED_PORT.search(key):
-                yield Text(path, node.line, value or node.text, "traefik")
+            yield key, value or node.text, node.line
 
 
 def _probes(path: str, check: Node) -> Iterator[Probe]:

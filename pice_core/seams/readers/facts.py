@@ -68,6 +68,8 @@ class Container(Fact, frozen=True):
     probes: tuple[Probe, ...] = ()
     env_files: tuple[str, ...] = ()  # or the names of config maps and secrets
     key_refs: tuple[Text, ...] = ()  # a key, with its config map or secret as the label
+    borrowed: tuple[tuple[str, str, str], ...] = ()  # a variable, and the config map or secret and the key that set it
+    mounted_configs: tuple[str, ...] = ()  # config maps and secrets
     mounts: tuple[str, ...] = ()
     networks: tuple[Text, ...] = ()
     network_mode: str = ""
@@ -100,12 +102,3 @@ class KubeConfig(Fact, frozen=True):
 class ChartValue(Fact, frozen=True):
     name: str
     value: str
-
-
-class Address(Fact, frozen=True):
-    """A host that code or a config file connects to."""
-
-    host: str
-    port: str = ""
-    variable: str = ""  # one that overrides it
-    is_routed: bool = False  # a proxy or an ingress sends requests there

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.nodes import Node, parse_documents
 from pice_core.seams.readers.compose import command_text
+from pice_core.seams.readers.endpoints import read_endpoints
 from pice_core.seams.readers.facts import (
     ChartValue,
     Container,
@@ -16,6 +19,7 @@ from pice_core.seams.readers.facts import (
     Probe,
     Text,
 )
+from pice_core.seams.readers.probes import read_health_paths
 from pice_core.seams.readers.servers import Backend, read_server_config
 from pice_core.seams.readers.values import VARIABLE_NAME, declared, masked, service_name, shareable, variables
 
@@ -70,8 +74,9 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
     if kind in ("ConfigMap", "Secret"):
         yield KubeConfig(path, name.line, name.text)
         for key, node in (document["data"].entries | document["stringData"].entries).items():
-            yield declared(path, node.line, key, "config map", name.text, node.text if kind == "ConfigMap" else "")
-            yield from _proxied(path, key, node) if kind == "ConfigMap" and key.endswith(".conf") else ()
+            text = "" if kind == "Secret" and key in document["data"] else node.text
+            yield declared(path, node.line, key, "config map", name.text, text)
+            yield from _embedded(path, key, node) if "." in key and "\n" in text else ()
     elif kind == "Service":
         ports = tuple(Text(path, port["port"].line, port["port"].text, port["name"].text) for port in spec["ports"])
         targets = [port["targetPort"] or port["port"] for port in spec["ports"]]
@@ -95,11 +100,11 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
             yield from variables(path, generator["literals"], "platform")
 
 
-def _proxied(path: str, name: str, config: Node) -> Iterator[Backend]:
-    """The hosts in a proxy's config file, which starts on the line after its name."""
-    for fact in read_server_config(File(name, config.text.encode())):
-        if isinstance(fact, Backend):
-            yield Backend(path, config.line + fact.line, fact.host, fact.port)
+def _embedded(path: str, name: str, config: Node) -> Iterator[Fact]:
+    """The hosts and ports in a config file that a ConfigMap holds, which starts on the line after its name."""
+    file = File(name, config.text.encode())
+    for fact in (*read_server_config(file), *read_endpoints(file), *read_health_paths(file)):
+        yield replace(fact, path=path, line=config.line + fact.line)
 
 
 def _labels(node: Node) -> tuple[str, ...]:
@@ -113,6 +118,7 @@ def _workload(path: str, workload: str, template: Node, replicas: Node) -> Itera
     )
     for container in pod["initContainers"]:
         yield from variables(path, container["env"], "platform")
+    configs = {v["name"].text: (v["configMap"]["name"] or v["secret"]["secretName"]).text for v in pod["volumes"]}
     for index, container in enumerate(pod["containers"]):
         name = f"{workload}/{container['name'].text}" if index else workload
         yield from variables(path, container["env"], "container", name)
@@ -135,6 +141,14 @@ def _workload(path: str, workload: str, template: Node, replicas: Node) -> Itera
                 Text(path, ref["key"].line, ref["key"].text, ref["name"].text)
                 for ref in refs
                 if ref and ref["optional"].text != "true"
+            ),
+            borrowed=tuple(
+                (item["name"].text, ref["name"].text, ref["key"].text)
+                for item, ref in zip(container["env"], refs, strict=True)
+                if ref
+            ),
+            mounted_configs=tuple(
+                filter(None, (configs.get(mount["name"].text) for mount in container["volumeMounts"]))
             ),
             waits=Text(path, pod["initContainers"].line, waits) if waits else None,
             labels=_labels(template["metadata"]["labels"]),

@@ -104,6 +104,11 @@ class Outline:
             return Statement(index, f"{parts[0]} {above}")  # a field's default stands above its name
         return Statement(index + 1, "\n".join(parts))
 
+    def setting(self, line: int, text: str) -> tuple[str, str]:
+        """Of a config file's statement: the words of its whole key, and its value."""
+        key, value, *_ = (*re.split(r"\s*[=:]\s*", text.partition("\n")[0], maxsplit=1), "")
+        return " ".join(words(".".join([*self.parents(line), key]))), value.strip("\"'")
+
     def parents(self, line: int) -> list[str]:
         """The outermost first. In code, only the nearest."""
         found: list[str] = []

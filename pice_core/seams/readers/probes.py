@@ -6,7 +6,7 @@ from typing import Literal
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
-from pice_core.seams.readers.outline import Cues, Outline, words
+from pice_core.seams.readers.outline import Cues, Outline
 
 
 class HealthPath(Fact, frozen=True):
@@ -71,6 +71,7 @@ _ACTUATOR_SETTINGS: dict[str, Literal["context", "base", "port", "exposed", "map
 }
 _ACTUATOR_CUES = Cues({word: [word] for word in ("path", "Path", "port", "include", "health")})
 _LIBRARIES: dict[str, Literal["spring", "quarkus"]] = {"starter-actuator": "spring", "smallrye-health": "quarkus"}
+_LIBRARY_CUES = Cues({library: [library] for library in _LIBRARIES})
 
 
 def read_health_paths(file: File) -> Iterator[HealthPath]:
@@ -100,13 +101,13 @@ def read_requests(file: File) -> Iterator[Request]:
 
 
 def read_actuator_library(file: File) -> Iterator[Actuator]:
-    for line, text in Outline(file).statements(Cues({library: [library] for library in _LIBRARIES})):
+    for line, text in Outline(file).statements(_LIBRARY_CUES):
         yield from (Actuator(file.path, line, name) for library, name in _LIBRARIES.items() if library in text)
 
 
 def read_actuator_settings(file: File) -> Iterator[Actuator]:
     outline = Outline(file)
     for line, text in outline.statements(_ACTUATOR_CUES):
-        key, value, *_ = (*re.split(r"\s*[=:]\s*", text, maxsplit=1), "")
-        if setting := _ACTUATOR_SETTINGS.get(" ".join(words(".".join([*outline.parents(line), key])))):
-            yield Actuator(file.path, line, setting, value.strip("\"'"))
+        key, value = outline.setting(line, text)
+        if key in _ACTUATOR_SETTINGS:
+            yield Actuator(file.path, line, _ACTUATOR_SETTINGS[key], value)

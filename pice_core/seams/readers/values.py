@@ -66,6 +66,8 @@ def shareable(name: str, value: str) -> str:
         return value
     if _PEERS.fullmatch(value) and not _LOGIN_VARIABLE.search(name):
         return value
+    if name.endswith("LISTENERS"):
+        return ",".join(re.findall(r"://[\w.-]*:\d+", value))
     if origins := _ORIGIN.findall(value):
         return ",".join(scheme + host for scheme, host in origins) + "".join(
             f"/?{o}" for o in _POOL_OPTION.findall(value)

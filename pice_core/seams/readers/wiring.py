@@ -3,29 +3,31 @@
 import re
 from collections.abc import Iterator
 
-from pice_core.seams.extraction import Extractor
+from pice_core.seams.extraction import Extractor, named
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import SOURCE, File
-from pice_core.seams.readers import endpoints, probes, projects, scripts, servers
+from pice_core.seams.readers import endpoints, platforms, probes, projects, scripts, servers
 
-_SCRIPT = (
-    r"(?:[^/]+\.(?:sh|bash)|[\w-]*(?:entry|start|launch|serve|wait|health|boot)[\w-]*|run|web|Procfile[^/]*"
-    r"|[^/]*supervisor[^/]*\.(?:conf|ini))"
+_TEMPLATE = r"(?:\.(?:example|sample|dist|template|tmpl|tpl|j2))?"
+_SCRIPT = named(
+    r"[^/]+\.(?:sh|bash)|[\w-]*(?:entry|start|launch|serve|wait|health|boot)[\w-]*|run|web|Procfile[^/]*",
+    r"[^/]*supervisor[^/]*\.(?:conf|ini)",
 )
-_CONFIG = (
-    r"(?:[^/]+\.(?:ya?ml|toml|ini|cfg|conf|properties|hjson|env|alloy|vcl)(?:\.(?:example|sample|dist|template|tmpl|j2))?"
-    r"|[^/]*(?:Caddyfile|nginx)[^/]*|\.env[^/]*|env[._-][^/]+"
-    r"|(?:[^/]*(?:conf|settings|ecosystem|angular)[^/]*|conf\w*/[^/]+|package)\.(?:json|xml)(?:\.(?:example|sample|dist))?)"
+_CONFIG = named(
+    rf"[^/]+\.(?:ya?ml|toml|ini|cfg|conf|properties|hjson|env|tf|alloy|vcl){_TEMPLATE}",
+    r"[^/]*(?:Caddyfile|nginx)(?:[^/.]*|[^/]*\.(?:template|tmpl|tpl|j2|prod\w*|dev\w*))",
+    r"\.env[^/]*|(?i:(?:dot)?env(?:[._-]?(?:example|sample|template|docker)[^/.]*)?)",
+    rf"(?:[^/]*(?:conf|settings|ecosystem|angular|task[_-]?def)[^/]*|conf\w*/[^/]+|package)\.(?:json|xml){_TEMPLATE}",
 )
+_SPRING_CONFIG = named(r"(?:application|bootstrap)(?:-[\w-]+)?\.(?:properties|ya?ml)")
 # What has a reader of its own, or describes the program and does not configure it.
 _NOT_A_CONFIG = re.compile(
     r"^(?:kind|openapi|swagger|jobs|stages|lockfileVersion):|^services:\n(?s:.*)(?:image|build):", re.M
 )
-_SERVER_CONFIG = (
-    r"[^/]+\.(?:conf(?:\.\w+)?|ini)|[^/]*nginx[^/]*\.(?:template|tmpl|j2)|Caddyfile[^/]*|haproxy\.cfg|gunicorn[^/]*\.py"
-    r"|(?:puma|unicorn)\.rb|(?:fly|railway)[^/]*\.toml"
+_SERVER_CONFIG = named(
+    rf"[^/]+\.(?:conf|ini){_TEMPLATE}|[^/]*nginx[^/]*\.(?:template|tmpl|tpl|j2)|Caddyfile[^/]*|haproxy\.cfg",
+    r"gunicorn[^/]*\.py|(?:puma|unicorn)\.rb|(?:fly|railway)[^/]*\.toml",
 )
-_BUILD_FILE = r"pom\.xml|build\.gradle(?:\.kts)?"
 
 
 def _read_settings(file: File) -> Iterator[Fact]:
@@ -42,15 +44,18 @@ def _read_program(file: File) -> Iterator[Fact]:
 
 EXTRACTORS = [
     Extractor(SOURCE, _read_program),
+    Extractor(_SCRIPT, _read_program),
+    Extractor(_SCRIPT, scripts.read_steps),
+    Extractor(_CONFIG, _read_settings),
     Extractor(rf"{SOURCE}|\.tf$", servers.read_server_code),
-    Extractor(rf"(?:^|/)(?:{_SERVER_CONFIG})$", servers.read_server_config),
-    Extractor(rf"(?:^|/){_SCRIPT}$", _read_program),
-    Extractor(rf"(?:^|/){_SCRIPT}$", scripts.read_steps),
-    Extractor(rf"(?:^|/){_CONFIG}$", _read_settings),
-    Extractor(rf"(?:^|/)(?:{_BUILD_FILE})$", probes.read_actuator_library),
-    Extractor(r"(?:^|/)(?:application|bootstrap)(?:-[\w-]+)?\.(?:properties|ya?ml)$", probes.read_actuator_settings),
+    Extractor(_SERVER_CONFIG, servers.read_server_config),
+    Extractor(named(r"pom\.xml|build\.gradle(?:\.kts)?"), probes.read_actuator_library),
+    Extractor(_SPRING_CONFIG, probes.read_actuator_settings),
+    Extractor(_SPRING_CONFIG, platforms.read_registration),
+    Extractor(r"\.(?:java|kt|properties|ya?ml)$", platforms.read_look_ups),
+    Extractor(named(r"\.github/workflows/[^/]+\.ya?ml"), platforms.read_job_ports, keywords=("services:",)),
     Extractor(
-        r"(?:^|/)(?:package\.json|composer\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml|settings\.gradle[^/]*)$",
+        named(r"(?:package|composer)\.json|(?:pyproject|Cargo)\.toml|go\.mod|pom\.xml|settings\.gradle[^/]*"),
         projects.read_names,
     ),
     Extractor(r"^(?i:readme\.md)$", projects.read_names),

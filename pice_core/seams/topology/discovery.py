@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from pice_core.seams.deployment.reaches import Reach
 from pice_core.seams.deployment.services import Service
-from pice_core.seams.deployment.stacks import Host, Stack, each_service, stacks
+from pice_core.seams.deployment.stacks import Host, Stack, each_service, manifest_folder, stacks
 from pice_core.seams.deployment.standing import is_side_program
-from pice_core.seams.facts import Facts
+from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.endpoints import Endpoint
 from pice_core.seams.readers.facts import ComposeFile
+from pice_core.seams.readers.platforms import LookUp, Registered
 from pice_core.seams.readers.servers import Backend
 from pice_core.text import some
 
@@ -21,31 +22,31 @@ def slot_of(stack: Stack, service: Service, *rest: str) -> tuple[str, ...]:
     return stack.path, service.name, *rest
 
 
-def _host_names(facts: Facts) -> dict[str, dict[str, Host]]:
-    """By platform, across all stacks."""
-    names: dict[str, dict[str, Host]] = {"compose": {}, "kubernetes": {}, "image": {}}
-    for stack in facts.derived(stacks):
-        names[stack.platform] |= stack.hosts
-    return names
-
-
-def peers(facts: Facts) -> Iterator[tuple[Stack, Service, Reach, Host | None]]:
-    for stack, service in each_service(facts):
-        if stack.platform != "image" and service.container.network_mode != "host":
-            for reach in service.reaches:
-                if reach.host not in service.container.known_hosts:
-                    yield stack, service, reach, _resolve(facts, stack, reach.host)
+def peers(facts: Facts) -> list[tuple[Stack, Service, Reach, Host | None]]:
+    """Ask for it through `facts.derived`."""
+    reaching = [
+        (stack, service, service.reaches) for stack, service in each_service(facts) if stack.platform != "image"
+    ]
+    owned = {reach.place for _, _, reaches in reaching for reach in reaches if reach.is_routed}
     for stack in facts.derived(stacks):  # an ingress is no container, and reaches services all the same
-        for address in facts.under(Backend, stack.path) if stack.platform == "kubernetes" else ():
-            if address.path.endswith((".yaml", ".yml")):
-                reach = Reach(address.host, address.port, address, "its backend", is_routed=True)
-                yield stack, Service.named(facts, "the ingress", address), reach, _resolve(facts, stack, reach.host)
+        for backend in facts.under(Backend, stack.path) if stack.platform == "kubernetes" else ():
+            if backend not in owned and manifest_folder(backend.path) == stack.path and ".y" in backend.path:
+                reach = Reach(backend.host, backend.port, backend, "its backend", is_routed=True)
+                reaching.append((stack, Service.named(facts, "the ingress", backend), [reach]))
+    return [
+        (stack, service, reach, stack.hosts.get(reach.host) or next(iter(_in_cluster(facts, stack, reach.host)), None))
+        for stack, service, reaches in reaching
+        for reach in reaches
+        if reach.host not in service.container.known_hosts
+    ]
 
 
-def _resolve(facts: Facts, stack: Stack, name: str) -> Host | None:
-    """A folder that holds one workload alone is part of a larger deployment."""
-    is_part = stack.platform == "kubernetes" and len(stack.hosts) <= 1
-    return stack.hosts.get(name) or (facts.derived(_host_names)["kubernetes"].get(name) if is_part else None)
+def _in_cluster(facts: Facts, stack: Stack, name: str) -> list[Host]:
+    """A folder of manifests may be one part of a deployment. The nearest Service of that name is first."""
+    fronts = [
+        host for host in facts.derived(hosts_anywhere).get(name, ()) if host.front and stack.platform == "kubernetes"
+    ]
+    return sorted(fronts, key=lambda host: -len(posixpath.commonpath([host.place.path, stack.path or "."])))
 
 
 def _alike(name: str, stack: Stack, facts: Facts) -> list[Located]:
@@ -61,7 +62,7 @@ def _if_new(facts: Facts, stack: Stack, service: Service, reach: Reach) -> Weigh
     is_in_code = reach.certainty == "coded"
     if reach.certainty == "guessed" or (is_in_code and not reach.port):
         return "ignore"
-    if reach.host in facts.derived(_host_names)[stack.platform]:
+    if reach.host in facts.derived(hosts_anywhere) or service.container.network_mode:
         return "ignore"
     if stack.is_open or stack.platform == "kubernetes" or is_in_code:
         return "warn"
@@ -73,14 +74,19 @@ def host_links(facts: Facts) -> Iterator[Link]:
     yield from _reached_hosts(facts)
     yield from _own_host(facts)
     yield from _stray_hosts(facts)
+    yield from _registered_names(facts)
     yield from _dependencies(facts)
     yield from _selectors(facts)
 
 
 def _reached_hosts(facts: Facts) -> Iterator[Link]:
-    for stack, service, reach, host in peers(facts):
-        yield Link(
-            slot_of(stack, service, reach.source),
+    registered = {each.name for each in facts.of(Registered)}
+    for stack, service, reach, host in facts.derived(peers):
+        if reach.host in registered and not reach.port and reach.certainty != "sure":
+            continue
+        link = Link(
+            # A name with dots that takes a service's place is an outside host.
+            slot_of(stack, service, *[reach.host] * ("." in reach.host), reach.source),
             reach.host,
             host is not None,
             reach.place,
@@ -89,6 +95,36 @@ def _reached_hosts(facts: Facts) -> Iterator[Link]:
             f"and {stack.path or 'the project'} has no such service.",
             f"Use one of its names ({some(sorted(stack.hosts), 8)}), or add the service.",
             _if_new(facts, stack, service, reach),
+        )
+        yield link
+        yield from _nearer_hosts(link, stack, _in_cluster(facts, stack, reach.host))
+
+
+def _nearer_hosts(link: Link, stack: Stack, fronts: list[Host]) -> Iterator[Link]:
+    """A Service in another set of manifests does not make up for the nearer one that answered on the base."""
+    folder, paths = stack.path, frozenset(host.place.path for host in fronts)
+    while folder and fronts:
+        near = [host.place for host in fronts if is_within(host.place.path, folder)]
+        there = [*near[:1], *link.there[1:]]
+        yield link._replace(slot=(folder, *link.slot), holds=bool(near), there=there, if_new="ignore", elsewhere=paths)
+        folder = posixpath.dirname(folder)
+
+
+def _registered_names(facts: Facts) -> Iterator[Link]:
+    registered = {each.name: each for each in facts.of(Registered)}
+    look_ups: list[tuple[str, Located]] = [(each.name, each) for each in facts.of(LookUp)]
+    look_ups += [
+        (e.host, e) for e in facts.of(Endpoint) if registered and e.is_url and not e.port and ".java" in e.path
+    ]
+    for name, place in look_ups if registered else ():
+        yield Link(
+            (place.path, "registry"),
+            name,
+            name in registered,
+            place,
+            [registered[name]] if name in registered else [],
+            f"This looks up `{name}`, and no application has that `spring.application.name`.",
+            f"Use one of their names ({some(sorted(registered), 8)}).",
         )
 
 
@@ -154,7 +190,7 @@ def _dependencies(facts: Facts) -> Iterator[Link]:
     for stack, service in each_service(facts):
         for other in service.container.depends_on:
             host = stack.hosts.get(other.text)
-            is_unsure = stack.is_open or other.text in facts.derived(_host_names)["compose"]
+            is_unsure = stack.is_open or other.text in facts.derived(hosts_anywhere)
             yield Link(
                 slot_of(stack, service, "depends_on"),
                 other.text,

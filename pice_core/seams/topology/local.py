@@ -29,8 +29,8 @@ def _is_proxied(setting: Endpoint) -> bool:
     return bool(is_dev_server) and not (setting.path.endswith("package.json") and setting.name != "proxy")
 
 
-def _names_a_server(setting: Endpoint) -> bool:
-    return not _NAMES_A_SERVER.isdisjoint(words(f"{setting.name} {setting.variable}"))
+def names_a_server(name: str) -> bool:
+    return not _NAMES_A_SERVER.isdisjoint(words(name))
 
 
 def local_links(facts: Facts) -> Iterator[Link]:
@@ -38,7 +38,7 @@ def local_links(facts: Facts) -> Iterator[Link]:
         setting
         for setting in facts.of(Endpoint)
         if setting.host == "localhost" and setting.is_url and not is_side_program(setting.path)
-        if is_env_file(setting.path) or _is_proxied(setting) or _names_a_server(setting)
+        if is_env_file(setting.path) or _is_proxied(setting) or names_a_server(f"{setting.name} {setting.variable}")
     ]
     if not wanted:
         return
@@ -50,7 +50,9 @@ def local_links(facts: Facts) -> Iterator[Link]:
     served |= {setting.port: setting.place for setting in reversed(settings)}
     for address in wanted:
         source = address.variable or address.name or posixpath.basename(address.path)
-        is_routed = _is_proxied(address) or (is_env_file(address.path) and _names_a_server(address))
+        is_routed = _is_proxied(address) or (
+            is_env_file(address.path) and names_a_server(f"{address.name} {address.variable}")
+        )
         claim = Claim((address.path, source), address.port, [address], f"{source} points at localhost")
         if is_routed:
             links = setting_links(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from pice_core.seams.deployment.images import image_name
 from pice_core.seams.deployment.needs import may_use
 from pice_core.seams.deployment.reaches import Reach
 from pice_core.seams.deployment.services import Service
@@ -15,6 +16,7 @@ from pice_core.seams.readers.values import interpolate
 from pice_core.seams.topology.claims import Claim, claim_links
 from pice_core.seams.topology.discovery import hosts_anywhere, peers, slot_of, strays
 from pice_core.seams.topology.local import local_links
+from pice_core.seams.topology.platforms import platform_links
 from pice_core.text import some
 
 _BINDS = re.compile(
@@ -26,7 +28,7 @@ _BIND_VARIABLE = re.compile(
 
 
 def network_links(facts: Facts) -> Iterator[Link]:
-    for stack, service, reach, host in peers(facts):
+    for stack, service, reach, host in facts.derived(peers):
         if host and host.services != [service]:
             yield from _reached_port(stack, service, reach, host)
             if stack.platform == "compose":
@@ -41,6 +43,7 @@ def network_links(facts: Facts) -> Iterator[Link]:
                 yield from _target_ports(stack, name, host.front, host.services)
     yield from _stray_ports(facts)
     yield from local_links(facts)
+    yield from platform_links(facts)
 
 
 def _front_ports(stack: Stack, front: KubeService) -> dict[str, Located]:
@@ -162,6 +165,7 @@ def _joined_networks(facts: Facts, stack: Stack, service: Service) -> Iterator[L
         target = stack.hosts[other.text].services[0] if other.text in stack.hosts.keys() - reached else None
         if target and may_use(service, target):
             yield from _shared_network(stack, service, Reach(other.text, "", other, "", "guessed"), target)
+    yield from _traefiks_network(stack, service)
     for network in service.container.networks:
         yield Link(
             slot_of(stack, service, "networks"),
@@ -175,12 +179,30 @@ def _joined_networks(facts: Facts, stack: Stack, service: Service) -> Iterator[L
         )
 
 
+def _traefiks_network(stack: Stack, service: Service) -> Iterator[Link]:
+    routed = next((port for port in service.container.published if port.label == "traefik"), None)
+    for proxy in stack.services if routed else ():
+        if routed and proxy is not service and image_name(proxy.image) == "traefik":
+            yield from _shared_network(stack, proxy, Reach(service.name, "", routed, "", "guessed"), service)
+    for label in service.container.labels if stack.platform == "compose" else ():
+        network = service.as_deployed(label.partition("=")[2])
+        yield Link(
+            slot_of(stack, service, "traefik's network"),
+            network,
+            network in _networks(service),
+            routed or service.container,
+            [next(iter(service.container.networks), service.container)],
+            f"Traefik reaches `{service.name}` over `{network}`, and `{service.name}` is not on that network.",
+            "Put both on one network.",
+        )
+
+
 def _networks(service: Service) -> set[str]:
-    return {network.text for network in service.container.networks} or {"default"}
+    return {network.text for network in service.container.networks} or {service.container.network_mode or "default"}
 
 
 def _shared_network(stack: Stack, service: Service, reach: Reach, target: Service) -> Iterator[Link]:
-    if not (service.container.network_mode or target.container.network_mode):
+    if ":" not in service.container.network_mode + target.container.network_mode:  # which shares another's
         mine, theirs = _networks(service), _networks(target)
         is_unsure = reach.certainty != "sure" or stack.is_open
         yield Link(

@@ -110,8 +110,13 @@ def _waits(
         )
     if reach or is_assumed or is_job(target):
         yield started
-    if reach or is_assumed or entry or is_job(target) or runs_once or _CONFIGURES_OTHERS.search(target.name):
+    if reach or is_assumed or entry or is_job(target) or runs_once or _prepares(target, service):
         yield ready
+
+
+def _prepares(target: Service, service: Service) -> bool:
+    """It hands out settings, or is the same program and so may be the one that migrates."""
+    return bool(_CONFIGURES_OTHERS.search(target.name) or (target.folders and target.folders == service.folders))
 
 
 def _health_conditions(stack: Stack, service: Service) -> Iterator[Link]:

@@ -1,1 +1,0 @@
-from pice_core.seams.deployment.images import *  # noqa: F403

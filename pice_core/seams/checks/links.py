@@ -1,1 +1,0 @@
-from pice_core.seams.links import *  # noqa: F403

@@ -1,1 +1,0 @@
-from pice_core.seams.deployment.services import *  # noqa: F403

@@ -1,1 +1,0 @@
-from pice_core.seams.deployment.stacks import *  # noqa: F403
