@@ -119,11 +119,17 @@ class Rules:
                 ends_callee = _compiled(f"(?:{rule.call})$").search
                 for callee in filter(ends_callee, calls):
                     yield from (Match(rule, node, callee, arguments) for node, arguments in calls[callee])
-            elif rule.rule.keys() == {"kind"}:
-                yield from (Match(rule, node) for node in file.nodes(rule.rule["kind"]))
+            elif kinds := _kinds_alone(rule.rule):
+                yield from (Match(rule, node) for node in file.nodes(*kinds))
             else:
                 config: Any = {"rule": rule.rule, "constraints": rule.constraints, "utils": rule.utils}
                 yield from (Match(rule, node) for node in file.tree.find_all(config))
+
+
+def _kinds_alone(rule: dict[str, Any]) -> list[str]:
+    """Empty for a rule that asks more of a node than its kind."""
+    choices = rule["any"] if rule.keys() == {"any"} else [rule]
+    return [choice["kind"] for choice in choices] if all(choice.keys() == {"kind"} for choice in choices) else []
 
 
 def _calls(file: File) -> dict[str, list[tuple["SgNode", "SgNode"]]]:

@@ -27,6 +27,7 @@ class Amount(NamedTuple):
     trail: tuple[Setting, ...] = ()  # what it passed through, ending where it is written
     is_time: bool = False
     is_deployed: bool = False  # a container sets it, so no default counts
+    is_overridden: bool = False  # it is such a default
     addends: tuple[float, ...] = ()  # if it is a sum
 
 
@@ -162,8 +163,10 @@ class Resolver:
 
 
 def _chosen(amounts: list[Amount]) -> list[Amount]:
-    deployed = [amount for amount in amounts if amount.is_deployed]
-    return list({(amount.number, amount.trail[-1:]): amount for amount in deployed or amounts}.values())[:_MOST_CHOICES]
+    if any(amount.is_deployed for amount in amounts):
+        amounts = [amount._replace(is_overridden=amount.is_overridden or not amount.is_deployed) for amount in amounts]
+    distinct = {(amount.number, amount.trail[-1:]): amount for amount in amounts}.values()
+    return sorted(distinct, key=lambda amount: amount.is_overridden)[:_MOST_CHOICES]
 
 
 def _combined(operator: str, parts: list[list[Amount]]) -> list[Amount]:
@@ -177,6 +180,7 @@ def _combined(operator: str, parts: list[list[Amount]]) -> list[Amount]:
             tuple(setting for amount in reversed(choice) for setting in amount.trail),
             any(amount.is_time for amount in choice),
             any(amount.is_deployed for amount in choice),
+            any(amount.is_overridden for amount in choice),
             tuple(amount.number for amount in choice) if operator == "+" else (),
         )
         for choice in itertools.islice(itertools.product(*parts), _MOST_CHOICES)
@@ -189,4 +193,5 @@ def _unit_by_name(label: str, amount: Amount, language: str) -> float:
     if not words.isdisjoint(("ms", "millis", "milliseconds")):
         return 0.001
     is_said = not words.isdisjoint(("s", "sec", "secs", "seconds"))
-    return 0.001 if not is_said and amount.number >= _MILLISECONDS_FROM and language != "python" else 1
+    is_large = amount.number >= _MILLISECONDS_FROM and language not in ("python", "php", "ruby")
+    return 0.001 if not is_said and (is_large or language in ("javascript", "java")) else 1

@@ -60,7 +60,8 @@ class Bound(NamedTuple):
 
     @property
     def slot(self) -> tuple[object, ...]:
-        return self.user, self.within, self.allowed.limit.meaning, self.allowed.limit.path, self.allowed.limit.scope
+        limit = self.allowed.limit
+        return self.user, self.within, limit.meaning, limit.path, limit.scope
 
 
 def exceeded(new: Sequence[Bound], old: Sequence[Bound]) -> Iterator[Problem]:
@@ -69,7 +70,10 @@ def exceeded(new: Sequence[Bound], old: Sequence[Bound]) -> Iterator[Problem]:
     blamed: dict[tuple[object, ...], list[tuple[Bound, Figure, Weight]]] = defaultdict(list)
     for bound in new:
         if bound.ratio > 1 and (culprit := before.culprit(bound)) and (weight := before.weight(bound)) != "ignore":
-            place = culprit.places[0]
+            overridden = [figure for figure in (*bound.factors, bound.allowed) if figure.amount.is_overridden]
+            if overridden and not (overridden == [culprit] and before.held(bound)):
+                continue
+            place, weight = culprit.places[0], "warn" if overridden else weight
             blamed[place.path, place.line].append((bound, culprit, weight))
     for group in blamed.values():
         group.sort(key=lambda each: (each[2] != "fail", each[0].allowed.limit.is_default, not before.held(each[0])))

@@ -19,12 +19,14 @@ from pice_core.seams.limits.facts import Limit, Meaning
 from pice_core.seams.limits.programs import Programs, in_background, known, peers
 from pice_core.seams.readers.facts import Container, Declared
 
-_RUNS_ONCE = re.compile(r"migrat|prestart|init|seed|setup|test|backup|playwright|cypress|lint")
+_RUNS_ONCE = re.compile(r"migrat|prestart|init|integration|seed|setup|test|backup|playwright|cypress|lint")
 _WORKS_A_QUEUE = re.compile(
     r"celery|sidekiq|dramatiq|rq ?worker|queue:|horizon|good_job|schedule|cron|\bjobs\b|worker\b|beat\b"
 )
 _NAMES_A_DATABASE = re.compile(r"DATABASE|DATASOURCE|POSTGRES|MYSQL|(?:^|_)(?:DB|PG)")
 _SERVERS_OWN_LIMIT = re.compile(r"(?:POSTGRES(?:QL)?|PG|MYSQL|MARIADB)_MAX_CONNECTIONS")
+_POOLER = re.compile(r"bouncer|pgpool|proxysql")
+_ANOTHERS = re.compile(r"admin|exporter|keycloak|grafana|metabase|authentik|temporal|sonar|kong|test")
 _HOLDS_ONE_A_THREAD = {"python", "php", "ruby"}
 _NOUNS = {"workers": " workers", "threads": " threads", "replicas": " replicas"}
 
@@ -37,9 +39,17 @@ class _Demand(NamedTuple):
     def total(self) -> float:
         return math.prod(factor.amount.number for factor in self.factors)
 
+    @property
+    def is_overridden(self) -> bool:
+        return any(factor.amount.is_overridden for factor in self.factors)
+
 
 def connection_bounds(facts: Facts) -> Iterator[Bound]:
     return _Survey(facts.derived(Programs)).bounds()
+
+
+def _servers(stack: Stack) -> list[Service]:
+    return [service for service in stack.services if service.known and service.known.max_connections]
 
 
 class _Survey:
@@ -49,29 +59,33 @@ class _Survey:
 
     def bounds(self) -> Iterator[Bound]:
         placed: set[Limit] = set()
-        has_server = False
-        for stack in self._facts.derived(stacks):
-            servers = [service for service in stack.services if service.known and service.known.max_connections]
-            if any("bouncer" in service.image or "pgpool" in service.image for service in stack.services):
+        every = self._facts.derived(stacks)
+        servers = [(stack, service) for stack in every for service in _servers(stack)]
+        apart = [stack for stack in every if stack.platform != "image" and not _servers(stack)]
+        for stack, server in servers:
+            within, limits = f"{stack.path} {server.name}", self._limits_of(server)
+            placed |= {limit.limit for limit in limits}
+            if any(_POOLER.search(service.image) for service in stack.services):
                 continue
-            for server in servers:
-                has_server = True
-                limits = self._limits_of(server)
-                placed |= {limit.limit for limit in limits}
-                users = self._users(stack, server)
-                demands = [self._demands(stack, user) for user in users]
-                if any(demands):
-                    yield from _bounds(f"{stack.path} {server.name}", demands, limits, "fail")
-                for alone in (
-                    self._outside(stack) if not any(user.folders for user in users) or not any(demands) else ()
-                ):
-                    yield from _bounds(f"{stack.path} {server.name}", [alone], limits, "fail")
+            users = self._users(stack, server)
+            demands = [self._demands(user) for user in users]
+            yield from _bounds(within, demands, limits, "fail")
+            if not (any(demands) and any(user.folders for user in users)) and not _ANOTHERS.search(server.name):
+                for alone in self._outside(stack):
+                    yield from _bounds(within, [alone], limits, "fail")
+            # A deployment may keep its database in one folder or file, and its programs in another.
+            for other in (other for other in apart if other.platform == stack.platform):
+                for user in other.services:
+                    is_named = server.name in [reach.host for reach in user.reaches]
+                    is_beside = other.platform == "kubernetes" and posixpath.dirname(other.path) == posixpath.dirname(stack.path)
+                    if is_named or (is_beside and user.folders and not _ANOTHERS.search(server.name)):
+                        yield from _bounds(f"{other.path} {within}", [self._demands(user)], limits, "fail" if is_named else "warn")
         # A limit in a config file or in Terraform, for a database that no container shows.
         loose = [limit for limit in self._programs.limits("max_connections") if limit not in placed]
         if limits := [figure for limit in loose for figure in self._figures(limit)]:
-            groups = [self._demands(stack, service) for stack, service in self._programs.services if not service.known]
+            groups = [self._demands(service) for _, service in self._programs.services if not service.known]
             for alone in (*groups, *self._outside(None)):
-                yield from _bounds("", [alone], limits, "warn" if has_server else "fail")
+                yield from _bounds("", [alone], limits, "warn" if servers else "fail")
 
     def _figures(self, limit: Limit, given: Variables | None = None) -> list[Figure]:
         return [Figure(limit, a) for a in self._programs.resolver.amounts(limit.value, limit, given) if a.number >= 1]
@@ -96,7 +110,7 @@ class _Survey:
         return self._figures(default)
 
     def _users(self, stack: Stack, server: Service) -> list[Service]:
-        is_only = sum(bool(service.known and service.known.max_connections) for service in stack.services) == 1
+        is_only = len(_servers(stack)) == 1
         return [
             service
             for service in stack.services
@@ -110,12 +124,9 @@ class _Survey:
     def _is_a_page(self, service: Service) -> bool:
         return bool(re.search(r"front|nginx|proxy|\bui\b|admin", service.name))
 
-    def _demands(self, stack: Stack, service: Service) -> list[_Demand]:
+    def _demands(self, service: Service) -> list[_Demand]:
         """One for each number that its pool or its workers may come to."""
-        is_own_image = bool(service.folders) or not re.search(
-            r"admin|exporter|keycloak|grafana|metabase", service.image
-        )
-        if not is_own_image:
+        if not service.folders and _ANOTHERS.search(service.image):
             return []
         works_a_queue = _WORKS_A_QUEUE.search(
             " ".join([service.name, *(c.text for c in service.commands if not c.label)]).replace("Worker", "")
@@ -196,13 +207,10 @@ class _Survey:
         replicas: list[Figure],
         languages: set[str],
     ) -> list[_Demand]:
-        if any(not pool.limit.is_default and not pool.limit.is_guess for pool in pools):
-            set_in = {pool.limit.path for pool in pools if not pool.limit.is_default}
-            pools = [
-                p
-                for p in pools
-                if not p.limit.is_default or (language_of(p.limit.path) == "python" and p.limit.path not in set_in)
-            ]
+        set_in = {pool.limit.path for pool in pools if not pool.limit.is_default}
+        is_set = any(not (pool.limit.is_default or pool.limit.is_guess) for pool in pools)
+        # A default in code is that of one pool. A framework's is of the only one, wherever that is set.
+        pools = [p for p in pools if not (p.limit.is_default and (p.limit.path in set_in if language_of(p.limit.path) else is_set))]
         if pools:
             kinds = [list(map(self._with_overflow, pools)), workers, replicas]
         elif languages & _HOLDS_ONE_A_THREAD or not languages:
@@ -210,7 +218,7 @@ class _Survey:
         else:
             return []
         kinds = [kind for kind in kinds if kind]
-        largest = [max(kind, key=lambda figure: figure.amount.number) for kind in kinds]
+        largest = [max(kind, key=lambda figure: (not figure.amount.is_overridden, figure.amount.number)) for kind in kinds]
         varied = (
             [*largest[:place], figure, *largest[place + 1 :]] for place, kind in enumerate(kinds) for figure in kind
         )
@@ -233,7 +241,7 @@ class _Survey:
 def _bounds(within: str, users: list[list[_Demand]], limits: list[Figure], weight: Weight) -> Iterator[Bound]:
     """Each user's demands, on top of the least that the others ask."""
     for demands in users:
-        others = [min(other, key=lambda demand: demand.total) for other in users if other and other is not demands]
+        others = [min(other, key=lambda demand: (demand.is_overridden, demand.total)) for other in users if other and other is not demands]
         for demand in demands:
             every = [demand, *others]
             factors = [factor for each in every for factor in each.factors]

@@ -85,6 +85,11 @@ def names_in(value: Value) -> Iterator[str]:
         yield from names_in(part)
 
 
+def holds_a_number(value: Value) -> bool:
+    """Or a variable's name, where other names may as well be of types and objects."""
+    return value.number is not None or value.name.isupper() or any(map(holds_a_number, value.parts))
+
+
 def parse(text: str) -> Value:
     """Of `30`, `"1m"`, `5 * time.Second`, `cfg.Pool`, `int(getenv("POOL", "5"))`, `${POOL:-5}` and their like."""
     text = _CLOSURE.sub("", text.strip())

@@ -11,7 +11,7 @@ from pice_core.seams.limits.timeouts import timeout_bounds
 from pice_core.seams.problems import Check
 
 _DEPLOYMENT = (
-    r"^(?!\.github/|.*(?:locales?|i18n|lang|translations|docs?)/|.*(?:openapi|swagger|lock\.))"
+    r"^(?!\.github/(?:workflows|actions|ISSUE)|.*(?:locales?|i18n|lang|translations|docs?)/|.*(?:openapi|swagger|lock\.))"
     r"(?:.*\.(?:ya?ml|toml|ini|conf|cnf|cfg|properties|tf|sh|service|hjson|env)(?:\.[a-z]+)?"
     r"|(?:.*/)?(?:[\w-]+|(?:\.?env|Dockerfile|Procfile|Caddyfile|nginx)[^/]*|(?:package|vercel|ormconfig)\.json)"
     r"|.*config[^/]*(?:/\w+)?\.json|.*\.[dD]ockerfile|.*init[^/]*\.sql)$"

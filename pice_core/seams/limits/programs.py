@@ -34,7 +34,7 @@ class Programs:
     def __init__(self, facts: Facts):
         self.facts = facts
         self.resolver = Resolver(facts)
-        limits = [limit for limit in facts.of(Limit) if not is_test_setting(limit)]
+        limits = [limit for limit in facts.of(Limit) if not is_test_setting(limit) or facts.under(Container, limit.path)]
         for variable in self.resolver.variables:
             limits += filter(None, [limit_named(variable)])
         # Where code shows what a setting is for, its name need not.

@@ -40,7 +40,7 @@ _NO_PAUSE = re.compile(
     r"\s*(?:[fF]alse|None|nil|null|\w*\.?(?:wait_none|[nN]oDelay|NoBackOff\w*)\(\)|(?:Duration(?:\.|::))?ZERO)\s*"
 )
 _PAUSES = re.compile(
-    r"(?i:\w*sleep\w*)\s*[(\s]|\bsetTimeout\((?![^\n]*abort)|\btime\.(?:After|NewTimer|NewTicker|Tick)\(|<-\s*\w+\.C\b|\.tick\("
+    r"(?i:\w*sleep\w*)\(|\bsleep (?!=)|\bsetTimeout\((?![^\n]*abort)|\btime\.(?:After|NewTimer|NewTicker|Tick)\(|<-\s*\w+\.C\b|\.tick\("
     r"|(?:^[ \t]*|await |[{;] *|<-)[\w.$>:-]*?(?i:delay|(?<!a)wait|back_?off|pause)\w*\(",
     re.M,
 )
@@ -58,12 +58,14 @@ _REMOTE = re.compile(
     r"|\b(?:post|put|send|call|query|exec|dial|ping|open|publish|download|upload|deliver|do)\w*\(|(?<![.\w])get\(",
     re.I,
 )
-_ATTEMPT = r"[\w.$]*(?i:attempt|retr(?:y|ies)|tries)\w*"
+_ATTEMPT = re.compile(r"[\w.$]*(?i:attempt|retr(?:y|ies)|(?<![a-z])tries)\w*|[\w.$]*Tries")
+_RAISES = re.compile(r"\b(?:raise|throw|panic)\b")
+_OVER_ITEMS = re.compile(r"\blen\(|\.length|\.size\(|count\(|\.len\(|^for \w+ in (?!range|\(?\d)|, \w+ := range")
 _UPPER_BOUND = re.compile(r"range\((?:\d, *)?|(?<!-)<=?\s*|\.\.[=.]?|\brange (?=[\w.]+ *$)|upto\(")
 _COUNTS_DOWN = re.compile(
     r"(?::?= *(?P<start>[\w.$]+);.*)?(?<![\w.$])(?P<counter>[\w.$]+)(?:--)? *>=? *[01]\b|(?P<times>[\w:.]+)\.times"
 )
-_GIVES_UP = re.compile(rf"{_ATTEMPT}(?: \+= 1\))?(?:\+\+| \+ 1)? *(?:[<>]=?|===?) *(?!0\b)")
+_GIVES_UP = re.compile(rf"(?:{_ATTEMPT.pattern})(?: \+= 1\))?(?:\+\+| \+ 1)? *(?:[<>]=?|===?) *(?!0\b)|[<>]=? *(?=(?:{_ATTEMPT.pattern}))")
 _ENDLESS = re.compile(r"(?:while\s*\(?\s*(?:[tT]rue|1)\s*\)?|loop|for\s*(?:\(;;\))?)\W*")
 _WHILE_FAILING = re.compile(
     r"(?:while|for|until)\b[ (]*(?:(?:not |!)\$?\w*(?:onnected|ucce|ready|done|sent)|err != nil)"
@@ -90,14 +92,17 @@ def of_a_library(file: File, match: Match) -> Iterator[Retry]:
     if counted := re.search(data["count"], text) if "count" in data else None:
         attempts, line = parse(expression_at(text, counted.end())), _line_in(around, counted.end())
     elif node and node.kind() != "object":
+        if _NO_PAUSE.fullmatch(node.text()) and data.get("label") != "max_retries":
+            return
         attempts, line = parse(node.text()), line_of(node)
     elif "default" in data or data.get("helper"):
         attempts = Value(data["default"]) if "default" in data and not re.search(r"\bstop\b", text) else UNKNOWN
         line = match.line
     else:
         return
-    is_turned_off = (counted or node) and (attempts == ZERO or (node and _NO_PAUSE.fullmatch(node.text())))
-    if is_turned_off or (data.get("needs") and not re.search(data["needs"], text)):
+    if node and re.fullmatch(r"None|:unlimited|Infinity|Float::INFINITY|-1", node.text()):
+        attempts = ZERO
+    elif ((counted or node) and attempts == ZERO) or not re.search(data.get("needs", ""), text):
         return
     pause, pause_line = _pause_given(match, around)
     callee = re.findall(r"\w+", match.callee)[-1:]
@@ -154,24 +159,21 @@ def of_a_loop(file: File, match: Match) -> Iterator[Retry]:
     if body is None:
         return
     head, text = " ".join(loop.text().replace(body.text(), " ").split()), _code(body.text())
-    is_named, is_endless = re.search(_ATTEMPT, head), _ENDLESS.fullmatch(head)
-    is_waiting = _WHILE_FAILING.search(head)
-    if not (_FAILS.search(f"{head} {text}") and (_LEAVES.search(text) or is_named or is_waiting)):
+    is_named, is_waiting = _ATTEMPT.search(head), _WHILE_FAILING.search(head)
+    speaks_of_retries = is_named or _ATTEMPT.search(body.text())
+    ends_on_success = is_waiting or _LEAVES_ON_SUCCESS.search(text)
+    fails = _FAILS.search(f"{head} {text}")
+    if is_waiting or _ENDLESS.fullmatch(head):
+        count = _bound(text, _GIVES_UP) or (UNKNOWN if speaks_of_retries and _RAISES.search(text) else ZERO)
+        is_sure = count != ZERO or (ends_on_success and not _RAISES.search(text) and not re.search(r"\bfor\b", text))
+    elif (bound := _count_in(head)) or is_named:
+        count, is_sure = bound or UNKNOWN, is_named or ends_on_success
+    else:
         return
-    attempts = _bound(text, _GIVES_UP) if is_endless or is_waiting else _count_in(head)
-    if is_endless or is_waiting:
-        is_sure = attempts or (
-            (is_waiting or _LEAVES_ON_SUCCESS.search(text)) and not re.search(r"\b(?:raise|throw|for)\b", text)
-        )
-        if not (is_sure or _LEAVES_ON_SUCCESS.search(text) or re.search(_ATTEMPT, text)):
-            return
-    elif not (attempts or is_named) or re.search(r"\blen\(|\.length|\.size\(|count\(|\.len\(", head):
-        return
-    elif not (is_sure := is_named or _LEAVES_ON_SUCCESS.search(text)):
-        return
-    starts_at_zero = re.search(r"= *0\b.*<=|\b0\.\.=", head)
-    count = attempts or (ZERO if is_endless or is_waiting else UNKNOWN)
-    yield _by_hand(file, "a retry loop", loop, loop, count, is_sure=bool(is_sure), counts_first=not starts_at_zero)
+    if not _OVER_ITEMS.search(head) and (speaks_of_retries or (fails and _LEAVES.search(text) and (is_sure or count == ZERO))):
+        is_sure = bool(is_sure and fails and (_LEAVES.search(text) or is_named or is_waiting))
+        starts_at_zero = re.search(r"= *0\b.*<=|\b0\.\.=", head)
+        yield _by_hand(file, "a retry loop", loop, loop, count, is_sure=is_sure, counts_first=not starts_at_zero)
 
 
 def _bound(text: str, before: re.Pattern[str]) -> Value | None:
@@ -204,7 +206,7 @@ def of_a_rescue(file: File, match: Match) -> Iterator[Retry]:
 def of_a_recursion(file: File, match: Match) -> Iterator[Retry]:
     """A function that calls itself with one attempt more, or one fewer."""
     name, text = name_of(match.node), _code(match.node.text())
-    again = re.search(rf"\b{re.escape(name)}\([^\n]*?({_ATTEMPT}) *([+-]) *1\b", text) if name else None
+    again = re.search(rf"\b{re.escape(name)}\([^\n]*?({_ATTEMPT.pattern}) *([+-]) *1\b", text) if name else None
     if again and _FAILS.search(text):
         attempts = parse(again[1]) if again[2] == "-" else _bound(text, _GIVES_UP) or UNKNOWN
         yield _by_hand(file, "it calls itself", match.node, match.node, attempts, is_sure=True, counts_first=False)

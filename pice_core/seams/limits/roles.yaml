@@ -3,7 +3,7 @@
 # `near` is searched for in all those words and the path's. `paths` is searched for in the path.
 # An entry with `paths` is a tool's own setting; one without is a guess. `unit: 0` leaves the unit to the name or size.
 
-- {name: '.', near: '\b(tests?|testing|e2e|ci|playwright|cypress|jest|vitest|bench\w*|health ?checks?|probes?)\b'}
+- {name: '.', near: '\b(tests?|testing|playwright|jest|vitest|bench\w*|health ?checks?|probes?)\b'}
 
 # Servers and proxies
 - {meaning: server, paths: &uwsgi 'wsgi[^/]*\.ini', name: harakiri, language: python}
@@ -56,6 +56,7 @@
 - {meaning: server, paths: *anywhere, name: 'php \w* ?max execution time|fpm request terminate timeout', language: php}
 - {meaning: workers, paths: *anywhere, name: '^(web concurrency|(uvicorn|granian) workers|uwsgi (processes|workers))'}
 - {meaning: workers, paths: *anywhere, name: 'fpm \w* ?max children', language: php}
+- {meaning: pool, paths: *anywhere, name: '^(spring|quarkus) datasource .*max(imum)? ?(pool ?)?size', language: java}
 
 # Guesses
 - {name: '.', near: '\b(redis|valkey|mongo\w*|cache|sqlite|elastic\w*|rabbit\w*|amqp|ldap|bouncer|pgbouncer)\b.* (pool|conn\w*|max|size|overflow)\b'}

@@ -33,32 +33,38 @@ _ANNOTATED = re.compile(
 )
 _COMMENT = re.compile(r"\s*(?:#(?!\[)|//|/?\*|;|<!--)")
 _SECTION = re.compile(r"^\[+([\w. :-]+)\]", re.M)
+_MOST_STEPS = 3
 _MOST_PARENTS, _FARTHEST_PARENT, _LONGEST_LINE = 5, 150, 300
 
 
 def read_settings(file: File, wanted: Iterable[str] = ()) -> list[Setting]:
     """Those whose names speak of limits, and those that `wanted` or their values name."""
-    lines = _Lines(file)
-    found: dict[tuple[int, str], Setting] = {}
-    sought: set[str] = set()
     offsets, names = _KEYWORDS.offsets_in(file.text), set(wanted)
-    for _ in range(3):
-        names = {name.rpartition(".")[2] for name in names} - sought
-        sought |= names
-        offsets += [at.start() for name in names for at in re.finditer(rf"{re.escape(name)}\b", file.text)]
-        for setting in (setting for start in lines.starts_of(offsets) for setting in lines.settings_at(start)):
-            if setting.name.rpartition(".")[2] in sought or _KEYWORDS.found_in(f"{setting.name}:") != {""}:
-                found.setdefault((setting.line, setting.name), setting)
+    found: dict[tuple[int, str], Setting] = {}
+    lines = _Lines(file)
+    for _ in range(_MOST_STEPS if offsets or names else 0):
+        names = {name.rpartition(".")[2] for name in names} - lines.sought
+        lines.sought |= names
+        offsets += [offset for name in names for offset in _offsets_of(name, file.text)]
+        for start in {file.text.rfind("\n", 0, offset) + 1 for offset in offsets}:
+            found |= {(setting.line, setting.name): setting for setting in lines.settings_at(start)}
         offsets, names = [], {name for setting in found.values() for name in names_in(setting.value)}
     return sorted(found.values(), key=lambda setting: setting.line)
+
+
+def _offsets_of(name: str, text: str) -> Iterator[int]:
+    offset = -1
+    while len(name) > 1 and (offset := text.find(name, offset + 1)) >= 0:
+        yield offset
 
 
 class _Lines:
     def __init__(self, file: File):
         self._file, self._text = file, file.text
+        self.sought: set[str] = set()  # besides those that speak of limits
 
-    def starts_of(self, offsets: list[int]) -> set[int]:
-        return {self._text.rfind("\n", 0, offset) + 1 for offset in offsets}
+    def _wants(self, name: str) -> bool:
+        return name.rpartition(".")[2] in self.sought or bool(_KEYWORDS.offsets_in(f"{name}:"))
 
     def _line(self, start: int) -> str:
         return self._text[start : start + _LONGEST_LINE].partition("\n")[0]
@@ -69,7 +75,7 @@ class _Lines:
             return
         for name, before, value in self._named_values(start, line):
             is_own_name = value.name.rpartition(".")[2] == name.rpartition(".")[2] and "." not in value.name
-            if value != UNKNOWN and not is_own_name:
+            if value != UNKNOWN and not is_own_name and self._wants(name):
                 context = " ".join(words_of(f"{self._parents(start, line)} {before[-60:]}"))
                 yield Setting(self._file.path, self._file.line_at(start), name, context, value)
 
@@ -85,10 +91,13 @@ class _Lines:
             )
             return
         above = self._text.rfind("\n", 0, max(start - 1, 0)) + 1
-        if annotated := _ANNOTATED.search(self._text, above, start + len(line) + 100):
-            if annotated.start() < start + len(line) and annotated.end() > start:
-                yield annotated["name"], "", parse(annotated["value"] or annotated["default"])
+        has_annotations = self._file.language in ("java", "kotlin", "rust")
+        annotated = _ANNOTATED.search(self._text, above, start + len(line) + 100) if has_annotations else None
+        if annotated and annotated.start() < start + len(line) and annotated.end() > start:
+            yield annotated["name"], "", parse(annotated["value"] or annotated["default"])
         for found in (*_ASSIGNED.finditer(line), *_REGISTERED.finditer(line)):
+            if not self._wants(found["name"]):
+                continue
             written = expression_at(self._text, start + found.end())
             if self._file.language:
                 is_a_type = found[0].endswith(":") and re.fullmatch(r"\s*(?:[a-zA-Z]\w*\W*|.* = .*)", written)
@@ -101,7 +110,7 @@ class _Lines:
             for name in filter(None, (found["name"], found.groupdict().get("field"))):
                 yield name, " ".join(keys), value
         getter = _GETTER.search(self._text, start, start + len(line) + 40) if self._file.language else None
-        if getter and getter.end("name") <= start + len(line) and re.search(r"\(|def ", getter[0]):
+        if getter and self._wants(getter["name"]) and getter.end("name") <= start + len(line) and re.search(r"\(|def ", getter[0]):
             yield getter["name"], "", parse(expression_at(self._text, getter.end()))
 
     @staticmethod

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.limits import retries
-from pice_core.seams.limits.expressions import names_in, parse
-from pice_core.seams.limits.facts import UNKNOWN, Limit, Retry, Value
+from pice_core.seams.limits.expressions import holds_a_number, names_in, parse, words_of
+from pice_core.seams.limits.facts import UNKNOWN, Limit, Retry, Setting, Value
 from pice_core.seams.limits.roles import limit_named
 from pice_core.seams.limits.settings import read_settings
 from pice_core.seams.patterns import Match, Rules, line_of
@@ -27,6 +27,8 @@ _RULES = Rules(Path(__file__).with_name("rules"))
 _MAY_SAY_MORE = re.compile(r"\*\*|\.\.\.|poolclass|sqlite|\bmax\b")
 _RUNS_AS_A_JOB = re.compile(r"@[\w.]*(?:task|actor|job|Scheduled|Async|Cron|Process|Listener)\b")
 _IS_A_JOB = ("ShouldQueue", "Sidekiq::", "< ApplicationJob", "BaseCommand", "extends Command", "WorkerHost")
+_BARE_TIMEOUTS = (("timeout",), ("default", "timeout"), ("timeout", "ms"), ("timeout", "seconds"), ("read", "timeout"))
+_MAKES_REQUESTS = ("Http::", "Guzzle", "import requests", "httpx", "aiohttp", "axios", "Faraday", "Net::HTTP", "HTTParty")
 _PUMA = re.compile(
     r"^[ \t]*(?:if .*)?(?P<label>workers|worker_processes|timeout)[ (]+(?P<value>[^=\s].*?)(?: if .*| unless .*)?$",
     re.M,
@@ -44,7 +46,16 @@ def read_source(file: File) -> Iterator[Fact]:
     lines = {fact.line for fact in facts}
     yield from facts
     yield from settings
-    yield from (limit for setting in settings if setting.line not in lines and (limit := limit_named(setting)))
+    for setting in settings:
+        if setting.line not in lines and holds_a_number(setting.value):
+            yield from filter(None, [limit_named(setting) or _of_a_request(file, setting)])
+
+
+def _of_a_request(file: File, setting: Setting) -> Limit | None:
+    """A bare time-out in a file that makes requests is theirs, by whatever way it reaches them."""
+    if words_of(setting.name) not in _BARE_TIMEOUTS or not any(map(file.holds, _MAKES_REQUESTS)):
+        return None
+    return Limit(file.path, setting.line, "call", setting.name, setting.value, 0, file.language, is_guess=True)
 
 
 def _server_config(file: File) -> Iterator[Limit]:

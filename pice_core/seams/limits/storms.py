@@ -99,7 +99,8 @@ def _without_pause(facts: Facts, base: Facts, now: list[_Known]) -> Iterator[Pro
     )
     moved = {(k.retry.label, k.attempts) for k in before if not k.has_pause} if facts is not base else set()
     gone = {k.identity for k in before} - {k.identity for k in now}
-    for each in lacking:
+    said = set()
+    for each in sorted(lacking, key=lambda each: each.retry.is_guess):
         retry = each.retry
         earlier = [k for k in before if k.identity == each.identity and facts is not base]
         has_lost_it = paced_now[each.identity] < paced_then[each.identity]
@@ -113,8 +114,10 @@ def _without_pause(facts: Facts, base: Facts, now: list[_Known]) -> Iterator[Pro
             and (retry.label, each.attempts) in moved
             and any(k.identity in gone for k in before if k.attempts == each.attempts)
         )
-        is_too_many = each.attempts >= least and each.attempts > most_then and not retry.is_guess and not has_moved
-        if has_lost_it or is_too_many:
+        is_uncounted = not (each.attempts or each.has_pause or earlier or facts is base or gone)
+        is_too_many = is_uncounted and not retry.is_guess or each.attempts >= least and each.attempts > most_then and not retry.is_guess and not has_moved
+        if (has_lost_it or is_too_many) and each.identity not in said:
+            said.add(each.identity)
             how = (
                 "with only its library's fixed pause, and no backoff"
                 if each.has_pause
@@ -137,7 +140,7 @@ def _without_pause(facts: Facts, base: Facts, now: list[_Known]) -> Iterator[Pro
                 "Wait between attempts, with an exponential backoff and a limit.",
                 not each.has_pause
                 and (has_lost_it or each.attempts >= _MANY)
-                and not (retry.is_guess and not has_lost_it),
+                and not retry.is_guess,
             )
 
 

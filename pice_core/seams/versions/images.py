@@ -36,7 +36,7 @@ _VARIABLE = re.compile(
     re.M,
 )
 _NAMED_IMAGE = re.compile(
-    r"""^[^#\n]*?(?:\b(?:image|container|from|runtime)["']?[ \t]*[:=(]|<image>|&\w+)[ \t]*["']?((?:\$\{[^}]*\}|[\w./:@-])+)""",
+    r"""^[^#\n]*?(?:\b(?:image|container|from|runtime)["']?[ \t]*[:=(]|[<.]image>|&\w+)[ \t]*["']?((?:\$\{[^}]*\}|[\w./:@-])+)""",
     re.M | re.I,
 )
 _INSTALLED = re.compile(r"(?<![\w@/.-])(@?[a-z][\w./-]*)(@\^?|==)(\d[\w.]*)")

@@ -176,9 +176,11 @@ def read_pom(file: File) -> Iterator[Version]:
     for found in _MAVEN_JAVA.finditer(text):
         yield Version(file.path, file.line_at(found.start()), "java", f">={found[1]}", "manifest")
     for found in _MAVEN_PACKAGE.finditer(text):
-        if (name := found[1] or found[3]) not in ("java", "jdk") and not name.endswith("plugin"):
+        if (name := found[1] or found[3]) not in ("java", "jdk", "node") and not name.endswith("plugin"):
             yield Version(file.path, file.line_at(found.end()), f"maven:{name}", found[2] or found[4], "dependency")
-    yield from named_images(file, "image") if "<image>" in text else ()
+    for found in re.finditer(r"<node[.V]\w*ersion>v?([\d.]+)<", text):  # with which it builds its pages
+        yield Version(file.path, file.line_at(found.start()), "node", found[1], "pin")
+    yield from named_images(file, "image") if "image>" in text else ()
 
 
 def read_gradle(file: File) -> Iterator[Version]:

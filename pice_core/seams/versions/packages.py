@@ -60,7 +60,7 @@ def package_problems(facts: Facts, change: Change, family: str, versions: list[V
         roles = {one.role, other.role}
         is_one_program = homes[0] == homes[1] or (bool(roles & {"image", "ci"}) and is_within(homes[1], homes[0]))
         is_shared = any(all(is_within(home, root) for home in homes) for root in roots)
-        parts = _FAMILIES.get(family, 1) if is_one_program or is_shared else 1
+        parts = _FAMILIES.get(family, 1) if is_one_program or is_shared or "playwright" in family else 1
         before = change.earlier(one), change.earlier(other)
         had_agreed = before[0] and before[1] and _agree(before[0], before[1], parts)
         is_new = before[0] is None and (is_one_program or is_shared) and not change.touched(other)

@@ -138,6 +138,8 @@ class Runtime:
                 each for each in self._versions if (each.role, each.path, each.job) == ("ci", entry.path, entry.job)
             ]
 
+        if version.role == "ci" and _BY_THE_WAY.search(f"{version.path} {version.job}"):
+            return True
         if version.role == "ci" and version.job and any(_agree(entry, other) for entry in matrix(version)):
             return True
         if (

@@ -35,8 +35,12 @@
   rule: {<<: *assigned, regex: '^[a-zA-Z.]+\.RetryMax '}
   data: {label: RetryMax, after_the_first: true, within: function, waits: growing}
 - {fact: retry, keywords: [asynq.MaxRetry], call: MaxRetry, data: {after_the_first: true, waits: growing}}
-- fact: loop
-  keywords: ['for ']
-  hint: 'for (?:.*(?:ttempt|etr[yi]|tries)|(?:\w+ := [01];(?!.*len\()|\{|(?:\w+ := )?range \d|err != nil).*\n(?:.*\n){0,10}?.*(?:err == nil|StatusCode))'
-  rule: {kind: for_statement}
 - {fact: recursion, keywords: [attempt+1, etries-1, etries+1], rule: {any: [{kind: function_declaration}, {kind: method_declaration}]}}
+- fact: loop
+  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', _tries, Tries]
+  hint: '\tfor '
+  rule: &loops {any: [{kind: for_statement}]}
+- fact: loop
+  keywords: ['for {', ':= 0;', ':= 1;', for range, for err]
+  hint: 'for (?:\w+ := [01];(?!.*len\()|\{|range \d|err != nil).*\n(?:.*\n){0,8}?.*(?:err == nil|StatusCode|Dial|Connect|Ping|\.Open\(|\.Do\()'
+  rule: *loops

@@ -29,10 +29,16 @@
 - {fact: retry, keywords: [Retry.backoff(, Retry.fixedDelay(], call: 'Retry\.(?:backoff|fixedDelay)', data: {label: Retry, after_the_first: true, pause: 1}}
 - {fact: retry, keywords: [.maxAttempts(], call: '\.maxAttempts', data: {within: statement, waits: steady}}
 - {fact: retry, keywords: [Retryer.Default(], call: 'Retryer\.Default', data: {label: Retryer, argument: 2, pause: 0}}
-- {fact: loop, keywords: [for (int], hint: 'for \(int(?:.*(?:ttempt|etr[yi]|tries|RETR|ATTEMPT)|(?!.*(?:size|length)).*\s*try \{)', rule: {kind: for_statement}}
-- fact: loop
-  keywords: [while (]
-  hint: &while 'while \((?:.*(?:ttempt|etr[yi]|tries|RETR|ATTEMPT)|(?:true|!).*\s*try \{)'
-  rule: {kind: while_statement}
-- {fact: loop, keywords: ['} while ('], hint: *while, rule: {kind: do_statement}}
 - {fact: recursion, keywords: [attempt + 1, etries - 1, etryCount + 1], rule: {kind: method_declaration}}
+- fact: loop
+  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', _tries, Tries]
+  hint: ' (?:for \(int|while \()'
+  rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
+- fact: loop
+  keywords: [for (int]
+  hint: 'for \(int(?!.*(?:size|length)).*\s*try \{'
+  rule: *loops
+- fact: loop
+  keywords: [while (true, 'while (!']
+  hint: 'while \((?:true|!).*\s*try \{'
+  rule: *loops

@@ -76,15 +76,18 @@
   keywords: [Retry(, Retry<, Retries(, retry(, retryWith]
   call: '\b(?:\w*[wW]ithRetr(?:y|ies)|retry(?:With\w+|Async)?)(?:<.*>)?'
   data: {option: retries|maxRetries|attempts|maxAttempts, argument: 1, helper: true, wraps: true, waits: growing}
-- fact: loop
-  keywords: [for (let, for (var, 'for (;;)', for(let]
-  hint: 'for ?\((?:let|var|;)(?:.*(?:ttempt|etr[yi]|tries|RETR|ATTEMPT)|(?!.*length).*\n(?:.*\n){0,3}?.*(?:try \{|await fetch))'
-  rule: {kind: for_statement}
-- fact: loop
-  keywords: [while (, while(]
-  hint: &while 'while ?\((?:.*(?:ttempt|etr[yi]|tries|RETR|ATTEMPT)|(?:true|!).*\n(?:.*\n){0,3}?.*(?:try \{|await fetch))'
-  rule: {kind: while_statement}
-- {fact: loop, keywords: ['} while ('], hint: *while, rule: {kind: do_statement}}
 - fact: recursion
   keywords: [attempt + 1, etries - 1, etries + 1, etryCount + 1, ttempts - 1, ttempts + 1, etry + 1, Left - 1]
   rule: {any: [{kind: function_declaration}, {kind: method_definition}, {kind: arrow_function}]}
+- fact: loop
+  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', _tries, Tries]
+  hint: ' (?:for ?\((?:let|var|;)|while ?\()'
+  rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
+- fact: loop
+  keywords: [for (let, 'for (;;)']
+  hint: 'for \((?:let|;)(?!.*(?:length| of )).*\n(?:.*\n){0,3}?.*(?:try \{|await fetch)'
+  rule: *loops
+- fact: loop
+  keywords: [while (true, 'while (!']
+  hint: 'while \((?:true|!).*\n(?:.*\n){0,3}?.*(?:try \{|await fetch)'
+  rule: *loops

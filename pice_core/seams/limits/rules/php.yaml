@@ -22,10 +22,16 @@
   keywords: [$tries]
   rule: {kind: property_element, regex: '^\$tries ', has: {nthChild: 2, pattern: $VALUE}}
   data: {label: $tries, within: file, covers: file}
-- {fact: loop, keywords: [for ($], hint: 'for \((?:.*(?:ttempt|etr[yi]|tries)|.*\s*try \{)', rule: {kind: for_statement}}
-- fact: loop
-  keywords: [while (]
-  hint: &while 'while \((?:.*(?:ttempt|etr[yi]|tries)|(?:true|!).*\s*try \{)'
-  rule: {kind: while_statement}
-- {fact: loop, keywords: ['} while ('], hint: *while, rule: {kind: do_statement}}
 - {fact: recursion, keywords: [attempt + 1, etries - 1, etries + 1], rule: {kind: method_declaration}}
+- fact: loop
+  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', _tries, Tries]
+  hint: ' (?:for|while) \('
+  rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
+- fact: loop
+  keywords: [for ($]
+  hint: 'for \(.*\s*try \{'
+  rule: *loops
+- fact: loop
+  keywords: [while (true, 'while (!']
+  hint: 'while \((?:true|!).*\s*try \{'
+  rule: *loops

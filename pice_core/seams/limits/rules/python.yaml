@@ -75,12 +75,16 @@
   call: '\bself\.retry'
   data: {label: self.retry, option: max_retries, default: 3, after_the_first: true, waits: steady}
 - {fact: retry, keywords: ['@retry', '@with_retr'], call: '^\w*retr(?:y|ies)\w*', data: {option: max_retries|retries|attempts|max_attempts|times|tries, helper: true, waits: growing}}
+- {fact: recursion, keywords: [attempt + 1, retries - 1, retries + 1, retry_count + 1, attempts - 1, retry + 1], rule: {kind: function_definition}}
+- fact: loop
+  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', _tries, Tries]
+  hint: ' (?:in range\(|while )'
+  rule: &loops {any: [{kind: for_statement}, {kind: while_statement}]}
 - fact: loop
   keywords: ['in range(']
-  hint: 'for \w+ in range\((?!len)(?:.*\n){1,12}?.*(?:try:|status|\.ok\b)'
-  rule: {kind: for_statement}
+  hint: 'in range\((?!len)(?:.*\n){1,8}?.*(?:try:|status|\.ok\b)'
+  rule: *loops
 - fact: loop
-  keywords: ['while ']
-  hint: 'while .*:(?:.*\n){1,12}?.*(?:try:|status|\.ok\b)'
-  rule: {kind: while_statement}
-- {fact: recursion, keywords: [attempt + 1, retries - 1, retries + 1, retry_count + 1, attempts - 1, retry + 1], rule: {kind: function_definition}}
+  keywords: ['while True', 'while not']
+  hint: 'while (?:True|not).*:(?:.*\n){1,8}?.*(?:try:|status|\.ok\b)'
+  rule: *loops

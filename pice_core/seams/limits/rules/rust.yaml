@@ -21,6 +21,15 @@
   keywords: [with_max_retries, with_max_times]
   call: 'with_max_(?:retries|times)'
   data: {after_the_first: true, within: statement, waits: growing}
-- {fact: loop, keywords: [' in 0..', ' in 1..'], hint: 'for \w+ in [01]\.\.(?!.*len\()(?:.*\n){1,8}?.*(?:Ok\(|Err\(|is_ok|status)', rule: {kind: for_expression}}
-- {fact: loop, keywords: ['loop {'], hint: 'loop \{(?:.*\n){1,8}?.*(?:Ok\(.*(?:return|break)|ttempt|etr[yi]|tries)', rule: {kind: loop_expression}}
-- {fact: loop, keywords: ['while '], hint: 'while .*(?:ttempt|etr[yi]|tries)', rule: {kind: while_expression}}
+- fact: loop
+  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', _tries, Tries]
+  hint: ' (?:in [01]\.\.|loop \{|while )'
+  rule: &loops {any: [{kind: for_expression}, {kind: while_expression}, {kind: loop_expression}]}
+- fact: loop
+  keywords: [' in 0..', ' in 1..']
+  hint: ' in [01]\.\.(?!.*len\()(?:.*\n){1,8}?.*(?:Ok\(|is_ok|status)'
+  rule: *loops
+- fact: loop
+  keywords: ['loop {']
+  hint: 'loop \{(?:.*\n){1,4}?.*Ok\(.*(?:return|break)'
+  rule: *loops
