@@ -35,13 +35,14 @@ class Side:
 
     @cached_property
     def declared(self) -> Routes:
-        """What looks like a route in code that no rule reads."""
+        """What looks like a route in code that no rule reads. utoipa makes routes of its annotations."""
         return Routes(
             [
                 Route(path, each.line, each.methods, (REST, *segments), "")
                 for path, file in self.mentions.items()
                 for each in file.found
-                if each.role in ("route", "spec") and not self._is_parsed(path, each)
+                if (each.role == "route" or (each.role == "spec" and path.endswith(".rs")))
+                and not self._is_parsed(path, each)
                 for segments in route_segments(each.url)
             ]
         )

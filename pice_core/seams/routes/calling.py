@@ -46,6 +46,8 @@ class CallingReader:
         places, methods = rule.path, self._source.methods(call, rule)
         if rule.tentative and call.arguments and (verb := call.arguments[0].text().strip("\"'`").upper()) in VERBS:
             places, methods = (1,), (verb,)  # request("POST", path)
+        elif rule.tentative and call.arguments[1:] and (verb := call.arguments[1].text().strip("\"'`")) in VERBS:
+            places, methods = (0,), (verb,)  # request(path, "POST")
         given = syntax.beside(call.node, rule.path_beside) if rule.path_beside else call.pick(places)
         if not given or given.kind() in syntax.MAPS or given.kind() in syntax.FUNCTIONS:
             return False

@@ -8,7 +8,7 @@ from functools import cached_property
 from pice_core.seams.problems import Located, Problem
 from pice_core.seams.routes.clients import Reach, Request
 from pice_core.seams.routes.facts import Methods
-from pice_core.seams.routes.paths import REST, Segments, is_literal, shape, show
+from pice_core.seams.routes.paths import REST, Segments, is_literal, shape, show, telling_words
 from pice_core.seams.routes.served import Route, Routes
 
 _MOST_COMPARED = 60
@@ -50,8 +50,7 @@ class Change:
     def _added_by_file(self) -> dict[str, list[Route]]:
         by_file = defaultdict(list)
         for route in self.added:
-            if not route.is_unread:
-                by_file[route.path].append(route)
+            by_file[route.path].append(route)
         return by_file
 
     def is_added(self, route: Route) -> bool:
@@ -62,6 +61,11 @@ class Change:
         """From their files, though perhaps only to another."""
         kept = {(route.path, route.identity) for route in self.new.all}
         return [route for route in self.old.all if (route.path, route.identity) not in kept]
+
+    @cached_property
+    def arrived(self) -> set[Route]:
+        """In their files, though perhaps only from another."""
+        return set(Change(self.new, self.old).gone)
 
     @cached_property
     def touched(self) -> set[str]:
@@ -101,6 +105,9 @@ class Change:
 
     def has_lost(self, was: Reach, now: Reach) -> bool:
         """The route is gone, even if the request now falls through to one that was there for something else."""
+        if was.route and was.route.is_unread and not now.route:  # a library's routes, now mounted elsewhere
+            is_moved = any(route.is_unread and route.path == was.route.path for route in self.added)
+            return is_moved and bool(telling_words(was.route.segments)) and not self.has_new_loose_ends
         if not was.is_solid or not was.route or (was.route.is_catch_all and now.route):
             return False
         if not now.route:
@@ -122,7 +129,7 @@ class Change:
     def successor(self, methods: Methods, segments: Segments, was: Route | None) -> Route | None:
         added, every = self._nearest
         if was and (in_place := self._added_by_file.get(was.path)):
-            return Nearest(in_place).to(methods, segments)
+            return Nearest(in_place).to(methods, segments) or in_place[0]
         return (added.to(methods, segments) if was else None) or every.to(methods, segments)
 
 

@@ -8,7 +8,7 @@ from pice_core.seams.problems import Problem
 from pice_core.seams.routes.change import Change, missing, named
 from pice_core.seams.routes.clients import Aligner, Client, Offset, Request, clients_of, reach
 from pice_core.seams.routes.contracts import Contracts, spec_problems
-from pice_core.seams.routes.facts import Calling, Mentions, Names, RouteName, Serving, Shape, Spec
+from pice_core.seams.routes.facts import Calling, Mentions, Names, RouteName, Serving, Shape, Spec, SpecPart
 from pice_core.seams.routes.judge import Judge
 from pice_core.seams.routes.route_names import name_problems
 from pice_core.seams.routes.served import Route, Routes, served_routes
@@ -24,10 +24,12 @@ def find_problems(facts: Facts, base: Facts) -> Iterator[Problem]:
         return
     if _differ(base, facts, Serving, RouteName):
         yield from _capped(_merged(name_problems(base, facts)))
+    is_rerouted = _differ(base, facts, Serving, Calling, Mentions, Names, Spec, SpecPart)
+    problems = list(_path_problems(base, facts)) if is_rerouted else []
+    yield from problems
     if _differ(base, facts, Shape):
-        yield from _capped(_merged(twin_problems(base, facts)))
-    if _differ(base, facts, Serving, Calling, Mentions, Names, Spec):
-        yield from _path_problems(base, facts)
+        told = {problem.key[2] for problem in problems if problem.key[0] == "field"}
+        yield from _capped(_merged(each for each in twin_problems(base, facts) if each.key[2] not in told))
 
 
 def _path_problems(base: Facts, facts: Facts) -> Iterator[Problem]:

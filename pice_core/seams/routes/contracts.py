@@ -1,11 +1,11 @@
 """Specs against the code: each operation must be served, each route specified, and their fields the same."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from pice_core.results import Place
 from pice_core.seams.facts import Facts
 from pice_core.seams.files import is_test
 from pice_core.seams.problems import Problem
@@ -14,6 +14,7 @@ from pice_core.seams.routes.clients import Aligner, Offset, Reach, Request, reac
 from pice_core.seams.routes.facts import Methods, Operation, Spec
 from pice_core.seams.routes.paths import Segments, Url, is_literal, parse_url, route_segments, shape, show
 from pice_core.seams.routes.served import Route, served_routes
+from pice_core.seams.routes.specs import operations_of
 
 _IMPLEMENTED, _UNDERSTOOD = 0.5, 0.75  # the share of a spec's operations that are served
 _MOSTLY_COMPLETE, _COMPLETE = 0.85, 1.0  # the share of the routes that are specified
@@ -34,7 +35,7 @@ class Contracts:
         self.facts, self.routes = facts, facts.derived(served_routes)
         specs = facts.of(Spec)
         aligner = Aligner(self.routes) if specs else None
-        self.by_path = {spec.path: _align(spec, aligner) for spec in specs if aligner}
+        self.by_path = {spec.path: _align(spec, aligner, facts) for spec in specs if aligner}
         self.hosts = {parse_url(server).origin for spec in specs for server in spec.servers} - {""}
 
     def follow(self, old: "Contracts") -> None:
@@ -95,12 +96,12 @@ def _declared(spec: Spec) -> Offset:
     return Offset((), parse_url(spec.servers[0]).segments)
 
 
-def _align(spec: Spec, aligner: Aligner) -> _Contract:
+def _align(spec: Spec, aligner: Aligner, facts: Facts) -> _Contract:
     operations = {
         Request(
             spec.path, each.line, (each.method,) if each.method else (), Url("", route_segments(each.path)[0])
         ): each
-        for each in spec.operations
+        for each in operations_of(spec, facts)
     }
     requests = [request for request in operations if any(map(is_literal, request.url.segments))]
     offsets = [_declared(spec)]
@@ -116,10 +117,7 @@ def _align(spec: Spec, aligner: Aligner) -> _Contract:
 def spec_problems(old: Contracts, new: Contracts) -> Iterator[Problem]:
     change = Change(old.routes, new.routes)
     before = {request.identity: (each.operations[request], end) for each, request, end in old.implemented}
-    old_faults: dict[str, set[tuple[str, str, bool]]] = defaultdict(set)
-    for operation, end in before.values():
-        if end.route:
-            old_faults[end.route.path].update(_field_faults(operation, end.route))
+    old_faults = {fault for each, end in before.values() if end.route for fault in _field_faults(each, end.route)}
     cited: set[tuple[str, int | None]] = set()
     for contract, request, now in new.implemented:
         if not any(map(is_literal, now.segments)):
@@ -129,15 +127,18 @@ def spec_problems(old: Contracts, new: Contracts) -> Iterator[Problem]:
         if earlier and not was.route and not now.other_methods:  # its method was wrong already, and now its path is
             was = was._replace(route=next(iter(was.other_methods), None))
         is_lost = change.has_lost(was, now)
-        if is_lost or (not earlier and not now.route):
+        is_unbuilt = not earlier and (not now.route or (not now.is_solid and not was.is_solid and contract.share == 1))
+        if is_lost or is_unbuilt:
             fault, there, mend = missing(change, request.methods, now, was.route if is_lost else None)
             cited |= {(place.path, place.line) for place in there[:1]}
-            is_sure = is_lost or contract.share >= _UNDERSTOOD or len(contract.operations) < 4
+            if part := contract.operations[request].kept_in.partition("#")[0]:
+                there.append(Place(part, None))
+            is_sure = is_lost or (not now.route and (contract.share >= _UNDERSTOOD or len(contract.operations) < 4))
             message = f"The spec has `{what}`, but {fault}."
             yield Problem(("operation", what), message, request, there, mend.replace("{it}", "the spec"), is_sure)
         elif now.route:
             known = set(_field_faults(earlier[0], earlier[1].route)) if earlier and earlier[1].route else set()
-            known |= set() if earlier else old_faults[now.route.path]  # a route that was renamed keeps its faults
+            known |= set() if earlier else old_faults  # a route that was renamed keeps its faults
             is_regression = bool(earlier and earlier[0].body and earlier[1].route and earlier[1].route.body)
             for name, fault, is_sure in _field_faults(contract.operations[request], now.route):
                 if (name, fault, is_sure) not in known and (is_regression or not earlier or is_sure):

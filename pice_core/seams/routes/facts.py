@@ -96,10 +96,17 @@ class Operation(Record, frozen=True):
     line: int
     body: Body | None = None
     required: tuple[str, ...] = ()
+    kept_in: str = ""  # the file that a `$ref` leads to, and after `#` the key there
 
 
 class Spec(Fact, frozen=True):
     servers: tuple[str, ...]
+    operations: tuple[Operation, ...]
+
+
+class SpecPart(Fact, frozen=True):
+    """A file that a spec's `$ref` may lead to. The `path` of each operation is its key here, if it has one."""
+
     operations: tuple[Operation, ...]
 
 

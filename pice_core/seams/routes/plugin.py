@@ -27,7 +27,7 @@ _OTHER_CALLERS = (
 _SETTINGS = (
     r"(?:^|/)(?:\.env[\w.-]*|[\w.-]*(?:compose|application)[\w.-]*\.(?:ya?ml|properties)|[\w.-]*\.conf(?:\.template)?)$"
 )
-_NOT_DOCS = r"^(?!(?:.*/)?(?:docs?|examples?|mocks?|locales?|i18n|migrations?)/).*"
+_NOT_DOCS = r"^(?!(?:.*/)?(?:docs?|examples?|mocks?|locales?|i18n|migrations?|htmlcov|coverage)/).*"
 
 
 def _has_two_sides(facts: Facts) -> bool:
@@ -47,7 +47,9 @@ EXTRACTORS = [
     Extractor(rf"{_NOT_DOCS}(?:{SOURCE}|{_PAGES}|\.haml$|\.slim$|config/rout.*\.ya?ml$)", read_route_names),
     Extractor(f"{_NOT_DOCS}{SOURCE}", read_shapes),
     Extractor(r"config/rout.*\.ya?ml$", read_symfony_routes),
-    Extractor(r"\.(?:ya?ml|json)$", read_spec, keywords=("openapi", "swagger"), in_tests=True),
+    Extractor(
+        r"\.(?:ya?ml|json)$", read_spec, keywords=("openapi", "swagger", "responses", "properties"), in_tests=True
+    ),
     Extractor(r"(?:^|/)application(?:-(?:dev|prod))?\.(?:properties|ya?ml)$", read_java_prefix, keywords=("path",)),
 ]
 CHECKS = [Check("openapi_compliance", find_problems, _has_two_sides)]

@@ -8,7 +8,7 @@ from pice_core.seams.routes.paths import verb_of
 
 _VERB = "(?:get|post|put|patch|delete)"
 
-# Each is searched for in the text before the path, and the first that is found decides. None is for what is no URL.
+# Each is searched for in the text before the path, and the first that is found decides. None is for no request.
 _ROLES: dict[Role | None, str] = {
     "route": rf"^\s* (?: @ | \#?\[ ) [\w.:\\]*? (?: {_VERB} | route | mapping | path | controller ) \w* \s* \(",
     None: r"""(?: [=!]= | \b(?:case|in|when) ) \s* [\[(]? $
@@ -16,10 +16,11 @@ _ROLES: dict[Role | None, str] = {
             | split | trim\w* | replace_?all | \b(?:log|debug|info|warn|error|print\w*|describe|require|import|t)
             | (?<!url)(?<!url[_.])join | resolve | file(?:sync)? | dir\w* | render\w* | template | \bview
             | \bmock\w* | dispatch | commit | thunk | invalidate\w* | revalidate\w* | \bmutate ) \s* \( [^()]* $
+        | (?: \bto | routerlink\]? | navigate\w* | goto | (?:router|history)\.(?:push|replace) ) [\s:=({\["'`]* $
         | \b(?: key | querykey | placeholder | example | label | title | type | name | id | class | partial )
             ["']? \s* [:=] \s* [\[{]? $""",
-    "link": r"""(?: href | \bsrc | \bto | link\w* | navigate\w* | \bpush | \breplace | redirect\w* | goto | visit
-        | location(?:\.assign)? | window\.open | pathname ) ["'\]]? [\s:=({\["'`@]* $
+    "link": r"""(?: href | \bsrc | link\w* | redirect\w* | visit
+        | location(?:\.assign|\.replace)? | window\.open | pathname ) ["'\]]? [\s:=({\["'`@]* $
         | link_to\b | (?:href|\bsrc)=["'{]+ \s* [\w.$]+ [(\s] $""",
     "page": r"""(?: \bpath["']? \s* [:=] \s* \{? | create\w*Route\( | \.when\( ) \s* $""",
     "base": r"""(?: base | prefix | root | (?:api|backend|server)_?(?:url|uri|path|endpoint) )
@@ -38,6 +39,7 @@ _THEN_A_HANDLER = re.compile(r"""["'`]\s*(?:,\s*[\w\[&$(]|\)\s*(?:\{|\.\w)|:|=>|
 _OVERRIDES_METHOD = ("_method", "@method", "method_field")
 _NAMED_METHOD = re.compile(rf"""(?i)(?:["'`]|-X ?|--request |method[.:]*|router\.|^\s*(?=\w+: $))({_VERB})\b(?!\()""")
 _METHOD_OPTION = re.compile(rf"""(?i)\b(?:method|type)["']?\s*[:=]\s*["'`:]?({_VERB})\b""")
+_METHOD_ARGUMENT = re.compile(rf"""["'`],\s*["']({_VERB.upper()})["']""")
 _CALLEE = re.compile(r"([\w-]+)(?:<[^()]*>)?\s*[(=]\s*(?:[\w.]+\(|\w+ ?[=:] ?|\w+, ?)?[fr$]?$")
 _END_OF_REQUEST = re.compile(r"""[;>]\s*\n|\n\s*\n|["'`]/|\n\s*[})]""")
 
@@ -69,5 +71,5 @@ def _named_methods(before: str, after: str) -> Methods:
         return (named[-1].upper(),)
     if (callee := _CALLEE.search(before)) and (verb := verb_of(callee[1])):
         return verb
-    option = _METHOD_OPTION.search(_END_OF_REQUEST.split(after, maxsplit=1)[0])
+    option = _METHOD_ARGUMENT.match(after) or _METHOD_OPTION.search(_END_OF_REQUEST.split(after, maxsplit=1)[0])
     return (option[1].upper(),) if option else ()

@@ -98,7 +98,7 @@ class ServingReader:
         if rule.path_beside:
             given = syntax.beside(call.node, rule.path_beside)
         if not given and self._source.language == "ruby":  # get "path" => "controller#action", mount App => "/path"
-            pair = next(((key, value) for key, value in call.options.items() if f"{key} =>" in _bare(call)), None)
+            pair = next(((key, value) for key, value in call.options.items() if _is_rocket(key, call)), None)
             if pair:
                 return (pair[0],) if rule.fact == "route" else self._values.strings(pair[1])
         if given and given.kind() not in syntax.MAPS and not (rule.default == "" and self._is_handler(call, given)):
@@ -282,8 +282,9 @@ class ServingReader:
             self.facts.handlers.setdefault(name, Handler(methods, line_of(node), body))
 
 
-def _bare(call: Call) -> str:
-    return re.sub(r"[\"']", "", re.sub(r"\s+", " ", call.node.text()))
+def _is_rocket(key: str, call: Call) -> bool:
+    """It stands before a `=>`, and is not the symbol of an option."""
+    return bool(re.search(rf"""(?<![:\w]){re.escape(key)}["']?\s*=>""", call.node.text()))
 
 
 def _handler_name(node: SgNode) -> str:

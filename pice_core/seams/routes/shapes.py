@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pice_core.seams.files import File
 from pice_core.seams.routes.facts import Shape
 
+_STORED_ONLY = ("@Entity", "Generated<")  # a table's type, whose fields are renamed with its columns
 _COMMENT = re.compile(r"^[ \t]*(?://|/?\*|#(?!\[)).*", re.M)
 
 
@@ -33,17 +34,19 @@ _SPELLINGS = {
     "java": Spelling(
         _WIRE_TYPES,
         ("class ", "record "),
-        r"\npublic (?:final )?(?:class|record) (?P<name>\w+(?<!Controller)(?<!Service)(?<!Impl))(?P<body>(?s:.*))",
+        r"\b(?:class|record) (?P<name>[A-Z]\w*\b(?<!Controller)(?<!Service)(?<!Impl))"
+        r"(?P<body>.*(?:\n(?![\w ]*\b(?:class|record) [A-Z]).*)*)",
         r'@JsonProperty\((?:value = )?"([\w-]+)"[^;,]*|@JsonIgnore\b[^;]*'
         r"|^\s+(?:private|public|protected) (?:final )?(?!static)[\w.<>\[\], ]+ (\w+)(?: =.*)?;"
         r"|(?:^\s+|\A\(|, )(?:@\w+(?:\(.*?\))? )*[\w.<>\[\]]+ (\w+)(?=,|\s*\)\s*(?:\{\s*\}|implements))",
     ),
     "python": Spelling(
         "",
-        ("pydantic", "Serializer", "Schema", "SQLModel"),
-        r"\nclass (?P<name>\w+)\(.*\):(?P<body>(?:\n(?:[ \t].*)?)*)",
-        r"""^ {4}\w+:.*alias=["'](\w+)|^ {4}(?!model_config)([a-z]\w*)(?:: | = (?:serializers|fields|ma)\.)"""
-        r"""|(?:^ {8}fields = [\[(]|^ {12}|(?<=["'],) )["'](\w+)["'](?=[,\])])""",
+        ("pydantic", "Serializer", "Schema", "Base):", "def to_dict", "def serialize", "def to_json"),
+        r"\nclass (?P<name>\w+)\((?!.*table=True).*\):(?P<body>(?:\n(?:[ \t].*)?)*)",
+        r"""^ {4}\w+:.*alias=["'](\w+)|^ {4}(?!model_config)([a-z]\w*)(?:: (?!Mapped)| = (?:serializers|fields|ma)\.)"""
+        r"""|(?:^ {8}fields = [\[(]|^ {12}|(?<=["'],) )["'](\w+)["'](?=[,\])])"""
+        r"""|^ {12}["'](\w+)["']: self\.""",
     ),
     "javascript": Spelling(
         _WIRE_TYPES,
@@ -70,6 +73,8 @@ _compiled = cache(lambda pattern: re.compile(pattern, re.M))
 def read_shapes(file: File) -> Iterator[Shape]:
     spelling = _SPELLINGS.get(file.language)
     if not spelling or not _compiled(spelling.files).search(file.path) or not any(map(file.holds, spelling.keywords)):
+        return
+    if any(map(file.holds, _STORED_ONLY)):
         return
     for declared in _compiled(spelling.type).finditer(file.text):
         body, first = _COMMENT.sub("", declared["body"]), file.line_at(declared.start("body"))

@@ -1,29 +1,61 @@
 """OpenAPI and Swagger files."""
 
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from pice_core.seams.files import File
+from msgspec.structs import replace
+
+from pice_core.seams.facts import Fact, Facts
+from pice_core.seams.files import File, ParseError
 from pice_core.seams.nodes import Node
-from pice_core.seams.routes.facts import VERBS, Body, Operation, Shape, Spec
+from pice_core.seams.routes.facts import VERBS, Body, Operation, Shape, Spec, SpecPart
 
 _DECLARATION = re.compile(r"""(?m)(?:^[ \t]{0,4}|[{,]\s*)["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]""")
 _SURROGATE = re.compile(r"(?<!\\)\\u[dD][89a-fA-F]\w\w")
+_MAY_BE_A_PART = re.compile(
+    r"(?i)openapi|swagger|api[-_]?(?:spec|doc)|(?:^|/)(?:paths|(?:docs?|api|specs?)/(?:.*/)?schemas)/"
+)
 _DEEPEST = 8
 
 
-def read_spec(file: File) -> Iterator[Spec | Shape]:
-    if "paths" not in file.text or not _DECLARATION.search(file.text):
+def read_spec(file: File) -> Iterator[Fact]:
+    is_whole = "paths" in file.text and _DECLARATION.search(file.text)
+    if not is_whole and not _MAY_BE_A_PART.search(file.path):
         return
     if file.name.endswith(".json") and _SURROGATE.search(file.text):  # JSON's way to escape an emoji is not YAML's
         file = File(file.path, _SURROGATE.sub("", file.text).encode())
-    for root in file.documents:
+    try:
+        documents = file.documents
+    except ParseError:
+        if is_whole:
+            raise
+        return  # a template, or no part of a spec at all
+    for root in documents:
+        schemas = (root["definitions"] or root["components"]["schemas"]).entries
         if (root["openapi"] or root["swagger"]) and root["paths"].is_mapping:
-            yield Spec(file.path, root["paths"].line, _servers(root), tuple(_operations(root)))
-            for name, schema in (root["definitions"] or root["components"]["schemas"]).entries.items():
-                parts = (schema, *schema["allOf"])
-                if fields := {key: each.line for part in parts for key, each in part["properties"].entries.items()}:
-                    yield Shape(file.path, schema.line, "spec", name, fields)
+            items = {path: item for path, item in root["paths"].entries.items() if path.startswith("/")}
+            operations = _operations(file, root, items or {"": root["paths"]})
+            yield Spec(file.path, root["paths"].line, _servers(root), tuple(operations))
+            yield from _shapes(file, [*schemas.items(), *_inline_answers(root, items)])
+        else:
+            items = {"": root, **(root["paths"] or root).entries}
+            if found := tuple(each for each in _operations(file, root, items) if each.method):
+                yield SpecPart(file.path, 1, found)
+            yield from _shapes(file, (schemas or {file.name.partition(".")[0]: root, **root.entries}).items())
+
+
+def operations_of(spec: Spec, facts: Facts) -> Iterator[Operation]:
+    """With those that it keeps in other files."""
+    for operation in spec.operations:
+        path, _, key = operation.kept_in.partition("#")
+        kept = [each for part in (facts.under(SpecPart, path) if path else ()) for each in part.operations]
+        if not operation.path:  # all of its paths
+            yield from (replace(each, line=operation.line, kept_in=path) for each in kept if each.path.startswith("/"))
+        elif same := [each for each in kept if each.path == key]:
+            yield from (replace(each, path=operation.path, line=operation.line, kept_in=path) for each in same)
+        else:
+            yield operation
 
 
 def _servers(root: Node) -> tuple[str, ...]:
@@ -37,18 +69,38 @@ def _servers(root: Node) -> tuple[str, ...]:
     return tuple(urls) or ((f"//{host}" if host else "") + root["basePath"].text,)
 
 
-def _operations(root: Node) -> Iterator[Operation]:
-    for path, written in root["paths"].entries.items():
-        if not path.startswith("/"):
-            continue
+def _operations(file: File, root: Node, items: dict[str, Node]) -> Iterator[Operation]:
+    for path, written in items.items():
         item = _followed(root, written)
-        if "$ref" in written and not item:  # in another file, so that its methods are not known
-            yield Operation("", path, written.line)
+        if "$ref" in written and not item:
+            target, _, pointer = written["$ref"].text.partition("#")
+            key = _unescaped(pointer.rpartition("/")[2])
+            yield Operation(
+                "", path, written.line, kept_in=f"{posixpath.normpath(posixpath.join(file.folder, target))}#{key}"
+            )
         for method, operation in item.entries.items():
-            if method.upper() in VERBS:
+            if method.upper() in VERBS and operation.is_mapping:
                 fields, required = _fields(root, _success(root, operation))
                 body = Body(tuple(fields.items())) if fields else None
                 yield Operation(method.upper(), path, written.line, body, tuple(required))
+
+
+def _inline_answers(root: Node, items: dict[str, Node]) -> Iterator[tuple[str, Node]]:
+    for path, item in items.items():
+        for method in VERBS[:4]:
+            if schema := _success(root, item[method.lower()]):
+                yield f"{method} {path}", schema["items"] or schema
+
+
+def _shapes(file: File, schemas: Iterable[tuple[str, Node]]) -> Iterator[Shape]:
+    for name, schema in schemas:
+        parts = (schema, *schema["allOf"])
+        if fields := {key: each.line for part in parts for key, each in part["properties"].entries.items()}:
+            yield Shape(file.path, schema.line, "spec", name, fields)
+
+
+def _unescaped(key: str) -> str:
+    return key.replace("~1", "/").replace("~0", "~")
 
 
 def _followed(root: Node, node: Node) -> Node:
@@ -57,7 +109,7 @@ def _followed(root: Node, node: Node) -> Node:
             return node
         node = root if target.startswith("#/") else Node()
         for key in target.split("/")[1:]:
-            node = node[key.replace("~1", "/").replace("~0", "~")]
+            node = node[_unescaped(key)]
     return Node()
 
 

@@ -70,9 +70,9 @@ class Stranded:
     def is_newly_declared(self, request: Request) -> bool:
         """The change brought what looks like its route, in a form that no rule reads."""
         change = self._unread.change
-        now = self._unread.now(Asker("call", request)) if change.added else None
+        now = self._unread.now(Asker("call", request)) if change.arrived else None
         routes = [each for each in now.routes if each.path != request.path] if now and now.fit.is_exact else []
-        return any(change.is_added(route) and route.takes(request.methods) for route in routes)
+        return any(route in change.arrived and route.takes(request.methods) for route in routes)
 
     def problems(self) -> Iterator[Problem]:
         old, new = self._old, self._new
@@ -122,7 +122,9 @@ class Stranded:
         return None if is_provided else next(gone, None)
 
     def _astray(self, asker: Asker) -> Iterator[Problem]:
-        if not (earlier := self._edited_from(asker)) or not (matched := self._matched(earlier)):
+        if not (earlier := self._edited_from(asker)):
+            yield from self._unbuilt(asker)
+        if not earlier or not (matched := self._matched(earlier)):
             return
         (comparison, was), request = matched, asker.request
         still, now = comparison.now(earlier), comparison.now(asker)
@@ -132,11 +134,29 @@ class Stranded:
             return
         words_dropped = max(_words(earlier.request.url.segments) - _words(request.url.segments), 0)
         if not now or (now.fit.words < was.fit.words - words_dropped and not comparison.has_added(now)):
-            under = (route for _, route in comparison.change.new.find(request.url.segments) if route.is_unread)
-            if not any(telling_words(route.segments) for route in under):
+            if not self._is_under_a_mount(request):
                 yield comparison.problem(asker, self._is_sure(earlier, was) and not now, meant=still.routes[0])
         elif was.taking(earlier.request.methods) and not now.taking(request.methods):
             yield comparison.problem(asker, self._is_sure(earlier, was) and request.sure, now=now)
+
+    def _unbuilt(self, asker: Asker) -> Iterator[Problem]:
+        """A new call that matches nothing, in a file whose calls all matched."""
+        request = asker.request
+        if asker.role != "call" or not request.methods or request.url.open or self._read.change.has_new_loose_ends:
+            return
+        peers = (each.request.url for each in self._old.askers(request.path) if each.role == "call")
+        if request.url.origin not in {url.origin for url in peers} or self._is_under_a_mount(request):
+            return
+        hits, total = self._share(asker)
+        if hits == total >= _SEVERAL and not any(each.now(asker) for each in (self._read, self._unread)):
+            own = self._read.change.new
+            if not own.find(request.url.segments) and all(map(is_literal, request.url.segments[-1:])):
+                yield (self._read if own.all else self._unread).problem(asker, False)
+
+    def _is_under_a_mount(self, request: Request) -> bool:
+        """Of something whose routes are not known."""
+        found = self._read.change.new.find(request.url.segments)
+        return any(route.is_unread and telling_words(route.segments) for _, route in found)
 
     def _has_moved_out_of_sight(self, asker: Asker, was: Route, comparison: _Comparison) -> bool:
         """Its route may live on in another form, which is read less well or in another way."""
@@ -162,7 +182,7 @@ class Stranded:
         (role, request), (fit, routes) = asker, was
         segments, path = request.url.segments, request.path
         if role == "spec":
-            return bool(routes[0].language)
+            return bool(routes[0].language) or routes[0].path != path
         if not fit.is_exact and fit.words < 2:
             return False
         may_be_page = role in ("link", "") and _HAS_PAGES.search(path)

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import dropwhile
 from typing import NamedTuple
 
 from pice_core.seams.routes.askers import Asker, Side
-from pice_core.seams.routes.paths import REST, Segments, is_literal, shape, telling_words, without_format
+from pice_core.seams.routes.paths import COMMON_PREFIX, REST, Segments, is_literal, shape, telling_words, without_format
 from pice_core.seams.routes.served import Route, Routes
 
 
@@ -59,6 +60,10 @@ class Tails:
 
     def _fits(self, segments: Segments, route: Route, surroundings: str) -> Iterator[Fit]:
         known = known_end(route)
+        if route.is_anchored and any(
+            _stem(word) in _service_words(route) for word in segments[:2] if word not in known
+        ):
+            known = tuple(dropwhile(COMMON_PREFIX.fullmatch, known))  # a gateway gives its prefix for the service's own
         words, is_exact = [], True
         for asked, served in zip(reversed(segments), reversed(known), strict=False):
             if not is_literal(served):

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pice_core.results import Place
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Problem
-from pice_core.seams.routes.facts import Shape
+from pice_core.seams.routes.facts import Shape, Spec
 
 _MOSTLY, _NEARLY_ALL = 0.6, 0.85  # the share of two types' fields that both have
 _AFFIX = re.compile(
-    r"^.*\.|^I(?=[A-Z][a-z])|^(?:Api|Db)|(?i:dto|response|serializer|resource|transformer|schema|model|public|read|out|type|data|vo)+$"
+    r"^.*\.|^I(?=[A-Z][a-z])|^(?:Api|Db)|(?i:dto|response|serializer|resource|transformer|schema|model|public|read|out|type|data|vo|base)+$"
 )
 
 
@@ -60,20 +60,21 @@ def _twins(base: Facts, shape: Shape) -> Iterator[Shape]:
 
 
 def _side(facts: Facts, shape: Shape) -> tuple[str, str]:
-    return shape.language, shape.path if shape.language == "spec" else facts.package_of(shape.path)
+    is_whole_spec = shape.language == "spec" and facts.under(Spec, shape.path)
+    return shape.language, shape.path if is_whole_spec else facts.package_of(shape.path)
+
+
+def _gained_beside(base: Facts, facts: Facts, shape: Shape) -> set[str]:
+    """Those that other types on its side have gained, as a new base class would."""
+    old = {(each.path, each.name): _fields(each) for each in base.of(Shape)}
+    others = (each for each in facts.of(Shape) if each.name != shape.name and _side(facts, each) == _side(facts, shape))
+    return {key for each in others for key in _fields(each) if key not in old.get((each.path, each.name), ())}
 
 
 def _left_in_twins(base: Facts, facts: Facts, was: Shape, now: Shape) -> Iterator[Problem]:
     before, after = _fields(was), _fields(now)
     lost, gained = [key for key in before if key not in after], [after[key] for key in after if key not in before]
-    moved = {
-        key
-        for each in facts.of(Shape)
-        if _side(facts, each) == _side(facts, now)
-        and each not in base.under(Shape, each.path)
-        and each.name != now.name
-        for key in _fields(each)
-    }
+    moved = _gained_beside(base, facts, now)
     is_renamed = len(lost) == len(gained)
     if len(lost) > max(2, len(before) // 2):
         return  # it was rewritten, or now inherits
@@ -91,4 +92,4 @@ def _left_in_twins(base: Facts, facts: Facts, was: Shape, now: Shape) -> Iterato
                 message = f"The field `{before[key]}` {fate} `{now.name}`, but {holder}`{twin.name}` still has it."
                 here, there = Place(now.path, now.fields.get(successor, now.line)), Place(twin.path, twin.fields[kept])
                 mend = "Make the same change on both sides."
-                yield Problem(("twin", now.name, key), message, here, [there], mend, is_renamed and has_spec)
+                yield Problem(("twin", now.name, before[key]), message, here, [there], mend, is_renamed and has_spec)

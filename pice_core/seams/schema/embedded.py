@@ -11,7 +11,7 @@ from pice_core.seams.keywords import Keywords
 from pice_core.seams.patterns import line_of
 from pice_core.seams.schema.builders import BUILDER_KEYWORDS, read_builders
 from pice_core.seams.schema.facts import Migration, Step
-from pice_core.seams.schema.rows import ROW_KEYWORDS, read_rows
+from pice_core.seams.schema.rows import read_rows, spellings
 from pice_core.seams.schema.sql import read_sql
 from pice_core.seams.schema.statements import STATEMENT, read_queries
 from pice_core.seams.schema.values import Values
@@ -45,7 +45,9 @@ _OF_ENTITIES = re.compile(r"(?i:from|update)\s+(?:[\w\\]+[\\:])?[A-Z][a-z]")  # 
 
 @cache
 def _keywords() -> Keywords:
-    return Keywords([*_QUERY_WORDS, *_DDL_WORDS, *BUILDER_KEYWORDS, *ROW_KEYWORDS])
+    return Keywords(
+        [*_QUERY_WORDS, *_DDL_WORDS, *BUILDER_KEYWORDS, *(word for each in spellings() for word in each.keywords)]
+    )
 
 
 def read_embedded(file: File) -> Iterator[Fact]:
@@ -72,8 +74,7 @@ def read_embedded(file: File) -> Iterator[Fact]:
         yield Migration(file.path, steps[0].line, "code", steps)
     if not held.isdisjoint(BUILDER_KEYWORDS):
         yield from read_builders(file)
-    if not held.isdisjoint(ROW_KEYWORDS):
-        yield from read_rows(file)
+    yield from read_rows(file, held)
 
 
 def _statements(file: File) -> Iterator[tuple[str, int]]:
