@@ -24,6 +24,7 @@ class Link(NamedTuple):
     if_broken: Literal["fail", "warn"] = "fail"
     implied_by: str = ""  # the value of a link in this slot that, when broken too, says it all
     elsewhere: frozenset[str] = frozenset()  # files out of reach that define it; a new one means that it has moved
+    may_go_stale: bool = False  # it only documents the other side, so a change there is no fault
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -53,7 +54,7 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
             continue
         same = [earlier for earlier in held[link.slot] if earlier.value == link.value]
         replaced = [earlier for earlier in held[link.slot] if present[earlier.key] < were_present[earlier.key]]
-        if any(link.elsewhere - earlier.elsewhere for earlier in same or replaced):
+        if (same and link.may_go_stale) or any(link.elsewhere - earlier.elsewhere for earlier in same or replaced):
             continue
         weight = link.if_broken if same or replaced else "ignore" if link.likeness in renamed else link.if_new
         # Projects that share a file would each say the same of it.

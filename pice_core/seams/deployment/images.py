@@ -79,7 +79,7 @@ def image_name(image: str) -> str:
 
 def known_image(image: str) -> Known | None:
     """Also one that is made from a known image, as `acme/postgres-backports` is, but no tool for it."""
-    name = "mssql" if "mssql/" in image else image_name(image)
+    name = "mssql" if "mssql/" in image or "azure-sql" in image else image_name(image)
     parts = re.split("[-_]", name)
     if name in _IMAGES or not _TOOLS.isdisjoint(parts):
         return _IMAGES.get(name)

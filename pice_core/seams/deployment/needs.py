@@ -41,7 +41,7 @@ def vocabulary(service: Service) -> set[str]:
 def may_use(service: Service, store: Service) -> bool:
     """Its settings speak of such a store, or nothing is known of its settings."""
     if not is_store(store) or (service.known and not service.env):
-        return False
+        return is_store(store) and is_job(service)
     names = [*service.env, *(read.name for read in service.own(Read)), *(each.name for each in service.own(Endpoint))]
     spoken = {word for name in names for word in words(name)}
     is_opaque = not service.known and (not service.reaches or service.has_unseen_variables)

@@ -113,10 +113,10 @@ def _in_files(service: "Service") -> Iterator[Reach]:
         )
     for setting in named:
         standing = service.standings.of(setting.path)
-        is_outranked = len(words(setting.name)) > 1 and standing < best[words(setting.name)]
+        is_routed = is_proxy_config(setting.path) and "listen" not in setting.name
+        is_outranked = not is_routed and len(words(setting.name)) > 1 and standing < best[words(setting.name)]
         if is_outranked or (setting.path, setting.line) in commands or overriding(service, setting):
             continue
-        is_routed = is_proxy_config(setting.path)
         source = setting.variable or ("" if is_routed else setting.name) or posixpath.basename(setting.path)
         is_plain = setting.is_url and standing > Standing.EXAMPLE and setting.host != "localhost"
         reach = Reach(

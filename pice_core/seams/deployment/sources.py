@@ -11,7 +11,8 @@ from pice_core.seams.readers.facts import Container, Read, Stage
 from pice_core.seams.readers.projects import ProjectName
 from pice_core.seams.readers.values import interpolate, joined
 
-_ROLES = (("server", "backend", "api"), ("frontend", "web", "ui", "client", "webapp"))
+_ROLES = (("server", "backend", "api"), ("frontend", "web", "ui", "client", "webapp", "front"))
+_ANY_ROLE = {*_ROLES[0], *_ROLES[1], "app", "core", "worker", "dev", "prod", "ce", "oss"}
 _SERVED_CONFIG = re.compile(r"/(?:shared|config\w*(?:-repo)?)/([\w-]+)\.(?:ya?ml|properties)$")
 _APP = re.compile(r"\b(?:app|web|api|server|backend)\b")
 _NOT_THE_PRODUCT = re.compile(
@@ -122,14 +123,28 @@ class Sources:
             if package and (name in exact or not self._main_stage()):
                 service.folders = [package]
                 return
-        if is_ours and (stage := self._main_stage()):
+        names = {*exact, *endings}
+        static = [stage for stage in self._final_stages.values() if image_name(stage.image) == "nginx"]
+        is_another_program = any(
+            ending not in _ANY_ROLE for ending in endings[:1] if exact[1].removesuffix(ending) in self._project
+        )
+        if not is_ours or (is_another_program and not is_whole and names.isdisjoint(_ANY_ROLE)):
+            return
+        if (
+            len(static) == 1
+            and not is_whole
+            and not names.isdisjoint(_ROLES[1])
+            and static[0] is not self._main_stage()
+        ):
+            self._from_stage(service, static[0], self._context(static[0]))
+        elif stage := self._main_stage():
             self._from_stage(service, stage, self._context(stage))
-        elif is_ours and "" in self._facts.packages:
+        elif "" in self._facts.packages:
             service.folders = [""]
 
     def _main_stage(self) -> Stage | None:
-        at_root = [stage for stage in self._final_stages.values() if not self._facts.package_of(stage.path)]
-        stages = at_root or [*self._final_stages.values()] * (len(self._final_stages) == 1)
+        shipped = [stage for stage in self._final_stages.values() if not stage.path.startswith((".devc", ".gitpod"))]
+        stages = [stage for stage in shipped if not self._facts.package_of(stage.path)] or shipped * (len(shipped) == 1)
         return min(
             stages, key=lambda stage: (_plainness(stage.path)[0], not stage.exposed, len(stage.path)), default=None
         )

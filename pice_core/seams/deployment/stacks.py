@@ -170,7 +170,7 @@ class _Builder:
                     len(stack.services) == 1
                 )
             stack.hosts[interpolate(front.name, stack.values)] = Host(front, behind, front)
-            stack.is_open |= "$" in interpolate(front.name, stack.values)
+            stack.is_open |= bool(stack.values) or "$" in front.name  # a chart has others as its dependencies
         for backend in self._facts.of(Backend):  # a folder may hold an ingress alone
             if backend.path.endswith((".yaml", ".yml")):
                 found.setdefault(manifest_folder(backend.path), Stack(manifest_folder(backend.path), "kubernetes", []))

@@ -104,7 +104,7 @@ class Standings:
         inside = min(
             (path.removeprefix(folder) for folder in (*service.folders, *service.brought)), key=len, default=path
         )
-        if is_side_program(inside) or name.startswith("values"):
+        if is_side_program(inside) or name.startswith("values") or "resources/shared/" in path:
             return Standing.UNUSED
         if is_proxy_config(path) and service.runs(path) and not _PROXY.search(f"{service.image} {self._started}"):
             return Standing.UNUSED

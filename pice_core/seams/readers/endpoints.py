@@ -37,7 +37,10 @@ _CUES = Cues(
         r"host(?<![a-z]host)": [f"{before}host" for before in _WORD_STARTS],
         r"://(?:[^\s/]*@)?(?:[a-zA-Z][\w-]*|[\d.]+|\$\{[^}]*\})(?![\w.-])": ["://"],
         r":(?<![\s\[]:)(?:\d{4,5}|80)\b": [f":{number}" for number in range(10, 100)],
-        **{re.escape(word): [word] for word in ("Port", "PORT", "Host", "HOST", "ADDR", "_SERVER", "listen ")},
+        **{
+            re.escape(word): [word]
+            for word in ("Port", "PORT", "Host", "HOST", "ADDR", "_SERVER", "_ENDPOINT", "listen ")
+        },
         **{re.escape(word): [word] for word in ("Redis(", "Jedis", "server:", "server =", "addr", "Addr", "isten(")},
     }
 )
@@ -52,7 +55,7 @@ _VALUE = re.compile(
 _PORT_WORDS = {"port", "pgport", "listen"}
 _ADDRESS_WORDS = {"bind", "addr", "address"}
 _HOST_WORDS = {"host", "hostname", "pghost", "dbhost"}
-_HOST_WORDS_IN_CONFIG = {*_HOST_WORDS, "hosts", "addr", "address", "server", "servers", "brokers"}
+_HOST_WORDS_IN_CONFIG = {*_HOST_WORDS, "hosts", "addr", "address", "server", "servers", "brokers", "endpoint"}
 _NO_PEER = {"advertised", "allowed", "origin", "origins", "cors", "trusted", "public", "external", "header", "image"}
 _NOT_PORTS = ("1000", "1024", "65535", "65536")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
@@ -77,7 +80,11 @@ def read_endpoints(file: File) -> Iterator[Endpoint]:
     for first_line, text in outline.statements(_CUES):
         for offset, variable, (name, host, port, is_url) in _settings(text, is_code=bool(file.language)):
             is_upstream = host and not port and file.holds(f"upstream {host}")
-            if (host or port) and not (is_upstream or is_secret(name)) and _NO_PEER.isdisjoint(words(name)):
+            if (
+                (host or port)
+                and not (is_upstream or (is_secret(name) and not name.endswith("_pass")))
+                and _NO_PEER.isdisjoint(words(name))
+            ):
                 line = first_line + text.count("\n", 0, offset)
                 whole = ".".join(filter(None, [*outline.parents(first_line), name]))
                 found.setdefault((line, host, port), Endpoint(file.path, line, whole, host, port, variable, is_url))
@@ -139,7 +146,9 @@ def _alone(match: re.Match[str], lead: str, *, is_code: bool) -> Iterator[_Value
         word, _HOST_WORDS | _PORT_WORDS
     ):
         name = _naming(lead, _HOST_WORDS if is_code else _HOST_WORDS_IN_CONFIG)
-        name = name or next((each for each in _VARIABLE.findall(lead) if each.endswith(("_SERVER", "_ADDR"))), "")
+        name = name or next(
+            (each for each in _VARIABLE.findall(lead) if each.endswith(("_SERVER", "_ADDR", "_ENDPOINT"))), ""
+        )
         is_given = name and "==" not in lead and _GIVES_A_VALUE.fullmatch(lead.rpartition(name)[2])
         if is_given or _TAKES_A_HOST.search(lead):
             yield _Value(name or "host", "localhost" if word in LOCAL_HOSTS else service_name(word) or "", "")
@@ -149,7 +158,7 @@ def _host_and_port(host: str, port: str, lead: str, *, is_code: bool) -> Iterato
     name = _naming(lead, _PORT_WORDS | _ADDRESS_WORDS | _HOST_WORDS_IN_CONFIG)
     if _naming(host, {"port"}) or (name and host.lower() == "default"):  # a key with no space after it
         yield _Value(name or host, "", port)
-    elif host in ("0.0.0.0", "[::]", "*") or (not host and lead.endswith((" ", "=", "'", '"', "`"))):
+    elif host in ("0.0.0.0", "[::]", "*") or (not host and lead[-1:] in " ='\"`"):
         yield _Value(name or key_of(lead), "", port)
     elif host in LOCAL_HOSTS:
         yield _Value(name or key_of(lead), "localhost", port)

@@ -28,6 +28,8 @@ _VALUE = re.compile(r"(?:quote |toString |int )?\$?\.(Values(?:\.\w+)+)(?:\s*\|\
 _BLOCK = re.compile(r"if\b|else\b|end\b|range\b|with\b|define\b|/\*|\$\w+\s*:?=|.*\bn?indent\b", re.S)
 _WITH = re.compile(r"with \$?\.(Values[\w.]+)")
 _WHOLE_BLOCK = re.compile(r"toYaml (?:\$?\.(Values[\w.]+)|\.) ")
+_A_NAME = re.compile(r'(?:include|template) "([\w.-]*[nN]ame)" [$.]|\$?\.Release\.Name')
+_DEFAULT = re.compile(r'default "?(\d+)')
 _ALONE = re.compile(r"^[ \t]*(?:\$\{[\w.]+\}[ \t]*)+$", re.M)
 _NAMED_VARIABLE = re.compile(r"""^[ \t-]*(?:name:[ \t]*["']?([A-Z][A-Z0-9_]+)|([A-Z][A-Z0-9_]+):)""", re.M)
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
@@ -44,7 +46,10 @@ def read_template(file: File) -> Iterator[Fact]:
             subject = opened[1]
         if (block := _WHOLE_BLOCK.match(action[1])) and (name := block[1] or subject).endswith(("Probe", "probe")):
             return f'{" " * 40}{{valuesAt: "{name}"}}'  # deeper than any key
-        value = _VALUE.fullmatch(action[1])
+        if named := _A_NAME.fullmatch(action[1]):  # a word that is the same wherever it is used
+            return re.sub(r"\W+", "-", named[1] or "release").lower()
+        if (value := _VALUE.fullmatch(action[1])) and (default := _DEFAULT.search(action[1])):
+            return f"${{{value[1]}:-{default[1]}}}"
         text = "" if _BLOCK.match(action[1]) else f"${{{value[1] if value else re.sub(r'[^A-Za-z]+', '_', action[1])}}}"
         return text + "\n" * action[0].count("\n")
 

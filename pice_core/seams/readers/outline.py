@@ -15,7 +15,7 @@ _LONGEST_LINE = 300
 _MOST_CONTINUED = 6  # lines
 _FARTHEST_PARENT = 200  # lines
 _COMMENT_MARKS = ("#", "//", "*", "/*", ";", "<!--", "{#", "<%#")
-_ATTRIBUTE_MARKS = ("#[", "@")
+_RUSTS_TESTS = "\n#[cfg(test)]\nmod "
 _TRAILING_COMMENT = re.compile(r"\s(?:#(?![\[{])|//|/\*).*")
 _PROSE = re.compile(
     r"(?:echo|printf?|println|puts|raise|throw|assert\w*|(?:self\.|this\.|app\.)?(?:console|_?log\w*|fmt\.Print\w*))\b"
@@ -73,7 +73,7 @@ class Outline:
 
     def statements(self, cues: Cues) -> Iterator[Statement]:
         """Those in which a cue is found, but for comments, docstrings and messages to people."""
-        text = self._file.text
+        text = self._file.text.partition(_RUSTS_TESTS)[0] if self._file.language == "rust" else self._file.text
         index = counted = 0
         for start in sorted({text.rfind("\n", 0, offset) + 1 for offset in cues.offsets(text)}):
             index += text.count("\n", counted, start)
@@ -100,7 +100,7 @@ class Outline:
             if is_block and code.startswith("- "):
                 break
             parts.append(code)
-        if self._file.language == "rust" and (above := self._code(index - 1)).startswith(_ATTRIBUTE_MARKS):
+        if self._file.language == "rust" and (above := self._code(index - 1)).startswith("#["):
             return Statement(index, f"{parts[0]} {above}")  # a field's default stands above its name
         return Statement(index + 1, "\n".join(parts))
 

@@ -47,15 +47,18 @@ _OFFERS = re.compile(
 )
 _ONLY_REFERS = re.compile(
     r"exclu|ignor|skip|silen|public|allow|permit|whitelist|matchers|log|fetch|axios|curl|wget|import|require|href"
-    r"|client|\bto=|://",
+    r"|client|NewRequest|http\.Get|\bto=|://",
     re.I,
 )
 _LOCAL_REQUEST = re.compile(
     r"http://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\$?\{\w+\}|%s)(?::(?P<port>\d+|\$\w+|\$\{\w+(?::-\d+)?\})|:%[sdv]|:)?"
     r"""(?:[$#]?\{[^}]*\}|["'] ?\+ ?[\w.]+ ?\+ ?["'])*(?P<path>/[\w/.-]*)(?![\w/.$#{-])"""
 )
-_REQUEST_CUES = Cues({"http://": ["http://"], "path:": ["path:"]})
-_PATH_OPTION = re.compile(r"""\bpath: *["'](?P<path>/[\w/.-]*)["']""")
+_REQUEST_CUES = Cues(
+    {re.escape(word): [word] for word in ("http://", "path:", "equest(", "Get(", "get(", "fetch(", "urlopen(")}
+)
+_PATH_ALONE = re.compile(r"""(?:\bpath: *|\+ *)["'](?P<path>/[\w/.-]*)["']""")
+_PROBES_NAME = re.compile(r"health|^ping\.|probe", re.I)
 _PORT_OPTION = re.compile(r"""\bport: *["']?(\d+)""")
 _SMALL_PROGRAM = 4000
 _ACTUATOR_SETTINGS: dict[str, Literal["context", "base", "port", "exposed", "mapped"]] = {
@@ -89,13 +92,17 @@ def read_health_paths(file: File) -> Iterator[HealthPath]:
                 yield HealthPath(file.path, statement.line, "/" + path[0].strip("^/"))
 
 
+def is_a_probes(name: str) -> bool:
+    return bool(_PROBES_NAME.search(name))
+
+
 def read_requests(file: File) -> Iterator[Request]:
-    if len(file.text) > _SMALL_PROGRAM and "health" not in file.name.lower():
+    if len(file.text) > _SMALL_PROGRAM and not is_a_probes(file.name):
         return
     for line, text in Outline(file).statements(_REQUEST_CUES):
         if request := _LOCAL_REQUEST.search(text):
             yield Request(file.path, line, request["port"] or "", request["path"])
-        elif (option := _PATH_OPTION.search(text)) and "health" in file.name.lower():
+        elif (option := _PATH_ALONE.search(text)) and is_a_probes(file.name):
             port = _PORT_OPTION.search(file.text)
             yield Request(file.path, line, port[1] if port else "", option["path"])
 

@@ -20,13 +20,16 @@ _IN_MANIFEST = re.compile(
     re.M,
 )
 _TITLE = re.compile(r"^(?:# |\s*<h1[^>]*>)\W*([A-Za-z][\w .-]*)", re.M)
-_REPOSITORY = re.compile(r"github\.com/[\w-]+/([\w-]+)")
+_REPOSITORY = re.compile(r"github\.com/([\w-]+)/([\w-]+)")
 
 
 def read_names(file: File) -> Iterator[ProjectName]:
     if file.name.lower().startswith("readme"):
         linked = Counter(_REPOSITORY.findall(file.text)).most_common(1)
-        names = [*_TITLE.findall(file.text)[:1], *(name for name, count in linked if count > 2)]
+        names = [
+            *_TITLE.findall(file.text)[:1],
+            *(name for owner_and_name, count in linked if count > 1 for name in owner_and_name),
+        ]
     else:
         names = _IN_MANIFEST.findall(file.text)[:1]
     return (ProjectName(file.path, 1, name) for name in names)

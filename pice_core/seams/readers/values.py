@@ -15,7 +15,7 @@ _SECRET = re.compile(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD|CREDENTIALS?|SAL
 _NUMBER = re.compile(r"[\d.]{1,7}(?:ms|[smh])?|(?:0\.0\.0\.0|127\.0\.0\.1|\[::\])?(?::\d{2,5}){0,2}|\d+:\d+")
 _PEERS = re.compile(r"(?:(?:[A-Za-z][\w.-]*|\$\{[^}]*\}):(?:\d{2,5}|\$\{[^}]*\})(?:, ?|$))+")
 _ORIGIN = re.compile(r"([a-z][\w+:]*://)(?:(?:\$\{[^}]*\}|\$(?!\{)|[^\s$])*@)?((?:\$\{[^}]*\}|[\w.$+*:-])+)")
-_PASSWORD = re.compile(r"(?<=://)[^/\s]*@|\S*(?:pass(?:word)?|secret|token)[= ]\S+", re.I)
+_PASSWORD = re.compile(r"(?<=://)[^/\s]*@|\S*(?:pass(?:word)?|secret|token)(?:=| (?!-))\S+", re.I)
 _POOL_OPTION = re.compile(r"(?<=[?&])(?:connection_limit|pool_max_conns|pool|maxPoolSize)=\d+")
 _NUMERIC_FLAG = re.compile(r"-[-D][\w.-]+[= ](?:[\d.]*:)?\d{1,5}\b")
 _PUBLIC_VARIABLE = re.compile(

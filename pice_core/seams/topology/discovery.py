@@ -12,7 +12,7 @@ from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.endpoints import Endpoint
-from pice_core.seams.readers.facts import ComposeFile
+from pice_core.seams.readers.facts import ComposeFile, Declared
 from pice_core.seams.readers.platforms import LookUp, Registered
 from pice_core.seams.readers.servers import Backend
 from pice_core.text import some
@@ -154,9 +154,17 @@ def strays(facts: Facts) -> list[Endpoint]:
     owned |= {
         variable.path for service in services for given in service.env.values() for variable in service.behind(given)
     }
+    built = {service.stage.path for service in services if service.stage}
+    in_images = [
+        Endpoint(reach.place.path, reach.place.line, reach.source, reach.host, reach.port, reach.source)
+        for stack, image in each_service(facts)
+        if stack.platform == "image" and stack.path not in built
+        for reach in image.reaches
+        if isinstance(reach.place, Declared)
+    ]
     return [
         setting
-        for setting in facts.of(Endpoint)
+        for setting in (*facts.of(Endpoint), *in_images)
         if setting.host not in ("", "localhost") and setting.path not in owned and not is_side_program(setting.path)
         if not any(setting.variable in service.own_env for service in services)
     ]

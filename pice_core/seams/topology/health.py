@@ -20,7 +20,7 @@ from pice_core.seams.topology.claims import Claim, claim_links
 _LOCAL = r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]|\$\{?HOST\w*\}?|\$\(hostname[^)]*\)|{name})"
 _REQUEST = (
     rf"(?:(?P<scheme>https?)://|(?<=\s)){_LOCAL}(?::(?P<port>(?:[\"'`] ?\+.*?\+ ?[\"'`]|\$\{{.*?\}}|[^/\s\"'])+))?"
-    r"(?P<path>/[^\s\"'`)?|;\\]*)?(?![\w.-])"
+    r"(?: (?=/))?(?P<path>/[^\s\"'`)?|;\\]*)?(?![\w.-])"
 )
 _RAW_REQUEST = re.compile(r"""(?:GET |\bpath: ?["'])(/[\w/.-]*)""")
 _CONNECTION = re.compile(
@@ -62,8 +62,8 @@ def _probes(service: Service) -> Iterator[Probe]:
         command = " ".join([probe.command, *(each.text for each in scripts_behind(service, probe.command))])
         paths = list(files_named(service, command, service.facts.derived(_requests_by_name)))
         requests = [request for path in paths for request in service.facts.under(Request, path)]
-        if not requests and "health" in command:  # a subcommand
-            requests = [each for each in service.own(Request) if "health" in posixpath.basename(each.path).lower()]
+        if not requests and (subcommand := re.search(r"health|\bping\b|probe", command)):
+            requests = [each for each in service.own(Request) if subcommand[0] in posixpath.basename(each.path).lower()]
         yield from (Probe(each.path, each.line, port=each.port, url_path=each.url_path) for each in requests)
 
 
@@ -115,7 +115,7 @@ def _service_paths(service: Service, slot: tuple[str, ...], port: str, path: str
         if endpoint.serves(path):
             links, anyhow = [], anyhow._replace(holds=True, there=endpoint.places)
             yield from _management_port(endpoint, slot, port, probe)
-        elif _BUILT_IN.search(path) or not (anyhow.holds or anyhow.there):
+        elif _BUILT_IN.search(path) or not (anyhow.holds or anyhow.there or service.facts.derived(_health_routes)):
             where = f"at {endpoint.url_path}" if endpoint.url_path else "not exposed"
             links, anyhow = (
                 [],
@@ -130,6 +130,15 @@ def _service_paths(service: Service, slot: tuple[str, ...], port: str, path: str
     for link in (*links, anyhow):
         there = [*link.there[:1], *service.behind(probe)[1:], *link.there[1:]]
         yield link._replace(there=there, if_new="ignore" if offered else link.if_new)
+    # Another file that offers the same path may be another program's.
+    for file in {each.path: each for each in reversed(offers)}.values() if offered else ():
+        yield anyhow._replace(
+            slot=(file.path, path, *slot),
+            holds=any(each.path == file.path for each in offered),
+            there=[file],
+            message=f"The health check asks for `{path}`, and {file.path} now has {file.url_path} in its place.",
+            if_broken="warn",
+        )
 
 
 def _management_port(endpoint: BuiltIn, slot: tuple[str, ...], port: str, probe: Probe) -> Iterator[Link]:

@@ -41,6 +41,7 @@ def network_links(facts: Facts) -> Iterator[Link]:
         for name, host in stack.hosts.items():
             if host.front:
                 yield from _target_ports(stack, name, host.front, host.services)
+    yield from _exposed_ports(facts)
     yield from _stray_ports(facts)
     yield from local_links(facts)
     yield from platform_links(facts)
@@ -95,7 +96,6 @@ def _own_ports(stack: Stack, service: Service) -> Iterator[Link]:
     claims: list[tuple[str, Iterable[Text]]] = [
         (f"{stack.path} sends traffic to", container.published),
         (f"{container.path} declares", container.exposed),
-        ("The image exposes", service.stage.exposed if stack.platform == "image" and service.stage else ()),
     ]
     for user, ports in claims:
         for port in ports:
@@ -106,6 +106,21 @@ def _own_ports(stack: Stack, service: Service) -> Iterator[Link]:
         if reach.host == "localhost" and reach.is_routed and reach.port:  # a proxy in the same container
             slot = slot_of(stack, service, reach.source)
             yield from claim_links(Claim(slot, reach.port, [reach.place], f"{reach.source} sends traffic to"), service)
+
+
+def _exposed_ports(facts: Facts) -> Iterator[Link]:
+    """EXPOSE has no effect where a deployment names the ports itself."""
+    deployed = {
+        service.stage.path
+        for _, service in each_service(facts)
+        if service.stage and (service.container.published or service.container.exposed)
+    }
+    for stack, service in each_service(facts):
+        for port, place in service.numbered(
+            service.stage.exposed if service.stage and stack.platform == "image" else ()
+        ).items():
+            claim = Claim(slot_of(stack, service, "exposes"), port, [place], "The image exposes")
+            yield from (link._replace(may_go_stale=stack.path in deployed) for link in claim_links(claim, service))
 
 
 def _interface(stack: Stack, service: Service) -> Iterator[Link]:
