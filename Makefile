@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint bench constraints
+.PHONY: demo test lint bench docs constraints
 
 demo: $(READY)
 	$(BIN)/pice demo
@@ -18,6 +18,9 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+docs: $(READY)
+	for reference in cli config key; do $(BIN)/python -m tests.manual.$${reference}_reference || exit; done
 
 # Pins whatever is installed. To upgrade, empty constraints.txt and remove .venv first.
 constraints: $(READY)

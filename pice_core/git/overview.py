@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from pice_core.git.listing import project_files as project_files
 from pice_core.git.repo import run_git, split_z
 from pice_core.project import Project
 
