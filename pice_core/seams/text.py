@@ -5,9 +5,12 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
+from typing import TypeVar
 
 from pice_core.seams.files import SOURCE, File
+from pice_core.seams.problems import Located
 
+L = TypeVar("L", bound=Located)
 CODE = rf"{SOURCE}|\.(?:astro|cs|dart|swift|exs?|scala|lua|html?|erb|twig|jinja2?|hbs|ejs|gohtml|jsp)$"
 CONFIG = (
     r"\.(?:ya?ml|toml|properties|conf|ini|cfg|template|tmpl|tpl|j2|env)$|Caddyfile$|Procfile$|\.env[.-][\w.-]+$"
@@ -55,6 +58,12 @@ class Text:
         """Outside comments."""
         return (found for found in pattern.finditer(self.whole) if self.is_code(found.start()))
 
+    def offsets_of(self, word: str) -> Iterator[int]:
+        """In any case."""
+        offset = -1
+        while (offset := self.lowered.find(word, offset + 1)) >= 0:
+            yield offset
+
     def last_of(self, words: Iterable[str]) -> tuple[str, int] | None:
         """The last place that holds one, if that is in code. The first is usually an import."""
         offset = max(map(self.whole.rfind, words), default=-1)
@@ -91,6 +100,14 @@ def last_name(reference: str) -> str:
 
 def resembles(one: str, other: str) -> bool:
     return one in other or other in one or SequenceMatcher(None, one, other).ratio() >= 0.6
+
+
+def one_a_file(places: Iterable[L]) -> list[L]:
+    """The first of each, since a finding cites only a few."""
+    first: dict[str, L] = {}
+    for place in places:
+        first.setdefault(place.path, place)
+    return list(first.values())
 
 
 def is_side_program(path: str) -> bool:

@@ -1,132 +1,99 @@
-"""Uses of headers, cookies and stores. Libraries name these alike in every language, so the words tell the role."""
+"""Calls and subscripts on headers, cookies and stores. Libraries word these alike, so the words tell the role."""
 
 import re
 from collections.abc import Iterator
 
-from pice_core.seams.handoffs.facts import Channel, Handoff, Role
-from pice_core.seams.handoffs.vocabulary import is_credential_like, is_standard_header
-from pice_core.seams.syntax import assigned
-from pice_core.seams.text import Text, last_name, words_of
+from pice_core.seams.handoffs.facts import Channel, Role
+from pice_core.seams.handoffs.literals import cookies_near, header_entries
+from pice_core.seams.handoffs.uses import KEY, Use, resolved, use_of
+from pice_core.seams.handoffs.vocabulary import NAME, is_credential_like, is_standard_header
+from pice_core.seams.text import Text, words_of
 
-NAME = r"[A-Za-z_@][\w.:@/-]{1,63}"
 _HOLDERS: dict[str, Channel] = {
     "header": "header",
     "cookie": "cookie",
     "storage": "storage key",
     "session": "session key",
 }
-_CHAIN = r"\w{0,40}(?:<[\w<>| ]{1,40}>|\(\)\)?|[?!]?\s{0,40}(?:\.|->|::)\w+\??){0,5}"
-_CONTEXT = r"[&$]?(?:c|ctx|context|e|event|[rw]|req|request|res|resp|response|headers|cookies|null)(?:\.\w+)?,\s*"
-_LEAD_IN = r"[({]?\s*(?:(?:name|key|value|alias)\s*[:=]\s*)?(?:[\w:]+::from\w*\()?"
-_KEY = rf"""b?["'`](?P<literal>{NAME})["'`]|:(?P<symbol>\w+)
-    |(?:config|settings)[\w.]*[(\[]["'](?P<setting>[\w.]+)["']
-    |(?P<constant>[$@&]?[A-Za-z_]\w*(?:\(\))?(?:(?:\.|::|->)\$?\w+(?:\(\))?)*)(?=\s*[,)\]]|\ as\ )"""
-_ACCESS = re.compile(
-    rf"(?P<chain>{_CHAIN})(?:(?:\?\.)?(?P<bracket>[(\[]|\ (?=[:\"']))\s*(?:{_CONTEXT}){{0,2}}{_LEAD_IN}(?:{_KEY}))?",
-    re.X,
-)
-_RECEIVER = re.compile(r"(?:new )?[\w$.>:?@()-]*$")
-_HAS_PROPERTIES = re.compile(r"(?:[cC]ookies|headers(?:\.common)?|(?:local|session)Storage|req\.session)\??\.(\w+)$")
-_LAST_CALL = re.compile(r"(?<!\()\)")
-_IS_ASSIGNED = re.compile(r"\]?\s*(?:\|\|)?=(?![=>~])")
-# With any other holder, such as `tableHeader` or `fileStorage`, only a credential's name counts.
-_SURE_HOLDER = re.compile(
-    r"(?:\b|_|[gs]et|add|with|has|Request|Response)[hH]eaders?(?![A-Za-z])|(?i:cookie)"
-    r"|(?i:(?:local|session|async)_?storage)|(?:\b|_)(?i:session)(?:\(\))?(?:$|\W+(?:get|set|put|pop|has)(?:Attribute)?$)"
-)
 _VERBS: dict[str, Role] = {
     **dict.fromkeys(("get", "has", "read", "contains", "include", "fetch", "find", "extract", "pop", "load"), "read"),
     **dict.fromkeys(("set", "add", "append", "put", "insert", "with", "write", "save", "create", "make"), "sent"),
     **dict.fromkeys(("new", "build", "queue", "forever", "serialize", "setcookie", "setdefault"), "sent"),
     **dict.fromkeys(("delete", "del", "remove", "clear", "forget", "expire", "unset", "destroy", "use"), "named"),
 }
-_OF_A_REQUEST = re.compile(r"[$@]?(?:this->)?req(?:uest)?(?:\(\))?\W*(?:header|cookie)$", re.I)
+
+# What follows a holder: `s.get(`, then perhaps `request, ` or `{name: `, then the key.
+_CHAIN = r"\w{0,40}(?:<[\w<>| ]{1,40}>|\(\)\)?|[?!]?\s{0,40}(?:\.|->|::)\w+\??){0,5}"
+_CONTEXT = r"[&$]?(?:c|ctx|context|e|event|[rw]|req|request|res|resp|response|headers|cookies|null)(?:\.\w+)?,\s*"
+_LEAD_IN = r"[({\[]?\s*(?:(?:name|key|value|alias)\s*[:=]\s*)?(?:[\w:]+::from\w*\()?"
+_ACCESS = re.compile(
+    rf"(?P<chain>{_CHAIN})(?:(?:\?\.)?(?P<bracket>[(\[]|\ (?=[:\"']))\s*(?:{_CONTEXT}){{0,2}}{_LEAD_IN}{KEY})?", re.X
+)
+_RECEIVER = re.compile(r"(?:new )?(?:[\w$.>:?@-]|\(\)\)?)*$")
+# With any other holder, such as `tableHeader` or `fileStorage`, only a credential's name counts.
+_SURE_HOLDER = re.compile(
+    r"(?:\b|_|[gs]et|add|with|has|Request|Response)[hH]eaders?(?![A-Za-z])|HeaderParam|(?i:cookie)"
+    r"|(?i:(?:local|session|async|use|with)_?storage)|\bstorage\.[gs]et"
+    r"|(?:\b|_)(?i:session)(?:\(\))?(?:$|\W+(?:get|set|put|pop|has)(?:Attribute)?$)"
+)
+_PROPERTY = re.compile(r"(?:[cC]ookies|headers(?:\.common)?|(?:local|session)Storage|req\.session)\??\.(\w+)$")
+_IS_ASSIGNED = re.compile(r"\]?\s*(?:\|\|)?=(?![=>~])")
+_ONLY_READS = re.compile(
+    r"@\w+$|^(?:APIKey|Cookie$|Header$)|^[$@]?(?:this->)?(?i:req(?:uest)?(?:\(\))?\W*(?:header|cookie))$"
+)
 _TESTED_FOR = re.compile(rf"""["']({NAME})["'] (?:not )?in [\w.]*$""")
 _UNPACKED = re.compile(r"\{([^{}]*)\} = [\w.]*$")
-_COOKIE_TEXT = re.compile(
-    r"""["'`/](?:\(\?:[^()]*\)|\([^()]*\)|; ?|\\s\*)*(?:([A-Za-z_][\w.-]+)|\$\{([\w.]+)\})=(.?)"""
-)
-_COOKIE_ATTRIBUTES = frozenset(("path", "expires", "max-age", "domain", "samesite"))
-_PROXIED = re.compile(r"\$(?:(?:upstream_)?http_(\w+)|cookie_(\w+))|(?:_set_header|add_header|header_up)\s+([\w-]+)")
-_SCHEME = re.compile(
-    r"""["'`^](Bearer|bearer|Token|JWT|Api-?Key)(?:["'`]|\\s| (?=["'`$#{%(]))(?P<sent>[$#{%]|["'] ?[+.] ?[\w$(])?"""
-)
-_LITERAL = re.compile(rf"""["'`]({NAME})["'`](?: as const|\.freeze)?,?""")
-_OUTSIDE_API = re.compile(r"https://(?:[\w-]+\.){0,3}\w*api")
+_UNPACKED_KEY = re.compile(r"""(?:^|,)\s*["']?([\w-]+)""")
+_ALIAS = re.compile(r"(\w+)(?: :?= (?:await |new )?(?:\w+\.)?|: &?(?:mut )?\w*)$")
+_MAKES_A_HOLDER = re.compile(r"(?:[hH]eaders|cookies)\((?:\)(?!\.)|\w)|CookieJar|HeaderMap")
 
 
-def read_accesses(text: Text) -> Iterator[Handoff]:
+def read_accesses(text: Text) -> Iterator[Use]:
     for word, channel in _HOLDERS.items():
-        start = text.lowered.find(word)
-        while start >= 0:
+        aliases = set()
+        for start in text.offsets_of(word):
             yield from _at_holder(text, channel, start, start + len(word))
-            start = text.lowered.find(word, start + 1)
-    if "authorization" in text.lowered or "bearer" in text.lowered:
-        for found in text.find(_SCHEME):
-            yield handoff(text, found.start(), "scheme", "sent" if found["sent"] else "read", found[1])
+            if _MAKES_A_HOLDER.match(text.whole, start) and (alias := _ALIAS.search(text.before(start))):
+                aliases |= {alias[1]} if word not in alias[1].lower() else set()
+        for found in (found for alias in aliases for found in re.finditer(rf"\b{alias}(?=\s*\.)", text.whole)):
+            if (access := _ACCESS.match(text.whole, found.end())) and access["bracket"]:
+                yield use_of(access, channel, _role(text, access["chain"], access))
 
 
-def read_proxied(text: Text) -> Iterator[Handoff]:
-    """In the config of nginx or Caddy."""
-    for found in text.find(_PROXIED):
-        if found[2] or not is_standard_header(found[1] or found[3]):
-            channel: Channel = "cookie" if found[2] else "header"
-            yield handoff(text, found.start(), channel, "sent" if found[3] else "read", found[found.lastindex or 1])
-
-
-def handoff(text: Text, offset: int, channel: Channel, role: Role, name: str, constant: str = "") -> Handoff:
-    """With the value of its constant, if this file has it."""
-    constant = last_name(constant)
-    is_defined = len(constant) > 2 and not name and (constant[0].isupper() or len(words_of(constant)) > 1)
-    if is_defined and (value := _LITERAL.fullmatch(assigned(text.file, constant) or "")):
-        name = value[1]
-    is_outward = role == "sent" and text.file.holds("https://") and bool(_OUTSIDE_API.search(text.whole))
-    return Handoff(*text.place(offset), channel, role, name, constant, is_outward)
-
-
-def _at_holder(text: Text, channel: Channel, start: int, end: int) -> Iterator[Handoff]:
+def _at_holder(text: Text, channel: Channel, start: int, end: int) -> Iterator[Use]:
     access = _ACCESS.match(text.whole, end)
-    if access is None or (channel != "cookie" and not access["chain"] and not access["bracket"]):
-        return
-    before = text.before(start)
-    found: list[tuple[int, Role, str, str]] = []
-    callee = text.whole[start : access.end("chain")]
+    assert access is not None  # every part of it is optional
+    uses = list(_accessed(text, channel, start, access)) if access["chain"] or access["bracket"] else []
+    yield from uses
+    if channel == "header":
+        yield from header_entries(text, start, end)
+    elif channel == "cookie" and all(is_standard_header(use.name) or use.reference for use in uses):
+        yield from cookies_near(text, start)
+
+
+def _accessed(text: Text, channel: Channel, start: int, access: re.Match[str]) -> Iterator[Use]:
+    before, callee = text.before(start), text.whole[start : access.end("chain")]
     if access["bracket"] or "." in callee:
-        callee = next(_RECEIVER.finditer(before[-60:]))[0] + callee
+        callee = next(_RECEIVER.finditer(before[-50:]))[0] + callee
+    if channel == "session key" and re.search("(?i)storage|cookie|header", callee):
+        return
     if access["bracket"]:
-        name, constant = access["literal"] or access["symbol"] or "", access["setting"] or access["constant"] or ""
+        use = use_of(access, channel, _role(text, callee, access))
         is_sure = _SURE_HOLDER.search(callee[-len(access["chain"]) - 20 :])
-        if is_sure or (channel != "session key" and is_credential_like(name or constant)):
-            found.append((access.end() - 1, _role(text, callee, access), name, constant))
-    elif (entry := _HAS_PROPERTIES.search(callee)) and not text.whole.startswith("(", access.end()):
-        found.append((start, "sent" if _IS_ASSIGNED.match(text.whole, access.end()) else "read", entry[1], ""))
+        if is_sure or (channel != "session key" and is_credential_like(resolved(text, use).name or use.reference)):
+            yield use
+    elif (entry := _PROPERTY.search(callee)) and not text.whole.startswith(("(", "<"), access.end()):
+        yield Use(start, channel, "sent" if _IS_ASSIGNED.match(text.whole, access.end()) else "read", entry[1])
     elif " in " in before and (tested := _TESTED_FOR.search(before)):
-        found.append((start, "read", tested[1], ""))
+        yield Use(start, channel, "read", tested[1])
     elif "} = " in before and access["chain"] == "s" and (unpacked := _UNPACKED.search(before)):
-        found += [(start, "read", name, "") for name in re.findall(r"""(?:^|,)\s*["']?([\w-]+)""", unpacked[1])]
-    if channel == "cookie" and not any(name for _, _, name, _ in found if not is_standard_header(name)):
-        found += _in_cookie_text(start, before + text.after(start))
-    for offset, role, name, constant in found:
-        is_other_holder = channel == "session key" and re.search("storage|cookie|header", callee, re.I)
-        if not (is_other_holder or is_standard_header(name)) and text.is_code(offset):
-            yield handoff(text, offset, channel, role, name, constant)
+        yield from (Use(start, channel, "read", name) for name in _UNPACKED_KEY.findall(unpacked[1]))
 
 
 def _role(text: Text, callee: str, access: re.Match[str]) -> Role:
     if access["bracket"] == "[":
         return "sent" if _IS_ASSIGNED.match(text.whole, access.end()) else "read"
-    if verbs := [_VERBS[word] for word in words_of(_LAST_CALL.split(callee)[-1])[-5:] if word in _VERBS]:
+    if verbs := [_VERBS[word] for word in words_of(callee)[-5:] if word in _VERBS]:
         return verbs[-1]
-    if callee.endswith("ResponseCookie.from"):
-        return "sent"
-    has_value = text.whole.startswith(",", access.end())
-    is_annotation = re.match(r"@|(?:APIKey|Cookie$|Header$)", callee)
-    return "sent" if has_value and not (is_annotation or _OF_A_REQUEST.match(callee)) else "read"
-
-
-def _in_cookie_text(offset: int, line: str) -> Iterator[tuple[int, Role, str, str]]:
-    """`document.cookie = "sid=" + id`, and code that takes such a string apart."""
-    for found in _COOKIE_TEXT.finditer(line) if "=" in line else ():
-        if (found[1] or "").lower() not in _COOKIE_ATTRIBUTES and (found[3] not in "\"'" or found[0][0] == found[3]):
-            is_set = re.search(r"(?i)cookie = |set-cookie", line)
-            yield offset, "sent" if is_set else "named", found[1] or "", found[2] or ""
+    has_value = text.whole.startswith(",", access.end()) and not _ONLY_READS.search(callee)
+    return "sent" if has_value or callee.endswith("ResponseCookie.from") else "read"

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.handoffs.ends import End, ends
-from pice_core.seams.handoffs.facts import Channel, Handoff
+from pice_core.seams.handoffs.facts import Channel, Example, Handoff
 from pice_core.seams.handoffs.vocabulary import comparable, is_credential_like, is_distinctive
 from pice_core.seams.problems import Problem
-from pice_core.seams.text import resembles
+from pice_core.seams.text import one_a_file, resembles
 from pice_core.seams.variables.known import is_credential, variables
 from pice_core.seams.variables.renames import renames
 
@@ -36,7 +36,7 @@ def find_handoffs(facts: Facts, base: Facts) -> Iterator[Problem]:
             if now is None:
                 yield from _dropped(was, facts, base)
             elif now.channel in (channel, None) or was.role == "named":
-                yield from _renamed(was, now._replace(channel=channel), facts, base)
+                yield from _renamed(was, now._replace(channel=channel), facts)
 
 
 def _swaps(before: list[End], after: list[End]) -> Iterator[_Swap]:
@@ -78,6 +78,13 @@ def _uses(name: End, facts: Facts) -> list[End]:
     ]
 
 
+def _shown(header: End, facts: Facts) -> list[End]:
+    """Tests and docs stand for the clients that are not in the repository."""
+    shown = facts.of(Example) if header.channel == "header" else []
+    uses = (End(each.path, each.line, "header", "sent", each.name, is_weak=True) for each in shown)
+    return [end for end in uses if end.key == header.key]
+
+
 def _by_spelling(facts: Facts) -> dict[str, list[End]]:
     found = defaultdict(list)
     for end in facts.derived(ends):
@@ -94,7 +101,7 @@ def _channel_of(was: End, base: Facts) -> Channel | None:
     return next((end.channel for end in same if end.channel and end.channel != "scheme"), None)
 
 
-def _renamed(was: End, now: End, facts: Facts, base: Facts) -> Iterator[Problem]:
+def _renamed(was: End, now: End, facts: Facts) -> Iterator[Problem]:
     if was.key == now.key or (was.is_outward and not is_distinctive(was.name)):
         return
     renamed = [end for end in _uses(now, facts) if (end.path, end.line) != (now.path, now.line)]
@@ -104,25 +111,26 @@ def _renamed(was: End, now: End, facts: Facts, base: Facts) -> Iterator[Problem]
     if now.role == "named" and not any(one.answers(other) for one in partners for other in partners):
         partners = [end for end in partners if end.defined is None]
     kept = [end for end in _uses(was, facts) if is_distinctive(was.name) or not end.is_outward]
+    kept += _shown(was, facts) if was.role != "sent" and all(end.role == "read" for end in kept) else []
     takes_both = {(end.path, end.role) for end in renamed if end.role == "read" or end.is_implied}
     stranded = [end for end in kept if (end.path, end.role) not in takes_both or not partners]
     if partners:  # this pair agrees on its new name, so only those who have lost their other side are harmed
         stranded = [end for end in stranded if not end.is_weak and _is_cut_off(end, was, kept, facts)]
-    if not stranded or not any(end.line != was.line or end.path != was.path for end in _uses(was, base)):
+    if not stranded:
         return
     stranded.sort(key=lambda end: (not end.answers(was), end.is_weak, end.role == "named", end.path == was.path))
     other = stranded[0]
     is_peer = not other.answers(was) and was.channel in ("header", "scheme")  # both face someone else
-    if is_peer and not (is_distinctive(was.name) or other.path == was.path):
+    if is_peer and not (is_distinctive(was.name) or other.path == was.path or was.role == "read"):
         return
     # Many parties speak `Authorization`, so this one may be addressing another.
     is_one_of_many = any(not end.answers(was) for end in kept) and not is_distinctive(was.name)
     is_neighbour = facts.package_of(was.path) == facts.package_of(other.path)
-    is_doubtful = is_peer or other.channel is None or (was.channel == "header" and is_one_of_many and is_neighbour)
+    is_doubtful = is_peer or other.is_weak or (was.channel == "header" and is_one_of_many and is_neighbour)
     message = (
         f"The {was.channel} `{was.name}` is now {now.role} as `{now.name}`, but still {other.role} as `{other.name}`."
     )
-    there = [other, *filter(None, (now.defined, other.defined)), *_one_a_file(stranded)]
+    there = [other, *filter(None, (now.defined, other.defined)), *one_a_file(stranded)]
     yield Problem(
         (str(was.channel), was.key, now.key), message, now, there, "Rename it on both sides.", not is_doubtful
     )
@@ -132,7 +140,7 @@ def _is_cut_off(end: End, was: End, kept: list[End], facts: Facts) -> bool:
     is_neighbour = facts.package_of(end.path) == facts.package_of(was.path)
     if was.channel in _STORES:  # each program has its own
         return is_neighbour
-    is_answered = any(other.answers(end) and other.role != "named" and other != end for other in kept)
+    is_answered = any(other.answers(end) and other.role != "named" and not other.is_weak for other in kept)
     if end.is_implied or (end.role == "named" and not is_distinctive(end.name)):
         return False
     return not is_answered or (was.channel == "cookie" and is_neighbour and end.role != "named")
@@ -148,12 +156,5 @@ def _dropped(was: End, facts: Facts, base: Facts) -> Iterator[Problem]:
         earlier = [end for end in _uses(was, base) if end.role == "read"]
         if readers and len(readers) <= len(earlier) and not is_still_sent and is_credential_like(was.name):
             message = f"The {was.channel} `{was.name}` is still read, and nothing is seen to send it any more."
-            there, mend = [was, *_one_a_file(readers)], "Send it again, or stop reading it."
+            there, mend = [was, *one_a_file(readers)], "Send it again, or stop reading it."
             yield Problem((str(was.channel), was.key), message, readers[0], there, mend, understood=False)
-
-
-def _one_a_file(uses: list[End]) -> list[End]:
-    first: dict[str, End] = {}
-    for end in uses:
-        first.setdefault(end.path, end)
-    return list(first.values())

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from pice_core.seams.handoffs.accesses import NAME
 from pice_core.seams.handoffs.facts import Channel, Constant
-from pice_core.seams.handoffs.vocabulary import is_credential_like, is_header_like, is_standard_header
+from pice_core.seams.handoffs.vocabulary import NAME, is_credential_like, is_header_like, is_standard_header
 from pice_core.seams.text import Text, words_of
 
 _QUOTED = re.compile(rf"""["'`](?P<value>{NAME})["'`]""")
@@ -20,25 +19,31 @@ _OVERRIDE = (
 _LABELLED = re.compile(
     rf"""(?<![\w.-])(?P<label>[\w.-]+)["']?\]?{_TYPE}\s*(?::?=>?|:|\(|(?<=['"]),)\s*(?:{_OVERRIDE}\s*|\$\{{\w+:-?|[(\[])?["'`]?$"""
 )
-_NAMING_WORDS = frozenset(
-    ("name", "names", "key", "header", "cookie", "string", "id", "token", "auth", "item", "session")
+_NAMING_WORDS = frozenset(("name", "names", "key", "header", "cookie", "string", "id", "token", "auth", "session"))
+_HOLDS_A_SECRET = re.compile(r"secret|passw|salt|private|encrypt|signing|\d.*\d.*\d", re.I)
+_NAMES_AN_ENTRY = re.compile(r"(?i)(?:token|auth|session|user)\w*(?:key|name)$|^_?(?:(?:access|refresh|auth)_?)?token$")
+_LABEL_HINT = re.compile(r"header|cookie|storage|token\W+$|(?:name|key)s?\b")
+_GROUP = re.compile(
+    r"(?P<word>cookie(?=s|_?name|_?key)|storage(?=_?key))\w*(?:: [^=\n]+)?(?: =| ?:)? ?(?:object.freeze)?\(?\{[^{}]*"
 )
-_HOLDS_A_SECRET = re.compile(r"secret|passw|salt|\d.*\d.*\d", re.I)
-_LABEL_HINT = re.compile(r"header|cookie|storage|(?:token|auth|session|jwt|user)\w*(?:key|name)|(?:name|key)\W+$")
+_GROUPED: dict[str, Channel] = {"cookie": "cookie", "storage": "storage key"}
+_COOKIE_OPTIONS = frozenset(("path", "domain", "samesite", "secure", "prefix", "priority", "value"))
 _CONTEXT_CHARS = 240
 
 
 def read_constants(text: Text, *, is_config: bool) -> Iterator[Constant]:
+    groups = (
+        list(_GROUP.finditer(text.lowered))
+        if not is_config and ("cookie" in text.lowered or "storage" in text.lowered)
+        else []
+    )
     for found in (*_QUOTED.finditer(text.whole), *(_UNQUOTED.finditer(text.whole) if is_config else ())):
         value, start = found["value"], found.start("value")
-        before = text.before(start)
-        is_wanted = is_credential_like(value) or _LABEL_HINT.search(before[-70:].lower())
-        if (
-            is_wanted
-            and "/" not in value[1:].replace("/", "", 1)
-            and (constant := _constant(text, start, before, value))
-        ):
-            yield constant
+        group = next((_GROUPED[group["word"]] for group in groups if group.start() < start < group.end()), None)
+        is_wanted = group or _LABEL_HINT.search(text.before(start)[-70:].lower()) or is_credential_like(value)
+        if is_wanted and value.count("/") < 2 and (constant := _constant(text, start, value, group)):
+            if constant.channel or not is_config:  # a config file may hold the secrets themselves
+                yield constant
     for found in _LISTED_HEADER.finditer(text.whole) if "x-" in text.lowered else ():
         start, name = found.start() - 1, text.whole[found.start() - 1 : found.end()]
         is_quoted_whole = _QUOTED.match(text.whole, start - 1)
@@ -47,11 +52,13 @@ def read_constants(text: Text, *, is_config: bool) -> Iterator[Constant]:
             yield Constant(*text.place(start), "", name, "header")
 
 
-def _constant(text: Text, start: int, before: str, value: str) -> Constant | None:
-    labelled = _LABELLED.search(before[-110:])
+def _constant(text: Text, start: int, value: str, group: Channel | None) -> Constant | None:
+    """`group` is what the object or enum around it is called after."""
+    labelled = _LABELLED.search(text.before(start)[-110:])
     label = labelled["label"] if labelled else ""
     channel = "header" if is_header_like(value) else _channel_of(text, start, words_of(label), value)
-    is_name = is_credential_like(value) or (is_credential_like(label) and words_of(label)[-1] in ("key", "name"))
+    channel = channel or (group if label and label.lower() not in _COOKIE_OPTIONS else None)
+    is_name = is_credential_like(value) or _NAMES_AN_ENTRY.search(label)
     # Facts are stored, so a string that may be the secret itself is left out.
     is_secret = _HOLDS_A_SECRET.search(label if channel else f"{label} {value}") and not is_header_like(value)
     if not (channel or is_name) or is_secret or is_standard_header(value) or not text.is_code(start):

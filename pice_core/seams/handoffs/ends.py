@@ -10,7 +10,7 @@ from pice_core.seams.handoffs.facts import Channel, Constant, Handoff, Implied, 
 from pice_core.seams.handoffs.vocabulary import comparable, is_standard_header
 from pice_core.seams.text import is_side_program, last_name, squashed
 
-_SPEC = re.compile(r"(?i)openapi|swagger")
+_SPEC = re.compile(r"(?i)(?:openapi|swagger)[^/]*\.(?:json|ya?ml)$")
 
 
 class End(NamedTuple):
@@ -66,13 +66,12 @@ def ends(facts: Facts) -> list[End]:
 
 def _explicit(facts: Facts, constants: _Constants) -> Iterator[End]:
     for use in facts.of(Handoff):
-        # A word in lower case, such as `name`, is more likely a parameter than a constant from elsewhere.
-        is_local = use.constant.isalpha() and use.constant.islower() and use.constant not in ("header", "cookie")
-        defined = None if is_local else constants.named(use.constant, use.path)
+        defined = constants.named(use.constant, use.path)
         name = use.name or (defined.value if defined else "Authorization" if _is_authorization(use.constant) else "")
         if name and not is_standard_header(name):
             defined = defined if defined and defined.value == name else None
-            yield End(use.path, use.line, use.channel, use.role, name, defined, is_outward=use.is_outward)
+            is_weak = bool(_SPEC.search(use.path))
+            yield End(use.path, use.line, use.channel, use.role, name, defined, "", is_weak, use.is_outward)
 
 
 def _is_authorization(constant: str) -> bool:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pice_core.seams.facts import Fact
 
-Channel = Literal["header", "cookie", "storage key", "session key", "scheme"]
+Channel = Literal["header", "cookie", "storage key", "session key", "scheme", "meta tag"]
 Role = Literal["sent", "read", "named"]  # `named` by a setting, a list or a removal, which serve either side
 
 
@@ -25,6 +25,12 @@ class Implied(Fact, frozen=True):
     role: Role
     name: str
     setting: str
+
+
+class Example(Fact, frozen=True):
+    """A header that a test or a page of docs sends."""
+
+    name: str
 
 
 class Constant(Fact, frozen=True):

@@ -65,3 +65,5 @@
   ends:
     - {channel: header, role: sent, name: Authorization}
     - {channel: scheme, role: sent, name: Bearer}
+- holds: [csrf_meta_tags]
+  ends: [{channel: meta tag, role: sent, name: csrf-token}]

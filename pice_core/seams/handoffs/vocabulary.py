@@ -4,6 +4,7 @@ import re
 
 from pice_core.seams.handoffs.facts import Channel
 
+NAME = r"[A-Za-z_@][\w.:@/-]{1,63}"
 _CREDENTIAL = re.compile(
     r"auth(?!or(?!i[sz]))|token|session|sess?id|[cx]srf|jwt|signature|bearer|(?:api|access)[-_.]?key|tenant|(?:\b|_)sid\b",
     re.I,

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import each_service
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Located, Problem
 from pice_core.seams.readers.facts import Declared, Origin, Read
-from pice_core.seams.text import is_side_program, resembles
+from pice_core.seams.text import is_side_program, one_a_file, resembles
 from pice_core.seams.variables.change import Change
 from pice_core.seams.variables.indirect import is_entry_script
-from pice_core.seams.variables.known import is_ambient, is_needed, is_vital, spelled, suppliers, variables
+from pice_core.seams.variables.known import Variables, is_ambient, is_needed, is_vital, spelled, suppliers, variables
 from pice_core.seams.variables.renames import swaps
 
 _HOMES: tuple[Origin, ...] = ("env file", "container", "config map", "platform", "image")
@@ -18,6 +19,44 @@ _HAS_NO_STRICT_READ = (".js", ".mjs", ".cjs", ".ts", ".tsx", ".jsx", ".go")
 
 
 def additions(change: Change) -> Iterator[Problem]:
+    yield from _undeclared(change)
+    yield from _unsupplied(change)
+
+
+def _unsupplied(change: Change) -> Iterator[Problem]:
+    """Declared, but not to a service that has been given all else that it requires."""
+
+    def required(known: Variables) -> list[Read]:
+        reads = (read for name, same in known.reads.items() if not is_ambient(name) for read in same)
+        return [read for read in reads if read.need == "required" and not (read.by_compose or read.spelled)]
+
+    before = required(change.then)
+    places = {(change.base.package_of(read.path), read.name) for read in before}
+    come = [read for read in required(change.now) if (change.facts.package_of(read.path), read.name) not in places]
+    for stack, service in each_service(change.facts) if come else ():
+        if service.has_unseen_variables or stack.is_open or stack.platform == "image":
+            continue
+        own = [read for read in before if service.runs(read.path) and not is_side_program(read.path)]
+        given = [read for read in own if read.name in service.own_env]
+        for read in come:
+            is_expected = any(other.path == read.path for other in given) or len(given) == len(own) > 0
+            if is_expected and _lacks(change, service, read):
+                message = f"`{read.name}` is read by `{service.name}`, and {service.container.path} does not set it."
+                there = [service.container, *one_a_file(suppliers(read, change.now))]
+                mend = "Add it to the service's environment, or give it a default."
+                yield Problem((stack.path, service.name, read.name), message, read, there, mend, understood=False)
+
+
+def _lacks(change: Change, service: Service, read: Read) -> bool:
+    if read.name in service.env or not service.runs(read.path) or is_side_program(read.path):
+        return False
+    # An env file among its code may be loaded by dotenv or its like.
+    inside = [variable for variable in change.now.declared.get(read.name, []) if service.runs(variable.path)]
+    is_mounted = service.container.mounts and any(variable.origin == "env file" for variable in inside)
+    return not (is_mounted or any(v.origin == "script" or v.path.endswith(".env") for v in inside))
+
+
+def _undeclared(change: Change) -> Iterator[Problem]:
     facts, base = change.facts, change.base
     old_gaps = _gaps(base)
     for old, new in swaps(change, change.then.reads, change.now.reads):
@@ -75,7 +114,8 @@ class _Homes:
         return [service.container for _, service in each_service(self._facts) if service.runs(read.path)][:1]
 
     def _rank(self, package: str, origins: tuple[Origin, ...]) -> list[Declared]:
-        neighbours = {read.name for read in self._facts.under(Read, package)}
+        reads = self._facts.derived(variables).reads
+        neighbours = {name for name, same in reads.items() if any(is_within(read.path, package) for read in same)}
         by_file = defaultdict(list)
         for variable in (variable for variable in self._facts.of(Declared) if variable.origin in origins):
             is_above = variable.origin == origins[0] and is_within(package, self._facts.package_of(variable.path))

@@ -32,6 +32,8 @@ class _Keys:
         self._words: dict[str, set[str]] = {}
         for file in (file for file in self._files.values() if not file.path.endswith("values.yaml")):
             for name, line in zip(file.names, file.lines, strict=True):
+                if name[-2:].isupper() and file.path.endswith("ml"):  # it declares the variable
+                    continue
                 key, words = Key(file.path, line, name), name.lower().translate(_SEPARATORS).split(".")
                 self.named[words[-1]].append(key)
                 if len(words) > 1:

@@ -30,6 +30,9 @@ _BUILT_NAME = re.compile(
 )
 _HOLDS_A_NAME = re.compile(r"(?i)key|name|var|env|^&?k$")
 _ABOUT_VARIABLES = re.compile(r"(?i)env|requir|must|^get_?(?:str|int|bool|num)")
+_DEMANDS_VARIABLES = re.compile(
+    r"(?i)(?:requir|must|ensure|assert)\w*env|env\w*(?:requir|or_?(?:throw|fail|die|panic))"
+)
 _IS_OPT_IN = re.compile(r"(?i)(?:required|throw\w*|strict|raise\w*)\b[^,]*= ?false")
 _DEFAULTS_TO_NOTHING = re.compile(r"= ?(?:None|nil|null)\b|\w\?:")
 _LOOP_CHARS = 600
@@ -123,7 +126,15 @@ def _stops_if_missing(body: str) -> bool:
 def helper_call(file: File, match: Match) -> Iterator[Fact]:
     library = match.rule.data.get("library")
     callee = re.split(r"[^\w!]+", match.callee.partition("<")[0].rstrip(":"))[-1]
-    for position, argument in enumerate(positional(match.arguments)[:2]):
+    arguments = positional(match.arguments)
+    if _DEMANDS_VARIABLES.search(callee):  # perhaps a library's, and perhaps of several
+        library, names = "required", [string_of(argument) or "" for argument in arguments]
+        if len(names) > 1 and all(map(_LISTED_NAME.fullmatch, names)):
+            yield from (
+                Read(file.path, line_of(at), name, "required") for at, name in zip(arguments, names, strict=True)
+            )
+            return
+    for position, argument in enumerate(arguments[:2]):
         key = string_of(argument) or ""
         name = key.upper() if match.rule.data.get("any_case") else key
         if (_NAME if "Env" in callee and not position else VARIABLE_NAME).fullmatch(name):

@@ -25,9 +25,12 @@ _EMBEDDED: list[tuple[re.Pattern[str], Need]] = [
     (re.compile(r"""<%=\s*ENV\[["'](\w+)["']\]\s*%>|\$\{([A-Z][A-Z0-9_]+)\}"""), "plain"),
     (re.compile(r"\$\{([A-Z][A-Z0-9_]+):"), "defaulted"),
 ]
+_ENV_BLOCK = re.compile(r"(?m)^(?P<indent> *)\w*[eE]nv\w*:\n(?P<body>(?:(?:(?P=indent)[ -].*)?\n)+)")
+_GIVEN = re.compile(r"(?m)^[ -]*(?:name: ([A-Z][A-Z0-9_]+)$|([A-Z][A-Z0-9_]+)[:=])")
 _SYMFONY_DEFAULT = re.compile(r"env\((\w+)\)(?::|', )")
 _QUOTED = [re.compile(rf"{quote}{_VARIABLE}(?:,\w[\w,=]*)?{quote}") for quote in "\"'"]  # one each is the faster
 _OF_AN_OBJECT = re.compile(rf"nv(?<=[eE]nv)(?:[vV]ars|ironment)?[?!]?(?:\.|::|:){_VARIABLE}\b")
+_OF_A_CONFIG = re.compile(rf"onfig\??\.{_VARIABLE}\b")
 _TYPE = r"(?:::)?<[^()]*>|\s*:\s*[\w&' ]+?(?=\s*=)| string"
 _ACCESSOR = re.compile(rf"""(?<!\w)(\w+)!?["']?(?:{_TYPE})?\s*([(\[]|:?=>?|:)\s*$""")
 # Reads that no rule sees: in a macro, a template, an attribute or a language that has no rules.
@@ -67,12 +70,14 @@ def _libraries() -> tuple[list[_Library], Keywords]:
 
 
 def read_in_code(text: Text) -> Iterator[Mention]:
-    for found in (found for pattern in (*_QUOTED, _OF_AN_OBJECT) for found in text.find(pattern)):
+    for found in (found for pattern in (*_QUOTED, _OF_AN_OBJECT, _OF_A_CONFIG) for found in text.find(pattern)):
         name, before = found["name"], text.before(found.start())
         if "_" in name or found.re is _OF_AN_OBJECT or _ABOUT_SETTINGS.search(before):
             after = text.after(found.end("name"))
             is_strict, is_read = _READS_STRICTLY.search(before), _READS.search(before)
-            need: Need = "defaulted" if _HAS_DEFAULT.match(after) else "required" if is_strict else "plain"
+            need: Need = "required" if is_strict else "plain"
+            if _HAS_DEFAULT.match(after) or found.re is _OF_A_CONFIG:
+                need = "defaulted"
             if is_read:
                 is_insisted_on = _IS_INSISTED_ON.match(text.whole, found.end("name"))
                 need = "required" if is_insisted_on else "defaulted" if need == "defaulted" else "tested"
@@ -109,6 +114,13 @@ def read_references(text: Text) -> Iterator[Mention]:
         need: Need = "defaulted" if after.startswith((":", "-")) or "{?" in found[0] else "plain"
         is_read = is_filled_in and found[0].startswith("${")
         yield Mention(*text.place(found.start()), found["name"], need, "", bool(_LOCAL_HOST.search(after)), is_read)
+
+
+def read_given(text: Text) -> Iterator[Declared]:
+    """In a YAML file of no known kind, the capitals under a key such as `env`."""
+    for block in text.find(_ENV_BLOCK):
+        for found in _GIVEN.finditer(text.whole, *block.span("body")):
+            yield Declared(*text.place(found.end()), found[1] or found[2], "platform")
 
 
 def read_embedded(text: Text) -> Iterator[Fact]:

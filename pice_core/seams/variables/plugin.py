@@ -36,6 +36,7 @@ _PLATFORM_FILE = (
     r"(?:^|/)(?:(?:render|app|serverless|template|cloudbuild|spec|apprunner|Taskfile)\.ya?ml|config/deploy[^/]*\.yml"
     r"|(?:app|vercel|railway|[^/]*task[_-]?def[^/]*)\.json)$"
 )
+_PLATFORM = re.compile(_PLATFORM_FILE)
 
 
 def _read_by_rules(file: File) -> Iterator[Fact]:
@@ -63,6 +64,9 @@ def _read_config(file: File) -> Iterator[Fact]:
     if not is_deployment and (text := Text(file)).is_written:
         yield from mentions.read_references(text)
         yield from keys.read_lookups(text) if file.holds(".Values.") else ()
+        is_known = file.holds("kind:") or file.name.startswith(("values", ".")) or _PLATFORM.search(f"/{file.path}")
+        if file.name.endswith("ml") and file.holds("nv") and not (is_known or "/." in f"/{file.path}"):
+            yield from mentions.read_given(text)
         is_data = "env" not in file.name and not (file.name.startswith("application") or file.holds("\nkind:"))
         if file.name == "values.yaml" or (is_data and _HOLDS_SETTINGS.search(file.path)):
             yield from keys.read_keys(text)

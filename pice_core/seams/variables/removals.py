@@ -9,7 +9,7 @@ from pice_core.seams.deployment.stacks import each_service, is_base_file
 from pice_core.seams.facts import is_within
 from pice_core.seams.problems import Problem
 from pice_core.seams.readers.facts import Declared, Read
-from pice_core.seams.text import is_side_program
+from pice_core.seams.text import is_side_program, one_a_file
 from pice_core.seams.variables.change import Change
 from pice_core.seams.variables.indirect import is_entry_script
 from pice_core.seams.variables.known import Guess, is_ambient, is_essential, is_needed, is_vital, spelled, suppliers
@@ -48,7 +48,7 @@ def _from_everywhere(change: Change) -> Iterator[Problem]:
             if is_needed(read) or ((is_missed or _misses_it(read)) and name not in change.now.commented):
                 message = f"`{spelled(read)}` is still read, and is no longer declared anywhere."
                 is_sure = read.need == "required" or (_is_understood(read) and any(v.origin != "ci" for v in was))
-                there = [*was, *_readers(change, name)]
+                there = [*one_a_file(was), *one_a_file(_readers(change, name))]
                 yield Problem(("undeclared", name), message, read, there, _RESTORE, is_sure and not is_ambient(name))
                 break
 
@@ -62,12 +62,12 @@ def _from_a_service(change: Change) -> Iterator[Problem]:
             reads = [read for read in _readers(change, name) if _is_missed_in(change, was, service, read)]
             if reads and not _is_set_inside(change, service, name):
                 read, place = reads[0], was.env[name]
-                is_hidden = service.has_unseen_variables or not service.folders
+                is_hidden = service.has_unseen_variables or not service.folders or stack.platform == "image"
                 is_moved = len(change.now.declared.get(name, [])) >= len(change.then.declared[name])
                 if not (is_hidden and is_moved):
                     message = f"`{name}` is read by `{service.name}`, and {place.path} no longer sets it."
-                    is_sure = _is_understood(read) and not service.has_unseen_variables
-                    key, there = (stack.path, service.name, name), [place, service.container, *reads]
+                    is_sure = _is_understood(read) and not service.has_unseen_variables and stack.platform != "image"
+                    key, there = (stack.path, service.name, name), [place, *one_a_file(reads), service.container]
                     yield Problem(key, message, read, there, "Set it again, or give it a default.", is_sure)
 
 
@@ -127,4 +127,4 @@ def _still_read(change: Change, was: Declared, reads: list[Read]) -> Iterator[Pr
         is_for_use = was.origin == "env file" and not _FOR_TESTS.search(was.path) and _is_understood(read)
         is_sure = not is_in_a_variant(read) and was.origin != "ci" and (read.need == "required" or is_for_use)
         message = f"`{was.name}` is still read, and {was.path} no longer declares it."
-        yield Problem((was.path, was.name), message, read, [was, *served], _RESTORE, is_sure)
+        yield Problem((was.path, was.name), message, read, [was, *one_a_file(served)], _RESTORE, is_sure)

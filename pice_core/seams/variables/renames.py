@@ -1,14 +1,15 @@
 """Variables that one side renamed while the other kept the name. Even a read with a default then misses its value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
 from pice_core.seams.facts import Facts
-from pice_core.seams.problems import Problem
+from pice_core.seams.problems import Located, Problem
 from pice_core.seams.readers.config_files import as_variable
 from pice_core.seams.readers.facts import Declared, Read
-from pice_core.seams.text import is_side_program, resembles, squashed
+from pice_core.seams.text import is_side_program, one_a_file, resembles, squashed
 from pice_core.seams.variables.bindings import Bound, successor_of
 from pice_core.seams.variables.change import Change, change_of
 from pice_core.seams.variables.facts import Prefix
@@ -38,6 +39,8 @@ def _in_code(change: Change) -> Iterator[Rename]:
         is_still_read = any(
             not isinstance(read, Guess) and read.by_compose == old.by_compose for read in now.reads.get(old.name, [])
         )
+        if isinstance(old, Guess) and is_still_read:
+            continue
         if not (kept := _left_behind(change, old, new, is_still_read=is_still_read)):
             continue
         is_in_place = new.line == old.line and (new.need == old.need or isinstance(new, Guess))
@@ -49,13 +52,18 @@ def _in_code(change: Change) -> Iterator[Rename]:
             message = f"`{spelled(new)}` is read in place of `{spelled(old)}`, which is the one that is declared."
             is_sure = not (isinstance(new, Guess) and is_side_program(new.path)) and kept[0].origin != "script"
             here, *same = [read for read in now.reads[new.name] if not isinstance(read, Bound)]
-            there = [kept[0], new, *same[:2], *kept[1:]]
+            there = [kept[0], new, *_by_turns(one_a_file(kept), one_a_file(same))]
             yield Rename(old.name, new.name, Problem((old.name, new.name), message, here, there, _MEND, is_sure))
 
 
 def _left_behind(change: Change, old: Read, new: Read, *, is_still_read: bool) -> list[Declared]:
     """The declarations of the old name that the new one has not joined."""
-    kept = sorted(suppliers(old, change.now), key=lambda variable: variable.origin in ("script", "ci"))
+    earlier = {variable.path for variable in suppliers(old, change.then)}
+    kept = [variable for variable in suppliers(old, change.now) if variable.path in earlier]
+    kept = [
+        variable for variable in kept if variable.origin != "properties" or old.spelled or variable.path != old.path
+    ]
+    kept.sort(key=lambda variable: (variable.origin in ("script", "ci"), variable.origin != "env file"))
     joined = suppliers(new, change.now)
     if not joined:
         return [variable for variable in kept if variable.origin != "script" or not isinstance(old, Guess)]
@@ -124,10 +132,17 @@ def _in_declarations(change: Change) -> Iterator[Rename]:
         if not change.is_for_us(old):
             continue
         readers = [read for read in readers if old.origin != "ci" or read.need == "required"]
+        readers.sort(key=lambda read: read.by_compose)
         if readers:
             message = f"`{spelled(new)}` is declared in place of `{spelled(old)}`, which is the one that is read."
             is_sure = old.origin != "ci" and not isinstance(readers[0], Bound)
-            yield Rename(old.name, new.name, Problem((old.name, new.name), message, new, readers, _MEND, is_sure))
+            yield Rename(
+                old.name, new.name, Problem((old.name, new.name), message, new, one_a_file(readers), _MEND, is_sure)
+            )
+
+
+def _by_turns(ones: Sequence[Located], others: Sequence[Located]) -> list[Located]:
+    return [place for pair in zip_longest(ones, others) for place in pair if place]
 
 
 def swaps(change: Change, old: dict[str, list[T]], new: dict[str, list[T]]) -> Iterator[tuple[T, T]]:

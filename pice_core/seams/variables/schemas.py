@@ -123,7 +123,11 @@ def settings_classes(file: File, match: Match) -> Iterator[Fact]:
         outside |= {name: outside[base]} if base in outside else {}
         yield SettingsClass(file.path, line_of(definition), name, prefixes[name])
         # Values may come from a call's arguments or from other sources, and then no variable is needed.
-        is_fed = bool(re.search(rf"(?<!class ){name}\((?!\s*(?:\)|_env))|customise_sources", file.text))
+        is_fed = bool(
+            re.search(
+                rf"(?<!class ){name}\((?!(?:\s*_\w+=(?:[^,()]|\([^()]*\))*,?)*\s*\))|customise_sources", file.text
+            )
+        )
         for statement in body.named_children():
             field = statement.named_children()[0] if statement.kind() == "expression_statement" else None
             if field and (annotation := field.field("type")) and annotation.text() not in names:
@@ -143,5 +147,6 @@ def _field(file: File, field: "SgNode", prefix: str, *, is_fed: bool) -> Iterato
     is_field_call = value is not None and _NO_DEFAULT.match(value.text())
     has_default = (value and not is_field_call) or re.search(r"\bdefault(?:_factory)?=(?!\.\.\.)", text)
     is_uncertain = is_fed or "AliasChoices" in text or re.search(r"Optional\[|\| None|(?:Settings|Config)$", text)
-    need: Need = "defaulted" if has_default else "plain" if is_uncertain else "required"
+    is_given = is_fed and re.search(rf"[(,]\s*{name}=|[\"']{name}[\"']:", file.text)
+    need: Need = "defaulted" if has_default or is_given else "plain" if is_uncertain else "required"
     yield Read(file.path, line_of(field), (alias[1] if alias else prefix + name).upper(), need)

@@ -1,7 +1,6 @@
-"""Whether each service is given the variables that its own code and its image need."""
+"""Whether a stock image gets the variable that it needs, and a pod the ConfigMaps and Secrets that it names."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from pice_core.seams.deployment.services import Service
@@ -9,41 +8,13 @@ from pice_core.seams.deployment.stacks import each_service
 from pice_core.seams.facts import Facts
 from pice_core.seams.links import Link
 from pice_core.seams.readers.facts import Declared, KubeConfig
-from pice_core.seams.text import is_side_program
-from pice_core.seams.variables.known import is_ambient, is_needed, variables
 
 
 def supply_links(facts: Facts) -> Iterator[Link]:
-    known = facts.derived(variables)
-    needed = defaultdict(list)
-    for read in (read for reads in known.reads.values() for read in reads):
-        if is_needed(read) and not (read.by_compose or read.spelled or is_side_program(read.path)):
-            needed[facts.package_of(read.path)].append(read)
     for stack, service in each_service(facts):
         yield from _config_references(facts, stack.path, service)
-        if service.has_unseen_variables or stack.is_open:
-            continue
-        yield from _image_needs(stack.path, service)
-        packages = [package for package in needed if service.runs(package or ".")]
-        reads = [read for package in packages for read in needed[package] if service.runs(read.path)]
-        supplied_files = {read.path for read in reads if read.need == "required" and read.name in service.own_env}
-        for read in {read.name: read for read in reversed(reads)}.values():
-            if is_ambient(read.name) and read.name not in service.env:
-                continue
-            in_code = [variable for variable in known.declared.get(read.name, []) if service.runs(variable.path)]
-            in_image = [variable for variable in in_code if variable.origin == "script"]
-            is_loaded = any(variable.path.endswith(".env") for variable in in_code)  # perhaps, by dotenv or its like
-            is_expected = read.need == "required" and read.path in supplied_files and not service.container.mounts
-            yield Link(
-                (stack.path, service.name, read.name),
-                read.name,
-                read.name in service.env or bool(in_image),
-                read,
-                [service.env.get(read.name, service.container)],
-                f"`{read.name}` is read by `{service.name}`, and {service.container.path} does not set it.",
-                "Add it to the service's environment, or give it a default.",
-                "warn" if is_expected and not is_loaded else "ignore",
-            )
+        if not (service.has_unseen_variables or stack.is_open):
+            yield from _image_needs(stack.path, service)
 
 
 def _image_needs(stack: str, service: Service) -> Iterator[Link]:

@@ -1,0 +1,3 @@
+- {fact: use, keywords: ['@RequestHeader'], call: '@RequestHeader', data: {channel: header, role: read, option: value|name}}
+- {fact: use, keywords: ['@CookieValue'], call: '@CookieValue', data: {channel: cookie, role: read, option: value|name}}
+- {fact: use, keywords: [setRequestProperty], call: setRequestProperty, data: {channel: header, role: sent}}

@@ -1,0 +1,2 @@
+- {fact: use, keywords: [SessionManagerLayer], call: '\.with_name', data: {channel: cookie, role: named}}
+- {fact: use, keywords: [jar.get], call: 'jar\.get(?:_private)?', data: {channel: cookie, role: read}}
