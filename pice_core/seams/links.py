@@ -45,7 +45,7 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
     present, were_present = (Counter(link.key for link in links) for links in (new, old))
     # What was broken stays so when the service that it belongs to is renamed.
     renamed = {link.likeness for link in old if not link.holds and link.key not in present}
-    said: set[tuple[object, str]] = set()
+    said: dict[object, Problem] = {}
     for link in new:
         if link.holds or link.key in was_broken:
             continue
@@ -59,9 +59,8 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
         weight = link.if_broken if same or replaced else "ignore" if link.likeness in renamed else link.if_new
         # Projects that share a file would each say the same of it.
         summary = (link.here.path, link.here.line, link.slot[-1], link.value)
-        if weight == "ignore" or said & {(summary, weight), (summary, "fail")}:
+        if weight == "ignore" or (summary in said and (said[summary].understood or weight == "warn")):
             continue
-        said.add((summary, weight))
         message, there = link.message, link.there
         if replaced and not same:
             message += f" It was `{replaced[0].value}`."
@@ -69,7 +68,9 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
         elif same:  # what made it hold may be gone, and its file is a side all the same
             cited = {place.path for place in there}
             there = [*there[:1], *(place for place in same[0].there if place.path not in cited), *there[1:]]
-        yield Problem(link.key, message, link.here, there, link.mend, weight == "fail")
+        earlier_places = said[summary].there if summary in said else ()
+        said[summary] = Problem(link.key, message, link.here, [*earlier_places, *there], link.mend, weight == "fail")
+    return iter(said.values())
 
 
 def check_of_links(check_id: str, find_links: Callable[[Facts], Iterable[Link]]) -> Check:

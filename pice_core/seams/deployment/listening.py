@@ -30,6 +30,8 @@ _STORE_PORT_VARIABLE = re.compile(r"PGPORT|MYSQL_TCP_PORT|\w+_(?:PORT_NUMBER|NOD
 _OWN_ADDRESS = re.compile(r"(?:0\.0\.0\.0|\[::\]|http://(?:[+*]|0\.0\.0\.0))?:(\d{2,5})")
 _GIVEN_PORT = re.compile(r"(?:^|:)(\d{2,5})$")
 _NAMES_LISTENER = {"port", "listen", "bind", "addr", "address", "listener"}
+_SPRING_PORT = ("server.port", "quarkus.http.port", "SERVER_PORT")
+_SPRING_PORT_ELSEWHERE = ("SERVER_PORT", "QUARKUS_HTTP_PORT", "SPRING_CLOUD_CONFIG", "SPRING_CONFIG_IMPORT")
 _ANOTHERS = frozenset(
     """db database datasource sql pg pgsql postgres postgresql mysql mariadb mongo mongodb redis valkey cache memcached
     rabbit rabbitmq amqp kafka smtp mail email mailer imap ldap elastic elasticsearch minio storage statsd
@@ -88,19 +90,25 @@ def _coded_port(service: "Service", listener: Listener) -> tuple[str, Located]:
 
 
 def _spring_port(service: "Service") -> dict[str, Located]:
-    properties = [each for each in service.own(Declared) if each.origin == "properties"]
-    if not any(each.name.startswith(("SPRING_", "QUARKUS_")) for each in properties):
-        return {}
-    given = [
-        each for each in service.port_settings if each.source[1] in ("server.port", "quarkus.http.port", "SERVER_PORT")
-    ]
-    if given:
-        return {each.port: each.place for each in given if each.standing == given[0].standing}
-    is_elsewhere = any(
-        each.name == "SERVER_PORT" or each.name.startswith(("SPRING_CLOUD_CONFIG", "SPRING_CONFIG"))
-        for each in properties
+    given = [each for each in service.port_settings if each.source[1] in _SPRING_PORT]
+    return (
+        {each.port: each.place for each in given if each.standing == given[0].standing}
+        if _spring_config(service)
+        else {}
     )
-    return {} if is_elsewhere else {"8080": properties[0]}
+
+
+def _spring_config(service: "Service") -> list[Declared]:
+    properties = [each for each in service.own(Declared) if each.origin == "properties"]
+    return properties if any(each.name.startswith(("SPRING_", "QUARKUS_")) for each in properties) else []
+
+
+def _spring_default(service: "Service") -> Iterator[PortSetting]:
+    """It stands in the file where the port would be given."""
+    properties = _spring_config(service)
+    if properties and not any(each.name.startswith(_SPRING_PORT_ELSEWHERE) for each in properties):
+        place = min(properties, key=lambda each: len(each.path))
+        yield PortSetting((place.path, "server.port"), "server.port", "8080", place, Standing.EXAMPLE)
 
 
 def _told_ports(service: "Service") -> dict[str, Located]:
@@ -113,7 +121,7 @@ def _told_ports(service: "Service") -> dict[str, Located]:
 
 
 def port_settings(service: "Service") -> list[PortSetting]:
-    found = [*_in_commands(service), *_in_files(service), *_in_variables(service)]
+    found = [*_in_commands(service), *_in_files(service), *_in_variables(service), *_spring_default(service)]
     return sorted(found, key=lambda setting: -setting.standing)
 
 

@@ -26,12 +26,13 @@ _IN_COMMAND = [
     re.compile(pattern)
     for pattern in (
         rf"(?<![\w/@.:${{-]){_HOST}:(?P<port>\d{{2,5}})(?![\w.:-])",
-        rf"\bnc(?: -\w+(?: ?\d+)?)* {_HOST} (?P<port>\d+)",
+        rf"\bnc(?: -\w+(?: ?\d+)?)* {_HOST} [\"']?(?P<port>\d+)",
         rf"(?:\s-h ?|--host(?:name)?[= ]|nslookup ){_HOST}(?:.*? (?:-[pP] ?|--port[= ])(?P<port>\d+))?",
     )
 ]
 _DOTTED = re.compile(r"(?:^|//)([a-z][\w-]*(?:\.[a-z][\w-]*)+)(?::(\d+))?")
 _ENDS_IN_HOST = re.compile(r"(?i:host(?:_?name)?|server|addr(?:ess)?)$")
+_A_STORES = re.compile(r"DB_|DATABASE|SQL|POSTGRES|REDIS|MONGO")
 _FOR_A_BROWSER = re.compile(r"PUBLIC|^VITE_|^REACT_APP|^VUE_APP|EXTERNAL|FRONTEND|SITE|REDIRECT|CALLBACK|BROWSER")
 
 
@@ -65,7 +66,9 @@ def _in_variables(service: "Service") -> Iterator[Reach]:
         value = service.value(name)
         if (default := interpolate(place.value, {})) != value:
             yield from (Reach(*address, place, f"the default of {name}") for address in addresses_of(name, default))
-        is_named = "://" in value or bool(_ENDS_IN_HOST.search(name))
+        is_named = "://" in value or bool(
+            _ENDS_IN_HOST.search(name) and ("HOST" in name.upper() or ":" in value or _A_STORES.search(name))
+        )
         for host, port in addresses_of(name, value):
             yield _with_port(service, Reach(host, port, place, name, "sure" if is_named else "guessed"))
         for host, port in _DOTTED.findall(value):  # a service may be named so, though few are
@@ -106,15 +109,11 @@ def _in_commands(service: "Service") -> Iterator[Reach]:
 def _in_files(service: "Service") -> Iterator[Reach]:
     commands = {(command.path, command.line) for command in service.commands}
     named = [each for each in service.own(Endpoint) if each.host and service.standings.of(each.path)]
-    best: dict[tuple[str, ...], Standing] = {}
-    for setting in named:
-        best[words(setting.name)] = max(
-            service.standings.of(setting.path), best.get(words(setting.name), Standing.UNUSED)
-        )
+    chosen = {words(each.name) for each in named if service.standings.of(each.path) == Standing.CHOSEN}
     for setting in named:
         standing = service.standings.of(setting.path)
         is_routed = is_proxy_config(setting.path) and "listen" not in setting.name
-        is_outranked = not is_routed and len(words(setting.name)) > 1 and standing < best[words(setting.name)]
+        is_outranked = standing < Standing.CHOSEN and "." in setting.name and words(setting.name) in chosen
         if is_outranked or (setting.path, setting.line) in commands or overriding(service, setting):
             continue
         source = setting.variable or ("" if is_routed else setting.name) or posixpath.basename(setting.path)

@@ -3,10 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from pice_core.seams.deployment.images import RUNTIMES, image_name, is_third_party, known_image
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.facts import Facts, is_within
+from pice_core.seams.files import SOURCE
 from pice_core.seams.readers.facts import Container, Read, Stage
 from pice_core.seams.readers.projects import ProjectName
 from pice_core.seams.readers.values import interpolate, joined
@@ -14,6 +16,7 @@ from pice_core.seams.readers.values import interpolate, joined
 _ROLES = (("server", "backend", "api"), ("frontend", "web", "ui", "client", "webapp", "front"))
 _ANY_ROLE = {*_ROLES[0], *_ROLES[1], "app", "core", "worker", "dev", "prod", "ce", "oss"}
 _SERVED_CONFIG = re.compile(r"/(?:shared|config\w*(?:-repo)?)/([\w-]+)\.(?:ya?ml|properties)$")
+_BUILT = re.compile(r"\.[jw]ar|\.tar|\.zip|\$|\b(?:target|build|dist|bin)\b")
 _APP = re.compile(r"\b(?:app|web|api|server|backend)\b")
 _NOT_THE_PRODUCT = re.compile(
     r"(?:^|[/._-])(?:dev\w*|tests?|e2e|ci|docs?|examples?|build(?:er)?|base|github)(?:$|[/._-])", re.I
@@ -82,9 +85,13 @@ class Sources:
         sources = {
             self._facts.package_of(posixpath.join(path, "file")) or path for path in outermost
         }  # or a part or a build of one
-        has_code = any(path in self._facts.derived(_known_paths) or not path for path in sources)
-        is_prebuilt = not has_code and any(re.search(r"\.[jw]ar|target|build|dist|bin", path) for path in stage.copied)
-        service.folders = [package] if package is not None else [context] if is_prebuilt else sorted(sources)
+        if package is None and not any(path in self._facts.derived(_code_paths) for path in sources):
+            mounted = [mount for mount in service.container.mounts if mount in self._facts.packages]
+            is_prebuilt = any(map(_BUILT.search, stage.copied)) and not known_image(stage.image)
+            package = (
+                mounted[0] if mounted else self._facts.package_of(joined(context, "file")) if is_prebuilt else None
+            )
+        service.folders = sorted(sources) if package is None else [package]
 
     def _built_elsewhere(self, service: Service) -> Container | None:
         """Another service, or this one in another file, that builds the same image."""
@@ -182,9 +189,17 @@ def _served_configs(facts: Facts) -> dict[str, list[str]]:
 
 
 def _known_paths(facts: Facts) -> set[str]:
+    return _with_folders(facts.files)
+
+
+def _code_paths(facts: Facts) -> set[str]:
+    return {"", *facts.packages, *_with_folders(filter(re.compile(SOURCE).search, facts.files))}
+
+
+def _with_folders(paths: Iterable[str]) -> set[str]:
     found: set[str] = set()
-    for path in facts.files:
+    for path in paths:
         while path and path not in found:
             found.add(path)
-            path = posixpath.dirname(path)
+            path = path.rpartition("/")[0]
     return found

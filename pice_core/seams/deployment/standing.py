@@ -43,6 +43,10 @@ _DEV_SERVER = re.compile(r"(?:^|/)(?:(?:vite|webpack|nuxt|astro|vue|quasar|rsbui
 _STARTS_DEV_SERVER = re.compile(r"\b(?:vite|webpack|dev|serve|preview)\b")
 _ENV_FILE = re.compile(r"(?:^|[/.])(?:dot)?env(?:(?:[._-]|example|sample)[^/]*)?$", re.I)
 _EXAMPLE = re.compile(r"example|sample|template|\.dist\b", re.I)
+_CONFIG = re.compile(r"conf|settings|application|default|resources/|\.(?:ini|properties)$|\bapp\.")
+_OTHER_TOOLS = re.compile(
+    r"render\.ya?ml|cloudformation|template\.aws|ansible|Taskfile|skaffold|prometheus|grafana|otel|vector"
+)
 _PROXY_CONFIG = re.compile(
     r"nginx|Caddyfile|haproxy|traefik|envoy|httpd|apache|vhost|(?:default|site|app)[\w-]*\.conf\b"
 )
@@ -116,5 +120,8 @@ class Standings:
             if meant_for != {"prod"} or self._profiles & {"dev", "test"}:
                 return Standing.UNUSED
         if is_env_file(path):
-            return Standing.EXAMPLE if _EXAMPLE.search(name) else Standing.CONFIG
-        return Standing.CODE if _is_source(path) or _EXAMPLE.search(name) else Standing.CONFIG
+            return Standing.EXAMPLE if is_example(path) else Standing.CODE if name == ".env" else Standing.CONFIG
+        if name.startswith(".") or _OTHER_TOOLS.search(inside):
+            return Standing.UNUSED
+        is_config = _CONFIG.search(inside) and not (_is_source(path) or is_example(path))
+        return Standing.CONFIG if is_config else Standing.CODE

@@ -32,6 +32,7 @@ _A_NAME = re.compile(r'(?:include|template) "([\w.-]*[nN]ame)" [$.]|\$?\.Release
 _DEFAULT = re.compile(r'default "?(\d+)')
 _ALONE = re.compile(r"^[ \t]*(?:\$\{[\w.]+\}[ \t]*)+$", re.M)
 _NAMED_VARIABLE = re.compile(r"""^[ \t-]*(?:name:[ \t]*["']?([A-Z][A-Z0-9_]+)|([A-Z][A-Z0-9_]+):)""", re.M)
+_LISTS = {"List": "items", "Template": "objects"}
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 
 
@@ -95,9 +96,9 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
         )
     elif kind in ("Ingress", "HTTPRoute", "VirtualService"):
         yield from _routing(path, document)
-    elif kind == "List":
-        for item in document["items"]:
-            yield from read_manifest(path, item) if item["kind"].text != "List" else ()
+    elif kind in _LISTS:
+        for item in document[_LISTS[kind]]:
+            yield from read_manifest(path, item) if item["kind"].text not in _LISTS else ()
     else:
         template = spec["template"] or spec["jobTemplate"]["spec"]["template"] or document
         yield from _workload(path, name.text, template, spec["replicas"])

@@ -16,7 +16,7 @@ _MOST_CONTINUED = 6  # lines
 _FARTHEST_PARENT = 200  # lines
 _COMMENT_MARKS = ("#", "//", "*", "/*", ";", "<!--", "{#", "<%#")
 _RUSTS_TESTS = "\n#[cfg(test)]\nmod "
-_TRAILING_COMMENT = re.compile(r"\s(?:#(?![\[{])|//|/\*).*")
+_TRAILING_COMMENT = re.compile(r"\s+(?:#(?![\[{])|//|/\*).*")
 _PROSE = re.compile(
     r"(?:echo|printf?|println|puts|raise|throw|assert\w*|(?:self\.|this\.|app\.)?(?:console|_?log\w*|fmt\.Print\w*))\b"
     r"(?![\"']?\s*[:=])|[\"']?(?:description|desc|doc|help|usage|examples?|placeholder|hint|message)[\"']?\s*[:=]",

@@ -37,6 +37,7 @@ class _Setting(msgspec.Struct, forbid_unknown_fields=True):
 _RULES = Rules(Path(__file__).with_name("rules"))
 _COMMENT = re.compile(r"(?:^|(?<=\s))#(?!\{).*|^;.*", re.M)
 _UPSTREAM = re.compile(r"\bupstream\s+([\w.-]+)")
+_A_FALLBACK = re.compile("default", re.I)
 _NAME = re.compile(r"&?([A-Za-z_]\w*)")
 _FROM_VARIABLE = re.compile(r"(?:(?i:env)\w*\W+(?:\w+\W+)??|^\$\{)([A-Z][A-Z0-9_]+)\b(?:.*?\b(\d{2,5})\b(?![.)]\d))?")
 _LAST_PART = re.compile(r"""(?:.*["'`][\w.\[\]:]*:(?:\$?\{)?|.*["'\]]\s*[,+]\s*|["']?)([\w.]+)[}"'`)]*""")
@@ -77,6 +78,12 @@ def _listener(file: File, line: int, text: str, depth: int = 3) -> Listener:
     last = _LAST_PART.fullmatch(text.lstrip("&"))
     if last and last[1].isdigit():
         return Listener(file.path, line, last[1])
-    if last and depth and _NAME.fullmatch(last[1]) and (value := assigned(file, last[1])):
+    if (
+        last
+        and depth
+        and _NAME.fullmatch(last[1])
+        and not _A_FALLBACK.search(last[1])
+        and (value := assigned(file, last[1]))
+    ):
         return _listener(file, line, value, depth - 1)
     return Listener(file.path, line, "")

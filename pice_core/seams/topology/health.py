@@ -111,22 +111,21 @@ def _service_paths(service: Service, slot: tuple[str, ...], port: str, path: str
         f"The health check asks for `{path}`, which the application does not serve.",
         _SAME_PATH,
     )
-    if endpoint := built_in(service):
-        if endpoint.serves(path):
-            links, anyhow = [], anyhow._replace(holds=True, there=endpoint.places)
-            yield from _management_port(endpoint, slot, port, probe)
-        elif _BUILT_IN.search(path) or not (anyhow.holds or anyhow.there or service.facts.derived(_health_routes)):
-            where = f"at {endpoint.url_path}" if endpoint.url_path else "not exposed"
-            links, anyhow = (
-                [],
-                anyhow._replace(
-                    there=endpoint.places,
-                    message=f"{anyhow.message} Its health endpoint is {where}.",
-                    if_new="warn" if _HEALTH_PATH.search(path) and len(endpoint.places) == 1 else "ignore",
-                ),
-            )
-    elif _BUILT_IN.search(path):
-        links, anyhow = [], anyhow._replace(there=[])
+    endpoint = built_in(service)
+    is_built_in = bool(endpoint and endpoint.serves(path))
+    if not any(link.holds for link in links) and (endpoint or _BUILT_IN.search(path)):
+        where = f"at {endpoint.url_path}" if endpoint and endpoint.url_path else "not exposed"
+        is_expected = endpoint and len(endpoint.places) == 1 and not offered and _HEALTH_PATH.search(path)
+        yield anyhow._replace(
+            slot=("built in", *slot),
+            holds=is_built_in,
+            there=endpoint.places if endpoint else [],
+            message=f"{anyhow.message} Its health endpoint is {where}.",
+            if_new="warn" if is_expected and not service.facts.derived(_health_routes) else "ignore",
+        )
+    if endpoint and is_built_in:
+        yield from _management_port(endpoint, slot, port, probe)
+        return
     for link in (*links, anyhow):
         there = [*link.there[:1], *service.behind(probe)[1:], *link.there[1:]]
         yield link._replace(there=there, if_new="ignore" if offered else link.if_new)

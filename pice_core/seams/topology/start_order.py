@@ -80,7 +80,8 @@ def _waits(
     )
     # Someone else's image that is given no address, such as a database's console, may connect only on demand.
     is_needed = is_store(target) and bool(reach or (is_assumed and (service.folders or is_job(service))))
-    is_new_risk = is_store(target) and reach and reach.certainty == "sure" and stack.platform == "compose"
+    is_its_own = reach and reach.certainty == "sure" and (service.folders or reach.place.path == service.container.path)
+    is_new_risk = is_store(target) and is_its_own and not is_store(service) and stack.platform == "compose"
     started = Link(
         # A wait that goes along with the address is a use that has ended.
         slot_of(
