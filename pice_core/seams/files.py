@@ -40,9 +40,9 @@ _compiled = cache(re.compile)
 
 
 def language_of(path: str) -> str:
-    """Empty for a file that is no source code."""
+    """Empty for a file that is no program's source code."""
     grammar = _GRAMMARS.get(path.rpartition(".")[2], "")
-    return "javascript" if grammar in ("typescript", "tsx") else grammar
+    return {"typescript": "javascript", "tsx": "javascript", "hcl": ""}.get(grammar, grammar)
 
 
 def is_foreign(path: str) -> bool:
@@ -68,7 +68,7 @@ class File:
         self.folder, _, self.name = path.rpartition("/")
         self.text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         self._grammar = _GRAMMARS.get(self.name.rpartition(".")[2], "")
-        self.language = language_of(path)
+        self.language = language_of(path) or self._grammar
         self._held: dict[str, bool] = {}
         self._mentioned: dict[str, bool] = {}
         self._walked: frozenset[str] = frozenset()

@@ -52,7 +52,7 @@ def _commands() -> list[_Command]:
 
 
 def read_deployment(file: File) -> Iterator[Fact]:
-    if len(file.text) > _LARGEST or ("." not in file.name and not re.match(r"#!|\w+:|FROM|ARG|#", file.text)):
+    if len(file.text) > _LARGEST or not ("." in file.name or "file" in file.name or file.text.startswith("#!")):
         return
     text = _COMMENT.sub(lambda comment: " " * len(comment[0]), file.text) if "#" in file.text else file.text
     facts = [*_flags(file, text), *_options(file, text), *read_proxy(file, text), *read_shell_loops(file, text)]

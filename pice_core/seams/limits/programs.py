@@ -96,6 +96,10 @@ class Programs:
         home = self.home(limit.path, limit.language)
         return [] if home is None else [home]
 
+    @cached_property
+    def _top_folders(self) -> set[str]:
+        return {found[0] for path in self.facts.files if (found := re.match(r".*?\b(?:server|backend)/", path))}
+
     def in_browser(self, path: str) -> bool:
         if language_of(path) != "javascript" or _SERVER_PATH.search(path):
             return False
@@ -103,6 +107,9 @@ class Programs:
         needs = [version.subject for version in self.facts.under(Version, manifest)]
         if _BROWSER_PATH.search(path):
             return True
+        servers = (posixpath.join(posixpath.dirname(manifest), name, "") for name in ("server", "backend"))
+        if any(map(_DRAWS.fullmatch, needs)) and not self._top_folders.isdisjoint(servers) and "npm:next" not in needs:
+            return not re.search(r"shared|common|plugins|worker", path)
         is_beside_a_server = len(self._languages.get(posixpath.dirname(manifest), ())) > 1
         return not any(map(_NODE_SERVERS.fullmatch, needs)) and (
             is_beside_a_server or any(map(_DRAWS.fullmatch, needs))

@@ -49,7 +49,7 @@ _FAILS = re.compile(
 )
 _LEAVES = re.compile(r"\b(?:return|break)\b")
 _LEAVES_ON_SUCCESS = re.compile(
-    r"\btry\b(?:(?!except|catch).)*\b(?:return|break)\b|else:\s*(?:break|return)"
+    r"\b(?:try|begin)\b(?:(?!except|catch|rescue).)*\b(?:return|break)\b|else:\s*(?:break|return)"
     r"|(?:err == nil|Ok\(|is_ok|\.ok\b|[sS]uccess|== 200|< [45]00|StatusOK)[^\n]*\s*(?:[^\n]*\s*)?\b(?:return|break)\b",
     re.S,
 )
@@ -59,6 +59,7 @@ _REMOTE = re.compile(
     re.I,
 )
 _ATTEMPT = re.compile(r"[\w.$]*(?i:attempt|retr(?:y|ies)|(?<![a-z])tries)\w*|[\w.$]*Tries")
+_NO_NETWORK_ERROR = re.compile(r"RecordNotUnique|RecordInvalid|StaleObject|Deadlocked|Errno::E(?:EXIST|INTR|AGAIN)|IO::")
 _RAISES = re.compile(r"\b(?:raise|throw|panic)\b")
 _OVER_ITEMS = re.compile(r"\blen\(|\.length|\.size\(|count\(|\.len\(|^for \w+ in (?!range|\(?\d)|, \w+ := range")
 _UPPER_BOUND = re.compile(r"range\((?:\d, *)?|(?<!-)<=?\s*|\.\.[=.]?|\brange (?=[\w.]+ *$)|upto\(")
@@ -200,7 +201,7 @@ def of_a_rescue(file: File, match: Match) -> Iterator[Retry]:
         attempts = _bound(text, re.compile(r"[<>]=? *(?!0\b)")) or (
             UNKNOWN if re.search(r"\b(?:if|unless)\b", text) else ZERO
         )
-        yield _by_hand(file, "`retry`", match.node, repeated, attempts, is_sure=True)
+        yield _by_hand(file, "`retry`", match.node, repeated, attempts, is_sure=not _NO_NETWORK_ERROR.search(text))
 
 
 def of_a_recursion(file: File, match: Match) -> Iterator[Retry]:
@@ -303,7 +304,7 @@ def _of_a_client(file: File, retry: Retry, node: "SgNode") -> Retry:
         for n, line in enumerate(lines[last:], last + 1)
         if any(name and re.search(rf"\b{name}\b", line) for name in names)
     )
-    others = (retry.other_line, next(used, 0), first, last)
+    others = (retry.other_line, next(used, 0), first, last, *map(line_of, node.ancestors()[:-1]))
     return replace(
         retry,
         layer="client",

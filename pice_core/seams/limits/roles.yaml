@@ -63,6 +63,7 @@
 - meaning: pool
   near: &database '\b(db|database|datasource|postgres\w*|pg\w*|mysql|maria\w*|sql\w*|hikari|prisma|knex|\w*orm|drizzle)\b'
   name: '(?<!min )(?<!idle )(?<!thread )(pool( max)?( size)?|poolsize|max (open( conns| connections)?|conns?|connections?( count)?)|(connection|pool) limit)'
+- {meaning: pool, name: '(?<!thread )(?<!worker )pool max'}
 - {meaning: overflow, near: *database, name: max overflow}
 - {meaning: server, name: 'gunicorn( worker)? timeout', language: python}
 - {meaning: workers, name: 'gunicorn workers', language: python}

@@ -11,7 +11,7 @@ from pice_core.seams.limits.facts import UNKNOWN, Setting, Value
 _STEMS = "timeout time_out time_limit pool conns connections connection_limit max_conn max-conn max_open max-open"
 _STEMS += " overflow workers concurrency threads replica retry retries attempts tries backoff harakiri max_size"
 _SPELLED = "maxConn MaxConn maxOpen MaxOpen onnectionLimit maxDuration max_duration max-size max-active TimeOut"
-_SPELLED += ' max: "max" max_children max_execution processes wait-duration waitDuration _DELAY nterval: delay:'
+_SPELLED += ' max: "max" max_children max_execution processes wait-duration waitDuration race_period racePeriod _DELAY nterval: delay:'
 _KEYWORDS = Keywords(
     [*(form for stem in _STEMS.split() for form in (stem, stem.title(), stem.upper())), *_SPELLED.split()]
 )

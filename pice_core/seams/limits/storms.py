@@ -18,6 +18,7 @@ from pice_core.seams.problems import Located, Problem
 _ENDLESS = float("inf")
 _FEW, _MANY = 3, 10  # attempts: so few need no pause, and so many fail a change that gives them none
 _MOST_NESTED, _MOST_ACROSS = 5, 15  # attempts in all: in one program, and between a page and its server
+_NAMES_A_COUNT = re.compile(r"(?i)attempts|count|tries|times")
 _NAMES_A_PAUSE = re.compile(r"(?:retry|reconnect|backoff).*(?:delay|wait|interval|sleep|ms|seconds|factor)$|backoff$")
 
 
@@ -167,11 +168,8 @@ def _zeroed(facts: Facts, base: Facts) -> Iterator[Problem]:
             for n in numbers
         ]
         if was and all(was):
-            counts = [
-                s
-                for s in facts.under(Setting, setting.path)
-                if s != setting and re.search(r"(?i)retries|attempts|count|tries", s.name)
-            ]
+            beside = (*facts.under(Setting, setting.path), *facts.derived(Programs).resolver.variables)
+            counts = [s for s in beside if s.path == setting.path and s != setting and _NAMES_A_COUNT.search(s.name)]
             yield Problem(
                 (setting.path, setting.name, "is zero"),
                 f"`{setting.name}` was {was[0]:g} and is now 0, so retries have no pause between attempts.",
@@ -252,10 +250,7 @@ def _repeats(facts: Facts, outer: Retry, inner: Retry) -> bool:
     )
     is_imported = stem in outer.modules or any("".join(words_of(word)) == stem for word in outer.uses)
     is_near = facts.package_of(outer.path) == facts.package_of(inner.path)
-    needs_no_import = is_near and (
-        language_of(outer.path) == "ruby"
-        or (name.endswith((".go", ".java")) and posixpath.dirname(outer.path) == folder)
-    )
+    needs_no_import = name.endswith((".go", ".java")) and posixpath.dirname(outer.path) == folder
     is_class_wide = inner.layer == "client" and any("".join(words_of(word)) == stem for word in outer.uses)
     return is_class_wide or (
         bool(names) and (is_imported or needs_no_import or (is_near and any(len(words_of(n)) > 1 for n in names)))

@@ -7,6 +7,7 @@ from functools import cache
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.files import language_of
 from pice_core.seams.limits.bounds import Bound, Figure, Weight
+from pice_core.seams.limits.expressions import names_in
 from pice_core.seams.limits.facts import Limit, Meaning
 from pice_core.seams.limits.programs import Programs, in_background, peers
 
@@ -36,8 +37,8 @@ def timeout_bounds(facts: Facts) -> Iterator[Bound]:
     for inner, outer, if_new, if_broken in _Nesting(programs).pairs():
         for used in figures(inner):
             for allowed in figures(outer):
-                names = ({setting.name for setting in figure.amount.trail} for figure in (used, allowed))
-                if not set.intersection(*names):  # one setting that feeds both moves both
+                names = [{*names_in(figure.limit.value), *(s.name for s in figure.amount.trail)} for figure in (used, allowed)]
+                if not any(name.isupper() for name in names[0] & names[1]) and used.places[0] != allowed.places[0]:  # one setting that feeds both moves both
                     is_guess = inner.is_guess or outer.is_guess
                     weights = ("warn" if is_guess and weight == "fail" else weight for weight in (if_new, if_broken))
                     yield Bound(used.identity[:3], [used], used.amount.number, allowed, _describe, *weights)

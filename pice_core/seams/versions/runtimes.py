@@ -24,6 +24,7 @@ _LANGUAGES = {
     "pypi:poetry": "python",
 }
 _STANDS_APART = re.compile(r"(?:^|/)(?:examples?|samples?|docs?|website|templates|benchmarks?)/")
+_HOLDS_DOCKERFILES = re.compile(r"(?i)docker|container|deploy|build|infra|ops|compose|images?\b|packaging")
 _BY_THE_WAY = re.compile(r"devcontainer|gitpod|docs|lint|codeql|translat|crowdin|i18n|copilot|stale|label")
 _BUILT_FOR_ONE_LINE = ("python", "ruby", "php")  # what one stage installs works in no other release line
 
@@ -61,6 +62,9 @@ class Runtime:
             return posixpath.dirname(version.path) if version.role != "ci" else version.folder or apart[0]
         folder = version.folder if version.role == "ci" else posixpath.dirname(version.path)
         if version.role in ("ci", "pin") and any(is_within(package, folder) for package in self._packages):
+            return folder
+        is_in_a_package = any(is_within(folder, package) for package in self._packages)
+        if version.job == "FROM" and not is_in_a_package and not _HOLDS_DOCKERFILES.search(folder):
             return folder
         while folder and folder not in self._packages:
             if folder in self._facts.packages and version.subject not in _SERVERS:
@@ -164,6 +168,8 @@ class Runtime:
         """It is new or differed before, and is now apart from all the others, or newly behind them."""
         used = [each for each in related if each.role != "manifest" and each.path != version.path]
         if other not in used or any(_agree(version, each) for each in used) or _BY_THE_WAY.search(version.path):
+            return False
+        if version.role == other.role == "pin" and self._home(version) != self._home(other):
             return False
         is_behind = _line(version) < min(map(_line, used))
         if earlier:

@@ -37,7 +37,7 @@
 - {fact: retry, keywords: [asynq.MaxRetry], call: MaxRetry, data: {after_the_first: true, waits: growing}}
 - {fact: recursion, keywords: [attempt+1, etries-1, etries+1], rule: {any: [{kind: function_declaration}, {kind: method_declaration}]}}
 - fact: loop
-  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', _tries, Tries]
+  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
   hint: '\tfor '
   rule: &loops {any: [{kind: for_statement}]}
 - fact: loop

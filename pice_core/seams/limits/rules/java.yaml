@@ -31,7 +31,7 @@
 - {fact: retry, keywords: [Retryer.Default(], call: 'Retryer\.Default', data: {label: Retryer, argument: 2, pause: 0}}
 - {fact: recursion, keywords: [attempt + 1, etries - 1, etryCount + 1], rule: {kind: method_declaration}}
 - fact: loop
-  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', _tries, Tries]
+  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
   hint: ' (?:for \(int|while \()'
   rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
 - fact: loop

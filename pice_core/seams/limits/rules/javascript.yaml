@@ -80,7 +80,7 @@
   keywords: [attempt + 1, etries - 1, etries + 1, etryCount + 1, ttempts - 1, ttempts + 1, etry + 1, Left - 1]
   rule: {any: [{kind: function_declaration}, {kind: method_definition}, {kind: arrow_function}]}
 - fact: loop
-  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', _tries, Tries]
+  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
   hint: ' (?:for ?\((?:let|var|;)|while ?\()'
   rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
 - fact: loop

@@ -24,7 +24,7 @@
   data: {label: $tries, within: file, covers: file}
 - {fact: recursion, keywords: [attempt + 1, etries - 1, etries + 1], rule: {kind: method_declaration}}
 - fact: loop
-  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', _tries, Tries]
+  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', $tries, (tries, _tries, Tries]
   hint: ' (?:for|while) \('
   rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
 - fact: loop
