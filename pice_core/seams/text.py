@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from pice_core.seams.files import SOURCE, File
 from pice_core.seams.problems import Located
+from pice_core.seams.syntax import assigned
 
 L = TypeVar("L", bound=Located)
 CODE = rf"{SOURCE}|\.(?:astro|cs|dart|swift|exs?|scala|lua|html?|erb|twig|jinja2?|hbs|ejs|gohtml|jsp)$"
@@ -37,6 +38,7 @@ class Text:
     def __init__(self, file: File):
         self.file = file
         self.whole = file.text
+        self._assigned: dict[str, str] = {}
 
     @property
     def is_written(self) -> bool:
@@ -63,6 +65,13 @@ class Text:
         offset = -1
         while (offset := self.lowered.find(word, offset + 1)) >= 0:
             yield offset
+
+    def assigned(self, name: str) -> str:
+        """The expression that a constant is given, if it is given just one."""
+        if name not in self._assigned:
+            is_given = re.search(rf"{re.escape(name)}[^\n=(),.]{{0,40}}=", self.whole)  # which is the quicker to tell
+            self._assigned[name] = (is_given and assigned(self.file, name)) or ""
+        return self._assigned[name]
 
     def last_of(self, words: Iterable[str]) -> tuple[str, int] | None:
         """The last place that holds one, if that is in code. The first is usually an import."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
-from pice_core.seams.handoffs.ends import End, ends
+from pice_core.seams.handoffs.ends import End, ends, is_spec
 from pice_core.seams.handoffs.facts import Channel, Example, Handoff
 from pice_core.seams.handoffs.vocabulary import comparable, is_credential_like, is_distinctive
 from pice_core.seams.problems import Problem
@@ -82,7 +82,7 @@ def _shown(header: End, facts: Facts) -> list[End]:
     """Tests and docs stand for the clients that are not in the repository."""
     shown = facts.of(Example) if header.channel == "header" else []
     uses = (End(each.path, each.line, "header", "sent", each.name, is_weak=True) for each in shown)
-    return [end for end in uses if end.key == header.key]
+    return sorted((end for end in uses if end.key == header.key), key=lambda end: not is_spec(end.path))
 
 
 def _by_spelling(facts: Facts) -> dict[str, list[End]]:
@@ -111,7 +111,8 @@ def _renamed(was: End, now: End, facts: Facts) -> Iterator[Problem]:
     if now.role == "named" and not any(one.answers(other) for one in partners for other in partners):
         partners = [end for end in partners if end.defined is None]
     kept = [end for end in _uses(was, facts) if is_distinctive(was.name) or not end.is_outward]
-    kept += _shown(was, facts) if was.role != "sent" and all(end.role == "read" for end in kept) else []
+    shown = _shown(was, facts) if was.role != "sent" else []
+    kept += shown if all(end.role == "read" for end in kept) else []
     takes_both = {(end.path, end.role) for end in renamed if end.role == "read" or end.is_implied}
     stranded = [end for end in kept if (end.path, end.role) not in takes_both or not partners]
     if partners:  # this pair agrees on its new name, so only those who have lost their other side are harmed
@@ -130,7 +131,7 @@ def _renamed(was: End, now: End, facts: Facts) -> Iterator[Problem]:
     message = (
         f"The {was.channel} `{was.name}` is now {now.role} as `{now.name}`, but still {other.role} as `{other.name}`."
     )
-    there = [other, *filter(None, (now.defined, other.defined)), *one_a_file(stranded)]
+    there = [other, *filter(None, (now.defined, other.defined)), *one_a_file([*stranded[:2], *shown[:1], *stranded])]
     yield Problem(
         (str(was.channel), was.key, now.key), message, now, there, "Rename it on both sides.", not is_doubtful
     )

@@ -41,9 +41,9 @@ def read_constants(text: Text, *, is_config: bool) -> Iterator[Constant]:
         value, start = found["value"], found.start("value")
         group = next((_GROUPED[group["word"]] for group in groups if group.start() < start < group.end()), None)
         is_wanted = group or _LABEL_HINT.search(text.before(start)[-70:].lower()) or is_credential_like(value)
-        if is_wanted and value.count("/") < 2 and (constant := _constant(text, start, value, group)):
-            if constant.channel or not is_config:  # a config file may hold the secrets themselves
-                yield constant
+        constant = _constant(text, start, value, group) if is_wanted and value.count("/") < 2 else None
+        if constant and (constant.channel or not is_config):  # a config file may hold the secrets themselves
+            yield constant
     for found in _LISTED_HEADER.finditer(text.whole) if "x-" in text.lowered else ():
         start, name = found.start() - 1, text.whole[found.start() - 1 : found.end()]
         is_quoted_whole = _QUOTED.match(text.whole, start - 1)

@@ -51,6 +51,10 @@ class _Constants:
         return nearest[0] if len({constant.value for constant in nearest}) == 1 else None
 
 
+def is_spec(path: str) -> bool:
+    return bool(_SPEC.search(path))
+
+
 def ends(facts: Facts) -> list[End]:
     constants = _Constants(facts)
     uses = [*_explicit(facts, constants), *_implied(facts, constants)]
@@ -58,7 +62,7 @@ def ends(facts: Facts) -> list[End]:
     followed = {end.defined for end in uses if not end.is_implied}
     for constant in facts.of(Constant):
         if (constant.path, constant.line, constant.value.lower()) not in spelled:
-            is_weak = constant in followed or not constant.channel or bool(_SPEC.search(constant.path))
+            is_weak = constant in followed or not constant.channel or is_spec(constant.path)
             place = constant.path, constant.line
             uses.append(End(*place, constant.channel, "named", constant.value, label=constant.label, is_weak=is_weak))
     return [end._replace(is_weak=True) if is_side_program(end.path) else end for end in dict.fromkeys(uses)]
@@ -70,7 +74,7 @@ def _explicit(facts: Facts, constants: _Constants) -> Iterator[End]:
         name = use.name or (defined.value if defined else "Authorization" if _is_authorization(use.constant) else "")
         if name and not is_standard_header(name):
             defined = defined if defined and defined.value == name else None
-            is_weak = bool(_SPEC.search(use.path))
+            is_weak = is_spec(use.path)
             yield End(use.path, use.line, use.channel, use.role, name, defined, "", is_weak, use.is_outward)
 
 

@@ -43,7 +43,9 @@ EXTRACTORS = [
     Extractor(CODE, partial(_read, is_config=False)),
     Extractor(rf"{CONFIG}|{SCRIPT}|(?:openapi|swagger)[^/]*\.json$", partial(_read, is_config=True)),
     Extractor(
-        rf"{SOURCE}|\.(?:http|rest|bru|hurl)$|(?i:(?:readme|api|auth)[^/]*\.mdx?)$", read_examples, in_tests=True
+        rf"{SOURCE}|\.(?:http|rest|bru|hurl)$|(?i:(?:readme|api|auth)[^/]*\.(?:mdx?|rst)|(?:openapi|swagger)[^/]*\.(?:json|ya?ml))$",
+        read_examples,
+        in_tests=True,
     ),
 ]
 CHECKS = [Check("auth_handoff", find_handoffs, has_handoffs)]

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from pice_core.seams.handoffs.facts import Channel, Handoff, Role
 from pice_core.seams.handoffs.vocabulary import NAME, is_standard_header
-from pice_core.seams.syntax import assigned
 from pice_core.seams.text import Text, last_name
 
 # A string, a Ruby symbol, a key of the settings, or anything that may be a constant. For patterns in verbose mode.
@@ -32,9 +31,9 @@ def use_of(found: re.Match[str], channel: Channel, role: Role) -> Use:
 
 def resolved(text: Text, use: Use) -> Use:
     """With the value of its constant, if this file has it."""
-    if not use.name and len(constant := last_name(use.reference)) > 2:
-        return use._replace(name=value[1]) if (value := _VALUE.fullmatch(assigned(text.file, constant) or "")) else use
-    return use
+    constant = "" if use.name else last_name(use.reference)
+    value = len(constant) > 2 and _VALUE.fullmatch(text.assigned(constant))
+    return use._replace(name=value[1]) if value else use
 
 
 def handoff(text: Text, use: Use) -> Handoff | None:

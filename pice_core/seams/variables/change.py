@@ -70,6 +70,11 @@ class Change:
         service = self.service_of(variable)
         return service is None or self.is_ours(service)
 
+    def is_for_an_image(self, variable: Declared) -> bool:
+        """For a stock one, or for one that it is named after, as `MEILI_MASTER_KEY` is."""
+        service = self.service_of(variable)
+        return bool(service and (service.known or variable.name.partition("_")[0].lower() in service.image))
+
     def by_site(self, by_name: dict[str, list[T]]) -> dict[Site, dict[str, list[T]]]:
         """Those in the files that were edited."""
         found: dict[Site, dict[str, list[T]]] = defaultdict(dict)

@@ -12,7 +12,7 @@ from pice_core.seams.readers.facts import Declared, Need, Read
 from pice_core.seams.readers.values import VARIABLE_NAME
 from pice_core.seams.syntax import assigned, function_around, name_of, option, pairs, positional, subject
 from pice_core.seams.variables.facts import ConstantRead, Helper, HelperCall
-from pice_core.seams.variables.mentions import SAYS_IT_IS_MISSING
+from pice_core.seams.variables.mentions import LONG_NAME, SAYS_IT_IS_MISSING
 from pice_core.seams.variables.usage import NOTHING, STOPS, is_assigned_to, refuses_nothing, usage_of
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _CONSTANT = re.compile(r"(?:\w+(?:\.|::))*([A-Z]\w+)(?:\.value|\.\w+\(\))?")
-_LISTED_NAME = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 _BUILT_NAME = re.compile(
     r"""[&$]?(?P<alone>\w+)(?:\.\w+(?:\(\))?|\ as\ .+)?  # name, name.upper()
     |(?:&?format!\(|f)?["'`](?P<prefix>[A-Z_]+)
@@ -90,7 +89,7 @@ def _looped_over(file: File, match: Match, key: "SgNode") -> Iterator[Read]:
     is_gathered = "required" in around or ("missing" in around and STOPS.search(file.code, start, start + _LOOP_CHARS))
     need = "required" if is_gathered else _need(match)
     for begin, end in spans:
-        for found in _LISTED_NAME.finditer(file.code, begin, end):
+        for found in LONG_NAME.finditer(file.code, begin, end):
             is_item = file.code[found.start() - 1] in "\"'" or "%w" in file.code[max(begin - 3, 0) : end]
             if is_item and not re.search("//|#", file.code[begin : found.start()].rpartition("\n")[2]):
                 yield Read(file.path, file.code.count("\n", 0, found.start()) + 1, found[0], need)
@@ -129,7 +128,7 @@ def helper_call(file: File, match: Match) -> Iterator[Fact]:
     arguments = positional(match.arguments)
     if _DEMANDS_VARIABLES.search(callee):  # perhaps a library's, and perhaps of several
         library, names = "required", [string_of(argument) or "" for argument in arguments]
-        if len(names) > 1 and all(map(_LISTED_NAME.fullmatch, names)):
+        if len(names) > 1 and all(map(LONG_NAME.fullmatch, names)):
             yield from (
                 Read(file.path, line_of(at), name, "required") for at, name in zip(arguments, names, strict=True)
             )

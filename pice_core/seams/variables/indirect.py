@@ -116,7 +116,7 @@ def in_text(facts: Facts, known: list[Read]) -> Iterator[Read]:
 
 
 def through_habits(facts: Facts, known: list[Read]) -> Iterator[Read]:
-    """A function or mapping whose body is not understood reads variables if most names that it is given are declared."""
+    """A function or mapping whose body is not understood reads variables, if most of its names are declared."""
     declared = {variable.name for variable in facts.of(Declared) if variable.origin not in ("script", "ci")}
     unexplained = declared - {read.name for read in known}
     usages = {(call.path, call.line, call.name): call.usage for call in facts.of(HelperCall)}

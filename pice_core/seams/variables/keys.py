@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from pice_core.seams.text import Text
 from pice_core.seams.variables.facts import Lookup, SettingKeys
 
+KEYWORDS = {"config(", "onfig.get", "onfig::get", "onfig()->", "ervice.get", "viper.Get"}
 _MODIFIERS = r"(?:(?:pub|private|protected|public|final|readonly|static|val|var|string|integer|boolean)\ +)*"
 _KEY = re.compile(
-    rf"""^(?P<indent>[ \t]*){_MODIFIERS}(?:[A-Za-z][\w<>,]*\ (?=\w+(?:;|\ =)))?[:"']?(?P<name>[A-Za-z][\w.-]{{0,63}})["']?
+    rf"""^(?P<indent>[ \t]*){_MODIFIERS}(?:[A-Za-z][\w<>,]*\ (?=\w+(?:;|\ =)))?
+        [:"']?(?P<name>[A-Za-z][\w.-]{{0,63}})["']?
         (?:\??\ *[:=;]|\ +[\w.*\[\]]+(?:\ +`|$))  # a key or a field, with its value or its type
     |^\[(?P<name_of_table>[\w.-]+)\]
     |(?:["'](?=[a-z][a-zA-Z0-9]*[._-][\w.-]+["'])|(?:mapstructure|koanf|yaml|toml|env|envconfig):")(?P<quoted>[\w.-]+)""",

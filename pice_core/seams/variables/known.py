@@ -25,7 +25,7 @@ _AMBIENT = re.compile(
 _CREDENTIAL = re.compile(r"(?:JWT|AUTH|SESSION|OAUTH)_\w+|\w+_(?:SECRET|TOKEN)")
 _ESSENTIAL = re.compile(
     r"SECRET|PASS(?:WORD|WD)?$|PWD$|(?:ENCRYPTION|PRIVATE|SIGNING|MASTER|JWT|APP)_KEY"
-    r"|(?:DATABASE|DATASOURCE|DB|POSTGRES\w*|MYSQL|MONGO\w*|REDIS|BROKER)_(?:UR[LI]|HOST|DSN|USER\w*|NAME)$"
+    r"|(?:DATABASE|DATASOURCE|DB|POSTGRES\w*|MYSQL|MONGO\w*|BROKER)_(?:UR[LI]|HOST|PORT|DSN|USER\w*|NAME)$"
 )
 _VITAL = re.compile(r"(?:KEY|TOKEN|UR[LI]|DSN|HOST|ADDR\w*|ENDPOINT|ID|SID|BUCKET\w*|USER\w*|REGION|DOMAIN)$")
 _FEEDS_COMPOSE = ("env file", "ci", "script", "comment")
@@ -76,13 +76,13 @@ def variables(facts: Facts) -> Variables:
 
 
 def guesses(facts: Facts, is_wanted: Callable[[str, str], bool]) -> Iterator[Guess]:
-    """Those of the paths and names that are wanted, but for the files where a rule has found the read."""
+    """Those of the paths and names that are wanted, but for those where a rule has found the read."""
     known = facts.derived(variables)
     for each in (*facts.of(Mention), *facts.of(ScriptRead)):
         assert isinstance(each, Mention | ScriptRead)
         if is_wanted(each.path, each.name):
             same = [read for read in known.reads.get(each.name, []) if not read.by_compose]
-            if not any(read.path == each.path for read in same):
+            if not any((read.path, read.line) == (each.path, each.line) for read in same):
                 is_weak = isinstance(each, ScriptRead) or bool(same)
                 yield Guess(each.path, each.line, each.name, "defaulted" if is_weak else each.need)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Problem
+from pice_core.seams.readers.facts import Read
 from pice_core.seams.text import resembles
 from pice_core.seams.variables.bindings import Key
 from pice_core.seams.variables.change import Change
@@ -15,6 +16,15 @@ def lost_keys(change: Change) -> Iterator[Problem]:
     for path in sorted(change.edited):
         yield from _in_settings(change, path)
         yield from _in_lookups(change, path)
+
+
+def is_in_use(facts: Facts, read: Read) -> bool:
+    """Laravel's list of services reads the keys of many that the project never looks up."""
+    if not read.path.endswith("config/services.php"):
+        return True
+    keys = [key for file in facts.under(SettingKeys, read.path) for key in _keys_of(file).values()]
+    services = {f"services.{key.name.partition('.')[0]}" for key in keys if key.line == read.line}
+    return any(lookup.name.startswith(tuple(services)) for lookup in facts.of(Lookup))
 
 
 def _keys_of(file: SettingKeys) -> dict[str, Key]:

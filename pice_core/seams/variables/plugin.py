@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from pice_core.seams.extraction import Extractor
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import SOURCE, File
+from pice_core.seams.keywords import Keywords
 from pice_core.seams.patterns import Rules
 from pice_core.seams.problems import Check
 from pice_core.seams.readers import env_files
 from pice_core.seams.text import CODE, CONFIG, SCRIPT, Text
-from pice_core.seams.variables import code, keys, mentions, schemas, scripts
+from pice_core.seams.variables import code, keys, mentions, schemas, scripts, templates
 from pice_core.seams.variables.check import find_mismatches, has_variables
+from pice_core.seams.variables.libraries import libraries, read_implied
 
 RULES = Rules(Path(__file__).with_name("rules"))
 READERS = {
@@ -36,7 +39,7 @@ _PLATFORM_FILE = (
     r"(?:^|/)(?:(?:render|app|serverless|template|cloudbuild|spec|apprunner|Taskfile)\.ya?ml|config/deploy[^/]*\.yml"
     r"|(?:app|vercel|railway|[^/]*task[_-]?def[^/]*)\.json)$"
 )
-_PLATFORM = re.compile(_PLATFORM_FILE)
+_FRAMEWORK_CONFIG = r"(?:^|/)config/(?!.*compose).*\.ya?ml$|\.prisma$"
 
 
 def _read_by_rules(file: File) -> Iterator[Fact]:
@@ -48,41 +51,44 @@ def _read_by_rules(file: File) -> Iterator[Fact]:
             yield from facts
 
 
+@cache
+def _keywords() -> Keywords:
+    return Keywords([*mentions.KEYWORDS, *keys.KEYWORDS, *(word for each in libraries() for word in each.holds)])
+
+
 def _read_code(file: File) -> Iterator[Fact]:
-    if (text := Text(file)).is_written:
-        named = list(mentions.read_in_code(text))
-        yield from named
-        yield from mentions.read_demands(text) if named else ()
-        yield from mentions.read_prefixes(text) if file.holds("refix") or file.holds("onfig") else ()
-        yield from mentions.read_by_libraries(text)
-        yield from keys.read_lookups(text) if file.holds("onfig") or file.holds("viper.") else ()
-        yield from keys.read_keys(text) if _HOLDS_SETTINGS.search(file.path) else ()
+    held, text = _keywords().found_in(file.text) - {""}, Text(file)
+    if held and text.is_written:
+        yield from mentions.read_mentions(text, held)
+        yield from read_implied(text, held)
+        yield from () if held.isdisjoint(keys.KEYWORDS) else keys.read_lookups(text)
+    if _HOLDS_SETTINGS.search(file.path) and text.is_written:
+        yield from keys.read_keys(text)
 
 
 def _read_config(file: File) -> Iterator[Fact]:
-    is_deployment = "compose" in file.name or ".github/" in file.path or file.holds("\nservices:")
-    if not is_deployment and (text := Text(file)).is_written:
-        yield from mentions.read_references(text)
-        yield from keys.read_lookups(text) if file.holds(".Values.") else ()
-        is_known = file.holds("kind:") or file.name.startswith(("values", ".")) or _PLATFORM.search(f"/{file.path}")
-        if file.name.endswith("ml") and file.holds("nv") and not (is_known or "/." in f"/{file.path}"):
-            yield from mentions.read_given(text)
-        is_data = "env" not in file.name and not (file.name.startswith("application") or file.holds("\nkind:"))
-        if file.name == "values.yaml" or (is_data and _HOLDS_SETTINGS.search(file.path)):
-            yield from keys.read_keys(text)
-
-
-def _read_embedded(file: File) -> Iterator[Fact]:
-    return mentions.read_embedded(Text(file))
+    """What the readers of Compose, Kubernetes, Spring and pipelines leave unsaid."""
+    path, text = f"/{file.path}", Text(file)
+    if "compose" in file.name or "/.github/" in path or file.holds("\nservices:") or not text.is_written:
+        return
+    yield from templates.read_references(text)
+    if file.holds(".Values."):
+        yield from keys.read_lookups(text)
+    is_read_elsewhere = file.holds("kind:") or file.name.startswith(("values", "application")) or "/." in path
+    if file.name.endswith("ml") and file.holds("nv") and not (is_read_elsewhere or re.search(_PLATFORM_FILE, path)):
+        yield from templates.read_given(text)
+    holds_keys = _HOLDS_SETTINGS.search(path) and "env" not in file.name and not is_read_elsewhere
+    if holds_keys or file.name == "values.yaml":
+        yield from keys.read_keys(text)
 
 
 EXTRACTORS = [
     Extractor(rf"{SOURCE}|\.tf$", _read_by_rules),
     Extractor(CODE, _read_code),
     Extractor(CONFIG, _read_config),
-    Extractor(r"(?:^|/)config/(?!.*compose).*\.ya?ml$|\.prisma$", _read_embedded, keywords=("ENV", "env(", "${")),
-    Extractor(r"\.php$", _read_embedded, keywords=("%env(",)),
-    Extractor(SCRIPT, lambda file: scripts.read_script(Text(file))),
+    Extractor(_FRAMEWORK_CONFIG, templates.read_embedded, keywords=("ENV", "env(", "${")),
+    Extractor(r"\.php$", templates.read_embedded, keywords=("%env(",)),
+    Extractor(SCRIPT, scripts.read_script),
     Extractor(_ENV_FILE, env_files.read_env_file),
     Extractor(_PLATFORM_FILE, env_files.read_platform_file, keywords=("env", "Env", "ealth")),
 ]

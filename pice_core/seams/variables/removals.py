@@ -13,6 +13,7 @@ from pice_core.seams.text import is_side_program, one_a_file
 from pice_core.seams.variables.change import Change
 from pice_core.seams.variables.indirect import is_entry_script
 from pice_core.seams.variables.known import Guess, is_ambient, is_essential, is_needed, is_vital, spelled, suppliers
+from pice_core.seams.variables.lookups import is_in_use
 
 _RESTORE = "Declare it again, or stop reading it."
 _FOR_TESTS = re.compile(r"[._-](?:test(?:ing)?|ci|e2e)\b[^/]*$")
@@ -47,7 +48,9 @@ def _from_everywhere(change: Change) -> Iterator[Problem]:
             is_missed = read.need == "tested" and is_vital(name) and not isinstance(read, Guess)
             if is_needed(read) or ((is_missed or _misses_it(read)) and name not in change.now.commented):
                 message = f"`{spelled(read)}` is still read, and is no longer declared anywhere."
-                is_sure = read.need == "required" or (_is_understood(read) and any(v.origin != "ci" for v in was))
+                is_sure = read.need == "required" or (
+                    _is_understood(read) and any(v.origin != "ci" for v in was) and is_in_use(change.facts, read)
+                )
                 there = [*one_a_file(was), *one_a_file(_readers(change, name))]
                 yield Problem(("undeclared", name), message, read, there, _RESTORE, is_sure and not is_ambient(name))
                 break
@@ -124,7 +127,12 @@ def _still_read(change: Change, was: Declared, reads: list[Read]) -> Iterator[Pr
         is_only_loss = len(change.base.under(Declared, was.path)) - len(change.facts.under(Declared, was.path)) <= 2
         served = [read for read in served if read.need == "required" and not read.by_compose and is_only_loss]
     if read := min(served, key=is_in_a_variant, default=None):
-        is_for_use = was.origin == "env file" and not _FOR_TESTS.search(was.path) and _is_understood(read)
+        is_for_use = (
+            was.origin == "env file"
+            and not _FOR_TESTS.search(was.path)
+            and _is_understood(read)
+            and is_in_use(change.facts, read)
+        )
         is_sure = not is_in_a_variant(read) and was.origin != "ci" and (read.need == "required" or is_for_use)
         message = f"`{was.name}` is still read, and {was.path} no longer declares it."
         yield Problem((was.path, was.name), message, read, [was, *one_a_file(served)], _RESTORE, is_sure)

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
-from pice_core.seams.facts import Facts
+from pice_core.seams.facts import Fact, Facts
 from pice_core.seams.problems import Located, Problem
 from pice_core.seams.readers.config_files import as_variable
 from pice_core.seams.readers.facts import Declared, Read
@@ -60,9 +60,8 @@ def _left_behind(change: Change, old: Read, new: Read, *, is_still_read: bool) -
     """The declarations of the old name that the new one has not joined."""
     earlier = {variable.path for variable in suppliers(old, change.then)}
     kept = [variable for variable in suppliers(old, change.now) if variable.path in earlier]
-    kept = [
-        variable for variable in kept if variable.origin != "properties" or old.spelled or variable.path != old.path
-    ]
+    if not old.spelled:  # a property whose value is `${NAME}` does not declare it
+        kept = [variable for variable in kept if variable.origin != "properties" or variable.spelled.isupper()]
     kept.sort(key=lambda variable: (variable.origin in ("script", "ci"), variable.origin != "env file"))
     joined = suppliers(new, change.now)
     if not joined:
@@ -130,7 +129,7 @@ def _in_declarations(change: Change) -> Iterator[Rename]:
             moved = {read.path for read in followers}
             readers = [read for read in readers if read.path not in moved and not isinstance(read, Guess)]
         if not change.is_for_us(old):
-            continue
+            readers = [] if change.is_for_an_image(old) else [r for r in readers if not isinstance(r, Bound)]
         readers = [read for read in readers if old.origin != "ci" or read.need == "required"]
         readers.sort(key=lambda read: read.by_compose)
         if readers:
@@ -145,12 +144,17 @@ def _by_turns(ones: Sequence[Located], others: Sequence[Located]) -> list[Locate
     return [place for pair in zip_longest(ones, others) for place in pair if place]
 
 
+def _is_gone(fact: Fact, left: Sequence[Fact]) -> bool:
+    """A read is, if only mentions of its name are left."""
+    return all(isinstance(each, Guess) and not isinstance(fact, Guess) for each in left)
+
+
 def swaps(change: Change, old: dict[str, list[T]], new: dict[str, list[T]]) -> Iterator[tuple[T, T]]:
     """Each name that a file or container gained, after the one whose line it took, else the most similar one lost."""
     earlier = change.by_site(old)
     for site, after in change.by_site(new).items():
         before = earlier[site]
-        lost = [same[0] for name, same in before.items() if name not in after]
+        lost = [same[0] for name, same in before.items() if _is_gone(same[0], after.get(name, []))]
         thinned = {f.line: f for name, same in before.items() if len(after.get(name, [])) < len(same) for f in same}
         kept_lines = {(fact.line, fact.name) for same in after.values() for fact in same}
         for gained in (same[0] for name, same in after.items() if name not in before):

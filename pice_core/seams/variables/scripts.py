@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from pice_core.seams.files import File
 from pice_core.seams.readers.facts import Need
 from pice_core.seams.text import Text
 from pice_core.seams.variables.facts import ScriptRead
-from pice_core.seams.variables.mentions import REFERENCE
+from pice_core.seams.variables.templates import REFERENCE
 
 _SETS = re.compile(
     r"""(?<![\w${-])(\w+)\+?=(?!["']?\$\{?\1\b)|\b(?:for|read(?: -\w+| "[^"]*")*|getopts \S+) ([\w ]+)"""
@@ -23,8 +24,9 @@ _DEMANDS_EACH = re.compile(
 _SHELL_OWN = re.compile(r"BASH\w*|E?UID|PPID|RANDOM|SECONDS|LINENO|OPT(?:ARG|IND)|REPLY|IFS|OSTYPE|PIPESTATUS|FUNCNAME")
 
 
-def read_script(text: Text) -> Iterator[ScriptRead]:
+def read_script(file: File) -> Iterator[ScriptRead]:
     """One read for each variable: a default or a test anywhere in the script covers its other uses."""
+    text = Text(file)
     own = {name for found in text.find(_SETS) for name in (found[1] or found[2]).split()}
     uses: dict[str, list[re.Match[str]]] = {}
     for found in text.find(REFERENCE):

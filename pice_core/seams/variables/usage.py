@@ -267,6 +267,10 @@ def _as_assigned(assignment: "SgNode") -> Need:
     ):
         statement = parent
     is_initializer = parent is not None and parent.kind() in _BRANCHES and parent.field("initializer") == statement
+    start = statement.range().end.index - parent.range().start.index if parent else 0
+    scope = parent.text()[start : start + _FOLLOWING_CHARS] if parent else ""
+    if not (is_initializer or any(name in scope for name in names)):
+        return "plain"
     following = [parent] if parent and is_initializer else list(islice(_after(statement), _FOLLOWING_STATEMENTS))
     for later in following:
         branch = later.named_children()[0] if later.kind() == "expression_statement" else later
@@ -275,9 +279,5 @@ def _as_assigned(assignment: "SgNode") -> Need:
             return "required" if _stops_without(branch, value) else "tested"
         if re.match(rf"(?:[aA]ssert|invariant|Objects.requireNonNull\b)[\w.]*\W+{value}", later.text()):
             return "required"
-    start = statement.range().end.index - parent.range().start.index if parent else 0
-    scope = parent.text()[start : start + _FOLLOWING_CHARS] if parent else ""
-    if not any(name in scope for name in names):
-        return "plain"
     is_checked = re.search(rf"(?:\bif\b[^\n]*|!|&&\s*){value}|{value}\s*(?:\|\||&&|\?|or\b|[!=]=)", scope)
     return "tested" if is_checked else "plain"

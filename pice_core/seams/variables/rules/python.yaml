@@ -1,4 +1,5 @@
-- {fact: read, keywords: [environ.get, environ.pop], call: '\benviron\.(?:get|pop)'}
+- {fact: read, keywords: [environ.get, environ.pop], call: 'os\.environ\.(?:get|pop)'}
+- {fact: read, keywords: [from os import], call: '^environ\.(?:get|pop)'}  # else it is WSGI's
 - {fact: read, keywords: [getenv], call: '(?:^|os\.)getenv'}
 - fact: read
   keywords: ['environ[']
@@ -26,8 +27,8 @@
   rule: {pattern: $NAME = $VALUE}
   constraints: {NAME: {regex: '^[A-Z][A-Z0-9_]+$'}, VALUE: {regex: '^values\.[A-Za-z]*Value\('}}
 - {fact: sets_each, keywords: [Env(], call: '\bEnv'}
-- fact: helper_call
-  keywords: ['(']
-  hint: &helper '\(\s*["''][A-Z][A-Z0-9]*_[A-Z0-9_]+["'']|[eE]nv\w*\(\s*["'']?[A-Z]'
+- fact: helper_call  # any call with a name in capitals, as its callee may prove to be a helper
+  keywords: [nv(, Env, _A, _B, _C, _D, _E, _F, _G, _H, _I, _J, _K, _L, _M, _N, _O, _P, _Q, _R, _S, _T, _U, _V, _W, _X, _Y, _Z]
+  hint: '\(\s*["''][A-Z][A-Z0-9]*_[A-Z0-9_]+["'']|[eE]nv\w*\(\s*["'']?[A-Z]'
   call: '^(?:get|(?:\w+\.)?(?!(?:get|getenv|pop|setdefault)$)\w+)'
-- {fact: helper_call, keywords: [os.environ, getenv], call: '^(?:get|(?:\w+\.)?(?!(?:get|getenv|pop|setdefault)$)\w+)'}
+- {fact: helper_call, keywords: [environ, getenv], hint: 'env(?:iron(?:\[|\.get\()|\()\s*[a-zA-Z]', call: '^(?:get|(?:\w+\.)?(?!(?:get|getenv|pop|setdefault)$)\w+)'}
