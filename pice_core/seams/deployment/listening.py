@@ -21,7 +21,9 @@ _PORT_FLAG = re.compile(
     r"|(?:(?<!\S)-[bSl]|--bind|--listen(?:-addr)?|--http(?:-socket)?|--socket|runserver|--addr(?:ess)?)"
     r"[= ]+[\"']?(?:\S*:)?(\d{2,5})\b(?!\.)"
 )
-_NAMED_FLAG = re.compile(r"(-[\w.-]*(?:port|addr|address|listen)|[A-Z_]+_PORT)[= ]+[\"']?(?:[\d.]*:)?(\d{2,5})\b(?!\.)")
+_NAMED_FLAG = re.compile(
+    r"(-[\w.-]*(?:port|addr|address|listen)|[A-Z_]+_PORT)[= ]+[\"']?(?:[\w.-]*:)?(\d{2,5})\b(?!\.)"
+)
 _NOT_SERVING = re.compile(
     r"(?:\b(?:until|while|nc|pg_isready|mysqladmin|mysql|psql|redis-cli)\s|wait)[^;&]*?(?:;|&&| -- |$)|debugpy --listen \S+"
 )
@@ -35,7 +37,7 @@ _SPRING_PORT_ELSEWHERE = ("SERVER_PORT", "QUARKUS_HTTP_PORT", "SPRING_CLOUD_CONF
 _ANOTHERS = frozenset(
     """db database datasource sql pg pgsql postgres postgresql mysql mariadb mongo mongodb redis valkey cache memcached
     rabbit rabbitmq amqp kafka smtp mail email mailer imap ldap elastic elasticsearch minio storage statsd
-    external public published forward exposed target upstream remote hmr debug xdebug""".split()  # noqa: SIM905
+    virtual external public published forward exposed target upstream remote hmr debug xdebug""".split()  # noqa: SIM905
 )
 
 
@@ -52,6 +54,16 @@ def flagged_ports(command: str) -> list[str]:
 
 
 def known_ports(service: "Service") -> dict[str, Located]:
+    """Its program's main one, any that a flag of its own names, and those of a proxy in the same container."""
+    if not (ports := _programs_ports(service)):
+        return {}
+    beside = [
+        s for s in service.port_settings if is_proxy_config(s.source[0]) or (s.standing == Standing.COMMAND and s.name)
+    ]
+    return {each.port: each.place for each in beside} | ports
+
+
+def _programs_ports(service: "Service") -> dict[str, Located]:
     """By the most direct evidence that there is."""
     for commands in ([c for c in service.commands if not c.label], service.commands):
         if flags := {port: command for command in commands for port in flagged_ports(command.text)}:
@@ -127,9 +139,11 @@ def port_settings(service: "Service") -> list[PortSetting]:
 
 def _in_commands(service: "Service") -> Iterator[PortSetting]:
     for command in service.commands:
-        named = _NAMED_FLAG.findall(_NOT_SERVING.sub("", command.text))
-        ports = [*flagged_ports(command.text), *(port for name, port in named if _ANOTHERS.isdisjoint(words(name)))]
-        yield from (PortSetting((command.path, ""), "", port, command, Standing.COMMAND) for port in ports)
+        flags = dict.fromkeys(flagged_ports(command.text), "")
+        named = {port: name for name, port in _NAMED_FLAG.findall(_NOT_SERVING.sub("", command.text))}
+        for port, name in (named | flags).items():
+            if _ANOTHERS.isdisjoint(words(name)):
+                yield PortSetting((command.path, name), name, port, command, Standing.COMMAND)
 
 
 def _in_variables(service: "Service") -> Iterator[PortSetting]:

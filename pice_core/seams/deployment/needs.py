@@ -10,7 +10,7 @@ from pice_core.seams.readers.outline import words
 
 # The words by which settings and tools speak of each kind of store.
 _VOCABULARIES = (
-    {"db", "database", "datasource", "sql", "pg", "postgres", "postgresql", "psql", "pghost", "pgvector", "postgis"},
+    {"db", "database", "datasource", "sql", "pg", "postgres", "postgresql", "psql", "pgvector", "postgis"},
     {"db", "database", "datasource", "sql", "mysql", "mariadb", "mysqladmin"},
     {"db", "database", "mongo", "mongodb"},
     {"redis", "valkey", "keydb", "dragonfly", "cache", "broker", "queue"},

@@ -63,14 +63,10 @@ class Service:
         """The place, and those where the variables in it get their values."""
         found = [place]
         for each in found:
-            written = " ".join(
-                str(getattr(each, field, "")) for field in ("written", "text", "value", "command", "port", "url_path")
-            )
-            for reference in REFERENCE.finditer(written):
+            for reference in REFERENCE.finditer(_written(each)):
                 name = reference[1] or reference[4] or reference[5] or ""
-                found += [
-                    giver for giver in (self.env.get(name), self._given.get(name)) if giver and giver not in found
-                ]
+                givers = (self.env.get(name), self._given.get(name))
+                found += [giver for giver in givers if giver and giver not in found]
         return found
 
     @cached_property
@@ -166,3 +162,16 @@ class Service:
     def addresses(self) -> list[Reach]:
         """Its `reaches`, and those of its own host."""
         return list(reaches(self))
+
+
+def _written(place: Located) -> str:
+    match place:
+        case start_up.Command():
+            return place.written
+        case Declared():
+            return place.value or f"${place.name}"  # with no value, it passes on the project's
+        case Probe():
+            return f"{place.command} {place.port} {place.url_path}"
+        case Text():
+            return place.text
+    return ""

@@ -17,6 +17,8 @@ _ROLES = (("server", "backend", "api"), ("frontend", "web", "ui", "client", "web
 _ANY_ROLE = {*_ROLES[0], *_ROLES[1], "app", "core", "worker", "dev", "prod", "ce", "oss"}
 _SERVED_CONFIG = re.compile(r"/(?:shared|config\w*(?:-repo)?)/([\w-]+)\.(?:ya?ml|properties)$")
 _BUILT = re.compile(r"\.[jw]ar|\.tar|\.zip|\$|\b(?:target|build|dist|bin)\b")
+_ANY_PROJECT = {"docker", "root", "main", "demo"}
+_REGISTRY_AND_TAG = re.compile(r"^[\w-]+\.[\w.:-]+/|[:@][^/]*$")
 _APP = re.compile(r"\b(?:app|web|api|server|backend)\b")
 _NOT_THE_PRODUCT = re.compile(
     r"(?:^|[/._-])(?:dev\w*|tests?|e2e|ci|docs?|examples?|build(?:er)?|base|github)(?:$|[/._-])", re.I
@@ -106,11 +108,14 @@ class Sources:
 
     def _is_ours(self, service: Service) -> bool:
         """By its image's name or its own, or as the project's code reads most of its variables."""
-        image = _squashed(service.named_image.rpartition(":")[0] or service.named_image)
-        if any(name in image for name in self._project if len(name) > 2) or "$" in image_name(service.named_image):
+        image = _squashed(_REGISTRY_AND_TAG.sub("", service.named_image))
+        if any(
+            name in image for name in self._project - _ANY_ROLE - _ANY_PROJECT if len(name) > 2
+        ) or "$" in image_name(service.named_image):
             return True
-        shared = service.own_env.keys() & self._facts.derived(_names_read)
-        return bool(_APP.fullmatch(service.name)) or len(shared) > max(len(service.own_env) / 2, 1)
+        given = {name for name, variable in service.own_env.items() if variable.origin != "env file"}
+        shared = given & self._facts.derived(_names_read)
+        return bool(_APP.fullmatch(service.name)) or len(shared) > max(len(given) / 2, 1)
 
     def _by_name(self, service: Service) -> None:
         exact = [name for name in map(_squashed, service.names) if name]

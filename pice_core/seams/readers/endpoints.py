@@ -52,9 +52,9 @@ _VALUE = re.compile(
     |(?<=[=:>\s])(?P<bare>[a-z][\w.-]*)(?=$|</)""",
     re.X | re.M,
 )
-_PORT_WORDS = {"port", "pgport", "listen"}
+_PORT_WORDS = {"port", "listen"}
 _ADDRESS_WORDS = {"bind", "addr", "address"}
-_HOST_WORDS = {"host", "hostname", "pghost", "dbhost"}
+_HOST_WORDS = {"host", "hostname"}
 _HOST_WORDS_IN_CONFIG = {*_HOST_WORDS, "hosts", "addr", "address", "server", "servers", "brokers", "endpoint"}
 _NO_PEER = {"advertised", "allowed", "origin", "origins", "cors", "trusted", "public", "external", "header", "image"}
 _NOT_PORTS = ("1000", "1024", "65535", "65536")
@@ -131,8 +131,10 @@ def _in_url(url: str, lead: str) -> Iterator[_Value]:
     if found := _PORT_IN_URL.search(url):
         if found["variable"]:
             yield _Value(found["variable"].replace("HOST", "PORT"), "", found["port"])
-        elif found["local"] or not url.startswith("http") or _naming(lead, _PORT_WORDS | _ADDRESS_WORDS):
-            yield _Value(key_of(lead), "localhost" * bool(found["local"]), found["port"], is_url=bool(found["local"]))
+        elif found["any"] and (not url.startswith("http") or _naming(lead, _PORT_WORDS | _ADDRESS_WORDS)):
+            yield _Value(key_of(lead), "", found["port"])  # what a server binds
+        else:
+            yield _Value(key_of(lead), "localhost", found["port"], is_url=True)
 
 
 def _alone(match: re.Match[str], lead: str, *, is_code: bool) -> Iterator[_Value]:

@@ -30,7 +30,7 @@ _OPENS_SETTINGS = re.compile(r"[^(]*(?:[:={\[]|= \S+\(\{?|\(\{)$|class |[\w.]+\(
 _SECTION = re.compile(r"\[+([\w.:-]+)\]+$")
 _NAMES_ITS_BLOCK = re.compile(r"""(?:- )?["']?(?:[nN]ame|key)["']?\s*[:=]""")
 _OPENS = ("{", "(", "[", "=", "||", "??", "?", "=>")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = re.compile(r"[A-Z]{2,}(?<!SUP|ANS)(?<!RE|IM|EX)(?=(?:PORT|HOST)(?![A-Z]))|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 class Statement(NamedTuple):
@@ -40,7 +40,7 @@ class Statement(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
-    """Of `db.hostName`, `DB_HOST_NAME` or `--db-host-name`, in lower case."""
+    """Of `db.hostName`, `DB_HOST_NAME`, `PGHOST` or `--db-host-name`, in lower case."""
     return tuple(word.lower() for word in _WORD.findall(name))
 
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from pice_core.seams.deployment.listening import PortSetting
 from pice_core.seams.deployment.services import Service
+from pice_core.seams.deployment.standing import Standing
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.problems import Located
+from pice_core.seams.readers.servers import Listener
 from pice_core.text import some
 
 
@@ -41,10 +43,10 @@ def claim_links(claim: Claim, service: Service, otherwise: Mapping[str, Located]
     declared = declared or {port: place for port, place in service.image_ports.items() if place not in claim.places}
     links = list(setting_links(claim, service.name, settings))
     if service.listens:
-        is_plausible = claim.port in possible and claim.port in declared
-        links.insert(
-            0, (claim._replace(if_new="ignore") if is_plausible else claim).link(service.name, service.listens)
-        )
+        link = claim.link(service.name, service.listens)
+        if claim.port in declared and (claim.port in possible or isinstance(link.there[0], Listener)):
+            link = link._replace(if_new="ignore", if_broken="warn")  # something else in the image may serve it
+        links.insert(0, link)
     if served := _first_of(service.listens, declared, possible) or dict(otherwise or {}):
         link = claim.link(service.name, served, *["any"] * bool(service.listens))
         likely = claim.link(service.name, service.listens or declared or served)  # not every number that may be a port
@@ -58,14 +60,21 @@ def setting_links(claim: Claim, name: str, settings: Sequence[PortSetting]) -> I
     kept = max((setting.standing for setting in settings if setting.port == claim.port), default=0)
     by_source = defaultdict(list)
     for setting in settings:
-        if setting.standing >= kept or setting.port == claim.port:
+        may_be_loaded = setting.standing == Standing.EXAMPLE and kept == Standing.CODE
+        if setting.standing >= kept or setting.port == claim.port or may_be_loaded:
             by_source[setting.source].append(setting)
     for source, same in by_source.items():
         link = claim.link(name, {setting.port: setting.place for setting in same}, claim.port, *source)
-        yield link._replace(
+        link = link._replace(
             message=f"{link.message[:-1]}, by `{same[0].name}`." if same[0].name else link.message,
-            if_broken="warn" if same[0].standing == kept else "fail",
+            if_broken="warn" if same[0].standing <= kept else "fail",
         )
+        yield link
+        if link.holds and len(same) > 1 and same[0].standing >= kept:  # as in the two branches of a condition
+            others = {each.port: each.place for each in same if each.port != claim.port}
+            yield claim.link(name, others or {claim.port: same[0].place}, str(len(same)), claim.port, *source)._replace(
+                if_broken="warn"
+            )
 
 
 def _first_of(*evidence: Mapping[str, Located]) -> dict[str, Located]:

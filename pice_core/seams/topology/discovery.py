@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
+from pice_core.seams.deployment.overrides import overriding
 from pice_core.seams.deployment.reaches import Reach
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import Host, Stack, each_service, manifest_folder, stacks
@@ -12,7 +13,7 @@ from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.endpoints import Endpoint
-from pice_core.seams.readers.facts import ComposeFile, Declared
+from pice_core.seams.readers.facts import ComposeFile, Declared, Read
 from pice_core.seams.readers.platforms import LookUp, Registered
 from pice_core.seams.readers.servers import Backend
 from pice_core.text import some
@@ -70,6 +71,26 @@ def _if_new(facts: Facts, stack: Stack, service: Service, reach: Reach) -> Weigh
     return "fail" if is_for_it_alone and (reach.port or "_" in reach.source) else "warn"
 
 
+def _setting_of(reach: Reach) -> tuple[str, ...]:
+    """A variable is the same one wherever it is set, and a setting only within its file."""
+    return (reach.place.path, reach.source) if isinstance(reach.place, Endpoint) else (reach.source,)
+
+
+def _is_written_out(service: Service, reach: Reach) -> bool:
+    return {place.path for place in service.behind(reach.place)} == {service.container.path}
+
+
+def _is_left_over(service: Service, reach: Reach) -> bool:
+    """A variable in a shared file, for a host that the service's own code never asks for."""
+    is_shared = isinstance(reach.place, Declared) and reach.place.origin in ("image", "env file")
+    reads = {read.name for read in service.own(Read)} if is_shared and reach.source.endswith("_HOST") else set()
+    return (
+        bool(reads)
+        and reach.source not in reads
+        and not any(overriding(service, e) == reach.source for e in service.own(Endpoint))
+    )
+
+
 def host_links(facts: Facts) -> Iterator[Link]:
     yield from _reached_hosts(facts)
     yield from _own_host(facts)
@@ -86,7 +107,7 @@ def _reached_hosts(facts: Facts) -> Iterator[Link]:
             continue
         link = Link(
             # A name with dots that takes a service's place is an outside host.
-            slot_of(stack, service, *[reach.host] * ("." in reach.host), reach.source),
+            slot_of(stack, service, *[reach.host] * ("." in reach.host), *_setting_of(reach)),
             reach.host,
             host is not None,
             reach.place,
@@ -95,6 +116,7 @@ def _reached_hosts(facts: Facts) -> Iterator[Link]:
             f"and {stack.path or 'the project'} has no such service.",
             f"Use one of its names ({some(sorted(stack.hosts), 8)}), or add the service.",
             _if_new(facts, stack, service, reach),
+            "warn" if host is None and _is_left_over(service, reach) else "fail",
         )
         yield link
         yield from _nearer_hosts(link, stack, _in_cluster(facts, stack, reach.host))
@@ -134,14 +156,14 @@ def _own_host(facts: Facts) -> Iterator[Link]:
         for reach in service.addresses if stack.platform != "image" and not service.container.network_mode else ():
             if reach.host == "localhost" and reach.port not in (*service.listens, *service.exposes):
                 yield Link(
-                    slot_of(stack, service, reach.source),
+                    slot_of(stack, service, *_setting_of(reach)),
                     reach.host,
                     False,
                     reach.place,
                     service.behind(reach.place),
                     f"`{service.name}` connects to `localhost` in {reach.source}, which is its own container.",
                     "Use the other service's name.",
-                    if_broken="fail" if reach.place.path == service.container.path or reach.is_routed else "warn",
+                    if_broken="fail" if reach.is_routed or _is_written_out(service, reach) else "warn",
                 )
 
 

@@ -22,6 +22,7 @@ _REQUEST = (
     rf"(?:(?P<scheme>https?)://|(?<=\s)){_LOCAL}(?::(?P<port>(?:[\"'`] ?\+.*?\+ ?[\"'`]|\$\{{.*?\}}|[^/\s\"'])+))?"
     r"(?: (?=/))?(?P<path>/[^\s\"'`)?|;\\]*)?(?![\w.-])"
 )
+_QUOTED_VARIABLE = re.compile(r'"(\$\{?\w+\}?)"')
 _RAW_REQUEST = re.compile(r"""(?:GET |\bpath: ?["'])(/[\w/.-]*)""")
 _CONNECTION = re.compile(
     r"(?:\bnc .*? |/dev/tcp/[\w.]+/|\b(?:pg_isready|redis-cli|valkey-cli|mysqladmin|mongosh) .*?(?:-[pP]|--port)[= ]?"
@@ -37,9 +38,11 @@ def _target(service: Service, probe: Probe) -> tuple[str, str]:
     """The port and the path, each empty if it is not known."""
     if not probe.command:
         return service.filled(probe.port), service.filled(probe.url_path)
-    command = service.filled(probe.command)
+    command = service.filled(_QUOTED_VARIABLE.sub(r"\1", probe.command))
     for request in re.finditer(_REQUEST.replace("{name}", re.escape(service.name)), command):
         if request["scheme"] or request["port"] or request["path"]:
+            if command[request.end() :].startswith(":"):  # a port in a form that was not read
+                return "", ""
             port = request["port"] or ("443" if request["scheme"] == "https" else "80")
             return "".join(re.findall(r"\d{2,5}", port)[:1]), request["path"] or "/"
     connection, raw = _CONNECTION.search(command), _RAW_REQUEST.search(command)
@@ -88,7 +91,7 @@ def _port_links(stack: Stack, service: Service, slot: tuple[str, ...], port: str
     claim = Claim(slot, port, service.behind(probe), "The health check asks on")
     if port.isdigit():
         is_hosts_side = any(each.label == port != each.text for each in service.container.published)
-        is_seen = service.listens or service.stage
+        is_seen = service.listens or (service.stage and service.stage.exposed)
         claim = claim._replace(if_new="fail" if is_hosts_side else "warn" if is_seen else "ignore")
         yield from claim_links(claim, service, service.numbered(service.container.published))
     elif named := {each.label: each for each in service.container.exposed if each.label}:

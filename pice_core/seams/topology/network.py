@@ -81,7 +81,7 @@ def _if_new(reach: Reach, host: Host) -> Weight:
     if host.front:
         return "fail"
     target = host.services[0]
-    is_hosts_side = any(port.label == reach.port for port in target.container.published)
+    is_hosts_side = any(port.label == reach.port != port.text for port in target.container.published)
     is_sure = is_hosts_side or (target.known and target.known.is_store)
     return "ignore" if not target.listens else "fail" if is_sure else "warn"
 
@@ -102,6 +102,11 @@ def _own_ports(stack: Stack, service: Service) -> Iterator[Link]:
             if (number := service.port_in(port)).isdigit():
                 slot = slot_of(stack, service, "traefik" if port.label == "traefik" else user.rpartition(" ")[2])
                 yield from claim_links(Claim(slot, number, service.behind(port), user), service)
+    if (routed := service.value("VIRTUAL_PORT")).isdigit():  # for nginx-proxy
+        places = service.behind(service.env["VIRTUAL_PORT"])
+        yield from claim_links(
+            Claim(slot_of(stack, service, "VIRTUAL_PORT"), routed, places, "VIRTUAL_PORT names"), service
+        )
     for reach in service.addresses:
         if reach.host == "localhost" and reach.is_routed and reach.port:  # a proxy in the same container
             slot = slot_of(stack, service, reach.source)
