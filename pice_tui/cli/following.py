@@ -11,7 +11,7 @@ from pice_core.manifest import Json, manifest
 from pice_core.state import ERRAND, FeatureState
 from pice_tui import wording
 from pice_tui.cli.output import ending, print_frame
-from pice_tui.cli.standing import is_stale
+from pice_tui.standing import is_stale
 
 _POLL_SECS = 0.1
 
@@ -79,11 +79,8 @@ def _frames(event: events.Event, state: FeatureState) -> Iterator[tuple[str, str
         case events.EvaluationUpdated(evaluation=evaluation) if evaluation.finished_at:
             for finding in (finding for finding in evaluation.findings if finding.source == "seam"):
                 boundary = "↔".join(sorted(finding.layers))
-                yield (
-                    "seam_finding",
-                    None,
-                    {"boundary": boundary, "check_id": finding.rule, "severity": finding.severity},
-                )
+                data = {"boundary": boundary, "check_id": finding.rule, "severity": finding.severity}
+                yield "seam_finding", None, data
         case events.GateRaised(gate=gate):
             yield "gate_requested", gate.layer, {"gate_id": gate.id, "trigger_expression": gate.reason}
         case events.GateDecided():

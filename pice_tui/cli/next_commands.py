@@ -6,6 +6,8 @@ from pice_core.results import Gate
 from pice_core.state import AUTO_FEATURE, FeatureState
 from pice_tui.wording import gate_title
 
+_MOST_GATES = 8
+
 
 def decide_command(gate: Gate) -> str:
     return f"pice review-gate --gate-id {shlex.quote(gate.id)} --decision approve"
@@ -36,8 +38,9 @@ def next_commands(state: FeatureState, *, stale: bool, committed: bool) -> list[
     if state.status == "passed":
         return [(f"git merge {state.branch}", "take it in") if state.worktree else ("pice commit", "commit it")]
     if gates := state.pending_gates:
-        steps = [(decide_command(gate), f"{gate_title(gate)}: approve or reject") for gate in gates]
-        return [("pice review-gate", "look, then decide"), *steps, *([(run, "then go on")] if hold else [])]
+        steps = [(decide_command(gate), f"{gate_title(gate)}: approve or reject") for gate in gates[:_MOST_GATES]]
+        look = "look, then decide" + (f" on all {len(gates)}" if gates[_MOST_GATES:] else "")
+        return [("pice review-gate", look), *steps, *([(run, "then go on")] if hold else [])]
     if outcome == "failed" and hold and hold.kind == "plan":
         return [(run, "have the planner revise it" if hold.comment else "be asked again, once you have edited it")]
     if state.command == "rollback":

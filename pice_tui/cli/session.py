@@ -10,7 +10,7 @@ from pice_core.jobs import Job
 from pice_core.manifest import Json, manifest
 from pice_core.state import FeatureState, can_go_on
 from pice_tui.cli.output import EXIT_CODES, can_prompt, ending, print_json, wrapped
-from pice_tui.cli.standing import is_stale
+from pice_tui.standing import is_stale
 
 T = TypeVar("T")
 

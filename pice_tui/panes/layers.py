@@ -31,7 +31,7 @@ class LayersPane(Pane):
             return line(f"none, {count(len(evaluation.files), 'file')} changed" if evaluation else "none", "quiet")
         tally = Counter(mark for name, mark in layer_marks(self.board).items() if name != WHOLE_CHANGE)
         marks = (mark for mark in wording.STATUS_MARKS.values() if mark in tally)
-        return joined(plain(f"{mark.glyph} {tally[mark]}", mark.tone) for mark in marks)
+        return joined([*(plain(f"{mark.glyph} {tally[mark]}", mark.tone) for mark in marks), self.round_note()])
 
     def footnote(self) -> Text:
         judgement = self.board.judgement

@@ -48,6 +48,10 @@ class Pane(RowList):
         """For the title, which is all that shows of a folded pane."""
         return Text()
 
+    def round_note(self) -> Text:
+        """While an agent repairs, or a new evaluation has yet to report, the marks are not of the tree as it is."""
+        return line("last round" if self.board.evaluation and not self.board.state.evaluation else "", "attention")
+
     def footnote(self) -> Text:
         return Text()
 

@@ -112,9 +112,10 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
         """The first target that passes: from the top, or from the cursor in the direction of `step`, going round."""
         total, here = len(self.rows), self._cursor or 0
         after = self._end_of(here) + 1 if total else 0
-        order = {0: [range(total)], 1: [range(after, total), range(after)]}.get(
-            step, [range(here - 1, -1, -1), range(total - 1, here - 1, -1)]
-        )
+        if step > 0:
+            order = [range(after, total), range(after)]
+        else:
+            order = [range(here - 1, -1, -1), range(total - 1, here - 1, -1)] if step else [range(total)]
         index = next((found for among in order if (found := self._row_where(test, among)) is not None), None)
         if index is not None:
             self._put_cursor(index)

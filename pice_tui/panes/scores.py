@@ -38,8 +38,7 @@ class ScoresPane(Pane):
         passed = [result.passed for result in verdict.criterion_results(judgement, evaluation)]
         marks = {wording.passed_mark(value): passed.count(value) for value in (True, False, None) if value in passed}
         tally = [plain(f"{mark.glyph} {number}", mark.tone) for mark, number in marks.items()]
-        earlier = line("" if self.board.state.evaluation else "last round", "attention")
-        return joined([line(wording.contract_title(judgement.name), "quiet"), *tally, earlier])
+        return joined([line(wording.contract_title(judgement.name), "quiet"), *tally, self.round_note()])
 
     def offers(self) -> Offers:
         if not (self.board.evaluation and self.board.evaluation.judgements[1:]):

@@ -35,7 +35,7 @@ class Errands:
         if state.status == "passed" and not state.worktree:
             ask = partial(self._app.ask, "The commit's message", "Leave it empty, and an agent writes it.")
             commit = partial(ask, lambda text: self._start("commit", partial(self._commit, text)), may_be_empty=True)
-            offers["commit"] = Offer(commit, "" if self._board.is_stale else None)
+            offers["commit"] = Offer(commit, "" if self._board.is_stale or self._board.is_committed else None)
         return offers
 
     def _start(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
@@ -48,7 +48,9 @@ class Errands:
 
     async def _commit(self, message: str) -> None:
         done = await self._engine.errands().commit(message or None, dry_run=False, force=False)
-        self._app.say(f"Committed {count(len(done.files), 'file')} as {(done.id or '')[:7]}: {done.message}")
+        subject = done.message.partition("\n")[0]
+        self._app.say(f"Committed {count(len(done.files), 'file')} as {(done.id or '')[:7]}: {subject}")
+        await self._board.compare_with_tree()
 
     async def _review(self) -> None:
         review = await self._engine.errands().review(None)

@@ -86,10 +86,8 @@ class PlanReview(Review):
 
     def body(self, width: int) -> Sequence[AnyRow]:
         sheet = self._board.sheet
-        document = markdown_rows(sheet.plan.text, self.app.console, width) if sheet and sheet.plan else []
-        return plan_rows(self._board, self.pice.keymap, width) + section(
-            "The whole document", document and [BLANK, *document]
-        )
+        document = [BLANK, *markdown_rows(sheet.plan.text, self.app.console, width)] if sheet and sheet.plan else []
+        return plan_rows(self._board, self.pice.keymap, width) + section("The whole document", document)
 
 
 class DiffReview(Review):
@@ -154,9 +152,9 @@ class DiffReview(Review):
     def footnote(self) -> Text:
         paths = [file.path for file in self._files or []]
         place = self.list.target.place if self.list.target else None
-        return line(
-            f"{place} · file {paths.index(place.path) + 1} of {len(paths)}" if place and place.path in paths else ""
-        )
+        if place is None or place.path not in paths:
+            return Text()
+        return line(f"{place} · file {paths.index(place.path) + 1:,} of {len(paths):,}")
 
     def _review_offers(self) -> Offers:
         offers = super()._review_offers()

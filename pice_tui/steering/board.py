@@ -13,7 +13,7 @@ from pice_core.project import Project
 from pice_core.results import WHOLE_CHANGE, Evaluation, Gate, Judgement, Obstacle
 from pice_core.stamps import timestamp
 from pice_core.state import FeatureState, Summary
-from pice_tui import wording
+from pice_tui import standing, wording
 from pice_tui.steering.background import off_loop, wait_up_to
 from pice_tui.steering.sheet import Sheet, read_sheet, signature
 from pice_tui.steering.tree import tree_changes
@@ -40,7 +40,7 @@ class Board:
         self.layer = WHOLE_CHANGE
         self.trouble: Obstacle | None = None  # what went wrong last, outside any feature's record
         self.changed = changed
-        self.is_unattended: Callable[[], bool] = lambda: False
+        self.may_switch: Callable[[], bool] = lambda: False  # to another feature, without being asked
         self.plan_edited: Callable[[], None] = lambda: None
         self.errands: list[str] = []  # that are under way
         self._announce = announce
@@ -49,6 +49,7 @@ class Board:
         self._known_gates: set[str] | None = None
         self._settles_at = 0.0
         self._stale: _Judged | None = None
+        self._committed: _Judged | None = None
         self._reading = asyncio.Lock()
         self._journal_moved = asyncio.Event()
         self._selection_moved = asyncio.Event()
@@ -85,6 +86,10 @@ class Board:
     @property
     def is_stale(self) -> bool:
         return self._stale is not None and self._stale == self._judged
+
+    @property
+    def is_committed(self) -> bool:
+        return self._committed is not None and self._committed == self._judged
 
     def show(self, state: FeatureState, *, is_chosen: bool = False) -> None:
         """`is_chosen` where the user asked for it, and so is looking."""
@@ -163,7 +168,7 @@ class Board:
 
     def _newcomer(self, summaries: list[Summary]) -> str | None:
         """A run that has just started takes the screen, unless something here needs it."""
-        if self._known_gates is None or self.state.running or self.gate or not self.is_unattended():
+        if self._known_gates is None or self.state.running or self.gate or not self.may_switch():
             return None
         known = {summary.run_id for summary in self.summaries}
         return next((summary.feature for summary in summaries if summary.run_id not in known), None)
@@ -233,10 +238,17 @@ class Board:
         """The working tree is watched only while a verdict is on screen."""
         while True:
             self._verdict_moved.clear()
-            if (judged := self._judged) and (evaluation := self.state.evaluation):
+            if self._judged:
                 async with contextlib.aclosing(tree_changes(self.project, self._verdict_moved)) as changes:
                     async for _ in changes:
-                        with contextlib.suppress(PiceError):  # as in the middle of a checkout; another change follows
-                            self._stale = judged if await self.engine.is_stale(evaluation) else None
-                            self.changed()
+                        await self.compare_with_tree()
             await self._verdict_moved.wait()
+
+    async def compare_with_tree(self) -> None:
+        judged, state = self._judged, self.state
+        with contextlib.suppress(PiceError):  # as in the middle of a checkout; another change follows
+            stale = await standing.is_stale(self.engine, state)
+            committed = await standing.is_committed(self.engine, state, stale=stale)
+            if judged == self._judged:
+                self._stale, self._committed = judged if stale else None, judged if committed else None
+                self.changed()

@@ -14,8 +14,7 @@ def evidence_rows(target: Target, judgement: Judgement, evaluation: Evaluation, 
         return _finding(target.finding, evaluation, width)
     if target.criterion is not None:
         return _criterion(target, target.criterion, judgement, evaluation, width)
-    result = next(each for each in evaluation.commands if target.key == f"command {each.cwd} {each.run}")
-    return _command(result, width)
+    return _command(target.command, width) if target.command else []
 
 
 def _output(text: str, width: int) -> list[Row]:
@@ -28,9 +27,8 @@ def _command(result: CommandResult, width: int) -> list[Row]:
     ended = result.broken or ("ended at its time limit" if result.timed_out else f"exited with {result.exit_code}")
     lead = Text.assemble(glyph(wording.command_mark(result)), (" $ ", "quiet"))
     about = joined([plain(result.run, "bold"), line(f"{ended}, after {wording.duration(result.seconds)}", "quiet")])
-    return wrap(about, width, lead, Target("command", result.output, output=result.output)) + _output(
-        result.output, width
-    )
+    head = wrap(about, width, lead, Target("command", result.output, output=result.output))
+    return head + _output(result.output, width)
 
 
 def _finding(finding: Finding, evaluation: Evaluation, width: int) -> list[Row]:

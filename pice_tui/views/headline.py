@@ -107,7 +107,9 @@ def _standing(board: Board, keymap: Keymap) -> tuple[Mark, Text]:
         return mark, prose(why)
     if state.outcome == "passed" and evaluation:
         degraded = line(f"Degraded: {'; '.join(evaluation.degraded)}" if evaluation.degraded else "", "attention")
-        return mark, joined([line(state.title), degraded])
+        return mark, joined(
+            [line(state.title), line("It is committed." if board.is_committed else "", "quiet"), degraded]
+        )
     if rejected := wording.sent_back(state):
         return mark, line(f"{rejected.reviewer} said: {rejected.comment} {keymap.first('run')} gives that to an agent.")
     if state.attempts and not state.hold:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from pice_core.results import Finding, Place, Round
+from pice_core.results import CommandResult, Finding, Place, Round
 from pice_core.text import printable
 from pice_tui.wording import Mark
 
@@ -24,6 +24,7 @@ class Target(NamedTuple):
     finding: Finding | None = None
     criterion: int | None = None
     round: Round | None = None
+    command: CommandResult | None = None
     output: str = ""  # of a command, which may name a place
 
 

@@ -25,7 +25,7 @@ def score_rows(board: Board, width: int) -> list[Row]:
     rows = _table(judgement, evaluation, state.previous if state.evaluation else None, findings, width)
     rows = rows or note(f"Nothing of its own to grade: {judgement.reason}.", width)
     for result in wording.other_commands(judgement, evaluation) if is_whole else []:
-        target = Target(f"command {result.cwd} {result.run}", result.run, output=result.output)
+        target = Target(f"command {result.cwd} {result.run}", result.run, command=result, output=result.output)
         lead = Text.assemble(glyph(wording.command_mark(result)), (" $ ", "quiet"))
         rows += wrap(line(result.run), width, lead, target, most=2)
     listed = finding_rows(findings[:_MOST_FINDINGS], width)

@@ -44,6 +44,8 @@ async def test_a_pass_is_reported_counted_and_committed(changed, monkeypatch):
         await ui.sees("100%", "of 1 evaluation")
         await ui.press("escape", "m", *"Round totals", "enter")
         await ui.until(lambda: "Pice-Tree" in changed.git("log", "-1"))
+        await ui.sees("It is committed.", "n new")
+        assert "m commit" not in ui.text
     assert changed.git("log", "-1", "--format=%s") == "Round totals"
 
 

@@ -19,9 +19,8 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
     was_running = feature is not None and await engine.cancel(feature)
     if args.json:
         return print_json({"status": "cancelled" if was_running else "not-running", "feature_id": feature})
-    print(
-        f"Cancelled {feature}. Its edits are kept."
-        if was_running
-        else f"{feature or 'Nothing'} is {'not ' * bool(feature)}running."
-    )
+    if was_running:
+        print(f"Cancelled {feature}. Its edits are kept.")
+    else:
+        print(f"{feature} is not running." if feature else "Nothing is running.")
     return 0

@@ -9,7 +9,7 @@ from pice_tui.cli.output import print_json
 from pice_tui.cli.reports.junit import junit_report
 from pice_tui.cli.reports.markdown import markdown_report
 from pice_tui.cli.reports.sarif import sarif_report
-from pice_tui.cli.standing import is_stale
+from pice_tui.standing import is_stale
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:

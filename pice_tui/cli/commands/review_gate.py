@@ -13,7 +13,7 @@ from pice_tui import wording
 from pice_tui.cli.arguments import feature_id
 from pice_tui.cli.next_commands import run_command
 from pice_tui.cli.output import can_prompt, print_json
-from pice_tui.cli.standing import is_stale
+from pice_tui.standing import is_stale
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:

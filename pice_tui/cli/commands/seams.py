@@ -21,7 +21,7 @@ async def main(args: argparse.Namespace, engine: Engine) -> int:
         }
         print_json(document)
     else:
-        from pice_tui.cli.views.seams import print_seams
+        from pice_tui.cli.views.seams import show_seams
 
-        print_seams(report, base, held_back, is_empty=tree == base.tree)
+        show_seams(report, base, held_back, is_empty=tree == base.tree)
     return 0 if report.status == "skipped" else EXIT_CODES.get(report.status, 1)

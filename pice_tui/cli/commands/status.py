@@ -11,7 +11,7 @@ from pice_tui.cli.arguments import feature_id
 from pice_tui.cli.listing import listing_json
 from pice_tui.cli.output import print_json
 from pice_tui.cli.session import wait_for
-from pice_tui.cli.standing import is_stale, stale_passes
+from pice_tui.standing import is_stale, stale_passes
 
 
 async def main(args: argparse.Namespace, engine: Engine) -> int:

@@ -10,7 +10,15 @@ from pice_core.text import one_line, printable
 from pice_tui import wording
 
 _MOST_FINDINGS, _MOST_FILES = 50, 50
-_MARKUP = re.compile(r"[\\`*{}\[\]<>#|!~&$]|(?<![^\W_])_|_(?![^\W_])|:(?=\w+:)|^[-+=]")
+_MARKUP = re.compile(
+    r"""
+    [\\`*{}\[\]<>#|!~&$]
+    | (?<![^\W_])_ | _(?![^\W_])  # an underscore at a word's edge
+    | :(?=\w+:)                   # an emoji's name
+    | ^[-+=]                      # a list item, or a heading's underline
+    """,
+    re.VERBOSE,
+)
 _CODE_SPAN = re.compile(r"(?<!`)(`[^`|]+`)(?!`)")
 _LINK_START = re.compile(r"@|:(?=//)|\bwww(?=\.)")
 

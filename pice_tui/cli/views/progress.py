@@ -121,12 +121,9 @@ def describe(event: events.Event, state: FeatureState) -> Text | None:
         case events.Noted():
             return plain(f"  {event.text}", "yellow")
         case events.CommandFinished(result=result):
-            about = wording.duration(result.seconds) + (
-                ", before the agent starts" if state.phase == "implement" else ""
-            )
-            return Text.assemble(
-                "  ", glyph(wording.command_mark(result)), plain(f" {result.run} "), (f"({about})", "dim")
-            )
+            when = ", before the agent starts" if state.phase == "implement" else ""
+            about = (f"({wording.duration(result.seconds)}{when})", "dim")
+            return Text.assemble("  ", glyph(wording.command_mark(result)), plain(f" {result.run} "), about)
         case events.AgentFinished(attempt=attempt):
             return plain(f"  {attempt.provider} changed {count(attempt.changed, 'file')}")
         case events.VoteCast(vote=vote):

@@ -10,7 +10,7 @@ from pice_tui.cli.views.findings import findings_view
 from pice_tui.wording import STATUS_MARKS
 
 
-def print_seams(report: SeamReport, base: Base, held_back: list[str], *, is_empty: bool) -> None:
+def show_seams(report: SeamReport, base: Base, held_back: list[str], *, is_empty: bool) -> None:
     if is_empty:
         out.print(plain(f"Nothing has changed from {base.label}. For the last commit, use --base HEAD~1."))
         return

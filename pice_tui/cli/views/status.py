@@ -38,15 +38,21 @@ def show_status(
         print_command('pice run "<request>"', "plan, implement and judge a change")
         print_command("pice demo", "watch the cycle on a sample first")
         return
-    rows = [_feature_row(summary, summary.feature in stale) for summary in summaries[:_MOST_ROWS]]
+    shown = [*summaries[:_MOST_ROWS], *filter(_is_live, summaries[_MOST_ROWS:])]
+    rows = [_feature_row(summary, summary.feature in stale) for summary in shown]
     _show_rows(rows + [_plan_row(card) for card in unstarted[:_MOST_ROWS]])
-    if hidden := len(summaries[_MOST_ROWS:]) + len(unstarted[_MOST_ROWS:]):
+    if hidden := len(summaries) - len(shown) + len(unstarted[_MOST_ROWS:]):
         out.print(f"{count(hidden, 'more feature')}: `pice status --json` lists them all.", style="dim")
     if stale:
         say("\nStale: it passed, but the working tree has changed since.", "dim")
     if waiting := sum(len(summary.pending_gates) for summary in summaries):
         out.print()
         print_command("pice review-gate", f"{count(waiting, 'gate')} waiting")
+
+
+def _is_live(summary: Summary) -> bool:
+    """It is listed however old it is."""
+    return bool(summary.pending_gates) or summary.status == "in-progress"
 
 
 def _feature_row(summary: Summary, stale: bool) -> _Row:

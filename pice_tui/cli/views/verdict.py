@@ -11,11 +11,11 @@ from pice_core.state import FeatureState
 from pice_core.text import one_line
 from pice_tui import wording
 from pice_tui.cli.next_commands import next_commands
-from pice_tui.cli.standing import is_committed, is_going_on, is_stale
 from pice_tui.cli.views.console import TONES, glyph, labelled, out, plain, print_command, say, table
 from pice_tui.cli.views.findings import findings_view
 from pice_tui.cli.views.plan import show_plan
 from pice_tui.cli.views.rounds import rounds_view
+from pice_tui.standing import is_committed, is_going_on, is_stale
 
 
 def show_verdict(engine: Engine, state: FeatureState, *, stale: bool, with_traceability: bool = False) -> None:
@@ -32,8 +32,8 @@ def show_verdict(engine: Engine, state: FeatureState, *, stale: bool, with_trace
         if evaluation.findings:
             out.print("", findings_view(evaluation.findings))
     out.print()
-    is_alone = evaluation and evaluation.files and len(evaluation.findings) == 1
-    _show_outcome(state, stale, just_said=evaluation.findings[0].message if evaluation and is_alone else "")
+    findings = evaluation.findings if evaluation and evaluation.files else []
+    _show_outcome(state, stale, just_said=findings[0].message if len(findings) == 1 else "")
     if evaluation:
         _show_small_print(state, evaluation)
 
