@@ -2,16 +2,12 @@
 
 import time
 
-from tests.benchmarks.harness import Row, idle_percent, six_changed_layers
-from tests.support.sandbox import PLAN, plan_text, wait_until
+from tests.benchmarks.harness import Row, idle_percent, six_gated_layers
+from tests.support.sandbox import PLAN, wait_until
 
 
 def rows(bench):
-    box = bench.sandbox()
-    box.script()
-    box.commit({".pice/workflow.yaml": "review: {enabled: true, trigger: always}"})
-    six_changed_layers(box)
-    box.write({PLAN: plan_text()})
+    box = six_gated_layers(bench.sandbox())
     try:
         box.pice("evaluate", PLAN, "--background")
         wait_until(lambda: box.pice("review-gate", "--list")["gates"])

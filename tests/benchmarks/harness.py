@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+from msgspec.structs import replace
 
+from pice_core.events import PlanRead
 from pice_core.project import Project
 from pice_core.store.journal import Journal
-from tests.support.sandbox import Sandbox
+from tests.support.sandbox import PLAN, Sandbox, plan_text
 
 LAYERS = ("backend", "database", "api", "frontend", "infrastructure", "deployment")
 
@@ -73,13 +75,14 @@ def idle_percent(pid, wait):
 
 
 def repeat_history(box, features, runs_each):
-    """Journal the one real run again, under other names."""
+    """Journal the one real run again, as the runs of other plans."""
 
     async def write():
         journal = Journal(Project(box.root, box.env).state_dir)
-        events = [event for _, _, event in await journal.events("totals")]
-        for number in range(features):
-            await journal.append(f"feature-{number}", lambda _: events * runs_each)
+        run = [event for _, _, event in await journal.events("totals")]
+        for feature in (f"feature-{number}" for number in range(features)):
+            own = [replace(e, path=f".claude/plans/{feature}.md") if isinstance(e, PlanRead) else e for e in run]
+            await journal.append(feature, lambda _, own=own: own * runs_each)
         await journal.close()
 
     asyncio.run(write())
@@ -91,3 +94,12 @@ def six_changed_layers(box):
     box.commit({".pice/layers.toml": f"[layers]\norder = {list(LAYERS)}\n{tables}"})
     box.commit({f"{name}/main.py": "VALUE = 1\n" for name in LAYERS})
     box.write({f"{name}/main.py": "VALUE = 2\n" for name in LAYERS})
+
+
+def six_gated_layers(box):
+    """Each raises a gate when it is judged."""
+    box.script()
+    box.commit({".pice/workflow.yaml": "review: {enabled: true, trigger: always}"})
+    six_changed_layers(box)
+    box.write({PLAN: plan_text()})
+    return box

@@ -10,8 +10,8 @@ import psutil
 
 from pice_core.engine import Engine
 from pice_core.project import Project
-from tests.benchmarks.harness import Row, idle_percent, six_changed_layers
-from tests.support.sandbox import PLAN, plan_text
+from tests.benchmarks.harness import Row, idle_percent, six_gated_layers
+from tests.support.sandbox import PLAN
 from tests.tui.terminal import PICE, Terminal
 
 EMPTY_APP = """
@@ -64,22 +64,12 @@ for line in sys.stdin:
 
 
 def rows(bench):
-    box = _at_a_gate(bench)
+    box = six_gated_layers(bench.sandbox())
+    assert box.pice("evaluate", PLAN).code == 3
     yield from _first_paint(box)
     yield from _idle_and_gates(box)
     yield from _keys_under_a_flood(bench)
     yield from _a_gigabyte(bench)
-
-
-def _at_a_gate(bench):
-    """Six judged layers, each with a gate."""
-    box = bench.sandbox()
-    box.script()
-    box.commit({".pice/workflow.yaml": "review: {enabled: true, trigger: always}"})
-    six_changed_layers(box)
-    box.write({PLAN: plan_text()})
-    assert box.pice("evaluate", PLAN).code == 3
-    return box
 
 
 def _first_paint(box):

@@ -20,7 +20,7 @@ SIZES = {
 INTERFACES = ("plain", "JSON", "daemon", "app")
 _FLAGS = {"plain": [], "JSON": ["--json"], "daemon": ["--json", "--background", "--wait"]}
 _MOST_RUNS, _ENOUGH_SECS = 3, 0.4
-_TITLE_WIDTH, _CELL_WIDTH = 40, 7
+_TITLE_WIDTH, _CELL_WIDTHS = 30, (12, 4, 6, 4) * len(SIZES)
 
 
 def rows(bench):
@@ -32,8 +32,9 @@ def rows(bench):
             units = _typed(project, ["evaluate", PLAN]) / bench.unit()
             yield Row(f"The {name} project's first evaluation, which reads every file", units, None, "start-up units")
             project.add_history()
-        yield f"In start-up units, on the {' and the '.join(SIZES)} project:"
-        yield _line("Command", [f"{interface}" for _ in SIZES for interface in INTERFACES])
+        yield "In start-up units:"
+        yield _line("Command", [cell for name in SIZES for cell in (f"{name.title()}: plain", *INTERFACES[1:])])
+        yield _line("---", ["---:"] * len(_CELL_WIDTHS))
         for command in COMMANDS:
             cells = [seconds(project, command, interface) for project in projects for interface in INTERFACES]
             unit = bench.unit(repeat=3)
@@ -43,7 +44,10 @@ def rows(bench):
 
 
 def _line(head, cells):
-    return f"| {head:<{_TITLE_WIDTH}} |" + "".join(f"{cell:>{_CELL_WIDTH}} |" for cell in cells)
+    """Of a Markdown table, as docs/performance.md has it."""
+    return f"| {head:<{_TITLE_WIDTH}} |" + "".join(
+        f" {cell:>{width}} |" for cell, width in zip(cells, _CELL_WIDTHS, strict=True)
+    )
 
 
 def _figure(units):
@@ -51,11 +55,7 @@ def _figure(units):
 
 
 def title(command):
-    """Its name and its switches."""
-    words = command.words.split()
-    kept = [word for word in words if word in ("--list", "--dry-run", "--decision")]
-    name = " ".join([name_of(command), *kept]) if words else ""
-    return ", ".join(filter(None, [name and f"`{name}`", command.remark]))
+    return ", ".join(filter(None, [command.words and f"`{name_of(command)}`", command.remark]))
 
 
 def _parsed(command):

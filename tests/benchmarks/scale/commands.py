@@ -31,18 +31,23 @@ OPENING = keys("", "PASSED")
 _JUDGE = keys("v", "RUNNING", "PASSED")
 _TO_THE_GATE, _APPROVE = "WAITS FOR YOU", keys("a", "RUNNING", "PASSED")
 
-# In an order that needs few changes of situation.
+# In an order that needs few changes of situation. `init` and `chat` do away with the settings, so they come last.
 COMMANDS = [
-    Command("plan '{request}'", In.requested, [keys(":plan_only\r{request}\r", "The plan is ready")]),
+    Command("plan '{request}'", In.requested, [keys(":plan_only\r{request}\r", "RUNNING", "The plan is ready")]),
     Command("run {feature} --yes", In.planned, [keys("x", _TO_THE_GATE), _APPROVE]),
     Command("evaluate {feature}", In.changed, [_JUDGE], "a new change"),
     Command("evaluate {feature}", In.passed, [_JUDGE], "unchanged"),
-    Command("", In.passed, [OPENING], "open the app"),
-    Command("", In.passed, [keys("d", "@@")], "open the diff"),
-    Command("", In.passed, [keys("d", "@@"), keys("/absent\r", "There is no")], "open it, and search all of it"),
-    Command("", In.passed, [keys("h", "Ended after")], "open the history"),
-    Command("status", In.passed, [keys("f", "just now")]),
-    Command("status {feature}", In.passed, [keys("ffeature-1\r", "feature-1", "The working tree has changed")]),
+    Command("", In.passed, [OPENING], "Open the app"),
+    Command("", In.passed, [keys("d", "@@")], "Open the diff"),
+    Command("", In.passed, [keys("d", "@@"), keys("/absent\r", "There is no")], "Open it, and search all of it"),
+    Command("", In.passed, [keys("h", "Ended after")], "Open the history"),
+    Command("status", In.passed, [keys("f", "Features")]),
+    Command(
+        "status {feature}",
+        In.passed,
+        [keys("ffeature-1\r", "feature-1", "The working tree has changed")],
+        "of one feature",
+    ),
     Command("logs", In.passed, [keys("4+", "unzoom")]),
     Command("report", In.passed, [keys(":markdown\r", "Copied")]),
     Command("findings list", In.passed),
@@ -50,12 +55,12 @@ COMMANDS = [
     Command("review", In.passed, [keys(":as advice\r", "This is advice")]),
     Command("prime", In.passed),
     Command("handoff --output ../HANDOFF.md", In.passed),
-    Command("commit --dry-run", In.passed),
+    Command("commit --dry-run", In.passed, remark="a dry run"),
     Command("evaluate {feature}", In.edited, [_JUDGE], "after one edit"),
     Command("hook stop", In.edited, is_json_only=True),
     Command("commit -m Done", In.passed_anew, [keys("mDone\r", "Committed")]),
-    Command("review-gate --list", In.gated, [keys("5+", "unzoom")]),
-    Command("review-gate --gate-id {gate} --decision approve", In.gated, [keys("a", "waiting")]),
+    Command("review-gate --list", In.gated, [keys("5+", "unzoom")], "listing"),
+    Command("review-gate --gate-id {gate} --decision approve", In.gated, [keys("a", "waiting")], "deciding"),
     Command("audit gates"),
     Command("findings dismiss {finding} --reason Wrong", In.failed, [keys("iWrong\r", "Dismissed")]),
     Command("audit actions"),
