@@ -38,6 +38,7 @@ RESTATED = {
     "a field that is named like a matcher": (*within(JS, "assert.ok(%s)"), "response.ok", [], ["response"]),
     "another result": (*within(PY, "assert %s == expected"), "total", [], ["other"]),
     "a pattern": (*within(JS, "expect(label).toMatch(/%s/)"), "is empty", ["cart is empty"], ["empty", "is empty|"]),
+    "a pattern's quotes": (*within(RUBY, "expect(path).to match(%s)"), r"/a\/b/", ["%r{a/b}"], ["%r{a/}"]),
     "a function as a matcher": (
         *GO,
         "assert.True(t, errors.Is(err, ErrGone))",

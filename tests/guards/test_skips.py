@@ -58,6 +58,13 @@ SKIPS = {
         ["linux", "!race && (linux || darwin)"],
         ["linux && race", "linux && !race && cgo"],
     ),
+    "an old build tag": (
+        "a_test.go",
+        "%s\n\npackage cart\nfunc TestA(t *testing.T) { assert.Equal(t, 3, Due()) }\n",
+        "// +build linux darwin,cgo",
+        ["//go:build linux || (darwin && cgo)\n// +build linux darwin,cgo"],
+        ["//go:build linux\n// +build linux darwin,cgo", "// +build linux"],
+    ),
     "an option": (
         "a.test.js",
         "%s, () => { expect(due()).toBe(3) })\n",

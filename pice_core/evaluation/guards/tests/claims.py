@@ -24,7 +24,7 @@ CASE, HELPER, UNREACHED = "a case", "a helper", "a failure"  # relations that no
 NAMED = "a named value"  # a spelling
 EXPECTED_NAME = re.compile(r"(?i)expect|^want|^exp$|golden")
 ASSERTING = re.compile(
-    r"_?(?:assert|refute)\w*|andExpect\w*|expect(?!First|Next\b)[A-Z_]\w*|should(?:[A-Z]\w*)?|verify(?:No\w+)"
+    r"_?(?:assert|refute)\w*|andExpect\w*|expect(?!First|Next\b)[A-Z_]\w*|should(?:(?!Allow|Ignore)[A-Z]\w*)?|verify(?:No\w+)"
 )
 
 _OPENS_CHAIN = re.compile(r"[eE]xpect|expectTypeOf|assertThat\w*|verify|then|is_expected|assertWithMessage")

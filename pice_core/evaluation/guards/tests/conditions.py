@@ -16,7 +16,7 @@ _SWITCH = re.compile(
 _SKIPS_IF = frozenset(("skipif", "skipIf", "assumeFalse", "cfg_attr", "xfail", "skip", "fixme"))
 _RUNS_IF = frozenset(("skipUnless", "runIf", "assumeTrue", "cfg"))
 _GIVES_A_REASON = re.compile(r"Skip(?:f|Now|Test)?|skipTest|Disabled|Ignore|ignore|markTest\w+|abort|pending|exit|todo")
-_BUILD_TAG = "//go:build"
+BUILD_TAG, OLD_BUILD_TAG = "//go:build", "// +build"
 _MAX_FACTS = 10
 
 
@@ -47,8 +47,10 @@ def joined(sign: str, conditions: list[Words]) -> Words:
 
 def condition_of(skip: str) -> Words:
     """On which a mark or call skips a test. Its reason is no part of that."""
-    if skip.startswith(_BUILD_TAG):
-        return negation(words_of(skip.removeprefix(_BUILD_TAG)))
+    if skip.startswith(BUILD_TAG):
+        return negation(words_of(skip.removeprefix(BUILD_TAG)))
+    if skip.startswith(OLD_BUILD_TAG):
+        return negation(words_of("||".join(skip.removeprefix(OLD_BUILD_TAG).split()).replace(",", "&&")))
     words, found, end = words_of(skip), [], 0
     for index, word in enumerate(words):
         if index >= end and (_SWITCH.fullmatch(word) or _GIVES_A_REASON.fullmatch(word) or word.startswith("Requires")):

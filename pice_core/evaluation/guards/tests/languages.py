@@ -139,7 +139,7 @@ GO = Language(
     hook=r"TestMain$|init$|Setup(?:Test|Suite)$|(?:Before|After)Each",
     skip_mark=r"^[XP](?:It|Describe|Context|When)\(",
     focus_mark=r"^F(?:It|Describe|Context|When)\(",
-    scope_mark=r"//go:build |// \+build ignore",
+    scope_mark=r"//go:build |// \+build ",
     failure=r"(?:t|b|f|tb|\w+\.T\(\))\.(?:Error|Fatal|Fail)(?:f|Now)?\(",
     expected_first=("==",),
 )

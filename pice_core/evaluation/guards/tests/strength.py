@@ -124,6 +124,8 @@ def _seeks_more_text(old: Claim, new: Claim) -> bool:
 
 
 def _extends_a_pattern(old: Claim, new: Claim) -> bool:
+    if new.expected[:3] == ("%", "r", "{"):  # Ruby's other quotes
+        new = new._replace(expected=("/", *new.expected[3:-1], "/"))
     was, now = (" ".join(claim.expected).strip("/") for claim in (old, new))
     is_longer = new.expected[:1] == new.expected[-1:] == ("/",) and was in now
     return is_longer and not old.negated and _PATTERN_SIGNS.isdisjoint(now.replace(was, "", 1))

@@ -7,7 +7,15 @@ from functools import cache
 from typing import NamedTuple
 
 from pice_core.evaluation.guards.tests.checks import Checks
-from pice_core.evaluation.guards.tests.conditions import ALWAYS, condition_of, is_no_wider, joined, negation
+from pice_core.evaluation.guards.tests.conditions import (
+    ALWAYS,
+    BUILD_TAG,
+    OLD_BUILD_TAG,
+    condition_of,
+    is_no_wider,
+    joined,
+    negation,
+)
 from pice_core.evaluation.guards.tests.languages import Role
 from pice_core.evaluation.guards.tests.outline import Span
 from pice_core.evaluation.guards.tests.renames import Renames
@@ -85,7 +93,11 @@ class Skips:
         statements = self._statements[scope]
         found += skip_calls(file, statements, scope)
         for span in statements + (file.comments if scope is file.root else []):
-            if re.match(file.language.scope_mark, text := file.text(span), re.S):
+            text = file.text(span)
+            is_overruled = text.startswith(OLD_BUILD_TAG) and any(
+                file.text(c).startswith(BUILD_TAG) for c in file.comments
+            )
+            if re.match(file.language.scope_mark, text, re.S) and not is_overruled:
                 found.append(Switch(condition_of(text), file.excerpt(span)))
         return found + [switch for unit in self._hooks[scope] for switch in self._within(unit)]
 

@@ -52,7 +52,7 @@ class _Version:
 
     def anonymous(self, subject: Words) -> Words:
         """Without the names of the test's variables that the other version lacks."""
-        own = self._checks.bindings.assigned - self._theirs
+        own = {word for word in subject if word in self._checks.bindings.assigned and word not in self._theirs}
         return tuple("_" if word in own and _is_free(subject, at) else word for at, word in enumerate(subject))
 
     def _plain(self, check: Check) -> Claim:
