@@ -129,8 +129,8 @@ def _merged(problems: Iterable[Problem]) -> list[Problem]:
     alike: dict[tuple[str, ...], list[Problem]] = {}
     with_a_method: dict[tuple[str, ...], tuple[str, ...]] = {}
     for problem in sorted(problems, key=lambda problem: (not problem.key[1], not problem.understood)):
-        first = with_a_method.setdefault(problem.key[::2], problem.key)
-        alike.setdefault(problem.key if problem.key[1] else first, []).append(problem)
+        fullest = with_a_method.setdefault(problem.key[::2], problem.key)
+        alike.setdefault(problem.key if problem.key[1] else fullest, []).append(problem)
     merged = []
     for first, *rest in alike.values():
         others = {each.here.path: each.here for each in reversed(rest) if each.here.path != first.here.path}

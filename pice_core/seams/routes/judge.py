@@ -130,14 +130,22 @@ class Judge:
         return {area: count / asked[area] for area, count in lost.items()}
 
     @cached_property
-    def _dropped(self) -> dict[str, list[Reach]]:
-        """By file, the calls that the change took out though their routes remain."""
+    def _taken_out(self) -> list[Request]:
         kept = {(request.path, request.identity) for request in self.client.requests}
+        return [request for request in self.earlier.requests if (request.path, request.identity) not in kept]
+
+    @cached_property
+    def _dropped(self) -> dict[str, list[Reach]]:
+        """By file, where the calls that the change took out would end up now."""
         dropped = defaultdict(list)
-        for request in self.earlier.requests:
-            if (request.path, request.identity) not in kept:
-                dropped[request.path].append(reach(self.change.new, request, self._alignment[0]))
+        for request in self._taken_out:
+            dropped[request.path].append(reach(self.change.new, request, self._alignment[0]))
         return dropped
+
+    @cached_property
+    def _dropped_and_blind(self) -> set[tuple[str, tuple[str, ...], int]]:
+        blind = (each for each in self._taken_out if not reach(self.change.old, each, self._alignment[0]).route)
+        return {(each.path, each.methods, len(each.url.segments)) for each in blind}
 
     @cached_property
     def _is_established(self) -> bool:
@@ -170,6 +178,8 @@ class Judge:
         is_blind = self._blind_spots.get(_area(now.segments), 0) > 1 - _UNDERSTOOD
         if is_blind or _ASSET.fullmatch(now.segments[-1]) or now.segments[0][0] in "_.":
             return None
+        if (request.path, request.methods, len(request.url.segments)) in self._dropped_and_blind:
+            return None  # it takes the place of a call that found no route either
         if not request.sure:
             is_prefix = any(self.change.new.index.find(now.segments, deeper=True))
             return False if not is_prefix and share >= _UNDERSTOOD else None

@@ -20,7 +20,7 @@ _MAY_HOLD_ONE = re.compile(r"""["'`$]|://""")
 _ONE_WORD_ROUTE = re.compile(r"""\n[ \t]*[@\[](?:\w*(?:Mapping|Controller)|Route|(?:Http)?[GPD]\w+)\("[\w-]+"\)""")
 
 _INTERPOLATION = re.compile(r"\{\{[^/]*?\}\}|[$#]\{[^{}/]*\}|<%[^/]*?%>|\{%[^/]*?%\}|<\?[^/]*?\?>|\\\([^()]*\)")
-_PLACEHOLDER = re.compile(r"""(?<=[/"' ])(?:\{?\$[A-Za-z_][\w>-]*\}?|%[sdv])|(?:(?<=["'])|(?<=//))\{\w*\}(?=[/:])""")
+_PLACEHOLDER = re.compile(r"""(?<=[/"' ])(?:\{?\$\w[\w>-]*\}?|%[sdv])|(?:(?<=["'])|(?<=//))\{\w*\}(?=[/:])""")
 _OPERAND = r"[\w$@][\w$.>?!-]*(?:\([^()/]*\)|\[[^\[\]/]*\])?(?:\.\w+(?:\(\))?)*"
 _JOINER = r"(?:\s*\+\s*|\s+[.~]\s+)"
 _BETWEEN_STRINGS = re.compile(rf"""["'`](?:{_JOINER}{_OPERAND})+{_JOINER}["'`]""")
@@ -28,7 +28,7 @@ _AFTER_A_STRING = re.compile(rf"""(["'`]){_JOINER}{_OPERAND}""")
 _BEFORE_A_STRING = re.compile(rf"""(?<![\w$.]){_OPERAND}{_JOINER}(["'`])""")
 _AFTER_A_BASE = re.compile(r"""(?i)(?:api|backend|server|endpoint)\w*(?:\(\))?(?:\}/|\s*\+\s*["'`])""")
 _PATH = re.compile(
-    r"""(?: ["'`|] | @\{ | (?<=[\s=])(?=https?://|\x02\x03/) )  # a quote, Thymeleaf's link, or a shell's bare word
+    r"""(?: ["'`|](?!@\{) | (?P<braced>@\{) | (?<=[\s=])(?=https?://|\x02\x03/) )  # a quote, Thymeleaf's link, or a shell's bare word
     (?: (?P<verb>GET|POST|PUT|PATCH|DELETE)\ + )?
     (?P<url> [\w./:{}<>@*\x02\x03-]+ )
     (?= ["'`|?#(] | (?<=[\w\x03/]) (?:\s+[-\\|>]|\s*$) )""",
@@ -124,6 +124,8 @@ def _in_line(file: File, start: int, end: int) -> Iterator[Mention]:
     line = _with_holes(comments.TRAILING.sub("", file.text[start:end]))
     for found in _PATH.finditer(line):
         url, after = found["url"], line[found.end() :]
+        if found["braced"] and url.count("}") > url.count("{"):
+            url = url.removesuffix("}")
         has_host = "//" in url
         if ("/" not in url and not _ONE_WORD_ROUTE.match(f"\n{line}")) or _NO_ROUTE.search(url):
             continue

@@ -58,6 +58,11 @@ def telling_words(segments: Iterable[str]) -> list[str]:
     return [word for word in words if not COMMON_PREFIX.fullmatch(word) and not word.isdigit()]
 
 
+def stem(word: str) -> str:
+    """The same for the singular and the plural, however its parts are joined."""
+    return re.sub(r"[-_]|(ie|e)?s$|[ey]$", "", word)
+
+
 def show(segments: Segments) -> str:
     return "/" + "/".join("*" if segment == REST else segment.replace(":int}", "}") for segment in segments)
 

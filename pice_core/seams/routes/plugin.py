@@ -44,9 +44,9 @@ EXTRACTORS = [
     Extractor(r"(?<!\.blade)\.(?:py|go|rs|rb|php|java)$", read_inline_page, keywords=("<form",)),
     Extractor(f"{_NOT_DOCS}(?:{SOURCE}|{_PAGES}|{_OTHER_CALLERS})", read_mentions),
     Extractor(_SETTINGS, read_settings, keywords=("://", "Path=", "proxy_pass")),
-    Extractor(rf"{_NOT_DOCS}(?:{SOURCE}|{_PAGES}|\.haml$|\.slim$|config/rout.*\.ya?ml$)", read_route_names),
+    Extractor(rf"{_NOT_DOCS}(?:{SOURCE}|{_PAGES}|\.haml$|\.slim$|config/.*rout.*\.ya?ml$)", read_route_names),
     Extractor(f"{_NOT_DOCS}{SOURCE}", read_shapes),
-    Extractor(r"config/rout.*\.ya?ml$", read_symfony_routes),
+    Extractor(r"config/.*rout.*\.ya?ml$", read_symfony_routes, keywords=("controller",)),
     Extractor(
         r"\.(?:ya?ml|json)$", read_spec, keywords=("openapi", "swagger", "responses", "properties"), in_tests=True
     ),

@@ -46,7 +46,7 @@ _END_OF_REQUEST = re.compile(r"""[;>]\s*\n|\n\s*\n|["'`]/|\n\s*[})]""")
 
 def role_of(file: File, before: str, after: str, *, has_verb: bool) -> Role | None:
     """`has_verb`: the string itself starts with a method, as the keys of a table of routes do."""
-    role = next((role for role, pattern in _PATTERNS.items() if pattern.search(before)), "")
+    role: Role | None = next((role for role, pattern in _PATTERNS.items() if pattern.search(before)), "")
     if role == "route":
         return "call" if any(map(file.holds, _DECLARED_CLIENT)) else role
     if role == "call" and (

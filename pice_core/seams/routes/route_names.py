@@ -5,85 +5,51 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
-from typing import NamedTuple
+
+import msgspec
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.files import File
+from pice_core.seams.patterns import load_data
 from pice_core.seams.problems import Problem
 from pice_core.seams.routes.comments import Comments
 from pice_core.seams.routes.facts import Methods, RouteName, Serving
+from pice_core.seams.routes.paths import stem
 from pice_core.seams.routes.roles import methods_around
+from pice_core.seams.routes.rulebook import RULES
 
 _UNDERSTOOD = 0.95  # the share of links whose names are declared
+_compiled = cache(re.compile)
 
 
-class Naming(NamedTuple):
-    """How one framework names routes. Each pattern's last group that matches is the name."""
+class Spelling(msgspec.Struct, forbid_unknown_fields=True):
+    files: str  # searched for in the file's path
+    keywords: list[str]  # the file must hold one
+    name: str  # a regular expression, whose last group that matches is the name
 
-    declaring_files: str
-    declares: str
-    linking_files: str
-    keywords: tuple[str, ...]  # a file with a link holds one
-    links: str
+
+class Naming(msgspec.Struct, forbid_unknown_fields=True):
+    """How one framework names routes, in rules/names.yaml."""
+
+    declares: Spelling
+    links: Spelling
     joiner: str = ""  # between the parts of a name that groups add to
-    implied: str = ""  # parts that need no declaration
+    implied: list[str] = []  # parts that need no declaration
+    is_derived: bool = False  # from the words of a route's path, each in the singular or the plural
 
 
-_NAMINGS = {
-    "django": Naming(
-        r"urls(?:/\w+|_\w+)?\.py$",
-        r"""\bname\s*=\s*["']([\w.-]+)["']""",
-        r"\.(?:py|html|txt)$",
-        ("{% url", "reverse", "redirect("),
-        r"""(?:\{% url |\breverse(?:_lazy)?\(\s*|\bredirect\(\s*)["'](?!admin:)(?:[\w-]+:)*([\w.-]+)["']""",
-    ),
-    "flask": Naming(
-        r"\.py$",
-        r"""@[\w.]+\.(?:route|get|post|put|patch|delete)\((?:.*\n){1,12}?\s*(?:async )?def (\w+)|endpoint=["'](\w+)""",
-        r"\.(?:py|html|j2|jinja2?)$",
-        ("url_for(",),
-        r"""url_for\(\s*["'](?:\w*\.)*(?!static)(\w+)["']""",
-    ),
-    "laravel": Naming(
-        r"(?i)routes?(?:/.*|ServiceProvider)?\.php$",
-        r"""(?:(?:->|::)(?:names?|as|resource|apiResource)\(\s*|["']as["']\s*=>\s*)["']/?([\w.-]+)["']""",
-        r"\.(?:php|vue|svelte|[jt]sx?)$",
-        ("route(",),
-        r"""(?:(?<![\w.>:$])(?:to_)?route|redirect\(\)->route)\(\s*["']([\w.-]+)["'](?!\s*[.+])""",
-        ".",
-        "index create store show edit update destroy",
-    ),
-    "symfony": Naming(
-        r"Controller.*\.php$|config/rout.*\.ya?ml$",
-        r"""Route\((?:[^\n]*\n){0,4}?[^\n]*?\bname ?[:=] ?["']([\w.-]+)["']|^([\w.-]+):\n\s+path:""",
-        r"\.(?:php|twig)$",
-        ("path(", "url(", "Route(", "generate"),
-        r"""(?:(?<![\w.>:])(?:path|url)|redirectToRoute|generateUrl|outer->generate)\(\s*["']([\w.-]+)["'](?!\s*[.~])""",
-        "_",
-    ),
-    "rails": Naming(
-        r"config/routes(?:/.*)?\.rb$",
-        r"""(?:^\s*(?:resources?|namespace|get|post|put|patch|delete|match|direct)[ (]|\bas: |:as => )[:"']/?([\w/:-]+)""",
-        r"app/.*\.(?:rb|erb|haml|slim)$",
-        ("_path", "_url"),
-        r"""(?:_to\b[^\n]*?|(?:url|href|action|src)\w*[:=][^\n,]*?)(?<![\w.:@])(\w+)_(?:path|url)\b(?!:)""",
-        "_",
-        "new edit index root",
-    ),
-}
-_compiled = cache(lambda pattern: re.compile(pattern, re.M))
+@cache
+def _namings() -> dict[str, Naming]:
+    return load_data(RULES / "names.yaml", dict[str, Naming])
 
 
 def read_route_names(file: File) -> Iterator[RouteName]:
     comments = Comments(file.text)
-    for framework, naming in _NAMINGS.items():
-        sought = []
-        if _compiled(naming.declaring_files).search(file.path) and (framework != "flask" or file.holds("flask")):
-            sought.append((naming.declares, True))
-        if _compiled(naming.linking_files).search(file.path) and any(map(file.holds, naming.keywords)):
-            sought.append((naming.links, False))
-        for pattern, is_declared in sought:
-            for found in _compiled(pattern).finditer(file.text):
+    for framework, naming in _namings().items():
+        for spelling, is_declared in ((naming.declares, True), (naming.links, False)):
+            if not _compiled(spelling.files).search(file.path) or not any(map(file.holds, spelling.keywords)):
+                continue
+            for found in re.finditer(spelling.name, file.text, re.M):
                 if not comments.hold(found.start()) and not comments.hold(found.end() - 1):
                     methods = () if is_declared else _asked_methods(file.text, found)
                     name, line = found[found.lastindex or 0], file.line_at(found.start())
@@ -99,24 +65,24 @@ def _asked_methods(text: str, link: re.Match[str]) -> Methods:
 
 class _Names:
     def __init__(self, facts: Facts, framework: str) -> None:
-        self._facts, self._naming = facts, _NAMINGS[framework]
+        self._facts, self._naming = facts, _namings()[framework]
         own = [each for each in facts.of(RouteName) if each.framework == framework]
         self.links = [each for each in own if not each.is_declared]
         self.declared: dict[tuple[str, ...], list[RouteName]] = {}
         for each in own:
-            pieces = re.findall(r"(?<![:\w-])[\w-]+", each.name) if framework == "rails" else [each.name]
+            pieces = re.findall(r"(?<![:\w-])[\w-]+", each.name) if self._naming.is_derived else [each.name]
             for piece in pieces if each.is_declared else ():
                 self.declared.setdefault(self._parts(piece), []).append(each)
 
     def _parts(self, name: str) -> tuple[str, ...]:
         joiner = self._naming.joiner
-        if self._naming is _NAMINGS["rails"]:  # a helper has its resource in the singular or the plural
-            return tuple(re.sub(r"(ie|e)?s$|[ye]$", "", part) for part in re.split("[_-]", name))
+        if self._naming.is_derived:
+            return tuple(map(stem, re.split("[_-]", name)))
         return tuple(filter(None, name.split(joiner))) if joiner else (name,)
 
     def explain(self, name: str) -> list[tuple[str, ...]] | None:
         """The declared names that make this one up."""
-        parts, implied = self._parts(name), {self._parts(word) for word in self._naming.implied.split()}
+        parts, implied = self._parts(name), {self._parts(word) for word in self._naming.implied}
         ways: dict[int, list[tuple[str, ...]]] = {0: []}
         for end in range(1, len(parts) + 1):
             for start in sorted(ways):
@@ -163,13 +129,15 @@ def _wrong_method(link: RouteName, old: _Names, new: _Names) -> Iterator[Problem
 def _unknown_name(link: RouteName, old: _Names, new: _Names, share: float) -> Iterator[Problem]:
     """A library may declare it, so it takes a link that was edited, or a project whose names are all its own."""
     had, has = (Counter(each.name for each in side.links if each.path == link.path) for side in (old, new))
-    meant = get_close_matches(link.name, [name for name in had - has if new.explain(name)], 1, 0.5)
+    meant = get_close_matches(
+        link.name, [name for name in had - has if new.explain(name)], 1, 0 if len(has - had) == 1 else 0.5
+    )
     if meant or share >= _UNDERSTOOD:
         declared = {each.name: each for same in new.declared.values() for each in same}
         if meant:
-            nearest = new.declared[(new.explain(meant[0]) or [()])[0]][0]
+            nearest = new.declared[(new.explain(meant[0]) or [()])[-1]][0]
         else:
             nearest = declared[get_close_matches(link.name, declared, 1, 0)[0]]
-        message = f"A link names the route `{link.name}`, and none has that name; the nearest is `{nearest.name}`."
+        message = f"A link names the route `{link.name}`, and none has that name; the nearest is `{[*meant, nearest.name][0]}`."
         is_sure = bool(meant) and share >= _UNDERSTOOD
         yield Problem(("name", link.name), message, link, [nearest], "Add the route, or correct the link.", is_sure)

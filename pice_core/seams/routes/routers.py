@@ -84,7 +84,7 @@ class Routers:
             made = self._values.resolve(holder)
             if member == "urls" and made.kind() == "call" and self.maker(made):
                 return key_of(made)
-            if made.kind() == "new_expression":
+            if made.kind() in ("new_expression", "call_expression"):
                 return f"{syntax.callee(made)[0]}.{member}"
         return dotted(node) or key_of(node)
 

@@ -9,8 +9,10 @@ import msgspec
 
 from pice_core.seams.files import File
 from pice_core.seams.keywords import Keywords
+from pice_core.seams.patterns import load_data
 from pice_core.seams.routes.facts import Standing
 
+RULES = Path(__file__).with_name("rules")
 Places = tuple[int | str, ...]  # argument positions and option names; the first that is given counts
 
 
@@ -67,12 +69,8 @@ class Book(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def book_of(language: str) -> Book:
-    import yaml
-
-    path = Path(__file__).with_name("rules") / f"{language}.yaml"
-    if not path.exists():
-        return Book()
-    return msgspec.convert(yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)), Book)
+    path = RULES / f"{language}.yaml"
+    return load_data(path, Book) if path.exists() else Book()
 
 
 @cache

@@ -134,7 +134,7 @@ class Stranded:
             return
         words_dropped = max(_words(earlier.request.url.segments) - _words(request.url.segments), 0)
         if not now or (now.fit.words < was.fit.words - words_dropped and not comparison.has_added(now)):
-            if not self._is_under_a_mount(request):
+            if not self._is_under_a_mount(request) or self._is_under_a_mount(earlier.request):
                 yield comparison.problem(asker, self._is_sure(earlier, was) and not now, meant=still.routes[0])
         elif was.taking(earlier.request.methods) and not now.taking(request.methods):
             yield comparison.problem(asker, self._is_sure(earlier, was) and request.sure, now=now)

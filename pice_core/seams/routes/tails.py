@@ -8,7 +8,16 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from pice_core.seams.routes.askers import Asker, Side
-from pice_core.seams.routes.paths import COMMON_PREFIX, REST, Segments, is_literal, shape, telling_words, without_format
+from pice_core.seams.routes.paths import (
+    COMMON_PREFIX,
+    REST,
+    Segments,
+    is_literal,
+    shape,
+    stem,
+    telling_words,
+    without_format,
+)
 from pice_core.seams.routes.served import Route, Routes
 
 
@@ -40,13 +49,13 @@ class Tails:
     def _by_word(self) -> dict[str, list[Route]]:
         by_word = defaultdict(list)
         for route in self._routes:
-            for word in set(map(_stem, telling_words(route.segments))) or _service_words(route):
+            for word in set(map(stem, telling_words(route.segments))) or _service_words(route):
                 by_word[word].append(route)
         return by_word
 
     def match(self, asker: Asker, surroundings: str) -> Match | None:
         url = asker.request.url
-        sharing = (route for word in telling_words(url.segments) for route in self._by_word.get(_stem(word), ()))
+        sharing = (route for word in telling_words(url.segments) for route in self._by_word.get(stem(word), ()))
         found = [
             (fit, route)
             for route in dict.fromkeys(sharing)
@@ -60,9 +69,7 @@ class Tails:
 
     def _fits(self, segments: Segments, route: Route, surroundings: str) -> Iterator[Fit]:
         known = known_end(route)
-        if route.is_anchored and any(
-            _stem(word) in _service_words(route) for word in segments[:2] if word not in known
-        ):
+        if route.is_anchored and any(stem(word) in _service_words(route) for word in segments[:2] if word not in known):
             known = tuple(dropwhile(COMMON_PREFIX.fullmatch, known))  # a gateway gives its prefix for the service's own
         words, is_exact = [], True
         for asked, served in zip(reversed(segments), reversed(known), strict=False):
@@ -75,12 +82,12 @@ class Tails:
         before = [word for word in segments[: max(len(segments) - len(known), 0)] if is_literal(word)]
         if route.is_anchored:
             prefix = telling_words(before)  # a gateway's, which is named for the service
-            if len(prefix) > 1 or not _service_words(route).issuperset(map(_stem, prefix)):
+            if len(prefix) > 1 or not _service_words(route).issuperset(map(stem, prefix)):
                 return
         else:
             prefix = [word for word in before if word in self._side.prefix_words]
         if telling_words(words) or (prefix and route.is_anchored and known):
-            hints = -sum(_stem(word) not in surroundings for word in telling_words(known[: -len(segments)]))
+            hints = -sum(stem(word) not in surroundings for word in telling_words(known[: -len(segments)]))
             yield Fit(len(words) + len(prefix), len(segments) >= len(known), hints, is_exact)
 
     def _under(self, base: Segments) -> Match | None:
@@ -103,8 +110,4 @@ def known_end(route: Route) -> Segments:
 def _service_words(route: Route) -> set[str]:
     """`order` for a route in services/order-service/."""
     folders = route.path.lower().split("/")[:-1][:2]
-    return {_stem(word) for folder in folders for word in (folder, *re.split("[-_]", folder))}
-
-
-def _stem(word: str) -> str:
-    return re.sub(r"[-_]|(ie|e)?s$|[ey]$", "", word)
+    return {stem(word) for folder in folders for word in (folder, *re.split("[-_]", folder))}

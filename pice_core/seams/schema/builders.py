@@ -48,7 +48,7 @@ def _as_sql(chain: list["SgNode"], defined: str) -> str:
     """A statement that names the same tables and columns, each column on the line that it was on."""
     tables, select, line = [], "", line_of(chain[0])
     for call in chain:
-        name = last_word(function) if (function := callee(call)) else ""
+        name = last_word(called) if (called := callee(call)) else ""
         given = list(arguments(call).items())
         if _NAMES_A_TABLE.fullmatch(name) and given:
             tables.append(string_of(given[0][1]) or HOLE)

@@ -80,7 +80,7 @@ class Reading:
             found = next(filter(None, map(pattern.fullmatch, self._text(path))), None)
             if bool(found) == is_negated:
                 return False
-            if found and found.lastgroup:
+            if found:
                 self._texts |= {name: [text] for name, text in found.groupdict().items() if text}
         return True
 

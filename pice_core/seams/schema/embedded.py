@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 _QUERY_WORDS = [f"{word}{gap}" for word in ("SELECT", "INSERT", "UPDATE", "DELETE FROM") for gap in " \n"]
 _QUERY_WORDS += [f"{quote}{word} " for quote in ('"', "'", "`", "  ", "\t") for word in ("select", "update")]
 _QUERY_WORDS += ["insert into ", "delete from ", " select\n", "\tselect\n"]
-_A_QUERY = r"FROM\s|INTO\s|SET\s|select\s[^;(){}]*?\sfrom\s[\w\"`]|select \w+\(|insert into|delete from|update \S+\s+set\s|\n\s+from \w"
+_A_QUERY = (  # in lower case, its words are also English
+    r"FROM\s|INTO\s|SET\s|insert into|delete from|update \S+\s+set\s"
+    r"|select\s[^;(){}]*?\sfrom\s[\w\"`]|select \w+\(|\n\s+from \w"
+)
 _DDL_WORDS = ["CREATE TABLE", "create table", "ALTER TABLE", "alter table"]
 _STRINGS = {
     "python": ("string",),
@@ -39,7 +42,7 @@ _STARTS_SQL = re.compile(
 )
 _MIGRATES = re.compile(r"(?i)migrat|upgrades?[/.]")
 _NOT_THE_PROGRAM = re.compile(r"(?i)(?:^|/)(?:docs?|examples?|scripts?|seed\w*)/|clickhouse")
-_UNDOES = re.compile(r"(?i)\b(?:def|func|fn|function|void)\s+\w*(?:down|rollback|revert)")
+_NOT_RUN = re.compile(r"(?i)\b(?:def|func|fn|function|void)\s+\w*(?:down|rollback|revert)|^mod tests")
 _OF_ENTITIES = re.compile(r"(?i:from|update)\s+(?:[\w\\]+[\\:])?[A-Z][a-z]")  # JPQL and DQL name classes
 
 
@@ -89,10 +92,10 @@ def _statements(file: File) -> Iterator[tuple[str, int]]:
 
 
 def _is_run(string: "SgNode") -> bool:
-    """It is no docstring, and no part of what undoes a migration."""
+    """It is no docstring, and no part of a test or of what undoes a migration."""
     around = string.ancestors()
-    functions = (each.text()[:60] for each in around if "function" in each.kind() or "method" in each.kind())
-    return around[0].kind() != "expression_statement" and not any(map(_UNDOES.search, functions))
+    functions = (each.text()[:60] for each in around if re.search("function|method|mod_", each.kind()))
+    return around[0].kind() != "expression_statement" and not any(map(_NOT_RUN.search, functions))
 
 
 def _steps(sql: str, line: int) -> list[Step]:

@@ -47,5 +47,5 @@ def read_sql_file(file: File) -> Iterator[Fact]:
 def read_mapper(file: File) -> Iterator[Fact]:
     """MyBatis keeps its statements in XML."""
     for statement in _MAPPED.finditer(file.text):
-        sql = _TAG.sub(lambda tag: " " + _CLAUSES.get(tag[1], "") + "\n" * tag[0].count("\n"), statement[2])
+        sql = _TAG.sub(lambda tag: f" {_CLAUSES.get(tag[1], '')} " + "\n" * tag[0].count("\n"), statement[2])
         yield from read_queries(file.path, re.sub(r"&\w+;", "=", sql), file.line_at(statement.start(2)))

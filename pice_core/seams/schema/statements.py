@@ -8,29 +8,33 @@ from pice_core.seams.schema.facts import Named, Query
 from pice_core.seams.schema.sql import HOLE
 
 STATEMENT = re.compile(
-    r"(?is)\s*(?:--[^\n]*\n\s*)*\(?(?:select\s.*?\sfrom\s|insert\s+(?:\w+\s+){0,2}into\s|update\s+\S+\s+(?:\w+\s+){0,2}set\s"
-    r"|delete\s+from\s|with\s.*?\sas\s*\()"
+    r"""\s* (?:--[^\n]*\n\s*)* \(?
+    (?: select\s.*?\sfrom\s | insert\s+(?:\w+\s+){0,2}into\s | update\s+\S+\s+(?:\w+\s+){0,2}set\s
+      | delete\s+from\s | with\s.*?\sas\s*\( )""",
+    re.I | re.S | re.X,
 )
 _TOKEN = re.compile(
     r"""(?P<skipped> --[^\n]* | /\*.*?\*/ | \s+ )
-    | (?P<value> [eE]?'[^']*' | ::\s*\w+ | [:@$?]\w+ | [#$]?\{[^{}]*\} | %(?:\(\w+\)|\[\d\])?\w | \w+\s*=> | \d\w* | sqlc\.\w+\([^)]*\) )
+    | (?P<value> [eE]?'[^']*' | \d\w* | ::\s*\w+ | \w+\s*=>  # a literal, a cast, or an argument's name
+        | [:@$?]\w+ | [#$]?\{[^{}]*\} | %(?:\(\w+\)|\[\d\])?\w | sqlc\.\w+\([^)]*\) )  # a placeholder
     | (?P<quoted> "[^"]*" | `[^`]*` | \[[A-Za-z]\w*\] )
     | (?P<word> \w+ )
     | .""",
     re.S | re.X,
 )
 _KEYWORDS = frozenset(
-    """all and any array as asc at between bigint binary boolean both by case cast char collate conflict constraint cross
-    current current_date current_time current_timestamp current_user date day days decade decimal default delete desc
-    distinct div do dow doy duplicate else end epoch escape except excluded exists false fetch filter first following
-    for force from full glob group having hour hours ignore ilike in index inner insert int integer intersect interval
-    into is isnull join key last lateral leading left like limit localtime localtimestamp locked match materialized
-    microsecond minute minutes mod mode month natural next no nocase not nothing notnull now nowait null nulls numeric
-    of offset on only or order ordinality outer over partition preceding quarter range real recursive regexp replace
-    returning right rlike rollup row rowid rownum rows second seconds select separator set share signed similar skip
-    some sql_calc_found_rows straight_join sysdate table text then ties time timestamp to top trailing true unbounded
-    union unknown unsigned update use using value values varchar week when where window with within without xmax year
-    zone ctid oid sql eos""".split()  # noqa: SIM905
+    """all and any array as asc at between bigint binary boolean both by case cast char collate conflict
+    constraint cross current current_date current_time current_timestamp current_user date day days decade
+    decimal default delete desc distinct div do dow doy duplicate else end epoch escape except excluded exists
+    false fetch filter first following for force from full glob group having hour hours ignore ilike in index
+    inner insert int integer intersect interval into is isnull join key last lateral leading left like limit
+    localtime localtimestamp locked match materialized microsecond minute minutes mod mode month natural next no
+    nocase not nothing notnull now nowait null nulls numeric of offset on only or order ordinality outer over
+    partition preceding quarter range real recursive regexp replace returning right rlike rollup row rowid
+    rownum rows second seconds select separator set share signed similar skip some sql_calc_found_rows
+    straight_join sysdate table text then ties time timestamp to top trailing true unbounded union unknown
+    unsigned update use using value values varchar week when where window with within without xmax year zone
+    ctid oid sql eos""".split()  # noqa: SIM905
 )
 _BEFORE_A_TABLE = ("from", "join", "into", "update")
 _NO_TABLE_AFTER = ("distinct", "do", "for", "key", "on")  # as in IS DISTINCT FROM and DO UPDATE

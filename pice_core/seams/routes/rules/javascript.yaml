@@ -1,6 +1,6 @@
 # JavaScript and TypeScript. The fields of a rule are explained in ../rulebook.py.
 keywords: [Controller(, "@Route(", ".PATH = ", axios, Router(, Hono, express, httpClient, HttpClient, setGlobalPrefix,
-  .post(, .post<, .put(, .put<, .patch(, .patch<, .ajax(, .route(, .route<, .register(, .get<, .delete<,
+  .post(, .post<, .Post(, .Post<, .Get<, .put(, .put<, .patch(, .patch<, .ajax(, .route(, .route<, .register(, .get<, .delete<,
   "(path:", "(url:", "(endpoint:"]
 triggers:
   etch: 'etch\w*[(<]'
@@ -83,7 +83,7 @@ rules:
   - {fact: call, keywords: [localVarPath], call: URL, path: [0], methods_near: "method: '(\\w+)'"} # OpenAPI Generator
   - {fact: call, call: RequestBuilder, path: [1], methods_at: [2]} # ng-openapi-gen
   - {fact: nothing, call: get|delete|put, receiver: (?i)params|headers|cookies?|map|cache|storage|store|query|form(data)?|^_$|redis|config|^cy$}
-  - {fact: call, call: '[$_]?(get|post|put|patch|delete|del|head)(Form|JSON|Json)?|GET|POST|PUT|PATCH|DELETE', path: [url, 0], methods: name}
+  - {fact: call, call: '[$_]?(get|post|put|patch|delete|del|head)(Form|JSON|Json)?|GET|POST|PUT|PATCH|DELETE|Get|Post|Put|Patch|Delete', rule: {not: {inside: {kind: decorator}}}, path: [url, 0], methods: name}
   - {fact: nothing, call: '(?i)\w*(url|uri|path|endpoint|link|key|route|error|mock)(s|for)?|querySelector\w*|jQuery|\w*Query(Data|Client|Params?|State)'}
   - {fact: call, call: 'useSWR\w*|(\w*[fF]etch|fetch[A-Z])\w*', path: [url, 0], methods: [GET], methods_at: [method], tentative: true}
   - fact: call

@@ -27,7 +27,7 @@
   rule:
     kind: struct_item
     follows: {kind: attribute_item, regex: table_name, pattern: $TEXT, stopBy: {not: {kind: attribute_item}}}
-  data: {'TEXT=.*table_name\s*=\s*"(?P<SQL>\w+)".*': model $SQL; table $SQL}
+  data: {'TEXT=.*table_name\s*=\s*"(?P<SQL>\w+)".*': model $SQL; table ~$SQL}
 - fact: seaorm
   keywords: *sea
   rule:
