@@ -8,7 +8,7 @@ from pice_core.seams.facts import Facts, Unreadable, kind_of
 from pice_core.seams.problems import Check, Problem, introduced
 from pice_core.seams.report import SeamReport, could_not_run, result_of
 
-_MOST_RELATED = 4
+_MOST_RELATED = 8
 
 
 def compare(checks: Sequence[Check], old: Facts, new: Facts, renames: Mapping[str, str]) -> SeamReport:

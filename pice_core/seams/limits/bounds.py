@@ -1,6 +1,5 @@
 """A number that must stay below another, and when a change is to blame for one that does not."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -64,12 +63,11 @@ class Bound(NamedTuple):
         return self.user, self.within, limit.meaning, limit.path, limit.scope
 
 
-def exceeded(new: Sequence[Bound], old: Sequence[Bound]) -> Iterator[Problem]:
+def _exceeded(over: Sequence[Bound], before: "_Before") -> Iterator[Problem]:
     """One problem for each number that the change set."""
-    before = _Before(new, old)
     blamed: dict[tuple[object, ...], list[tuple[Bound, Figure, Weight]]] = defaultdict(list)
-    for bound in new:
-        if bound.ratio > 1 and (culprit := before.culprit(bound)) and (weight := before.weight(bound)) != "ignore":
+    for bound in over:
+        if (culprit := before.culprit(bound)) and (weight := before.weight(bound)) != "ignore":
             overridden = [figure for figure in (*bound.factors, bound.allowed) if figure.amount.is_overridden]
             if overridden and not (overridden == [culprit] and before.held(bound)):
                 continue
@@ -92,7 +90,8 @@ def _key(bound: Bound) -> tuple[str, ...]:
 
 
 class _Before:
-    def __init__(self, new: Sequence[Bound], old: Sequence[Bound]):
+    def __init__(self, new: Sequence[Bound], old: Sequence[Bound], facts: Facts, base: Facts):
+        self._facts, self._base = facts, base
         self._states = {figure.state for bound in old for figure in (bound.allowed, *bound.factors)}
         self._ratios: dict[object, set[float]] = defaultdict(set)
         self._ratios_now: dict[object, set[float]] = defaultdict(set)
@@ -105,13 +104,22 @@ class _Before:
             for bound in old
             if bound.ratio > 1 and bound.slot not in self._ratios_now
         }
-        self._made_room: dict[object, list[str]] = defaultdict(list)
-        for bound in new:
-            if bound.ratio <= 1 and bound.allowed.state not in self._states:
-                self._made_room[bound.factors[0].state, bound.allowed.limit.meaning].append(bound.allowed.limit.path)
+        self._raised = {b.allowed for b in new if not b.allowed.limit.is_default and self._is_changed(b.allowed)}
+
+    def _is_changed(self, figure: Figure) -> bool:
+        if figure.state in self._states:
+            return False
+        # The base may have had it all the same, with nothing to hold it against.
+        limit, trail = figure.limit, figure.amount.trail
+        earlier = self._base.under(Limit, limit.path)
+        if not trail and any(
+            (old.label, old.scope, old.value) == (limit.label, limit.scope, limit.value) for old in earlier
+        ):
+            return False
+        return any(self._facts.files.get(place.path) != self._base.files.get(place.path) for place in figure.places)
 
     def culprit(self, bound: Bound) -> Figure | None:
-        changed = [figure for figure in (*bound.factors, bound.allowed) if figure.state not in self._states]
+        changed = filter(self._is_changed, (*bound.factors, bound.allowed))
         return min(changed, key=lambda figure: figure.limit.is_default, default=None)
 
     def held(self, bound: Bound) -> bool:
@@ -134,10 +142,11 @@ class _Before:
 
     def _is_left_behind(self, bound: Bound) -> bool:
         """The change made room in one deployment, and this is another: unless it is production that was forgotten."""
-        raised = self._made_room[bound.factors[0].state, bound.allowed.limit.meaning]
-        path = bound.allowed.limit.path
-        is_forgotten = _PRODUCTION.search(path) and all(_DEVELOPMENT.search(posixpath.basename(p)) for p in raised)
-        return bool(raised) and bound.allowed.state in self._states and not is_forgotten
+        limit = bound.allowed.limit
+        alike = (figure for figure in self._raised if figure.limit.meaning == limit.meaning)
+        paths = [figure.places[0].path for figure in alike if figure.amount.number >= bound.used]
+        is_forgotten = _PRODUCTION.search(limit.path) and all(map(_DEVELOPMENT.search, paths))
+        return bool(paths) and bound.allowed not in self._raised and not is_forgotten
 
 
 def check_of_bounds(check_id: str, find_bounds: Callable[[Facts], Iterable[Bound]]) -> Check:
@@ -150,6 +159,6 @@ def check_of_bounds(check_id: str, find_bounds: Callable[[Facts], Iterable[Bound
         over = [bound for bound in facts.derived(bounds) if bound.ratio > 1]
         if facts is base:  # so that what was exceeded already can be followed through a rename
             return (Problem(_key(bound), "", bound.allowed.limit, (), "") for bound in over)
-        return exceeded(facts.derived(bounds), base.derived(bounds)) if over else ()
+        return _exceeded(over, _Before(facts.derived(bounds), base.derived(bounds), facts, base)) if over else ()
 
     return Check(check_id, find, lambda facts: facts.derived(bounds))

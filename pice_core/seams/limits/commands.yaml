@@ -25,5 +25,5 @@
 - {tool: pm2, starts: '\bpm2\b', language: javascript, flags: {--instances|-i: workers}}
 - {tool: queue, starts: 'queue:(?:work|listen)', language: php, flags: {--timeout: job}}
 - {tool: octane, starts: 'octane:\w+', language: php, flags: {--workers: workers}}
-- {tool: postgres, starts: '\bpostgres(?=["'', ]+-)', flags: {-N: max_connections}}
+- {tool: postgres, starts: '\bpostgres(?=["'', ]+-)|command:(?=\W+-[Nc]\b)', flags: {-N: max_connections}}
 - {tool: traefik, starts: '--(?=servers[tT]ransport|entry[pP]oints)', flags: {'[\w.]*(?i:responseHeaderTimeout|writeTimeout)': proxy}}

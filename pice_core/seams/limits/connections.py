@@ -40,6 +40,10 @@ class _Demand(NamedTuple):
         return math.prod(factor.amount.number for factor in self.factors)
 
     @property
+    def is_vague(self) -> bool:
+        return self.factors[0].limit.is_vague
+
+    @property
     def is_overridden(self) -> bool:
         return any(factor.amount.is_overridden for factor in self.factors)
 
@@ -77,9 +81,13 @@ class _Survey:
             for other in (other for other in apart if other.platform == stack.platform):
                 for user in other.services:
                     is_named = server.name in [reach.host for reach in user.reaches]
-                    is_beside = other.platform == "kubernetes" and posixpath.dirname(other.path) == posixpath.dirname(stack.path)
+                    is_beside = other.platform == "kubernetes" and posixpath.dirname(other.path) == posixpath.dirname(
+                        stack.path
+                    )
                     if is_named or (is_beside and user.folders and not _ANOTHERS.search(server.name)):
-                        yield from _bounds(f"{other.path} {within}", [self._demands(user)], limits, "fail" if is_named else "warn")
+                        yield from _bounds(
+                            f"{other.path} {within}", [self._demands(user)], limits, "fail" if is_named else "warn"
+                        )
         # A limit in a config file or in Terraform, for a database that no container shows.
         loose = [limit for limit in self._programs.limits("max_connections") if limit not in placed]
         if limits := [figure for limit in loose for figure in self._figures(limit)]:
@@ -140,7 +148,7 @@ class _Survey:
             in_files = [limit for limit in limits if self._is_in_its_files(service, limit)]
             if meaning != "pool" and (started or works_a_queue):
                 in_files = []
-            if any(not limit.is_default for limit in started):
+            if any(not (limit.is_default or limit.is_vague) for limit in started):
                 in_files = [limit for limit in in_files if not limit.is_default]
             return [
                 figure for limit in dict.fromkeys((*started, *in_files)) for figure in self._figures(limit, service.env)
@@ -158,7 +166,7 @@ class _Survey:
         if variable and variable.name in service.env and variable.origin != "properties":
             return False
         if not service.folders:
-            return len({self._home(pool) for pool in self._pools} - {None}) <= 1
+            return len({self._home(pool) for pool in self._pools if not pool.is_vague} - {None}) <= 1
         if limit.language and limit.language not in (self._programs.languages_in(service.folders) or [limit.language]):
             return False
         home = self._home(limit)
@@ -189,7 +197,7 @@ class _Survey:
         pools = [pool for pool in self._pools if is_free(pool)]
         folder = posixpath.dirname(stack.path) if stack else ""
         own_package = self._facts.package_of(f"{folder}/.") if folder else ""
-        for home in dict.fromkeys(self._home(limit) for limit in pools or workers):
+        for home in dict.fromkeys(self._home(limit) for limit in (*pools, *workers)):
             if own_package and home and not is_within(home, own_package):
                 continue
             figures = [
@@ -207,10 +215,20 @@ class _Survey:
         replicas: list[Figure],
         languages: set[str],
     ) -> list[_Demand]:
-        set_in = {pool.limit.path for pool in pools if not pool.limit.is_default}
-        is_set = any(not (pool.limit.is_default or pool.limit.is_guess) for pool in pools)
-        # A default in code is that of one pool. A framework's is of the only one, wherever that is set.
-        pools = [p for p in pools if not (p.limit.is_default and (p.limit.path in set_in if language_of(p.limit.path) else is_set))]
+        set_in = {
+            (pool.limit.path, pool.limit.scope) for pool in pools if not (pool.limit.is_default or pool.limit.is_vague)
+        }
+        # A default is that of the one pool which its code makes. A framework's is of any pool that nothing sizes.
+        pools = [
+            p
+            for p in pools
+            if not (p.limit.is_default and (set_in if p.limit.is_guess else (p.limit.path, p.limit.scope) in set_in))
+        ]
+        if vague := [pool for pool in pools if pool.limit.is_vague]:
+            sure = self._product(
+                user, [pool for pool in pools if pool not in vague], workers, threads, replicas, languages
+            )
+            return sure + [_Demand(user, [pool]) for pool in vague]
         if pools:
             kinds = [list(map(self._with_overflow, pools)), workers, replicas]
         elif languages & _HOLDS_ONE_A_THREAD or not languages:
@@ -218,7 +236,9 @@ class _Survey:
         else:
             return []
         kinds = [kind for kind in kinds if kind]
-        largest = [max(kind, key=lambda figure: (not figure.amount.is_overridden, figure.amount.number)) for kind in kinds]
+        largest = [
+            max(kind, key=lambda figure: (not figure.amount.is_overridden, figure.amount.number)) for kind in kinds
+        ]
         varied = (
             [*largest[:place], figure, *largest[place + 1 :]] for place, kind in enumerate(kinds) for figure in kind
         )
@@ -238,12 +258,22 @@ class _Survey:
         )
 
 
+def _beside(demand: _Demand, choices: list[_Demand]) -> _Demand | None:
+    """What another service opens meanwhile: by the same setting if it shares that, else the least that it may."""
+
+    def rank(other: _Demand) -> tuple[bool, bool, bool, float]:
+        first = other.factors[0]
+        return other.is_overridden, first.places[0] != demand.factors[0].places[0], first.limit.is_guess, other.total
+
+    return min((choice for choice in choices if not choice.is_vague), key=rank, default=None)
+
+
 def _bounds(within: str, users: list[list[_Demand]], limits: list[Figure], weight: Weight) -> Iterator[Bound]:
-    """Each user's demands, on top of the least that the others ask."""
+    """Each user's demands, on top of the others'."""
     for demands in users:
-        others = [min(other, key=lambda demand: (demand.is_overridden, demand.total)) for other in users if other and other is not demands]
         for demand in demands:
-            every = [demand, *others]
+            others = (_beside(demand, other) for other in users if other is not demands and not demand.is_vague)
+            every = [demand, *filter(None, others)]
             factors = [factor for each in every for factor in each.factors]
             user = (demand.user, *(factor.places[0].path for factor in demand.factors[:1]))
 
@@ -251,10 +281,13 @@ def _bounds(within: str, users: list[list[_Demand]], limits: list[Figure], weigh
                 return _message(every, bound.allowed), "Shrink the pool or the number of workers, or raise the limit."
 
             for limit in limits:
-                is_sure = demand.total > limit.amount.number or not any(f.limit.is_guess for f in factors)
-                sureness: Weight = weight if is_sure else "warn"
+                is_sure = not demand.is_vague and (
+                    demand.total > limit.amount.number or not any(f.limit.is_guess for f in factors)
+                )
+                if_broken: Weight = weight if is_sure else "warn"
+                if_new: Weight = "ignore" if demand.is_vague else if_broken
                 yield Bound(
-                    user, factors, sum(each.total for each in every), limit, describe, sureness, sureness, within
+                    user, factors, sum(each.total for each in every), limit, describe, if_new, if_broken, within
                 )
 
 

@@ -28,6 +28,7 @@ _STATEMENT_TIMEOUT = re.compile(rf"""(?:-c["',\s-]*|[?&])(?P<label>statement_tim
 _DATASOURCE = re.compile(r"^(?:spring\.datasource\.url|spring:\n(?:.*\n)*? +datasource:)", re.M)
 _SCALE_TARGET = re.compile(r"scaleTargetRef:.*?\bname: *([\w.-]+)", re.S)
 _MOST_REPLICAS = re.compile(r"maxReplicas: *(\d+)")
+_NEEDS_NO_SUFFIX = re.compile(r"file$|nginx|sites-")
 _LARGEST = 100_000  # characters; a larger file holds data
 
 
@@ -52,7 +53,9 @@ def _commands() -> list[_Command]:
 
 
 def read_deployment(file: File) -> Iterator[Fact]:
-    if len(file.text) > _LARGEST or not ("." in file.name or "file" in file.name or file.text.startswith("#!")):
+    if len(file.text) > _LARGEST or not (
+        "." in file.name or _NEEDS_NO_SUFFIX.search(file.path) or file.text.startswith("#!")
+    ):
         return
     text = _COMMENT.sub(lambda comment: " " * len(comment[0]), file.text) if "#" in file.text else file.text
     facts = [*_flags(file, text), *_options(file, text), *read_proxy(file, text), *read_shell_loops(file, text)]
@@ -105,4 +108,6 @@ def _options(file: File, text: str) -> Iterator[Limit]:
             yield Limit(file.path, line, "replicas", "maxReplicas", parse(most[1]), scope=target[1])
     if file.name.startswith("application") and "datasource" in text and (source := _DATASOURCE.search(text)):
         value, line = Value(10), file.line_at(source.end())
-        yield Limit(file.path, line, "pool", "Hikari's default pool", value, language="java", is_default=True)
+        yield Limit(
+            file.path, line, "pool", "Hikari's default pool", value, language="java", is_default=True, is_guess=True
+        )

@@ -29,7 +29,9 @@ _NAME = re.compile(r"[A-Za-z_][\w.-]*")
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _CORES = re.compile(r"cpu_count|cpus\b|NumCPU|processor_count|nproc|availableProcessors")
 _KEYWORD_ARGUMENT = re.compile(r"(\w+)\s*(?:=(?![=>])|:(?!:))\s*(.+)", re.S)
-_GIVES_THE_VALUE = re.compile(r"default\w*|fallback|value|total|request|response|read|sock_read|timeout|env|(?:validation_)?alias")
+_GIVES_THE_VALUE = re.compile(
+    r"default\w*|fallback|value|total|request|response|read|sock_read|timeout|env|(?:validation_)?alias"
+)
 _TAKES_A_RADIX = re.compile(r"(?i)parse_?u?int|intval")
 _ONLY_CONSTRAINS = re.compile(r"min|max|[gl]te?|describe|expect|clamp|round|toFixed|context")
 _CLOSURE = re.compile(r"^(?:\|[^|]*\||\(\w*\)\s*(?:=>|->)|lambda:)\s*")

@@ -58,6 +58,7 @@ class Limit(Fact, frozen=True):
     span: tuple[int, int] = (0, 0)  # the lines that a deadline covers
     is_default: bool = False  # the line is where it would be set
     is_guess: bool = False  # only its name says what it is for
+    is_vague: bool = False  # and not clearly, so it counts only where a change took it past a limit
     in_background: bool = False
 
 

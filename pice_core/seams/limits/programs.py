@@ -26,7 +26,10 @@ _BROWSER_PATH = re.compile(
 _SERVER_PATH = re.compile(r"(?:^|/)(?:server|backend)/|[.+]server\.|/route\.[jt]s$")
 _BACKGROUND = re.compile(
     r"(?i)(?:^|[/_.-])(?:scripts?|tools|management|commands?|console|migrations?|jobs?|tasks?|workers?|cli|cron\w*|seed\w*"
-    r"|examples?|docs|bin|queues?|consumers?|schedul\w+|health_?check|bench\w*)(?:[/.]|_\w+\.py)|\.rake$|\.config\.\w+$"
+    r"|examples?|docs|bin|queues?|consumers?|schedul\w+|bench\w*)(?:[/.]|_\w+\.py)|healthcheck\.\w+$|\.rake$|\.config\.\w+$"
+)
+_HANDLES = re.compile(
+    r"(?i)(?:^|[/_.-])(?:views?|route[rs]?|routers|handlers?|endpoints?|resolvers?)[/.]|controllers?[/.]"
 )
 
 
@@ -34,7 +37,9 @@ class Programs:
     def __init__(self, facts: Facts):
         self.facts = facts
         self.resolver = Resolver(facts)
-        limits = [limit for limit in facts.of(Limit) if not is_test_setting(limit) or facts.under(Container, limit.path)]
+        limits = [
+            limit for limit in facts.of(Limit) if not is_test_setting(limit) or facts.under(Container, limit.path)
+        ]
         for variable in self.resolver.variables:
             limits += filter(None, [limit_named(variable)])
         # Where code shows what a setting is for, its name need not.
@@ -117,7 +122,12 @@ class Programs:
 
 
 def in_background(limit: Limit) -> bool:
-    return limit.in_background or bool(language_of(limit.path) and _BACKGROUND.search(limit.path))
+    is_placed_so = language_of(limit.path) and _BACKGROUND.search(limit.path) and not handles_requests(limit.path)
+    return limit.in_background or bool(is_placed_so)
+
+
+def handles_requests(path: str) -> bool:
+    return bool(_HANDLES.search(path))
 
 
 def peers(stack: Stack, service: Service) -> list[Service]:

@@ -21,7 +21,9 @@ _OTHERS = [
     (".conf", re.compile(r"(?P<label>ProxyTimeout |ProxyPass .* timeout=)\s*(?P<value>\d+)"), 1),
 ]
 _OTHER_RETRIES = re.compile(r"^\s*(?P<label>lb_retries|retries)\s+(?P<value>\d+)", re.M)
-_SHELL_LOOP = re.compile(r"^[ \t]*(?:until|while !) (?P<test>.*?)\bdo\b(?P<body>.{0,600}?)\bdone\b", re.M | re.S)
+_SHELL_LOOP = re.compile(
+    r"^[ \t]*(?:until|while|for \w+ in (?=.*seq|\{1|1 2)) ?(?P<test>.*?)\bdo\b(?P<body>.{0,600}?)\bdone\b", re.M | re.S
+)
 
 
 @dataclass
@@ -94,7 +96,7 @@ def read_shell_loops(file: File, text: str) -> Iterator[Retry]:
             file.path,
             file.line_at(loop.start()),
             "a retry loop",
-            UNKNOWN if "exit" in loop["body"] else ZERO,
+            UNKNOWN,
             parse(sleep[1]) if sleep else ZERO,
             function=next(iter(re.findall(r"[a-z][\w-]+", loop["test"])), ""),
             other_line=file.line_at(loop.start() + sleep.start() if sleep else loop.end() - 1),

@@ -59,14 +59,18 @@ _REMOTE = re.compile(
     re.I,
 )
 _ATTEMPT = re.compile(r"[\w.$]*(?i:attempt|retr(?:y|ies)|(?<![a-z])tries)\w*|[\w.$]*Tries")
-_NO_NETWORK_ERROR = re.compile(r"RecordNotUnique|RecordInvalid|StaleObject|Deadlocked|Errno::E(?:EXIST|INTR|AGAIN)|IO::")
-_RAISES = re.compile(r"\b(?:raise|throw|panic)\b")
+_NO_NETWORK_ERROR = re.compile(
+    r"RecordNotUnique|RecordInvalid|StaleObject|Deadlocked|Errno::E(?:EXIST|INTR|AGAIN)|IO::"
+)
+_RAISES = re.compile(r"\b(?:raise|throw|panic|return Err)\b")
 _OVER_ITEMS = re.compile(r"\blen\(|\.length|\.size\(|count\(|\.len\(|^for \w+ in (?!range|\(?\d)|, \w+ := range")
 _UPPER_BOUND = re.compile(r"range\((?:\d, *)?|(?<!-)<=?\s*|\.\.[=.]?|\brange (?=[\w.]+ *$)|upto\(")
 _COUNTS_DOWN = re.compile(
     r"(?::?= *(?P<start>[\w.$]+);.*)?(?<![\w.$])(?P<counter>[\w.$]+)(?:--)? *>=? *[01]\b|(?P<times>[\w:.]+)\.times"
 )
-_GIVES_UP = re.compile(rf"(?:{_ATTEMPT.pattern})(?: \+= 1\))?(?:\+\+| \+ 1)? *(?:[<>]=?|===?) *(?!0\b)|[<>]=? *(?=(?:{_ATTEMPT.pattern}))")
+_GIVES_UP = re.compile(
+    rf"(?:{_ATTEMPT.pattern})(?: \+= 1\))?(?:\+\+| \+ 1)? *(?:[<>]=?|===?) *(?!0\b)|[<>]=? *(?=(?:{_ATTEMPT.pattern}))"
+)
 _ENDLESS = re.compile(r"(?:while\s*\(?\s*(?:[tT]rue|1)\s*\)?|loop|for\s*(?:\(;;\))?)\W*")
 _WHILE_FAILING = re.compile(
     r"(?:while|for|until)\b[ (]*(?:(?:not |!)\$?\w*(?:onnected|ucce|ready|done|sent)|err != nil)"
@@ -157,7 +161,7 @@ def of_a_loop(file: File, match: Match) -> Iterator[Retry]:
     """It counts attempts, or never ends, around a call whose failure it swallows."""
     loop = match.node
     body = loop.field("body") or loop.field("block")
-    if body is None:
+    if body is None or not _calls_for_its_rule(match):
         return
     head, text = " ".join(loop.text().replace(body.text(), " ").split()), _code(body.text())
     is_named, is_waiting = _ATTEMPT.search(head), _WHILE_FAILING.search(head)
@@ -171,10 +175,19 @@ def of_a_loop(file: File, match: Match) -> Iterator[Retry]:
         count, is_sure = bound or UNKNOWN, is_named or ends_on_success
     else:
         return
-    if not _OVER_ITEMS.search(head) and (speaks_of_retries or (fails and _LEAVES.search(text) and (is_sure or count == ZERO))):
+    if not _OVER_ITEMS.search(head) and (
+        speaks_of_retries or (fails and _LEAVES.search(text) and (is_sure or count == ZERO))
+    ):
         is_sure = bool(is_sure and fails and (_LEAVES.search(text) or is_named or is_waiting))
         starts_at_zero = re.search(r"= *0\b.*<=|\b0\.\.=", head)
         yield _by_hand(file, "a retry loop", loop, loop, count, is_sure=is_sure, counts_first=not starts_at_zero)
+
+
+def _calls_for_its_rule(match: Match) -> bool:
+    """Or an old loop would seem new once other code in its file holds a keyword."""
+    text = match.node.text()
+    has_keyword = any(keyword in text for keyword in match.rule.keywords)
+    return has_keyword and any(re.search(match.rule.hint, indent + text) for indent in " \t")
 
 
 def _bound(text: str, before: re.Pattern[str]) -> Value | None:

@@ -21,6 +21,7 @@ class _Role(msgspec.Struct, forbid_unknown_fields=True):
     paths: str = ""
     language: str = ""
     unit: float = 1
+    vague: bool = False
 
 
 @cache
@@ -42,7 +43,13 @@ def limit_named(setting: Setting) -> Limit | None:
     if role is None or role.meaning is None:
         return None
     language = language_of(path)
-    is_shared = not language or name.isupper() or _HOLDS_SETTINGS.search(path) or role.meaning in ("pool", "overflow")
+    is_shared = (
+        role.vague
+        or not language
+        or name.isupper()
+        or _HOLDS_SETTINGS.search(path)
+        or role.meaning in ("pool", "overflow")
+    )
     if not (role.paths or is_shared):
         return None
     scope = setting.context
@@ -56,4 +63,5 @@ def limit_named(setting: Setting) -> Limit | None:
         role.language or language,
         scope,
         is_guess=not role.paths,
+        is_vague=role.vague,
     )

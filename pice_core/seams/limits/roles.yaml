@@ -57,13 +57,14 @@
 - {meaning: workers, paths: *anywhere, name: '^(web concurrency|(uvicorn|granian) workers|uwsgi (processes|workers))'}
 - {meaning: workers, paths: *anywhere, name: 'fpm \w* ?max children', language: php}
 - {meaning: pool, paths: *anywhere, name: '^(spring|quarkus) datasource .*max(imum)? ?(pool ?)?size', language: java}
+- {meaning: threads, paths: *anywhere, name: '^rails max threads', language: ruby}
 
 # Guesses
 - {name: '.', near: '\b(redis|valkey|mongo\w*|cache|sqlite|elastic\w*|rabbit\w*|amqp|ldap|bouncer|pgbouncer)\b.* (pool|conn\w*|max|size|overflow)\b'}
 - meaning: pool
   near: &database '\b(db|database|datasource|postgres\w*|pg\w*|mysql|maria\w*|sql\w*|hikari|prisma|knex|\w*orm|drizzle)\b'
   name: '(?<!min )(?<!idle )(?<!thread )(pool( max)?( size)?|poolsize|max (open( conns| connections)?|conns?|connections?( count)?)|(connection|pool) limit)'
-- {meaning: pool, name: '(?<!thread )(?<!worker )pool max'}
+- {meaning: pool, name: '(?<!thread )(?<!worker )pool max|(postgres|pg)( \w+){0,3} max|max open conn\w*'}
 - {meaning: overflow, near: *database, name: max overflow}
 - {meaning: server, name: 'gunicorn( worker)? timeout', language: python}
 - {meaning: workers, name: 'gunicorn workers', language: python}
@@ -72,3 +73,7 @@
 - meaning: call
   name: '(http|client|api|fetch|upstream|download|webhook|e?mail|smtp|query|statement|llm|openai|provider|service|requests?)( \w+)?(?<!idle)(?<!connect)(?<!session)(?<!cache)(?<!token)(?<!shutdown)(?<!alive) timeout( (in )?(ms|s|secs?|seconds|millis\w*))?'
   unit: 0
+- name: '.'
+  near: '\b(session|cache|token|idle|alive|lock|login|auth|password|otp|totp|shutdown|stop|kill|start\w*|boot|wait|poll\w*|job|task|toast|debounce|animation|ping|heartbeats?|scrape|thread|executor|workers?|browser|websocket|ws|smtp|http|client|tomcat|listen\w*|header|body|send|gradle|otel)\b( \w+){0,3}$'
+- {meaning: call, name: 'timeout( (in )?(ms|s|secs?|seconds|millis\w*))?', unit: 0, vague: true}
+- {meaning: pool, name: '(?<!min )pool size|max (conns|connections|pool)|connection limit', vague: true}

@@ -99,6 +99,8 @@ class _Lines:
             if not self._wants(found["name"]):
                 continue
             written = expression_at(self._text, start + found.end())
+            if written.strip() == "%(_)":  # uWSGI's, for the variable that the `if-env` above it names
+                written = "$" + self._text[:start].rpartition("if-env")[2].strip(" =").partition("\n")[0]
             if self._file.language:
                 is_a_type = found[0].endswith(":") and re.fullmatch(r"\s*(?:[a-zA-Z]\w*\W*|.* = .*)", written)
                 if is_a_type and not written.strip().isupper():
@@ -110,7 +112,12 @@ class _Lines:
             for name in filter(None, (found["name"], found.groupdict().get("field"))):
                 yield name, " ".join(keys), value
         getter = _GETTER.search(self._text, start, start + len(line) + 40) if self._file.language else None
-        if getter and self._wants(getter["name"]) and getter.end("name") <= start + len(line) and re.search(r"\(|def ", getter[0]):
+        if (
+            getter
+            and self._wants(getter["name"])
+            and getter.end("name") <= start + len(line)
+            and re.search(r"\(|def ", getter[0])
+        ):
             yield getter["name"], "", parse(expression_at(self._text, getter.end()))
 
     @staticmethod

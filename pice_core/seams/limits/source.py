@@ -2,7 +2,7 @@
 
 The `data` of a `limit` rule gives its `meaning`, and the `option` or `argument` that holds the number. `unit` is that
 of a bare time, `default` holds where no number is given, and `plus` names a second option that is added to it.
-A deadline `covers` its own `call`, its `function`, or the whole `file`.
+A `framework`'s default holds only where nothing else sizes a pool. A deadline `covers` its own `call`, its `function`, or the whole `file`.
 """
 
 import re
@@ -28,7 +28,17 @@ _MAY_SAY_MORE = re.compile(r"\*\*|\.\.\.|poolclass|sqlite|\bmax\b")
 _RUNS_AS_A_JOB = re.compile(r"@[\w.]*(?:task|actor|job|Scheduled|Async|Cron|Process|Listener)\b")
 _IS_A_JOB = ("ShouldQueue", "Sidekiq::", "< ApplicationJob", "BaseCommand", "extends Command", "WorkerHost")
 _BARE_TIMEOUTS = (("timeout",), ("default", "timeout"), ("timeout", "ms"), ("timeout", "seconds"), ("read", "timeout"))
-_MAKES_REQUESTS = ("Http::", "Guzzle", "import requests", "httpx", "aiohttp", "axios", "Faraday", "Net::HTTP", "HTTParty")
+_MAKES_REQUESTS = (
+    "Http::",
+    "Guzzle",
+    "import requests",
+    "httpx",
+    "aiohttp",
+    "axios",
+    "Faraday",
+    "Net::HTTP",
+    "HTTParty",
+)
 _PUMA = re.compile(
     r"^[ \t]*(?:if .*)?(?P<label>workers|worker_processes|timeout)[ (]+(?P<value>[^=\s].*?)(?: if .*| unless .*)?$",
     re.M,
@@ -39,7 +49,7 @@ def read_source(file: File) -> Iterator[Fact]:
     found: dict[object, Limit | Retry] = {}
     for match in _RULES.matches(file):
         for fact in _READERS[match.rule.fact](file, match):
-            found.setdefault((fact.line, fact.meaning if isinstance(fact, Limit) else ""), fact)
+            found.setdefault((fact.line, fact.meaning if isinstance(fact, Limit) else fact.uses), fact)
     facts = [*found.values(), *_server_config(file)]
     values = [v for fact in facts for v in ([fact.value] if isinstance(fact, Limit) else [fact.attempts, fact.pause])]
     settings = read_settings(file, [name for value in values for name in names_in(value)])
@@ -109,6 +119,7 @@ def _limit(file: File, match: Match) -> Iterator[Limit]:
         name_of(function),
         span=_covered(match.node, function, data.get("covers", "")),
         is_default=not (node or extra),
+        is_guess=bool(data.get("framework")) and node is None,
         in_background=_is_in_a_job(file, function),
     )
 

@@ -116,7 +116,14 @@ def _without_pause(facts: Facts, base: Facts, now: list[_Known]) -> Iterator[Pro
             and any(k.identity in gone for k in before if k.attempts == each.attempts)
         )
         is_uncounted = not (each.attempts or each.has_pause or earlier or facts is base or gone)
-        is_too_many = is_uncounted and not retry.is_guess or each.attempts >= least and each.attempts > most_then and not retry.is_guess and not has_moved
+        is_too_many = (
+            is_uncounted
+            and not retry.is_guess
+            or each.attempts >= least
+            and each.attempts > most_then
+            and not retry.is_guess
+            and not has_moved
+        )
         if (has_lost_it or is_too_many) and each.identity not in said:
             said.add(each.identity)
             how = (
@@ -139,9 +146,7 @@ def _without_pause(facts: Facts, base: Facts, now: list[_Known]) -> Iterator[Pro
                 places[0],
                 places[1:],
                 "Wait between attempts, with an exponential backoff and a limit.",
-                not each.has_pause
-                and (has_lost_it or each.attempts >= _MANY)
-                and not retry.is_guess,
+                not each.has_pause and (has_lost_it or each.attempts >= _MANY) and not retry.is_guess,
             )
 
 
@@ -237,7 +242,7 @@ def _repeats(facts: Facts, outer: Retry, inner: Retry) -> bool:
     names = set(outer.uses) & set(inner.known_as)
     if outer.path == inner.path:
         if outer.span == inner.span:
-            return outer.line < inner.line and outer.label != inner.label
+            return set(outer.uses) > set(inner.uses) or (outer.line < inner.line and outer.label != inner.label)
         return outer.span[0] <= inner.line <= outer.span[1] or (
             bool(names) and not inner.span[0] <= outer.line <= inner.span[1]
         )

@@ -9,11 +9,8 @@ from pice_core.seams.files import language_of
 from pice_core.seams.limits.bounds import Bound, Figure, Weight
 from pice_core.seams.limits.expressions import names_in
 from pice_core.seams.limits.facts import Limit, Meaning
-from pice_core.seams.limits.programs import Programs, in_background, peers
+from pice_core.seams.limits.programs import Programs, handles_requests, in_background, peers
 
-_HANDLES = re.compile(
-    r"(?i)(?:^|[/_.-])(?:views?|routes?|routers?|handlers?|controllers?|endpoints?|resolvers?)[/.]|Controller\."
-)
 _SHUTS_DOWN = re.compile(r"(?i)shut_?down|^(?:main|run|start|stop|close|init|serve|listen)|migrat|connect")
 _GIVES_UP: dict[Meaning, str] = {
     "proxy": "gives up on the whole request",
@@ -37,8 +34,14 @@ def timeout_bounds(facts: Facts) -> Iterator[Bound]:
     for inner, outer, if_new, if_broken in _Nesting(programs).pairs():
         for used in figures(inner):
             for allowed in figures(outer):
-                names = [{*names_in(figure.limit.value), *(s.name for s in figure.amount.trail)} for figure in (used, allowed)]
-                if not any(name.isupper() for name in names[0] & names[1]) and used.places[0] != allowed.places[0]:  # one setting that feeds both moves both
+                names = [
+                    {*names_in(figure.limit.value), *(s.name for s in figure.amount.trail)}
+                    for figure in (used, allowed)
+                ]
+                if (
+                    not any(name.isupper() for name in names[0] & names[1]) and used.places[0] != allowed.places[0]
+                ):  # one setting that feeds both moves both
+                    if_new = "ignore" if inner.is_vague else if_new
                     is_guess = inner.is_guess or outer.is_guess
                     weights = ("warn" if is_guess and weight == "fail" else weight for weight in (if_new, if_broken))
                     yield Bound(used.identity[:3], [used], used.amount.number, allowed, _describe, *weights)
@@ -90,7 +93,7 @@ class _Nesting:
         yield from self._of_jobs()
 
     def _in_a_request(self, call: Limit) -> Iterator[Pair]:
-        weight: Weight = "fail" if _HANDLES.search(call.path) else "warn"
+        weight: Weight = "fail" if handles_requests(call.path) else "warn"
         servers = self._nearest(call, self._servers)
         is_set = any(not server.is_default for server in servers)
         for server in servers:
@@ -110,7 +113,9 @@ class _Nesting:
             else:
                 yield inner, proxy, "warn" if inner.is_default else weight, "fail"
         for client in self._browser:
-            if not client.scope or "creat" in client.scope.lower():  # the one that the whole page uses
+            if not client.is_vague and (
+                not client.scope or "creat" in client.scope.lower()
+            ):  # the one that the whole page uses
                 yield inner, client, "ignore" if has_nearer or proxies or inner.meaning != "call" else "warn", "warn"
         yield from ((inner, client, "ignore", "warn") for client in self._callers(inner))
 

@@ -25,7 +25,7 @@ _GEMFILE_RUBY = re.compile(
 )
 _PYTHON_REQUIRES = re.compile(r"""^[ \t]*(python_requires|python_version)[ \t]*=[ \t]*["']?([\d<>~][^"'\n]*)""", re.M)
 _GRADLE_JAVA = re.compile(
-    r"""^[^/\n]*?(?:(?:(?:source|target)Compatibility|jvmTarget|options\.release|\b(?:java|jdk)_?[vV]ersion)\s*(?:=|\.set\()?\s*"""
+    r"""^[^/\n]*?(?:(?:(?:source|target)Compatibility|jvmTarget|options\.release|\b(?:java|jdk|jvm)[_-]?(?:[vV]ersion)?(?= *= *"\d\d?"$|(?<=ersion)))\s*(?:=|\.set\()?\s*"""
     r"""(?:JavaVersion\.(?:VERSION_|toVersion\()|JvmTarget\.JVM_)?["']?(?:1[._])?|JavaLanguageVersion\.of\(["']?|jvmToolchain\()(\d+)""",
     re.M,
 )

@@ -38,6 +38,6 @@ EXTRACTORS = [
     Extractor(named(r"go\.mod"), manifests.read_go_mod),
     Extractor(named("Gemfile"), manifests.read_gemfile),
     Extractor(named(r"pom\.xml"), manifests.read_pom),
-    Extractor(named(r"build\.gradle(?:\.kts)?|gradle\.properties"), manifests.read_gradle),
+    Extractor(named(r"build\.gradle(?:\.kts)?|gradle\.properties|libs\.versions\.toml"), manifests.read_gradle),
 ]
 CHECKS = [Check("version_skew", find_skew, has_two_sides)]

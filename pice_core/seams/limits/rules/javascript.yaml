@@ -37,15 +37,20 @@
 
 # Pools
 - fact: limit
-  keywords: [Pool(, postgres(, PrismaPg(, createPool(]
+  keywords: [Pool(, ostgres(, PrismaPg(, createPool(]
   hint: '["''](?:pg|postgres|mysql2?(?:/promise)?|mariadb|@prisma/adapter-pg|@neondatabase/serverless)["'']'
-  call: 'new (?:\w+\.)?Pool|^postgres|createPool|new PrismaPg'
+  call: 'new (?:\w+\.)?Pool|^(?:create)?[pP]ostgres|createPool|new PrismaPg'
   data: {meaning: pool, option: max|connectionLimit, default: 10, label: the default pool}
 - fact: limit
   keywords: ['max:', connectionLimit, poolSize]
   hint: 'Pool\(|[kK]nex|Sequelize|DataSource|TypeOrm|drizzle|PrismaMaria'
   call: 'new (?:pg\.)?Pool|createPool|[kK]nex|Sequelize|DataSource|TypeOrmModule\.\w+|drizzle|PrismaMariaDb'
   data: {meaning: pool, option: max|connectionLimit|poolSize}
+- fact: limit
+  keywords: [new DataSource(, TypeOrmModule.forRoot, knex(, Knex(, new PrismaClient(]
+  call: 'new (?:DataSource|PrismaClient)|TypeOrmModule\.forRoot\w*|^[kK]nex'
+  data: &orm {meaning: pool, option: '', default: 10, framework: true, label: the usual default pool}
+- {fact: limit, keywords: [new Sequelize(], call: new Sequelize, data: {<<: *orm, default: 5}}
 
 # Retries
 - fact: retry

@@ -34,6 +34,7 @@
   rule: {kind: dictionary, has: {kind: pair, regex: '^.(pool_size|max_overflow).:'}}
   data: *sqlalchemy
 - {fact: limit, keywords: [pool_size=], call: '\bdict|\.update', data: {meaning: pool, option: pool_size, plus: max_overflow, plus_default: 10}}
+- {fact: limit, keywords: [SQLAlchemy(], call: SQLAlchemy, data: {<<: *sqlalchemy, framework: true}}
 - {fact: limit, keywords: [asyncpg], call: create_pool, data: {meaning: pool, option: max_size, default: 10, label: asyncpg's pool}}
 - fact: limit
   keywords: [max_size, maxconn, maxsize, ConnectionPool(, Pooled]
