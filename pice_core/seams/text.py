@@ -21,7 +21,7 @@ SCRIPT = r"\.(?:sh|bash)$|entrypoint$|/start[\w-]*$|/run$"
 _TRANSLATION = re.compile(r"(?:^|/)(?:locales?|i18n|lang|translations)/|messages[_.][\w-]+\.(?:properties|ya?ml)$")
 _SIDE_PROGRAM = re.compile(
     r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|\.\w+|tasks)/(?!.*env)"
-    r"|\.rake$|(?:playwright|cypress|jest|vitest)\.config"
+    r"|\.rake$|/tests?\.rs$|(?:playwright|cypress|jest|vitest)\.config"
 )
 _LONGEST_CHARS = 400_000
 _COMMENT = re.compile(

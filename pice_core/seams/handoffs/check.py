@@ -113,7 +113,7 @@ def _renamed(was: End, now: End, facts: Facts) -> Iterator[Problem]:
     kept = [end for end in _uses(was, facts) if is_distinctive(was.name) or not end.is_outward]
     shown = _shown(was, facts) if was.role != "sent" else []
     kept += shown if all(end.role == "read" for end in kept) else []
-    takes_both = {(end.path, end.role) for end in renamed if end.role == "read" or end.is_implied}
+    takes_both = {(end.path, end.role) for end in renamed if end.role != "sent" or end.is_implied}
     stranded = [end for end in kept if (end.path, end.role) not in takes_both or not partners]
     if partners:  # this pair agrees on its new name, so only those who have lost their other side are harmed
         stranded = [end for end in stranded if not end.is_weak and _is_cut_off(end, was, kept, facts)]
@@ -142,7 +142,9 @@ def _is_cut_off(end: End, was: End, kept: list[End], facts: Facts) -> bool:
     if was.channel in _STORES:  # each program has its own
         return is_neighbour
     is_answered = any(other.answers(end) and other.role != "named" and not other.is_weak for other in kept)
-    if end.is_implied or (end.role == "named" and not is_distinctive(end.name)):
+    if end.is_implied or (
+        end.role == "named" and not is_distinctive(end.name) and (end.label or was.channel != "cookie")
+    ):
         return False
     return not is_answered or (was.channel == "cookie" and is_neighbour and end.role != "named")
 

@@ -9,6 +9,11 @@ from pice_core.seams.text import Text, words_of
 
 _QUOTED = re.compile(rf"""["'`](?P<value>{NAME})["'`]""")
 _UNQUOTED = re.compile(rf"""[:=][ \t]*(?:\$\{{\w+:-?)?(?P<value>{NAME})\}}?[ \t]*$""", re.M)
+_JOINED = re.compile(
+    r"""(?P<sign>=)\ (?:(?P<added_to>[A-Za-z_]\w+)\ [+.]\ ["'](?P<end>[\w.:-]+)["']
+    |f?["'`][$\#]?\{(?P<inside>\w+)\}(?P<rest>[\w.:-]+)["'`]);?$""",
+    re.X | re.M,
+)
 # One of a list, or with its value: "Accept, X-Token" and "X-Token: 1". A sentence that names one is left out.
 _LISTED_HEADER = re.compile(r"""-(?<=\b[xX]-)[A-Za-z][\w-]+(?=["',;\]]|: |$)""", re.M)
 _STARTS_ITEM = re.compile(r"""(?:["'=,\[]|[,:-] )$""")
@@ -44,12 +49,23 @@ def read_constants(text: Text, *, is_config: bool) -> Iterator[Constant]:
         constant = _constant(text, start, value, group) if is_wanted and value.count("/") < 2 else None
         if constant and (constant.channel or not is_config):  # a config file may hold the secrets themselves
             yield constant
+    yield from () if is_config else _joined(text)
     for found in _LISTED_HEADER.finditer(text.whole) if "x-" in text.lowered else ():
         start, name = found.start() - 1, text.whole[found.start() - 1 : found.end()]
         is_quoted_whole = _QUOTED.match(text.whole, start - 1)
         is_item = _STARTS_ITEM.search(text.before(start)) and not (is_quoted_whole or is_standard_header(name))
         if is_item and text.is_code(start):
             yield Constant(*text.place(start), "", name, "header")
+
+
+def _joined(text: Text) -> Iterator[Constant]:
+    """`PREFIX + "_refresh"` and `${PREFIX}_refresh`, where this file has the prefix."""
+    for found in _JOINED.finditer(text.whole):
+        start = _QUOTED.fullmatch(text.assigned(found["added_to"] or found["inside"]))
+        if start and (
+            constant := _constant(text, found.end("sign") + 1, start["value"] + (found["end"] or found["rest"]), None)
+        ):
+            yield constant
 
 
 def _constant(text: Text, start: int, value: str, group: Channel | None) -> Constant | None:

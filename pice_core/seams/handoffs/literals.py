@@ -18,7 +18,7 @@ _OPENS_HEADERS = re.compile(
 )
 _TOKEN = re.compile(
     r"""(?P<key>(?<=[{\[,])\s*(?:["'](?P<literal>[\w-]+)(?:["']\s*(?::|=>)|:\ )|\[(?P<computed>[\w.]+)\]:
-        |(?P<bare>[\w.:]+?)(?::\s|\ =>|(?P<is_short>\s*(?=[,}])))|["'](?P<item>[\w-]+)["']))
+        |(?P<bare>\w+(?:(?:\.|::)\w+)*)(?::(?!:)|\ =>|(?P<is_short>\s*(?=[,}])))|["'](?P<item>[\w-]+)["']))
     |(?P<merged>(?:\?|&&)\s*\{)|(?P<opens>[{\[])|(?P<closes>[}\]])|"[^"\n]*"|'[^'\n]*'|`[^`]*`|\#\ .*|//\ .*""",
     re.X,
 )
@@ -42,6 +42,7 @@ _COOKIE_CHARS = 200
 _SPELLINGS: list[tuple[str, str, Channel, Role]] = [
     ("header", r"""[",`\s]header:"?([\w-]+)(?=[",:])""", "header", "read"),  # Go's tags, and Echo's and Fiber's lookups
     ("cookie:", r"""[",]\s?cookie:([\w.-]+)(?=[",])""", "cookie", "read"),
+    ("uthorization:", r"""[{,\s](Authorization|authorization(?=: ?.Bearer)): ?["'`]""", "header", "sent"),
     ("header(", r"""\bheader\(["']([\w-]+): """, "header", "sent"),  # PHP
     ("curl ", r"""(?:-H|--header) ["']([\w-]+):""", "header", "sent"),
     ("http_", r"\$(?:upstream_)?http_(\w+)(?=[\s;\"')])", "header", "read"),  # nginx

@@ -11,7 +11,16 @@ from pice_core.seams.readers.facts import Declared, Origin, Read
 from pice_core.seams.text import is_side_program, one_a_file, resembles
 from pice_core.seams.variables.change import Change
 from pice_core.seams.variables.indirect import is_entry_script
-from pice_core.seams.variables.known import Variables, is_ambient, is_needed, is_vital, spelled, suppliers, variables
+from pice_core.seams.variables.known import (
+    Variables,
+    is_ambient,
+    is_for_tests,
+    is_needed,
+    is_vital,
+    spelled,
+    suppliers,
+    variables,
+)
 from pice_core.seams.variables.renames import swaps
 
 _HOMES: tuple[Origin, ...] = ("env file", "container", "config map", "platform", "image")
@@ -21,18 +30,12 @@ _HAS_NO_STRICT_READ = (".js", ".mjs", ".cjs", ".ts", ".tsx", ".jsx", ".go")
 def additions(change: Change) -> Iterator[Problem]:
     yield from _undeclared(change)
     yield from _unsupplied(change)
+    yield from _declared_for_others(change)
 
 
 def _unsupplied(change: Change) -> Iterator[Problem]:
     """Declared, but not to a service that has been given all else that it requires."""
-
-    def required(known: Variables) -> list[Read]:
-        reads = (read for name, same in known.reads.items() if not is_ambient(name) for read in same)
-        return [read for read in reads if read.need == "required" and not (read.by_compose or read.spelled)]
-
-    before = required(change.then)
-    places = {(change.base.package_of(read.path), read.name) for read in before}
-    come = [read for read in required(change.now) if (change.facts.package_of(read.path), read.name) not in places]
+    before, come = _required(change.then), _newly_required(change)
     for stack, service in each_service(change.facts) if come else ():
         if service.has_unseen_variables or stack.is_open or stack.platform == "image":
             continue
@@ -45,6 +48,35 @@ def _unsupplied(change: Change) -> Iterator[Problem]:
                 there = [service.container, *one_a_file(suppliers(read, change.now))]
                 mend = "Add it to the service's environment, or give it a default."
                 yield Problem((stack.path, service.name, read.name), message, read, there, mend, understood=False)
+
+
+def _declared_for_others(change: Change) -> Iterator[Problem]:
+    """Only in the env file of the tests or of another program, though this one has its own."""
+    facts = change.facts
+    for read in _newly_required(change):
+        package, given = facts.package_of(read.path), suppliers(read, change.now)
+        homes = [home for home in facts.derived(_Homes).of(read) if facts.package_of(home.path) == package]
+        is_elsewhere = all(
+            variable.origin == "env file"
+            and (is_for_tests(variable.path) or not is_within(package, facts.package_of(variable.path)))
+            for variable in given
+        )
+        if given and homes and is_elsewhere and not is_side_program(read.path):
+            message = f"`{read.name}` is required, and is declared only in {given[0].path}."
+            yield Problem(
+                (package, read.name), message, read, [*homes, *given], f"Declare it in {homes[0].path}.", False
+            )
+
+
+def _required(known: Variables) -> list[Read]:
+    reads = (read for name, same in known.reads.items() if not is_ambient(name) for read in same)
+    return [read for read in reads if read.need == "required" and not (read.by_compose or read.spelled)]
+
+
+def _newly_required(change: Change) -> list[Read]:
+    """By its package."""
+    before = {(change.base.package_of(read.path), read.name) for read in _required(change.then)}
+    return [read for read in _required(change.now) if (change.facts.package_of(read.path), read.name) not in before]
 
 
 def _lacks(change: Change, service: Service, read: Read) -> bool:

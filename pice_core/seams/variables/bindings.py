@@ -1,10 +1,12 @@
 """Variables that no code spells, since a library binds them by convention: `APP_DB_HOST` fills the key `db.host`."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
+from pice_core.seams.files import SOURCE
 from pice_core.seams.readers.facts import Declared
 from pice_core.seams.text import words_of
 from pice_core.seams.variables.facts import Prefix, SettingKeys
@@ -30,9 +32,9 @@ class _Keys:
         self.named: dict[str, list[Key]] = defaultdict(list)
         self._files = {file.path: file for file in facts.of(SettingKeys)}
         self._words: dict[str, set[str]] = {}
-        for file in (file for file in self._files.values() if not file.path.endswith("values.yaml")):
+        for file in (file for file in self._files.values() if not re.search(r"values\.yaml$|example\w*/", file.path)):
             for name, line in zip(file.names, file.lines, strict=True):
-                if name[-2:].isupper() and file.path.endswith("ml"):  # it declares the variable
+                if name[-2:].isupper() and not re.search(SOURCE, file.path):  # it declares the variable
                     continue
                 key, words = Key(file.path, line, name), name.lower().translate(_SEPARATORS).split(".")
                 self.named[words[-1]].append(key)
@@ -55,14 +57,14 @@ class _Keys:
         return self._words[path]
 
 
-def bound_reads(facts: Facts, names: set[str]) -> Iterator[Bound]:
-    """A prefix counts only if several variables share it."""
+def bound_reads(facts: Facts, names: set[str], established: Container[str]) -> Iterator[Bound]:
+    """A prefix counts if the code gives it, or if several of the `established` variables share it."""
     keys = facts.derived(_Keys)
     filled = {name: found for name in sorted(names) if (found := keys.filled_by(name))}
-    prefixes = Counter(prefix for prefix, _ in filled.values())
-    prefixes.update(prefix.text.lower().strip("_") for prefix in facts.of(Prefix))
+    prefixes = Counter(prefix for name, (prefix, _) in filled.items() if name in established)
+    given = {prefix.text.lower().strip("_") for prefix in facts.of(Prefix)}
     for name, (prefix, key) in filled.items():
-        if not prefix or prefixes[prefix] > 1:
+        if not prefix or prefix in given or prefixes[prefix] > 1:
             yield Bound(key.path, key.line, name, "tested", key=key.name)
 
 
@@ -70,7 +72,7 @@ def overridden_properties(facts: Facts, names: set[str]) -> Iterator[Bound]:
     """Spring lets a variable override any property."""
     for variable in facts.of(Declared):
         if variable.origin == "properties" and variable.name in names:
-            yield Bound(variable.path, variable.line, variable.name, "defaulted", key=variable.spelled)
+            yield Bound(variable.path, variable.line, variable.name, "tested", key=variable.spelled)
 
 
 def successor_of(was: Bound, facts: Facts, base: Facts) -> Key | None:

@@ -38,7 +38,7 @@ class Change:
         given = [v for v in declared if v.name in unread and v.origin not in ("script", "ci", "comment")]
         names, as_variables = {v.name for v in given}, {v.name for v in given if v.origin != "properties"}
         for facts, known in ((self.base, self.then), (self.facts, self.now)) if given else ():
-            for read in (*overridden_properties(facts, as_variables), *bound_reads(facts, names)):
+            for read in (*overridden_properties(facts, as_variables), *bound_reads(facts, names, self.then.declared)):
                 known.reads[read.name] = [*known.reads.get(read.name, []), read]
 
     @cached_property
@@ -74,6 +74,13 @@ class Change:
         """For a stock one, or for one that it is named after, as `MEILI_MASTER_KEY` is."""
         service = self.service_of(variable)
         return bool(service and (service.known or variable.name.partition("_")[0].lower() in service.image))
+
+    def served_by(self, variable: Declared, reads: list[Read]) -> list[Read]:
+        """An env file that feeds Compose serves only that, as long as the code gets the name from its container."""
+        feeds_compose = any(read.by_compose for read in self.then.reads.get(variable.name, []))
+        is_passed_on = any(other.origin == "container" for other in self.now.declared.get(variable.name, []))
+        is_indirect = variable.origin == "env file" and feeds_compose and is_passed_on
+        return [read for read in reads if read.by_compose or not is_indirect]
 
     def by_site(self, by_name: dict[str, list[T]]) -> dict[Site, dict[str, list[T]]]:
         """Those in the files that were edited."""

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Match, line_of, string_of
@@ -195,7 +197,10 @@ def flag(file: File, match: Match) -> Iterator[Read]:
 
 
 def spring_value(file: File, match: Match) -> Iterator[Read]:
-    return placeholders(file.path, match.line, match.node.text().replace("\\$", "$"))
+    """A bean that exists only under some condition may never ask for its values."""
+    is_conditional = file.mentions("@(?:ConditionalOn|Requires|Profile)")
+    for read in placeholders(file.path, match.line, match.node.text().replace("\\$", "$")):
+        yield replace(read, need="plain") if is_conditional and read.need == "required" else read
 
 
 def java_property(file: File, match: Match) -> Iterator[Read]:

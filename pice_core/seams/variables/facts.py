@@ -85,4 +85,4 @@ class Lookup(Fact, frozen=True):
     """Of a key by its path: `config("mail.from")`, or `.Values.image.tag` in a chart."""
 
     name: str
-    is_optional: bool
+    need: Need

@@ -3,19 +3,25 @@
 import re
 from collections.abc import Iterator
 
+from pice_core.seams.readers.facts import Need
 from pice_core.seams.text import Text
 from pice_core.seams.variables.facts import Lookup, SettingKeys
 
 KEYWORDS = {"config(", "onfig.get", "onfig::get", "onfig()->", "ervice.get", "viper.Get"}
 _MODIFIERS = r"(?:(?:pub|private|protected|public|final|readonly|static|val|var|string|integer|boolean)\ +)*"
+_TAG = r'(?:mapstructure|koanf|yaml|toml|envconfig):"'
 _KEY = re.compile(
-    rf"""^(?P<indent>[ \t]*){_MODIFIERS}(?:[A-Za-z][\w<>,]*\ (?=\w+(?:;|\ =)))?
-        [:"']?(?P<name>[A-Za-z][\w.-]{{0,63}})["']?
-        (?:\??\ *[:=;]|\ +[\w.*\[\]]+(?:\ +`|$))  # a key or a field, with its value or its type
-    |^\[(?P<name_of_table>[\w.-]+)\]
-    |(?:["'](?=[a-z][a-zA-Z0-9]*[._-][\w.-]+["'])|(?:mapstructure|koanf|yaml|toml|env|envconfig):")(?P<quoted>[\w.-]+)""",
+    rf"""^(?P<indent>[ \t]*){_MODIFIERS}(?:
+        (?:type|struct|class|record)\ (?P<holder>\w+)
+        |\w+\ +[\w.*\[\]]+\ +`[^`\n]*?{_TAG}(?P<tag>\w+)
+        |(?:[A-Za-z][\w<>,]*\ (?=\w+(?:;|\ =)))?[:"']?(?P<name>[A-Za-z][\w.-]{{0,63}})["']?
+            (?:\??\ *[:=;]|\ +[*\[\]]*\w[\w.\[\]]*(?:\ +[`{{]|$)))  # with its value or its type
+    |^\[(?P<table>[\w.-]+)\]
+    |["'](?P<quoted>[a-z][a-zA-Z0-9]*[._-][\w.-]+)(?=["'])""",
     re.M | re.X,
 )
+_RECORD = re.compile(r"record \w+\(([^{]*)")
+_COMPONENT = re.compile(r"[\w>] (\w+)\s*[,)]")
 _LOOKUPS = (
     re.compile(
         r"""onfig(?<=[cC]onfig)\w*(?:(?:\(\)->|::|\.)\w+(?:<[^()]*>)?)?\(\s*["']([\w-]+(?:\.[\w-]+)+)["'](, ?[^{\s])?"""
@@ -34,15 +40,22 @@ def read_keys(text: Text) -> Iterator[SettingKeys]:
         if found["quoted"]:
             names.append(found["quoted"])
         else:
-            depth = len(found["indent"]) if found["name"] else -1
-            above = [*(each for each in above if each[0] < depth), (depth, found["name"] or found["name_of_table"])]
+            depth = -1 if found["table"] else len(found["indent"])
+            name = found["holder"] or found["tag"] or found["name"] or found["table"]
+            above = [*(each for each in above if each[0] < depth), (depth, name)]
             names.append(".".join(name for _, name in above))
         lines.append(text.file.line_at(found.end() - 1))
+    for record in text.find(_RECORD) if text.file.language == "java" else ():
+        for found in _COMPONENT.finditer(text.whole, *record.span(1)):
+            names.append(found[1])
+            lines.append(text.file.line_at(found.start(1)))
     if names:
         yield SettingKeys(text.file.path, 1, names, lines)
 
 
 def read_lookups(text: Text) -> Iterator[Lookup]:
     for found in (found for pattern in _LOOKUPS for found in text.find(pattern)):
-        is_optional = found[2] or _IS_OPTIONAL.search(text.before(found.start()) + text.after(found.end()))
-        yield Lookup(*text.place(found.start(1)), found[1], bool(is_optional))
+        line = text.before(found.start()) + text.after(found.end())
+        is_optional = found[2] or _IS_OPTIONAL.search(line)
+        need: Need = "required" if 'required "' in line else "defaulted" if is_optional else "plain"
+        yield Lookup(*text.place(found.start(1)), found[1], need)

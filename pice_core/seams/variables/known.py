@@ -28,6 +28,7 @@ _ESSENTIAL = re.compile(
     r"|(?:DATABASE|DATASOURCE|DB|POSTGRES\w*|MYSQL|MONGO\w*|BROKER)_(?:UR[LI]|HOST|PORT|DSN|USER\w*|NAME)$"
 )
 _VITAL = re.compile(r"(?:KEY|TOKEN|UR[LI]|DSN|HOST|ADDR\w*|ENDPOINT|ID|SID|BUCKET\w*|USER\w*|REGION|DOMAIN)$")
+_FOR_TESTS = re.compile(r"[._-](?:test(?:ing)?|ci|e2e)\b[^/]*$")
 _FEEDS_COMPOSE = ("env file", "ci", "script", "comment")
 
 
@@ -96,6 +97,18 @@ def suppliers(read: Read, known: Variables) -> list[Declared]:
 
 def is_needed(read: Read) -> bool:
     return read.need in ("required", "plain")
+
+
+def is_build_argument(variable: Declared) -> bool:
+    return variable.origin == "image" and not variable.owner
+
+
+def is_passed_to_a_build(variable: Declared) -> bool:
+    return variable.origin == "script" and "compose" in variable.path
+
+
+def is_for_tests(path: str) -> bool:
+    return bool(_FOR_TESTS.search(path))
 
 
 def is_ambient(name: str) -> bool:

@@ -1,7 +1,9 @@
-"""Keys that a file of settings had, and that code or a chart's template no longer finds."""
+"""Keys that code or a chart's template looks up, against those in the files of settings."""
 
 import posixpath
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Problem
@@ -16,6 +18,7 @@ def lost_keys(change: Change) -> Iterator[Problem]:
     for path in sorted(change.edited):
         yield from _in_settings(change, path)
         yield from _in_lookups(change, path)
+    yield from _never_given(change)
 
 
 def is_in_use(facts: Facts, read: Read) -> bool:
@@ -62,9 +65,11 @@ def _in_settings(change: Change, path: str) -> Iterator[Problem]:
         wanted = {lookup.name.lower() for lookup in lookups}
         for lookup in (lookup for lookup in lookups if lookup.name.lower() in before.keys() - after.keys()):
             was = before[lookup.name.lower()]
+            if any(other.line == was.line for other in change.base.under(Lookup, path)):  # no key, but another lookup
+                continue
             successor = come.get(was.line)
             is_renamed = successor and not any(after.get(name) == successor for name in wanted)
-            if (is_renamed or not lookup.is_optional) and not _found(facts, lookup):
+            if (is_renamed or lookup.need != "defaulted") and not _found(facts, lookup):
                 now = f" It has `{successor.name}` in its place." if successor and is_renamed else ""
                 message = f"`{lookup.name}` is still looked up, and {path} no longer has it.{now}"
                 yield Problem((path, lookup.name), message, lookup, [was], "Use the same key on both sides.", bool(now))
@@ -81,3 +86,33 @@ def _in_lookups(change: Change, path: str) -> Iterator[Problem]:
             if key and not (_found(change.facts, lookup) or lookup.name.startswith(f"{was.name}.")):
                 message = f"`{lookup.name}` is looked up in place of `{was.name}`, which is the key in {key.path}."
                 yield Problem((path, lookup.name), message, lookup, [key], "Use the same key on both sides.")
+
+
+def _never_given(change: Change) -> Iterator[Problem]:
+    facts, earlier = change.facts, {lookup.name for lookup in change.base.of(Lookup)}
+    for lookup in facts.of(Lookup):
+        if lookup.name in earlier or lookup.need == "defaulted" or _found(facts, lookup):
+            continue
+        if home := _home_of(change, lookup):
+            message, mend = f"`{lookup.name}` is looked up, and {home.path} has no such key.", "Add it there."
+            yield Problem((lookup.path, lookup.name), message, lookup, [home], mend, lookup.need == "required")
+
+
+def _home_of(change: Change, lookup: Lookup) -> Key | None:
+    """The file that has every key which was looked up under the same first word. Others come from elsewhere."""
+    facts, top = change.facts, lookup.name.partition(".")[0]
+    files = [file for file in facts.of(SettingKeys) if _is_seen_from(facts, file.path, lookup.path)]
+    if lookup.need == "required" and files:
+        return _found(facts, replace(lookup, name=top)) or Key(files[0].path, 1, top)
+    siblings = [other for other in change.base.of(Lookup) if other.name.startswith(f"{top}.")]
+    homes = [
+        _found(facts, other) for other in siblings if other.need != "defaulted" and other.path[-3:] == lookup.path[-3:]
+    ]
+    parent = _found(facts, replace(lookup, name=lookup.name.rpartition(".")[0]))
+    is_computed = parent and not any(name.startswith(f"{parent.name}.") for file in files for name in file.names)
+    home = parent or (homes[0] if homes else None)
+    return (
+        home
+        if home and homes and all(homes) and not is_computed and home.path in {file.path for file in files}
+        else None
+    )

@@ -27,13 +27,15 @@ READERS = {
         schemas.settings_classes,
     )
 }
-_HOLDS_SETTINGS = re.compile(r"(?i:conf(?:ig\w*)?|settings?|options|properties|env\w*)(?:/[^/]+|\.\w+)$")
+_HOLDS_SETTINGS = re.compile(
+    r"(?i:conf(?:ig\w*)?|settings?|options|properties|env(?:ironments?|_?vars)?)(?:/[^/]+|\.\w+)$"
+)
 _NOT_DATA = (
     r"(?![^/]*\.?\b(?:[cm]?[jt]sx?|json|ya?ml|py|mdx?|sh|rb|go|php|rs|exs?|html|rst|png|svg|tf|toml|java|kt|vue)$)"
 )
 _ENV_FILE = (
     rf"(?:^|/)(?:\.?(?:dot)?env(?:rc)?(?:[._-]{_NOT_DATA}[^/]+)?|[^/]+\.env(?:\.{_NOT_DATA}[\w.-]+)?|[\w-]+[_-]env"
-    r"|\.dev\.vars[^/]*|\.flaskenv|\.envs/.+|\.?(?i:envexample|envsample))$"
+    r"|\.dev\.vars[^/]*|\.flaskenv|\.envs/.+|\.?(?i:env[a-z]*[._-]?(?:example|sample|template|dist)))$"
 )
 _PLATFORM_FILE = (
     r"(?:^|/)(?:(?:render|app|serverless|template|cloudbuild|spec|apprunner|Taskfile)\.ya?ml|config/deploy[^/]*\.yml"

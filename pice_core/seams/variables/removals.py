@@ -1,7 +1,6 @@
 """Declarations that the change took away while the code still needs them."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from pice_core.seams.deployment.services import Service
@@ -12,23 +11,40 @@ from pice_core.seams.readers.facts import Declared, Read
 from pice_core.seams.text import is_side_program, one_a_file
 from pice_core.seams.variables.change import Change
 from pice_core.seams.variables.indirect import is_entry_script
-from pice_core.seams.variables.known import Guess, is_ambient, is_essential, is_needed, is_vital, spelled, suppliers
+from pice_core.seams.variables.known import (
+    Guess,
+    is_ambient,
+    is_build_argument,
+    is_essential,
+    is_for_tests,
+    is_needed,
+    is_passed_to_a_build,
+    is_vital,
+    spelled,
+    suppliers,
+)
 from pice_core.seams.variables.lookups import is_in_use
 
 _RESTORE = "Declare it again, or stop reading it."
-_FOR_TESTS = re.compile(r"[._-](?:test(?:ing)?|ci|e2e)\b[^/]*$")
+_BUILT_IN = (".js", ".mjs", ".ts", ".tsx", ".jsx", ".vue", ".svelte", ".rs")  # such code may read it while it is built
 
 
 def removals(change: Change) -> Iterator[Problem]:
     yield from _from_everywhere(change)
     yield from _from_a_service(change)
     yield from _from_one_file(change)
+    yield from _from_a_build(change)
 
 
 def _readers(change: Change, name: str) -> list[Read]:
     """Where the change has removed a read too, a mere mention is taken for a leftover."""
     now, then = change.now.reads.get(name, []), change.then.reads.get(name, [])
-    return [read for read in now if len(now) >= len(then) or not isinstance(read, Guess)] if then else []
+    # A library may take another name as well, which has come in this one's place.
+    come = change.now.declared.keys() - change.then.declared.keys() if any(isinstance(r, Guess) for r in now) else ()
+    served = {(read.path, read.line) for other in come for read in change.now.reads.get(other, [])}
+    is_untouched = len(now) >= len(then)
+    kept = (r for r in now if not isinstance(r, Guess) or (is_untouched and (r.path, r.line) not in served))
+    return list(kept) if then else []
 
 
 def _misses_it(read: Read) -> bool:
@@ -102,15 +118,28 @@ def _from_one_file(change: Change) -> Iterator[Problem]:
         before, after = ({variable.path for variable in same} for same in (earlier, now.declared.get(name, [])))
         if not after or not after < before or is_ambient(name):  # gone altogether, kept, or moved
             continue
-        reads = _readers(change, name)
-        fed_compose = any(read.by_compose for read in then.reads.get(name, []))
-        if fed_compose and any(variable.origin == "container" for variable in now.declared[name]):
-            reads = [read for read in reads if read.by_compose]  # the code gets it from its container, as before
         for was in earlier:
             is_dropped = was.path not in after and change.facts.under(Declared, was.path)
             is_inherited = any(was.path.startswith(f"{path}.") and "ample" not in was.path for path in after)
-            if is_dropped and not is_inherited and was.origin in ("env file", "platform", "ci"):
-                yield from _still_read(change, was, reads)
+            if is_dropped and not is_inherited and was.origin in ("env file", "platform", "config map", "ci"):
+                yield from _still_read(change, was, change.served_by(was, _readers(change, name)))
+
+
+def _from_a_build(change: Change) -> Iterator[Problem]:
+    """A build argument gets through only if Compose passes it and the Dockerfile takes it."""
+    for name, earlier in change.then.declared.items():
+        same = change.now.declared.get(name, [])
+        if (
+            len(same) < len(earlier)
+            and any(map(is_build_argument, earlier))
+            and any(map(is_passed_to_a_build, earlier))
+        ):
+            for is_side in (is_build_argument, is_passed_to_a_build):
+                reads = [read for read in _readers(change, name) if is_needed(read) and not read.by_compose]
+                if reads and same and not any(map(is_side, same)) and reads[0].path.endswith(_BUILT_IN):
+                    was = next(filter(is_side, earlier))
+                    message = f"`{name}` is still read, and {was.path} no longer hands it to the build."
+                    yield Problem((was.path, name), message, reads[0], [was, *one_a_file(same)], _RESTORE, False)
 
 
 def _still_read(change: Change, was: Declared, reads: list[Read]) -> Iterator[Problem]:
@@ -129,7 +158,7 @@ def _still_read(change: Change, was: Declared, reads: list[Read]) -> Iterator[Pr
     if read := min(served, key=is_in_a_variant, default=None):
         is_for_use = (
             was.origin == "env file"
-            and not _FOR_TESTS.search(was.path)
+            and not is_for_tests(was.path)
             and _is_understood(read)
             and is_in_use(change.facts, read)
         )

@@ -13,7 +13,14 @@ from pice_core.seams.text import is_side_program, one_a_file, resembles, squashe
 from pice_core.seams.variables.bindings import Bound, successor_of
 from pice_core.seams.variables.change import Change, change_of
 from pice_core.seams.variables.facts import Prefix
-from pice_core.seams.variables.known import Guess, is_ambient, spelled, suppliers
+from pice_core.seams.variables.known import (
+    Guess,
+    is_ambient,
+    is_build_argument,
+    is_passed_to_a_build,
+    spelled,
+    suppliers,
+)
 
 T = TypeVar("T", Read, Declared)
 _MEND = "Rename it on both sides."
@@ -115,13 +122,20 @@ def _starting_with(change: Change, prefix: str) -> list[Declared]:
 def _in_declarations(change: Change) -> Iterator[Rename]:
     now, then = change.now, change.then
     for old, new in swaps(change, then.declared, now.declared):
-        if old.origin == "script" or not (
-            resembles(old.name, new.name) or (old.line, old.value) == (new.line, new.value)
-        ):
+        # What is kept of a value depends on its name, so one of the two may be empty.
+        is_in_place = old.line == new.line and (old.value == new.value or not (old.value and new.value))
+        if not (is_in_place or resembles(old.name, new.name)):
+            continue
+        if old.origin in ("script", "image"):
+            yield from _in_build_arguments(change, old, new)
+        if old.origin == "script":
             continue
         followers = [read for read in now.reads.get(new.name, []) if new in suppliers(read, now)]
         readers = [read for read in now.reads.get(old.name, []) if old in suppliers(read, then)]
-        if readers and not isinstance(readers[0], Bound):
+        if any(read.by_compose for read in followers):
+            readers = change.served_by(old, readers)
+        # Libraries that bind by convention mark nesting with two underscores.
+        if readers and (not isinstance(readers[0], Bound) or old.name.count("__") != new.name.count("__")):
             followers = [read for read in followers if not isinstance(read, Bound)]
         if followers and (new.name in then.reads or isinstance(followers[0], Bound)):
             continue
@@ -142,6 +156,18 @@ def _in_declarations(change: Change) -> Iterator[Rename]:
 
 def _by_turns(ones: Sequence[Located], others: Sequence[Located]) -> list[Located]:
     return [place for pair in zip_longest(ones, others) for place in pair if place]
+
+
+def _in_build_arguments(change: Change, old: Declared, new: Declared) -> Iterator[Rename]:
+    """A Dockerfile's `ARG`, against what Compose or a pipeline passes."""
+    is_other_side = (
+        is_passed_to_a_build if is_build_argument(old) else is_build_argument if is_passed_to_a_build(old) else None
+    )
+    kept, joined = ([*filter(is_other_side, change.now.declared.get(each.name, []))] for each in (old, new))
+    is_still_taken = is_build_argument(old) and any(map(is_build_argument, change.now.declared.get(old.name, [])))
+    if is_other_side and kept and not (joined or is_still_taken):
+        message = f"The build argument `{old.name}` is now `{new.name}` here, but not in {kept[0].path}."
+        yield Rename(old.name, new.name, Problem((old.name, new.name), message, new, one_a_file(kept), _MEND))
 
 
 def _is_gone(fact: Fact, left: Sequence[Fact]) -> bool:

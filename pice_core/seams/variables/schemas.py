@@ -25,7 +25,7 @@ _OPTIONAL = re.compile(
     r"(?i)optional|nullish|\b(?:default\w*|prefault|catch|devDefault|requiredIf|when|fallback|undefined)\b|coerce.boolean"
 )
 _TAG = re.compile(r'([\w-]+):"([^"]*)"')
-_GO_PREFIX = re.compile(r'(?:Process\(|Prefix: *|PrefixLookuper\()"([A-Za-z_]+?)_?"')
+_GO_PREFIX = re.compile(r'(?:envconfig\.\w*Process\(|(?:Options\{\s*Prefix: *|PrefixLookuper\()(?="\w+_"))"(\w+?)_?"')
 _NO_DEFAULT = re.compile(r"(?:pydantic\.)?Field\(\s*(?:\.\.\.|\)|\w+=)|\.\.\.$")
 
 
