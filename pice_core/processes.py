@@ -12,7 +12,7 @@ import subprocess
 import sys
 import termios
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Self
 
@@ -200,14 +200,20 @@ def private_temp_dir() -> Path:
     return folder
 
 
-def private_listener(path: Path) -> socket.socket:
-    """A socket that only its owner can connect to. Nobody can before `listen`, which follows the change of mode."""
+async def connect_to(path: Path) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    return await asyncio.open_unix_connection(path)
+
+
+async def serve_privately(
+    path: Path, talk: Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
+) -> asyncio.Server:
+    """On a socket that only its owner can connect to. Nobody can before `listen`, which follows the change of mode."""
     path.unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(str(path))
     path.chmod(0o600)
     listener.listen()
-    return listener
+    return await asyncio.start_unix_server(talk, sock=listener)
 
 
 def user_and_group() -> str:

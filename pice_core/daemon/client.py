@@ -12,7 +12,7 @@ from pice_core.daemon.home import DaemonHome, Identity, this_build
 from pice_core.daemon.messages import Dispatched, Offer, Refusal, Submit
 from pice_core.errors import PiceError
 from pice_core.jobs import Job
-from pice_core.processes import is_own_file, start_detached, terminate
+from pice_core.processes import connect_to, is_own_file, start_detached, terminate
 from pice_core.project import Project
 from pice_core.protocol import framing
 
@@ -75,7 +75,7 @@ async def _connect(home: DaemonHome) -> tuple[asyncio.StreamReader, asyncio.Stre
             if not is_own_file(home.socket):
                 message = f"{home.socket} belongs to another user, and would be sent your keys."
                 raise PiceError("daemon-unavailable", message, "Set PICE_DAEMON_SOCKET to a path of your own.")
-            return await asyncio.open_unix_connection(home.socket)
+            return await connect_to(home.socket)
         await asyncio.sleep(0.02)
     raise PiceError("daemon-unavailable", "The daemon did not start.", "`pice daemon logs` may say why.")
 

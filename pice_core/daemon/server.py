@@ -14,7 +14,7 @@ from pice_core.daemon.home import DaemonHome, Identity, this_build
 from pice_core.daemon.hosting import HostedJob, log
 from pice_core.daemon.messages import Dispatched, Offer, Refusal, Submit
 from pice_core.errors import PiceError
-from pice_core.processes import cancel_on_termination, private_listener, try_lock
+from pice_core.processes import cancel_on_termination, serve_privately, try_lock
 from pice_core.project import Project
 from pice_core.protocol import framing
 from pice_core.protocol.framing import Code, Fault, Frame
@@ -31,7 +31,7 @@ class Daemon:
 
     async def serve(self) -> None:
         """Until it is told to stop, or has had nothing to do for half an hour."""
-        server = await asyncio.start_unix_server(self._talk, sock=private_listener(self._home.socket))
+        server = await serve_privately(self._home.socket, self._talk)
         try:
             while True:
                 self._activity.clear()

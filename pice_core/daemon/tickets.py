@@ -1,5 +1,6 @@
 """A background job on disk, so that it outlives the daemon. Its keys are never written there."""
 
+import contextlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from pice_core.daemon.home import DaemonHome
 from pice_core.daemon.variables import can_be_stored, is_of_a_terminal
 from pice_core.engine import Engine
+from pice_core.errors import PiceError
 from pice_core.jobs import Job
 from pice_core.project import Project
 from pice_core.stamps import digest
@@ -65,7 +67,12 @@ def find(home: DaemonHome, project: Project, feature: str) -> Ticket | None:
 
 
 def all_tickets(home: DaemonHome) -> list[Ticket]:
-    return list(filter(None, map(Ticket.read, sorted(home.jobs.glob("*.json")))))
+    """One that is damaged, or a newer pice's, is left as it is: it must not hold up other projects' jobs."""
+    found = []
+    for path in sorted(home.jobs.glob("*.json")):
+        with contextlib.suppress(PiceError):
+            found.append(Ticket.read(path))
+    return list(filter(None, found))
 
 
 async def open_tickets(home: DaemonHome) -> list[Ticket]:

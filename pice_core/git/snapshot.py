@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from pice_core.errors import PiceError
 from pice_core.git.repo import THIS_REPOSITORY, Entry, Repo, join_z, run_git, split_z
+from pice_core.stamps import digest
 from pice_core.text import some
 
 MAX_FILE_BYTES = 5 * 2**20
@@ -57,7 +58,7 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
             if reason := _why_unread(root / path, kind, status):
                 stand_ins[path] = reason
                 # The note changes when the file does, so the change shows and a verdict goes stale.
-                version = await _version_inside(repo, path) if kind == "submodule" else _signature(status)
+                version = await _version(repo, path, kind, status)
                 note = f"{_NOTE}{reason} {'' if reason == 'nested repository' else version}".encode()
                 notes.append(Entry("100644", await repo.text("hash-object", "-w", "--stdin", stdin=note), path))
             else:
@@ -70,9 +71,15 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
         return Snapshot(await repo.text("write-tree", index=index), untracked, stand_ins, ignored)
 
 
-async def _version_inside(repo: Repo, submodule: str) -> str:
-    edits = await run_git(repo.project, "-C", submodule, "diff-index", "--patch", "HEAD", env=THIS_REPOSITORY)
-    return hashlib.sha256(edits).hexdigest()
+async def _version(repo: Repo, path: str, kind: str, status: os.stat_result) -> str:
+    if kind == "submodule":
+        edits = await run_git(repo.project, "-C", path, "diff-index", "--patch", "HEAD", env=THIS_REPOSITORY)
+        return hashlib.sha256(edits).hexdigest()
+    if kind == "stray":
+        files = (repo.project.repository() / path).rglob("*")
+        own = (file for file in files if "__pycache__" not in file.parts and not file.is_dir())
+        return digest(*sorted(f"{file} {_signature(file.lstat())}" for file in own))
+    return _signature(status)
 
 
 def _why_unread(path: Path, kind: str, status: os.stat_result) -> str | None:

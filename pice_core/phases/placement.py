@@ -60,6 +60,8 @@ class Placement:
 
     async def _new_worktree(self, feature: str, files: Sequence[Path], begun_on: str | None) -> Project:
         """From HEAD, on a branch whose name is free; or on `begun_on`, if that outlived the feature's worktree."""
+        from pice_core.relocation.environment import generated_modules
+
         project, repo = self._project, await Repo.open(self._project)
         is_resumed = begun_on is not None and await repo.resolve(f"refs/heads/{begun_on}") is not None
         policy = await self._trusted_policy(project)
@@ -76,6 +78,7 @@ class Placement:
         own = [project.name_of(path) for path in files if path.is_file() and path.is_relative_to(project.root)]
         own = [name for name in own if not (is_resumed and (worktree.root / name).exists())]
         _furnish(worktree, Origin(feature, str(project.root)), policy, [*policy.texts, *own])
+        bring(project, worktree, await generated_modules(repo))
         return worktree
 
     async def _is_unused(self, folder: Path, feature: str, repo: Repo) -> bool:

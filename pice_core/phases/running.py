@@ -76,10 +76,10 @@ async def _redirect(policy: Policy, options: Options) -> Policy:
     project, checkout = policy.project, checkout_of(policy.project)
     if checkout is project and not options.by_layer:
         return policy
-    from pice_core.relocation.environment import agents_env, redirected
+    from pice_core.relocation.environment import agents_env, redirect
 
     project.env = {**project.env, **agents_env(project, checkout.repository())}
-    return policy if checkout is project else await redirected(policy, checkout.repository())
+    return policy if checkout is project else await redirect(policy, checkout.repository())
 
 
 async def _require_same_root(repo: Repo, base: Base) -> None:

@@ -4,16 +4,19 @@ import glob
 import os
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from pice_core.config.policy import Policy
+from pice_core.git.listing import ignored_paths
+from pice_core.git.repo import Repo
 from pice_core.host.sandboxes.container import started_box
 from pice_core.project import Project
 from pice_core.relocation.overlay import lay_over
 from pice_core.relocation.paths import Relocation
 from pice_core.relocation.python import HOOK, active_prefixes, installed_folders, python_env, sites_under
+from pice_core.relocation.tools import shadow_tools
 
 _STAYS = re.compile(r"HOME|(?:OLD)?PWD|(?:PICE|GIT)_\w+|\w*(?:KEY|TOKEN)\w*")
 
@@ -49,18 +52,37 @@ def _places(moved: Relocation, variable: str, path: str) -> Iterable[str]:
     return [there if os.path.lexists(there) else path]
 
 
-async def redirected(policy: Policy, checkout: Path) -> Policy:
-    """The policy of a feature's worktree, with the redirection among the variables that its commands are given."""
+async def redirect(policy: Policy, checkout: Path) -> Policy:
+    """For a feature's worktree. Its project's environment, which agents inherit, is changed in place."""
     project, checks = policy.project, policy.settings.checks
-    moved = Relocation(checkout, project.repository())
+    moved, overlay = Relocation(checkout, project.repository()), project.overlays / project.repository().name
     env = checks.env | commands_env(policy, moved)
-    is_brought = any(prefix.is_relative_to(moved.copy) for prefix in active_prefixes({**project.env, **env}))
-    overlay = project.overlays / moved.copy.name
-    if not is_brought and not started_box(project) and await lay_over(overlay, {**project.env, **checks.env}, moved):
-        path = env.get("PATH") or project.env.get("PATH", os.defpath)
-        env |= {"PATH": os.pathsep.join([str(overlay / "bin"), path]), "VIRTUAL_ENV": str(overlay)}
+    if not started_box(project):
+        users = {**project.env, **checks.env}
+        is_brought = any(prefix.is_relative_to(moved.copy) for prefix in active_prefixes(users | env))
+        if await lay_over(overlay, users, moved):
+            env |= {} if is_brought else _activated(overlay, users | env)
+            project.env = {**project.env, **_activated(overlay, project.env)}  # lest an agent install into the user's
+        if shadow_tools(overlay / "tools", users, project.home, moved):
+            env["PATH"] = _path_with(overlay / "tools", users | env)
     checks = checks.model_copy(update={"env": env})
     return replace(policy, settings=policy.settings.model_copy(update={"checks": checks}))
+
+
+def _activated(environment: Path, env: Mapping[str, str]) -> dict[str, str]:
+    return {"PATH": _path_with(environment / "bin", env), "VIRTUAL_ENV": str(environment)}
+
+
+def _path_with(first: Path, env: Mapping[str, str]) -> str:
+    return os.pathsep.join([str(first), env.get("PATH", os.defpath)])
+
+
+async def generated_modules(repo: Repo) -> list[str]:
+    """Globs for the ignored modules of Python packages, such as the `_version.py` that an install writes."""
+    project = repo.project
+    paths = (project.repository() / name for name in await ignored_paths(repo) if name.endswith(".py"))
+    modules = (path for path in paths if project.root in path.parents and path.with_name("__init__.py").exists())
+    return [glob.escape(project.name_of(path)) for path in modules]
 
 
 def environments_to_bring(policy: Policy, worktree: Project) -> list[str]:

@@ -6,7 +6,6 @@ started. It sees the user's packages, and what is installed into it leaves their
 
 import asyncio
 import os
-import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +15,7 @@ import msgspec
 from pice_core.processes import Child
 from pice_core.relocation.paths import Relocation
 from pice_core.relocation.python import HOOK, installed_folders, python_env
+from pice_core.relocation.tools import write_launcher
 from pice_core.saving import save
 
 # Asked of Python itself, as the name on PATH may be a version manager's shim.
@@ -88,8 +88,7 @@ def _write(folder: Path, python: _Python, env: Mapping[str, str], moved: Relocat
         (folder / "bin" / name).symlink_to(python.base)
     for script in (script for scripts in python.scripts for script in Path(scripts).glob("*")):
         if not (wrapper := folder / "bin" / script.name).exists() and _is_run_by(script, python):
-            save(wrapper, f'#!/bin/sh\nexec {shlex.join([str(folder / "bin/python"), str(script)])} "$@"\n'.encode())
-            wrapper.chmod(0o755)
+            write_launcher(wrapper, [str(folder / "bin/python"), str(script)])
 
 
 def _is_run_by(script: Path, python: _Python) -> bool:

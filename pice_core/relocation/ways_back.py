@@ -49,7 +49,10 @@ def _installed_beside_the_overlay(policy: Policy, moved: Relocation, text: str) 
     project = policy.project
     prefixes = active_prefixes({**project.env, **policy.settings.checks.env})
     if _PICKS_A_PYTHON.search(text):
-        prefixes |= {prefix for prefix in active_prefixes(project.env) if not prefix.is_relative_to(moved.real)}
+        users = {
+            "PATH": project.env.get("PATH", "").removeprefix(f"{project.overlays / moved.copy.name}/bin{os.pathsep}")
+        }
+        prefixes |= {prefix for prefix in active_prefixes(users) if not prefix.is_relative_to(moved.real)}
     in_the_box = [box_folder(project) / "home/.local"] if started_box(project) else []
     return installed_folders((site for prefix in [*prefixes, *in_the_box] for site in sites_under(prefix)), moved)
 

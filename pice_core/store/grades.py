@@ -8,7 +8,10 @@ from pice_core.errors import PiceError
 from pice_core.project import Project
 from pice_core.protocol.wire import Grade
 from pice_core.saving import save
+from pice_core.store.formats import FORMAT_VERSION
 from pice_core.store.journal import Journal
+
+_FILE = f"{{}}.v{FORMAT_VERSION}.json"  # so versions of pice that share a folder never read each other's
 
 
 class GradeCache:
@@ -28,7 +31,7 @@ class GradeCache:
         else:
             stored = (
                 file.read_text(encoding="utf-8", errors="replace")
-                if (file := self._folder / f"{key}.json").is_file()
+                if (file := self._folder / _FILE.format(key)).is_file()
                 else None
             )
         try:
@@ -40,4 +43,4 @@ class GradeCache:
         if self._folder is None:
             await self._journal.remember("grade", key, grade)
         else:
-            save(self._folder / f"{key}.json", msgspec.json.encode(grade))
+            save(self._folder / _FILE.format(key), msgspec.json.encode(grade))

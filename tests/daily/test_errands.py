@@ -152,3 +152,11 @@ def test_an_abandoned_feature_holds_back_only_its_own_edits(shop, abandoned_edit
     assert shop.pice("run", PLAN, "--yes").code == 0
     shop.git("add", "new.py")
     assert shop.pice("commit", "-m", "Round")["status"] == status
+
+
+def test_a_small_fixs_verdict_does_not_carry_a_feature_that_was_never_judged(shop):
+    shop.script(implement=[{"write": {"cart.py": "unjudged\n"}}])
+    shop.pice("execute", PLAN)
+    assert shop.pice("evaluate", "--intent", "A typo is mended").code == 0
+    shop.git("add", "-u")
+    assert shop.pice("commit", "-m", "Typo")["status"] == "not-passed"

@@ -111,6 +111,9 @@ def test_edits_inside_a_submodule_are_listed(changed, is_checked_out):
     assert "library" not in reasons(changed.pice("evaluate", PLAN))
     changed.write({"library/new.py": "x\n"})
     assert reasons(changed.pice("evaluate", PLAN))["library"] == "submodule with uncommitted changes"
+    if not is_checked_out:
+        changed.write({"library/new.py": "edited\n"})
+        assert changed.pice("status", "totals")["stale"]
 
 
 def test_a9_nothing_changed_is_inconclusive(shop):

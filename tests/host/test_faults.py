@@ -160,16 +160,15 @@ def test_a_newer_journal_is_refused_untouched(changed):
 @pytest.mark.parametrize(
     ("stored", "status"), [('{"format": 99, "engine": 7}', "state-too-new"), ('{"format": 1, "e', "state-unavailable")]
 )
-@pytest.mark.parametrize(
-    ("name", "command"),
-    [("box/started.json", ["evaluate", PLAN]), ("../../daemon.jobs/a.json", ["daemon", "status"])],
-)
-def test_a_newer_or_damaged_record_is_refused_untouched(changed, name, command, stored, status):
+def test_a_newer_or_damaged_record_is_refused_untouched(changed, stored, status):
     changed.pice("evaluate", PLAN)
-    (record := journal_of(changed).parent / name).parent.mkdir()
-    record.write_text(stored)
-    result = changed.pice(*command)
+    record, ticket = journal_of(changed).parent / "box/started.json", changed.home / ".pice/daemon.jobs/a.json"
+    for file in (record, ticket):
+        file.parent.mkdir()
+        file.write_text(stored)
+    result = changed.pice("evaluate", PLAN)
     assert (result["status"], record.name in result["error"], record.read_text()) == (status, True, stored)
+    assert (changed.pice("daemon", "stop").code, ticket.read_text()) == (0, stored)
 
 
 def test_state_kept_inside_the_repository_is_not_part_of_the_change(changed):

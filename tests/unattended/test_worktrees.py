@@ -182,6 +182,26 @@ def test_a_command_that_names_the_environment_is_refused(editable, start):
     assert "call its programs by name" in refused["hint"]
 
 
+@pytest.mark.parametrize(("new", "code"), [(WRONG, 2), ("total = lambda prices: 3\n", 0)])
+def test_a_tool_that_pipx_installed_from_the_checkout_runs_the_worktrees_code(editable, new, code):
+    script, link = editable.folder / "venv/bin/tool", editable.home / ".local/bin/tool"
+    script.write_text(f"#!{script.with_name('python')} -E\nimport shop\nprint(shop.total([1, 2]))\n")
+    script.chmod(0o755)
+    link.parent.mkdir(parents=True)
+    link.symlink_to(script)
+    editable.env["PATH"] = f"{link.parent}:{editable.bin}"
+    assert run_apart(editable, "tool | grep -x 3", {"src/shop/__init__.py": new}).code == code
+
+
+def test_an_agent_installs_beside_the_users_packages_and_has_the_generated_modules(editable):
+    editable.write({".gitignore": "_version.py\n__pycache__/\n", "src/shop/_version.py": ""})
+    editable.commit({PLAN: plan_text(criterion("python -c 'import shop._version, added'"))})
+    install = """python -c 'import sysconfig; open(sysconfig.get_path("purelib") + "/added.py", "w")'; touch a.py"""
+    editable.script(implement=[{"sh": install}])
+    assert editable.pice("run", PLAN, "--yes", "--worktree").code == 0
+    assert not list(editable.folder.glob("venv/**/added.py"))
+
+
 def test_a_runner_with_a_python_of_its_own_may_not_set_the_hook_aside(editable):
     (editable.folder / "venv/bin/pytest").touch(0o755)
     editable.env["PATH"] = f"{editable.bin}:{editable.folder}/venv/bin"

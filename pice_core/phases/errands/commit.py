@@ -88,7 +88,7 @@ async def _uncommitted_files(run: Run, state: FeatureState, now: Snapshot, later
         files, head = _judged_paths(run, evaluation), evaluation.head
     elif state.pin:
         files, head = await _differing(run, state.pin.tree, now.tree), state.head
-        for judged in filter(None, (each.evaluation for each in later)):  # what they alone have changed is theirs
+        for judged in filter(None, (each.evaluation for each in later if each.pin)):  # their own agents' work
             files -= _judged_paths(run, judged) - await _differing(run, state.pin.tree, judged.base.tree)
     else:
         return set()
