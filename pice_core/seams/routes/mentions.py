@@ -28,7 +28,9 @@ _AFTER_A_STRING = re.compile(rf"""(["'`]){_JOINER}{_OPERAND}""")
 _BEFORE_A_STRING = re.compile(rf"""(?<![\w$.]){_OPERAND}{_JOINER}(["'`])""")
 _AFTER_A_BASE = re.compile(r"""(?i)(?:api|backend|server|endpoint)\w*(?:\(\))?(?:\}/|\s*\+\s*["'`])""")
 _PATH = re.compile(
-    r"""(?: ["'`|](?!@\{) | (?P<braced>@\{) | (?<=[\s=])(?=https?://|\x02\x03/) )  # a quote, Thymeleaf's link, or a shell's bare word
+    r"""(?: ["'`|](?!@\{)
+        | (?P<braced>@\{)                      # Thymeleaf's link
+        | (?<=[\s=])(?=https?://|\x02\x03/) )  # a shell's bare word
     (?: (?P<verb>GET|POST|PUT|PATCH|DELETE)\ + )?
     (?P<url> [\w./:{}<>@*\x02\x03-]+ )
     (?= ["'`|?#(] | (?<=[\w\x03/]) (?:\s+[-\\|>]|\s*$) )""",

@@ -138,6 +138,7 @@ def _unknown_name(link: RouteName, old: _Names, new: _Names, share: float) -> It
             nearest = new.declared[(new.explain(meant[0]) or [()])[-1]][0]
         else:
             nearest = declared[get_close_matches(link.name, declared, 1, 0)[0]]
-        message = f"A link names the route `{link.name}`, and none has that name; the nearest is `{[*meant, nearest.name][0]}`."
+        name = meant[0] if meant else nearest.name
+        message = f"A link names the route `{link.name}`, and none has that name; the nearest is `{name}`."
         is_sure = bool(meant) and share >= _UNDERSTOOD
         yield Problem(("name", link.name), message, link, [nearest], "Add the route, or correct the link.", is_sure)

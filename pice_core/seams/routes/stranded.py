@@ -192,6 +192,8 @@ class Stranded:
             return fit.is_whole or ("api" in segments and fit.words > 1)
         is_on_a_server = bool(SERVER_LANGUAGE.search(path)) or path in self._old.servers
         is_apart = self._old.facts.package_of(path) != self._old.facts.package_of(routes[0].path)
+        if role == "call" and request.methods and fit.is_whole and fit.words > 1:
+            return True
         # A server also names its own paths to guard, log or document them.
         if path == routes[0].path or (
             is_on_a_server and not (is_apart or request.url.origin or "client" in path.lower())

@@ -51,6 +51,8 @@ def _as_sql(chain: list["SgNode"], defined: str) -> str:
         name = last_word(called) if (called := callee(call)) else ""
         given = list(arguments(call).items())
         if _NAMES_A_TABLE.fullmatch(name) and given:
+            if not tables and name.lower().endswith("join"):
+                tables.append(HOLE)  # the chain was begun elsewhere
             tables.append(string_of(given[0][1]) or HOLE)
         for column, node in _columns(name, given):
             select += "\n" * (line_of(node) - line) + f"{column}, "

@@ -6,6 +6,7 @@ from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Problem
 from pice_core.seams.schema import names
 from pice_core.seams.schema.change import Change
+from pice_core.seams.schema.enums import find_enum_drift
 from pice_core.seams.schema.facts import Migration, Model, Query
 from pice_core.seams.schema.survey import Scope, Survey, survey
 from pice_core.seams.schema.unbacked import find_unbacked
@@ -20,13 +21,25 @@ def has_both_sides(facts: Facts) -> bool:
 
 
 def find_drift(facts: Facts, base: Facts) -> Iterator[Problem]:
+    yield from find_enum_drift(facts, base) if facts is not base else ()
     if not facts.of(Migration) or all(facts.of(side) == base.of(side) for side in (Model, Migration, Query)):
         return
     new, old = survey(facts), survey(base)
-    drifted = list(_model_drift(facts, new, old))
+    drifted = [each for each in _model_drift(facts, new, old) if not _is_for_a_query(each, facts, base)]
     told = {names.squeezed(part) for problem in drifted for part in problem.key[1:]}
     yield from drifted
     yield from (each for each in find_unbacked(facts, base) if names.squeezed(each.key[-1]) not in told)
+
+
+def _is_for_a_query(problem: Problem, facts: Facts, base: Facts) -> bool:
+    """A table or column that no model has, and that a query has just begun to name."""
+    if problem.key[-1] != "spare":
+        return False
+    old, new = (
+        {names.squeezed(each.name) for query in side.of(Query) for each in (*query.tables, *query.columns)}
+        for side in (base, facts)
+    )
+    return names.squeezed(problem.key[-2]) in new - old
 
 
 def _model_drift(facts: Facts, new: Survey, old: Survey) -> Iterator[Problem]:

@@ -92,6 +92,14 @@ class Query(Fact, frozen=True):
     is_class: bool = False  # its table is guessed from its name, and a field may be no column
 
 
+class Labels(Fact, frozen=True):
+    """The values of an enum, or those that a migration gives to it."""
+
+    name: str
+    values: dict[str, int]  # each with its line
+    is_migrated: bool
+
+
 class AutoSchema(Fact, frozen=True):
     """The program makes missing tables by itself when it starts, and perhaps missing columns."""
 

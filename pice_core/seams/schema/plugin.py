@@ -7,6 +7,7 @@ from pice_core.seams.extraction import Extractor
 from pice_core.seams.files import File
 from pice_core.seams.problems import Check
 from pice_core.seams.schema.drift import find_drift, has_both_sides
+from pice_core.seams.schema.enums import read_labels
 from pice_core.seams.schema.facts import AutoSchema
 from pice_core.seams.schema.liquibase import read_changelog
 from pice_core.seams.schema.prisma import read_prisma
@@ -27,6 +28,8 @@ EXTRACTORS = [
     Extractor(r"(?:^|/)(?:db|database|schema|kysely)\.d\.ts$", read_source),
     Extractor(r"\.xml$", read_mapper, keywords=("<mapper ",)),
     Extractor(r"\.prisma$", read_prisma),
+    Extractor(r"\.(?:prisma|sql)$", read_labels, keywords=("enum", "ENUM", " VALUE ", " value ")),
+    Extractor(r"(?:schema|db|database|drizzle).*\.ts$", read_labels, keywords=("pgEnum(",)),
     Extractor(
         r"(?i)(?:change(?:log|set)|liquibase|migrat|(?:^|/)db/).*\.(?:xml|ya?ml|json)$",
         read_changelog,

@@ -15,7 +15,7 @@ STATEMENT = re.compile(
 )
 _TOKEN = re.compile(
     r"""(?P<skipped> --[^\n]* | /\*.*?\*/ | \s+ )
-    | (?P<value> [eE]?'[^']*' | \d\w* | ::\s*\w+ | \w+\s*=>  # a literal, a cast, or an argument's name
+    | (?P<value> [eE]?'[^']*' | \d\w* | ::\s*"?\w+"? | \w+\s*=>  # a literal, a cast, or an argument's name
         | [:@$?]\w+ | [#$]?\{[^{}]*\} | %(?:\(\w+\)|\[\d\])?\w | sqlc\.\w+\([^)]*\) )  # a placeholder
     | (?P<quoted> "[^"]*" | `[^`]*` | \[[A-Za-z]\w*\] )
     | (?P<word> \w+ )
@@ -59,7 +59,7 @@ def read_queries(path: str, sql: str, line: int) -> Iterator[Query]:
             continue
         if statement and statement[0].text in ("select", "insert", "update", "delete", "with", "("):
             query = _Reader(statement).read(path)
-            if query.tables:
+            if query.tables or query.defined:
                 yield query
         statement = []
 

@@ -80,6 +80,11 @@ class _Database:
         )
         return False if is_read or is_removed else None
 
+    def may_have(self, want: _Want) -> bool:
+        """A migration that was not fully understood speaks of both the table and the column."""
+        words = [f"~{word}" for word in (want.tables[0], want.column) if word]
+        return any(all(names.find(word, each.quoted) for word in words) for each in self.facts.of(Migration))
+
     def removal(self, want: _Want) -> Place | None:
         if want.column:
             places, name = [table.removed for table in self.holders(want)], want.column
@@ -110,7 +115,7 @@ def _wants(query: Query) -> Iterator[_Want]:
     every = tuple(dict.fromkeys(table.name for table in query.tables))
     yield from (want((table.name,), "", table) for table in query.tables)
     for column in query.columns:
-        if column.table or query.is_whole:
+        if column.table or (query.is_whole and every):
             yield want((column.table,) if column.table else every, column.name, column)
 
 
@@ -132,7 +137,7 @@ def find_unbacked(facts: Facts, base: Facts) -> Iterator[Problem]:
         if old.has(want):
             is_sure = bool(removal) or not any(each.quoted for each in written)
         elif is_new and _is_understood(want, old, new):
-            is_sure = not want.is_of_a_class or bool(removal)
+            is_sure = bool(removal) or not (want.is_of_a_class or new.may_have(want))
         else:
             continue
         if (removal and old.has(want)) or not any(names.find(f"~{name}", each.quoted) for each in written):

@@ -79,3 +79,20 @@ def test_a_field_is_renamed_on_one_side(model, path, first, second):
     expect(project, field, "fail .handle, which no migration", "fail .nickname is still in the migrations")
     expect(project, migration, "fail .nickname, which a migration drops", "fail .handle, which the model")
     expect(project, field | migration)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "edit"),
+    [
+        ("schema.prisma", 'enum Role {\n  admin\n  USER @map("user") // most\n}', ("}", "  guest\n}")),
+        ("db/schema.ts", 'export const role = pgEnum("Role", ["admin", "user"])', ("]", ', "guest"]')),
+    ],
+    ids=["prisma", "drizzle"],
+)
+def test_an_enum_gains_a_value_on_one_side(path, text, edit):
+    project = {path: text, "migrations/1.sql": """CREATE TYPE "Role" AS ENUM ('admin', 'user');"""}
+    migration = {"migrations/2.sql": """ALTER TYPE "Role" ADD VALUE 'guest';"""}
+    expect(project, {path: edit}, "fail guest, which no migration adds")
+    expect(project, migration, "fail guest, which the enum Role lacks")
+    expect(project, {path: edit, **migration})
+    expect(project, {path: ("admin", "root")}, "fail root", "fail admin is still in the migrations")

@@ -7,7 +7,7 @@ triggers:
   /api: '/api\b(?<=["''`}]/api)'
   /v: '/v\d\b(?<=["''`}]/v\d)'
   "}/": '\}/[a-z]'
-  "'/ \"/ `/": '\+ ?["''`]/|\((?<=\w\()\s*["''`]/\w'
+  "'/ \"/ `/": '\+ ?["''`]/|\((?<=[\w>]\()\s*["''`]/\w'
   .get( .delete( .del( .all( .use(: '\.(?:get|delete|del|all|use)\(\s*(?:[`A-Z]|["''](?:\w*/|\*))'
   "'/ \"/ `/ 'http \"http `http api/": '(?:URL|Url|url|PATH|PREFIX|BASE|Base|Path|prefix)\w*\s*[:=][^\n;]*["''`](?:/|http|api/)'
   (path, (url, (endpoint,: '\((?:path|url|endpoint), (?:\{|data|body|params)'

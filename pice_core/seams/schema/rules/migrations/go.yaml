@@ -8,8 +8,8 @@
   data: {otherwise: skip}
 - fact: sql
   keywords: *goose
-  rule: {kind: call_expression, has: {field: function, regex: \.(Exec|ExecContext|AutoMigrate|AddColumn|CreateTable)$}}
+  rule: {kind: call_expression, has: {field: function, regex: '\.(Exec|ExecContext|AutoMigrate|CreateTable)$|[aA]ddColumn|^exec'}}
   data:
-    callee=Exec: run sql $0
+    callee=Exec|execute: run sql $0
     callee=ExecContext: run sql $1
     otherwise: doubt

@@ -26,9 +26,9 @@
   data:
     TEXT=\S*Table::rename.*?(?P<OLD>\w+)(::Table|").*,.*?(?P<NEW>\w+)(::Table|").*: rename ~$OLD ~$NEW
     TEXT=\S*Table::alter.*?\.table\([\w:]*Entity\).*: within ?  # its name is in another file
-    TEXT=\S*Table::create.*?\.table\([^",]*?"?(?P<OWNER>\w+?)(Iden)?(::Table|::Entity|").*: create ~$OWNER; within ~$OWNER
-    TEXT=\S*Table::alter.*?\.table\([^",]*?"?(?P<OWNER>\w+?)(Iden)?(::Table|::Entity|").*: within ~$OWNER
-    TEXT=\S*Table::drop.*?\.table\([^",]*?"?(?P<OWNER>\w+?)(Iden)?(::Table|::Entity|").*: drop ~$OWNER
+    TEXT=\S*Table::create.*?\.table\(\s*(\w+::)*?(new\()?"?(?P<OWNER>\w+?)(Iden)?(::Table|").*: create ~$OWNER; within ~$OWNER
+    TEXT=\S*Table::alter.*?\.table\(\s*(\w+::)*?(new\()?"?(?P<OWNER>\w+?)(Iden)?(::Table|").*: within ~$OWNER
+    TEXT=\S*Table::drop.*?\.table\(\s*(\w+::)*?(new\()?"?(?P<OWNER>\w+?)(Iden)?(::Table|").*: drop ~$OWNER
     otherwise: doubt
 - fact: sql
   keywords: *sea
@@ -42,7 +42,7 @@
     callee=create_table_from_entity 0.text=.*(entit|crate::).*: doubt
     callee=rename_column TEXT=.*?(?P<OLD>\w+)["),\s]*,.*?(?P<NEW>\w+)["),\s]*: move $TABLE ~$OLD ~$NEW
     callee=drop_column TEXT=.*?(?P<COLUMN>\w+)["),\s]*: remove $TABLE ~$COLUMN
-    callee=col|add_column\w* TEXT=[^()]*\([^()]*\(\s*(Alias::new\("|"|(\w+::)+)(?P<COLUMN>\w+).*: add $TABLE ~$COLUMN
+    callee=col|add_column\w* TEXT=[^()]*\([^()]*\(\s*(Alias::new\("|"|(\w+::)+)(?P<COLUMN>\w+)["),\s].*: add $TABLE ~$COLUMN
     callee=col|add_column\w*: blur $TABLE
 - fact: sql
   keywords: [loco_rs]
