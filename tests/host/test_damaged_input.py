@@ -9,10 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pice_core.errors import PiceError
+from pice_core.memory.stores import LEARNINGS_FILE, Stores
 from pice_core.plans.plan import parse_plan, require_contract
 from pice_core.plans.traceability import untraced
+from pice_core.project import Project
 from pice_core.protocol import framing
 from pice_core.seams.facts import Unreadable
+from tests.daily.test_memory import block
 from tests.seams.support import facts_of, report
 from tests.support.sandbox import criterion, plan_text
 
@@ -110,3 +113,16 @@ def test_a_damaged_frame_does_not_cost_the_next_one(text):
     *earlier, last = asyncio.run(received())
     assert (last.id, last.result) == (2, "whole")
     assert all(framing.RpcError.received(frame.error).to_wire() for frame in earlier if frame and frame.error)
+
+
+@settings(max_examples=150)
+@given(text=damaged(block(1, "One.") + "A note between.\n" + block(2, "Two.")))
+def test_learnings_give_memories_or_an_error_that_names_the_file(tmp_path, text):
+    (tmp_path / ".pice").mkdir(exist_ok=True)
+    (tmp_path / LEARNINGS_FILE).write_text(text)
+    try:
+        memories = Stores(Project(tmp_path, {"HOME": str(tmp_path / "home")})).read()
+    except PiceError as error:
+        assert LEARNINGS_FILE in str(error)
+    else:
+        assert len({memory.id for memory in memories}) == len(memories) <= 2

@@ -4,15 +4,20 @@ import re
 import shlex
 from pathlib import Path
 
+import msgspec
 import pytest
 from markdown_it import MarkdownIt
 
-from pice_core.config.settings import Settings
-from pice_core.documents.formats import parse_toml
+from pice_core.config.settings import SETTINGS_FILE
+from pice_core.config.workflow import WORKFLOW_FILE
 from pice_core.plans.plan import parse_plan
 from pice_core.plans.traceability import untraced
+from pice_core.project import Project
+from pice_core.setup.validation import validate
 from pice_tui.cli.parser import build_parser
+from pice_tui.steering import preferences
 from tests.manual import config_reference
+from tests.support.sandbox import PLAN, plan_text
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
@@ -52,12 +57,62 @@ def test_the_tables_of_keys_are_up_to_date_and_leave_none_out():
     assert [key for key in keys if f"| `{key}` |" not in tables] == []
 
 
-def test_the_example_plan_and_settings_are_valid():
+def test_the_example_plan_is_valid():
     plan = parse_plan("plan.md", example_plan())
     assert (len(plan.tasks), list(untraced(plan, plan.contract))) == (2, [])
-    for name in ("contracts", "memory", "metrics", "moving-from-0.9"):
-        (text,) = blocks(ROOT / f"docs/{name}.md", "toml")
-        assert parse_toml(name, text).read_as(Settings) != Settings()
+
+
+def file_for(example):
+    """Where a reader would save it."""
+    places = {"[layers]": ".pice/layers.toml", "[contract]": ".pice/contracts/backend.toml", "review:": WORKFLOW_FILE}
+    return places.get(example.partition("\n")[0], SETTINGS_FILE)
+
+
+EXAMPLES = [
+    pytest.param(example, id=f"{page.stem}-{number}")
+    for page in PAGES
+    for number, example in enumerate(blocks(page, "toml", "yaml"))
+    if example.startswith(("review:", "[", "# .pice/")) and not example.startswith("[project.")
+]
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_each_example_of_a_policy_file_is_valid(box, example):
+    box.write({".pice/layers.toml": blocks(ROOT / "docs/layers.md", "toml")[0], file_for(example): example})
+    result = validate(Project(box.root, box.env), None)
+    assert (result.errors, file_for(example) in result.files) == ([], True)
+
+
+def test_the_examples_of_the_apps_settings_are_valid():
+    settings, palette = blocks(ROOT / "docs/tui.md", "toml")
+    assert msgspec.toml.decode(settings, type=preferences.Settings).keys
+    assert msgspec.toml.decode(palette, type=preferences.Palette).colors
+
+
+def test_the_examples_of_gates_and_hooks_work(changed):
+    changed.script(grade=[{"score": 2}])
+    waiting = changed.pice("run", PLAN)["pending_gates"][0]["id"]
+    listing, rejecting, going_on, *others = commands(ROOT / "docs/gates.md", "sh")
+
+    def typed(command):
+        return changed.plain(*({"ID": waiting, "FEATURE": "totals"}.get(word, word) for word in command))
+
+    assert waiting in typed(listing).out
+    typed(rejecting)
+    changed.script(plan=[{"say": example_plan()}], grade=[{"score": 2}])
+    assert (typed(going_on).code, "Round half up" in str(changed.calls("plan"))) == (3, True)
+    changed.write({PLAN: plan_text()})
+    assert changed.pice("evaluate", PLAN).code == 2
+    for command in (*others, *commands(ROOT / "docs/own-agent.md", "sh")):
+        assert typed(command).code == 0, command
+
+
+def test_the_example_of_a_background_run_works(shop):
+    shop.script(plan=[{"say": plan_text()}], implement=[{"write": {"cart.py": "total = round\n"}}])
+    try:
+        assert [shop.plain(*command).code for command in commands(ROOT / "docs/background.md", "sh")] == [0, 0]
+    finally:
+        shop.pice("daemon", "stop")
 
 
 def test_getting_started_works_from_top_to_bottom(shop):
