@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from pice_core.seams.nodes import Node, parse_documents
+from pice_core.seams.regexes import regex
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -25,12 +26,12 @@ _GRAMMARS = {
     "tf": "hcl",
 }
 SOURCE = r"\.(?:py|[cm]?[jt]sx?|vue|svelte|go|rb|rake|ru|php|java|kt|rs)$"
-_SCRIPT = re.compile(r"(?:<script\b[^>]*>)(.*?)</script>", re.S)
-_FOREIGN = re.compile(
+_SCRIPT = regex(r"(?:<script\b[^>]*>)(.*?)</script>", re.S)
+_FOREIGN = regex(
     r"/(?:node_modules|bower_components|vendor|third[_-]party|site-packages|dist|\.(?:pice|next|yarn|venv))/"
     r"|[.-](?:min|bundle)\.js$|/(?:package-lock\.json|pnpm-lock\.yaml)$"
 )
-_TEST = re.compile(
+_TEST = regex(
     r"/(?:tests?|__tests__|__mocks__|testdata|fixtures|__fixtures__|e2e|cypress|playwright)/"
     r"|/(?:spec/.*\.rb|test_[^/]*\.py|tests\.py|conftest\.py)$"
     r"|(?:_test\.(?:go|py|rb)|\.(?:test|spec|stories|e2e-spec)\.[cm]?[jt]sx?)$"

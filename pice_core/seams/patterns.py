@@ -10,12 +10,13 @@ import msgspec
 
 from pice_core.seams.files import File
 from pice_core.seams.keywords import Keywords
+from pice_core.seams.regexes import regex
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_STRING = re.compile(r"""[rRbBuU]?(?P<quote>"{3}|'{3}|["'`])(?P<text>.*)(?P=quote)""", re.S)
-_INTERPOLATED = re.compile(r'`.*\$\{|".*#\{', re.S)
+_STRING = regex(r"""[rRbBuU]?(?P<quote>"{3}|'{3}|["'`])(?P<text>.*)(?P=quote)""", re.S)
+_INTERPOLATED = regex(r'`.*\$\{|".*#\{', re.S)
 _ARGUMENT_LISTS = {
     "python": ["argument_list"],
     "javascript": ["arguments"],
@@ -27,7 +28,7 @@ _ARGUMENT_LISTS = {
     "rust": ["arguments"],
 }
 _CALLEE_CHARS = 80
-_LINE_BREAK = re.compile(r"\n\s*")
+_LINE_BREAK = regex(r"\n\s*")
 _compiled = cache(re.compile)
 
 T = TypeVar("T")

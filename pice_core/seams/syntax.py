@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Match
+from pice_core.seams.regexes import regex
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -16,9 +17,7 @@ _FUNCTIONS = (
     *("function_definition", "function_declaration", "function_item", "function_expression", "arrow_function"),
     *("method", "singleton_method", "method_definition", "method_declaration", "func_literal", "lambda"),
 )
-_VARIABLE = re.compile(
-    r"(?:env|ENV|Env)\w*(?:\.|::|[(\[])(?:\w+\()?\s*[\"']?([A-Z][A-Z0-9_]+)\b[\"']?(?:[^\d\n]*(\d+))?"
-)
+_VARIABLE = regex(r"(?:env|ENV|Env)\w*(?:\.|::|[(\[])(?:\w+\()?\s*[\"']?([A-Z][A-Z0-9_]+)\b[\"']?(?:[^\d\n]*(\d+))?")
 
 
 def _unwrapped(node: "SgNode") -> "SgNode":

@@ -1,6 +1,7 @@
 """Extraction in child processes, for a first run on a large repository. Parsing holds the interpreter's lock."""
 
 import asyncio
+import gc
 import sys
 
 import msgspec
@@ -33,6 +34,7 @@ async def extract_in_child(project: Project, contents: Contents) -> dict[str, Pa
 
 
 def _serve() -> None:
+    gc.set_threshold(50_000)  # the default has the collector walk all the facts so far, again and again
     contents = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Contents)
     extractors = load_registry().extractors
     found = {path: extract(path, data, [extractors[n] for n in places]) for path, (data, places) in contents.items()}

@@ -1,6 +1,5 @@
 """A number that must stay below another, and when a change is to blame for one that does not."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -9,10 +8,11 @@ from pice_core.seams.facts import Facts
 from pice_core.seams.limits.amounts import Amount
 from pice_core.seams.limits.facts import Limit
 from pice_core.seams.problems import Check, Located, Problem
+from pice_core.seams.regexes import regex
 
 Weight = Literal["fail", "warn", "ignore"]
-_PRODUCTION = re.compile(r"prod|release|stack|k8s|kubernetes|helm")
-_DEVELOPMENT = re.compile(r"dev\b|develop|local|test")
+_PRODUCTION = regex(r"prod|release|stack|k8s|kubernetes|helm")
+_DEVELOPMENT = regex(r"dev\b|develop|local|test")
 
 
 class Figure(NamedTuple):

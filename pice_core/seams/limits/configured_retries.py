@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from pice_core.seams.limits.expressions import words_of
 from pice_core.seams.limits.facts import UNKNOWN, ZERO, Retry, Setting
+from pice_core.seams.regexes import regex
 
-_COUNT = re.compile(r"(.*?) ?\b(?:(?:max|num) )?(?:auto )?(attempts|retries|retry count)$")
-_PAUSE = re.compile(r"\b(?:wait duration|delay|interval|backoff|back off|wait)(?: ms| millis| seconds)?$")
-_NO_REQUEST = re.compile(
-    r"health|probe|test|login|startretries|gradle|circuit|lock|limiter|\bjobs\b|\bsteps\b|\btasks\b"
-)
-_PASSES_REQUESTS = re.compile(r"gateway|filters|middlewares|retry policy|\bhttp\b.* retries|zuul|ribbon")
+_COUNT = regex(r"(.*?) ?\b(?:(?:max|num) )?(?:auto )?(attempts|retries|retry count)$")
+_PAUSE = regex(r"\b(?:wait duration|delay|interval|backoff|back off|wait)(?: ms| millis| seconds)?$")
+_NO_REQUEST = regex(r"health|probe|test|login|startretries|gradle|circuit|lock|limiter|\bjobs\b|\bsteps\b|\btasks\b")
+_PASSES_REQUESTS = regex(r"gateway|filters|middlewares|retry policy|\bhttp\b.* retries|zuul|ribbon")
 
 
 def _words(setting: Setting) -> str:

@@ -18,15 +18,16 @@ from pice_core.seams.limits.expressions import parse
 from pice_core.seams.limits.facts import Limit, Meaning
 from pice_core.seams.limits.programs import Programs, in_background, known, peers
 from pice_core.seams.readers.facts import Container, Declared
+from pice_core.seams.regexes import regex
 
-_RUNS_ONCE = re.compile(r"migrat|prestart|init|integration|seed|setup|test|backup|playwright|cypress|lint")
-_WORKS_A_QUEUE = re.compile(
+_RUNS_ONCE = regex(r"migrat|prestart|init|integration|seed|setup|test|backup|playwright|cypress|lint")
+_WORKS_A_QUEUE = regex(
     r"celery|sidekiq|dramatiq|rq ?worker|queue:|horizon|good_job|schedule|cron|\bjobs\b|worker\b|beat\b"
 )
-_NAMES_A_DATABASE = re.compile(r"DATABASE|DATASOURCE|POSTGRES|MYSQL|(?:^|_)(?:DB|PG)")
-_SERVERS_OWN_LIMIT = re.compile(r"(?:POSTGRES(?:QL)?|PG|MYSQL|MARIADB)_MAX_CONNECTIONS")
-_POOLER = re.compile(r"bouncer|pgpool|proxysql")
-_ANOTHERS = re.compile(r"admin|exporter|keycloak|grafana|metabase|authentik|temporal|sonar|kong|test")
+_NAMES_A_DATABASE = regex(r"DATABASE|DATASOURCE|POSTGRES|MYSQL|(?:^|_)(?:DB|PG)")
+_SERVERS_OWN_LIMIT = regex(r"(?:POSTGRES(?:QL)?|PG|MYSQL|MARIADB)_MAX_CONNECTIONS")
+_POOLER = regex(r"bouncer|pgpool|proxysql")
+_ANOTHERS = regex(r"admin|exporter|keycloak|grafana|metabase|authentik|temporal|sonar|kong|test")
 _HOLDS_ONE_A_THREAD = {"python", "php", "ruby"}
 _NOUNS = {"workers": " workers", "threads": " threads", "replicas": " replicas"}
 

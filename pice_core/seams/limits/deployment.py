@@ -16,19 +16,20 @@ from pice_core.seams.limits.proxies import read_proxy, read_shell_loops
 from pice_core.seams.limits.roles import limit_named
 from pice_core.seams.limits.settings import read_settings
 from pice_core.seams.patterns import load_data
+from pice_core.seams.regexes import regex
 
-_COMMENT = re.compile(r"(?:^|(?<=\s))#.*|^[ \t]*(?:;|echo (?!.*>)).*", re.M)
+_COMMENT = regex(r"(?:^|(?<=\s))#.*|^[ \t]*(?:;|echo (?!.*>)).*", re.M)
 _NUMBER = r"""(?P<value>\d\w*|\$?\$\{[^}]*\}|\$\(?\w+\)?|\{\{.*?\}\})"""
-_REST_OF_A_COMMAND = re.compile(r"""(?:.*(?:[\\,] *\n|\n(?=[ \t]*["']?-(?! \w+:))))*.*""")
-_MAX_CONNECTIONS = re.compile(
+_REST_OF_A_COMMAND = regex(r"""(?:.*(?:[\\,] *\n|\n(?=[ \t]*["']?-(?! \w+:))))*.*""")
+_MAX_CONNECTIONS = regex(
     rf"""(?:(?:-c|--|SET|GLOBAL)["',\s-]*|["'])(?P<label>max[_-]connections)(?:\s*=\s*|["']\s*value\s*[=:]\s*| TO | )["']?{_NUMBER}"""
 )
-_POOL_IN_URL = re.compile(rf"[?&](?P<label>connection_limit|pool_max_conns|pool|pool_size)={_NUMBER}")
-_STATEMENT_TIMEOUT = re.compile(rf"""(?:-c["',\s-]*|[?&])(?P<label>statement_timeout)={_NUMBER}""")
-_DATASOURCE = re.compile(r"^(?:spring\.datasource\.url|spring:\n(?:.*\n)*? +datasource:)", re.M)
-_SCALE_TARGET = re.compile(r"scaleTargetRef:.*?\bname: *([\w.-]+)", re.S)
-_MOST_REPLICAS = re.compile(r"maxReplicas: *(\d+)")
-_NEEDS_NO_SUFFIX = re.compile(r"file$|nginx|sites-")
+_POOL_IN_URL = regex(rf"[?&](?P<label>connection_limit|pool_max_conns|pool|pool_size)={_NUMBER}")
+_STATEMENT_TIMEOUT = regex(rf"""(?:-c["',\s-]*|[?&])(?P<label>statement_timeout)={_NUMBER}""")
+_DATASOURCE = regex(r"^(?:spring\.datasource\.url|spring:\n(?:.*\n)*? +datasource:)", re.M)
+_SCALE_TARGET = regex(r"scaleTargetRef:.*?\bname: *([\w.-]+)", re.S)
+_MOST_REPLICAS = regex(r"maxReplicas: *(\d+)")
+_NEEDS_NO_SUFFIX = regex(r"file$|nginx|sites-")
 _LARGEST = 100_000  # characters; a larger file holds data
 
 

@@ -7,34 +7,33 @@ from functools import cache
 from msgspec.structs import replace
 
 from pice_core.seams.limits.facts import UNKNOWN, Value
+from pice_core.seams.regexes import regex
 
 # What a name must speak of to be followed into another file.
-TOPIC = re.compile(
+TOPIC = regex(
     r"(?i)time_?out|pool|conn|overflow|max.?(?:open|size|active)|workers|concurrency|threads|processes|children|replica"
     r"|retr[yi]|attempt|tries|back_?off|delay|wait|interval|sleep|duration|time.?limit|(?:^|\.)max$"
 )
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
-_TOKEN = re.compile(
-    r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|[()\[\]{}]|\*\*|\|\||\?[?:.]|::|[-=]>|\w+|\s+|."""
-)
-_LITERAL = re.compile(r"(\d[\d_]{0,11}(?:\.\d+)?)(?:[LlfFdD]|_?[uif](?:size|\d+))?")
-_DURATION = re.compile(r"(?:PT)?(\d+(?:\.\d+)?) ?([a-z]+)", re.I)
-_UNIT = re.compile(
+_WORD = regex(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+_TOKEN = regex(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|[()\[\]{}]|\*\*|\|\||\?[?:.]|::|[-=]>|\w+|\s+|.""")
+_LITERAL = regex(r"(\d[\d_]{0,11}(?:\.\d+)?)(?:[LlfFdD]|_?[uif](?:size|\d+))?")
+_DURATION = regex(r"(?:PT)?(\d+(?:\.\d+)?) ?([a-z]+)", re.I)
+_UNIT = regex(
     r"(?:of|from_|one_)?(?:(ms|milli(?:s|seconds?))|(sec(?:ond)?s?)|(mins|minutes?)|(hours?))(?:_f\d\d)?", re.I
 )
 _SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "hou": 3600}
-_REFERENCE = re.compile(r"\$\$?\{([\w.-]+)(?::?[-=]|:)?(.*)\}|\$\(([A-Z_]+)\)", re.S)
-_TEMPLATE = re.compile(r"(?:<%=|\{\{-?)(.*?)(?:-?%>|-?\}\})", re.S)
-_NAME = re.compile(r"[A-Za-z_][\w.-]*")
-_CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
-_CORES = re.compile(r"cpu_count|cpus\b|NumCPU|processor_count|nproc|availableProcessors")
-_KEYWORD_ARGUMENT = re.compile(r"(\w+)\s*(?:=(?![=>])|:(?!:))\s*(.+)", re.S)
-_GIVES_THE_VALUE = re.compile(
+_REFERENCE = regex(r"\$\$?\{([\w.-]+)(?::?[-=]|:)?(.*)\}|\$\(([A-Z_]+)\)", re.S)
+_TEMPLATE = regex(r"(?:<%=|\{\{-?)(.*?)(?:-?%>|-?\}\})", re.S)
+_NAME = regex(r"[A-Za-z_][\w.-]*")
+_CONSTANT = regex(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
+_CORES = regex(r"cpu_count|cpus\b|NumCPU|processor_count|nproc|availableProcessors")
+_KEYWORD_ARGUMENT = regex(r"(\w+)\s*(?:=(?![=>])|:(?!:))\s*(.+)", re.S)
+_GIVES_THE_VALUE = regex(
     r"default\w*|fallback|value|total|request|response|read|sock_read|timeout|env|(?:validation_)?alias"
 )
-_TAKES_A_RADIX = re.compile(r"(?i)parse_?u?int|intval")
-_ONLY_CONSTRAINS = re.compile(r"min|max|[gl]te?|describe|expect|clamp|round|toFixed|context")
-_CLOSURE = re.compile(r"^(?:\|[^|]*\||\(\w*\)\s*(?:=>|->)|lambda:)\s*")
+_TAKES_A_RADIX = regex(r"(?i)parse_?u?int|intval")
+_ONLY_CONSTRAINS = regex(r"min|max|[gl]te?|describe|expect|clamp|round|toFixed|context")
+_CLOSURE = regex(r"^(?:\|[^|]*\||\(\w*\)\s*(?:=>|->)|lambda:)\s*")
 _LONGEST = 400
 
 

@@ -13,24 +13,23 @@ from pice_core.seams.limits.amounts import Resolver, is_test_setting
 from pice_core.seams.limits.facts import Limit, Meaning, Value
 from pice_core.seams.limits.roles import limit_named
 from pice_core.seams.readers.facts import Container
+from pice_core.seams.regexes import regex
 from pice_core.seams.versions.facts import Version
 
-_NODE_SERVERS = re.compile(
+_NODE_SERVERS = regex(
     r"npm:(?:express|fastify|koa|hono|elysia|next|nuxt|astro|sails|pg|@nestjs/\w+|@sveltejs/kit|@remix-run/node"
     r"|@react-router/node|@trpc/server|@hapi/hapi|@prisma/client|drizzle-orm|@tanstack/react-start)"
 )
-_DRAWS = re.compile(r"npm:(?:react|vue|svelte|@angular/core|solid-js|preact)")
-_BROWSER_PATH = re.compile(
+_DRAWS = regex(r"npm:(?:react|vue|svelte|@angular/core|solid-js|preact)")
+_BROWSER_PATH = regex(
     r"\.(?:vue|svelte|[jt]sx)$|(?:^|/)(?:components|hooks|composables|stores?|public|static|assets)/|^(?:frontend|client)/"
 )
-_SERVER_PATH = re.compile(r"(?:^|/)(?:server|backend)/|[.+]server\.|/route\.[jt]s$")
-_BACKGROUND = re.compile(
+_SERVER_PATH = regex(r"(?:^|/)(?:server|backend)/|[.+]server\.|/route\.[jt]s$")
+_BACKGROUND = regex(
     r"(?i)(?:^|[/_.-])(?:scripts?|tools|management|commands?|console|migrations?|jobs?|tasks?|workers?|cli|cron\w*|seed\w*"
     r"|examples?|docs|bin|queues?|consumers?|schedul\w+|bench\w*)(?:[/.]|_\w+\.py)|healthcheck\.\w+$|\.rake$|\.config\.\w+$"
 )
-_HANDLES = re.compile(
-    r"(?i)(?:^|[/_.-])(?:views?|route[rs]?|routers|handlers?|endpoints?|resolvers?)[/.]|controllers?[/.]"
-)
+_HANDLES = regex(r"(?i)(?:^|[/_.-])(?:views?|route[rs]?|routers|handlers?|endpoints?|resolvers?)[/.]|controllers?[/.]")
 
 
 class Programs:

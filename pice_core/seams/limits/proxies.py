@@ -7,21 +7,22 @@ from dataclasses import dataclass, field
 from pice_core.seams.files import File
 from pice_core.seams.limits.expressions import parse
 from pice_core.seams.limits.facts import UNKNOWN, ZERO, Limit, Retry, Value
+from pice_core.seams.regexes import regex
 
-_NGINX_TOKEN = re.compile(
+_NGINX_TOKEN = regex(
     r"(?P<opens>(?:\blocation\s[^{;]*)?(?<![${])\{(?![{%]))|(?P<closes>(?<![\w}%])\})"
     r"|\b(?P<label>(?P<kind>proxy|uwsgi|fastcgi|grpc)_(?P<what>pass|read_timeout|next_upstream_tries))\s+(?P<value>[^;\n]+)"
 )
 _LANGUAGES = {"uwsgi": "python", "fastcgi": "php"}
 _NGINX_DEFAULT = 60
-_NO_ORDINARY_REQUEST = re.compile(r"health|ping|static|assets|\bws\b|socket|cable|metrics")
+_NO_ORDINARY_REQUEST = regex(r"health|ping|static|assets|\bws\b|socket|cable|metrics")
 _OTHERS = [
-    ("Caddyfile", re.compile(r"(?P<label>response_header_timeout|read_timeout)\s+(?P<value>\w+)"), 1),
-    ("haproxy", re.compile(r"(?P<label>timeout\s+server)\s+(?P<value>\w+)"), 0.001),
-    (".conf", re.compile(r"(?P<label>ProxyTimeout |ProxyPass .* timeout=)\s*(?P<value>\d+)"), 1),
+    ("Caddyfile", regex(r"(?P<label>response_header_timeout|read_timeout)\s+(?P<value>\w+)"), 1),
+    ("haproxy", regex(r"(?P<label>timeout\s+server)\s+(?P<value>\w+)"), 0.001),
+    (".conf", regex(r"(?P<label>ProxyTimeout |ProxyPass .* timeout=)\s*(?P<value>\d+)"), 1),
 ]
-_OTHER_RETRIES = re.compile(r"^\s*(?P<label>lb_retries|retries)\s+(?P<value>\d+)", re.M)
-_SHELL_LOOP = re.compile(
+_OTHER_RETRIES = regex(r"^\s*(?P<label>lb_retries|retries)\s+(?P<value>\d+)", re.M)
+_SHELL_LOOP = regex(
     r"^[ \t]*(?:until|while|for \w+ in (?=.*seq|\{1|1 2)) ?(?P<test>.*?)\bdo\b(?P<body>.{0,600}?)\bdone\b", re.M | re.S
 )
 

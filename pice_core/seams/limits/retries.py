@@ -16,6 +16,7 @@ from pice_core.seams.files import File
 from pice_core.seams.limits.expressions import expression_at, parse, split
 from pice_core.seams.limits.facts import UNKNOWN, ZERO, Retry, Value
 from pice_core.seams.patterns import Match, line_of
+from pice_core.seams.regexes import regex
 from pice_core.seams.syntax import function_around, name_of, positional, subject
 
 if TYPE_CHECKING:
@@ -30,51 +31,47 @@ _FUNCTIONS = {
     "java": ("method_declaration",),
     "rust": ("function_item",),
 }
-_PROSE = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|(?://|#(?!\[))[^\n]*|/\*.*?\*/""", re.S)
-_IMPORT = re.compile(r"^\s*(?:import|from|use|require\w*|\} from)\b.*|require\(.*|^\t\"[\w./-]+\"$", re.M)
-_PAUSE_OPTION = re.compile(
+_PROSE = regex(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|(?://|#(?!\[))[^\n]*|/\*.*?\*/""", re.S)
+_IMPORT = regex(r"^\s*(?:import|from|use|require\w*|\} from)\b.*|require\(.*|^\t\"[\w./-]+\"$", re.M)
+_PAUSE_OPTION = regex(
     r"(?<![a-zA-Z_])(?!\w*(?:max|jitter))(\w*(?:(?<!a)wait|delay|back_?off|interval|countdown|minTimeout|sleep)\w*)[\"']?\s*(?:=>|[=:(])",
     re.I,
 )
-_NO_PAUSE = re.compile(
+_NO_PAUSE = regex(
     r"\s*(?:[fF]alse|None|nil|null|\w*\.?(?:wait_none|[nN]oDelay|NoBackOff\w*)\(\)|(?:Duration(?:\.|::))?ZERO)\s*"
 )
-_PAUSES = re.compile(
+_PAUSES = regex(
     r"(?i:\w*sleep\w*)\(|\bsleep (?!=)|\bsetTimeout\((?![^\n]*abort)|\btime\.(?:After|NewTimer|NewTicker|Tick)\(|<-\s*\w+\.C\b|\.tick\("
     r"|(?:^[ \t]*|await |[{;] *|<-)[\w.$>:-]*?(?i:delay|(?<!a)wait|back_?off|pause)\w*\(",
     re.M,
 )
-_FAILS = re.compile(
+_FAILS = regex(
     r"\b(?:except|catch|rescue|err [!=]= nil|Err\(|is_ok|is_err|[sS]tatus_?[cC]ode|status\b|successful|\w*[sS]uccess)|\.ok\b"
 )
-_LEAVES = re.compile(r"\b(?:return|break)\b")
-_LEAVES_ON_SUCCESS = re.compile(
+_LEAVES = regex(r"\b(?:return|break)\b")
+_LEAVES_ON_SUCCESS = regex(
     r"\b(?:try|begin)\b(?:(?!except|catch|rescue).)*\b(?:return|break)\b|else:\s*(?:break|return)"
     r"|(?:err == nil|Ok\(|is_ok|\.ok\b|[sS]uccess|== 200|< [45]00|StatusOK)[^\n]*\s*(?:[^\n]*\s*)?\b(?:return|break)\b",
     re.S,
 )
-_REMOTE = re.compile(
+_REMOTE = regex(
     r"fetch|request|http|client|conn|axios|redis|session|api\b|smtp|urlopen|\bdb\b"
     r"|\b(?:post|put|send|call|query|exec|dial|ping|open|publish|download|upload|deliver|do)\w*\(|(?<![.\w])get\(",
     re.I,
 )
-_ATTEMPT = re.compile(r"[\w.$]*(?i:attempt|retr(?:y|ies)|(?<![a-z])tries)\w*|[\w.$]*Tries")
-_NO_NETWORK_ERROR = re.compile(
-    r"RecordNotUnique|RecordInvalid|StaleObject|Deadlocked|Errno::E(?:EXIST|INTR|AGAIN)|IO::"
-)
-_RAISES = re.compile(r"\b(?:raise|throw|panic|return Err)\b")
-_OVER_ITEMS = re.compile(r"\blen\(|\.length|\.size\(|count\(|\.len\(|^for \w+ in (?!range|\(?\d)|, \w+ := range")
-_UPPER_BOUND = re.compile(r"range\((?:\d, *)?|(?<!-)<=?\s*|\.\.[=.]?|\brange (?=[\w.]+ *$)|upto\(")
-_COUNTS_DOWN = re.compile(
+_ATTEMPT = regex(r"[\w.$]*(?i:attempt|retr(?:y|ies)|(?<![a-z])tries)\w*|[\w.$]*Tries")
+_NO_NETWORK_ERROR = regex(r"RecordNotUnique|RecordInvalid|StaleObject|Deadlocked|Errno::E(?:EXIST|INTR|AGAIN)|IO::")
+_RAISES = regex(r"\b(?:raise|throw|panic|return Err)\b")
+_OVER_ITEMS = regex(r"\blen\(|\.length|\.size\(|count\(|\.len\(|^for \w+ in (?!range|\(?\d)|, \w+ := range")
+_UPPER_BOUND = regex(r"range\((?:\d, *)?|(?<!-)<=?\s*|\.\.[=.]?|\brange (?=[\w.]+ *$)|upto\(")
+_COUNTS_DOWN = regex(
     r"(?::?= *(?P<start>[\w.$]+);.*)?(?<![\w.$])(?P<counter>[\w.$]+)(?:--)? *>=? *[01]\b|(?P<times>[\w:.]+)\.times"
 )
-_GIVES_UP = re.compile(
+_GIVES_UP = regex(
     rf"(?:{_ATTEMPT.pattern})(?: \+= 1\))?(?:\+\+| \+ 1)? *(?:[<>]=?|===?) *(?!0\b)|[<>]=? *(?=(?:{_ATTEMPT.pattern}))"
 )
-_ENDLESS = re.compile(r"(?:while\s*\(?\s*(?:[tT]rue|1)\s*\)?|loop|for\s*(?:\(;;\))?)\W*")
-_WHILE_FAILING = re.compile(
-    r"(?:while|for|until)\b[ (]*(?:(?:not |!)\$?\w*(?:onnected|ucce|ready|done|sent)|err != nil)"
-)
+_ENDLESS = regex(r"(?:while\s*\(?\s*(?:[tT]rue|1)\s*\)?|loop|for\s*(?:\(;;\))?)\W*")
+_WHILE_FAILING = regex(r"(?:while|for|until)\b[ (]*(?:(?:not |!)\$?\w*(?:onnected|ucce|ready|done|sent)|err != nil)")
 
 
 def span_of(node: "SgNode") -> tuple[int, int]:

@@ -10,8 +10,9 @@ from pice_core.seams.files import language_of
 from pice_core.seams.limits.expressions import words_of
 from pice_core.seams.limits.facts import Limit, Meaning, Setting
 from pice_core.seams.patterns import load_data
+from pice_core.seams.regexes import regex
 
-_HOLDS_SETTINGS = re.compile(r"(?i)config|settings|const|env|options|defaults|properties")
+_HOLDS_SETTINGS = regex(r"(?i)config|settings|const|env|options|defaults|properties")
 
 
 class _Role(msgspec.Struct, forbid_unknown_fields=True):

@@ -7,6 +7,7 @@ from pice_core.seams.files import File
 from pice_core.seams.keywords import Keywords
 from pice_core.seams.limits.expressions import either, expression_at, names_in, parse, words_of
 from pice_core.seams.limits.facts import UNKNOWN, Setting, Value
+from pice_core.seams.regexes import regex
 
 _STEMS = "timeout time_out time_limit pool conns connections connection_limit max_conn max-conn max_open max-open"
 _STEMS += " overflow workers concurrency threads replica retry retries attempts tries backoff harakiri max_size"
@@ -16,23 +17,23 @@ _KEYWORDS = Keywords(
     [*(form for stem in _STEMS.split() for form in (stem, stem.title(), stem.upper())), *_SPELLED.split()]
 )
 _TYPE = r"(?:\??:[ ]*[A-Za-z&][\w\[\]<>|.&' ]*?|[ ]+(?:u?int\d*|time\.Duration))"
-_ASSIGNED = re.compile(
+_ASSIGNED = regex(
     rf"""(?<![\w-])(?P<name>[A-Za-z_][\w.-]*)["'\]]*(?:{_TYPE}?[ \t]*(?::=|\|\|=|=>|=(?!=))|[ ]*:(?!:))"""
 )
-_REGISTERED = re.compile(
+_REGISTERED = regex(
     r"""(?:Default|Set|define|ini_set|setting|[fF]lags?(?:\(\))?\.\w+)\((?:&(?P<field>[\w.]+), )?["'](?P<name>[\w.-]+)["'],"""
 )
-_GETTER = re.compile(
+_GETTER = regex(
     r"(?:def |fn |func (?:\([^)]*\) )?|\s)(?:self\.)?(?P<name>\w+)(?:\((?:&?self)?\))?[^\n{(=]*"
     r"(?:\{\s*(?:return )?|(?<=:)\s+return |\n\s*(?=ENV|\d))"
 )
-_GO_FIELD = re.compile(r"\s*(?P<name>[A-Z]\w*) +[\w.*]+ +`(?P<tags>.*)`")
-_ANNOTATED = re.compile(
+_GO_FIELD = regex(r"\s*(?P<name>[A-Z]\w*) +[\w.*]+ +`(?P<tags>.*)`")
+_ANNOTATED = regex(
     r"""(?:@(?:Value|DefaultValue|WithDefault)\((?P<value>"[^"]*")\)|#\[\w+\([^\]]*?default\w* *= *(?P<default>"?\w+"?)[^\]]*\])"""
     r"[^;,=:)]*?(?P<name>\w+) *[;,=:()]"
 )
-_COMMENT = re.compile(r"\s*(?:#(?!\[)|//|/?\*|;|<!--)")
-_SECTION = re.compile(r"^\[+([\w. :-]+)\]", re.M)
+_COMMENT = regex(r"\s*(?:#(?!\[)|//|/?\*|;|<!--)")
+_SECTION = regex(r"^\[+([\w. :-]+)\]", re.M)
 _MOST_STEPS = 3
 _MOST_PARENTS, _FARTHEST_PARENT, _LONGEST_LINE = 5, 150, 300
 

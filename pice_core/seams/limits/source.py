@@ -18,14 +18,15 @@ from pice_core.seams.limits.facts import UNKNOWN, Limit, Retry, Setting, Value
 from pice_core.seams.limits.roles import limit_named
 from pice_core.seams.limits.settings import read_settings
 from pice_core.seams.patterns import Match, Rules, line_of
+from pice_core.seams.regexes import regex
 from pice_core.seams.syntax import function_around, name_of, option, subject
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _RULES = Rules(Path(__file__).with_name("rules"))
-_MAY_SAY_MORE = re.compile(r"\*\*|\.\.\.|poolclass|sqlite|\bmax\b")
-_RUNS_AS_A_JOB = re.compile(r"@[\w.]*(?:task|actor|job|Scheduled|Async|Cron|Process|Listener)\b")
+_MAY_SAY_MORE = regex(r"\*\*|\.\.\.|poolclass|sqlite|\bmax\b")
+_RUNS_AS_A_JOB = regex(r"@[\w.]*(?:task|actor|job|Scheduled|Async|Cron|Process|Listener)\b")
 _IS_A_JOB = ("ShouldQueue", "Sidekiq::", "< ApplicationJob", "BaseCommand", "extends Command", "WorkerHost")
 _BARE_TIMEOUTS = (("timeout",), ("default", "timeout"), ("timeout", "ms"), ("timeout", "seconds"), ("read", "timeout"))
 _MAKES_REQUESTS = (
@@ -39,7 +40,7 @@ _MAKES_REQUESTS = (
     "Net::HTTP",
     "HTTParty",
 )
-_PUMA = re.compile(
+_PUMA = regex(
     r"^[ \t]*(?:if .*)?(?P<label>workers|worker_processes|timeout)[ (]+(?P<value>[^=\s].*?)(?: if .*| unless .*)?$",
     re.M,
 )

@@ -1,7 +1,6 @@
 """retry_storm: retries with no pause between them, and retries around retries."""
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,12 +13,13 @@ from pice_core.seams.limits.expressions import words_of
 from pice_core.seams.limits.facts import ZERO, Retry, Setting
 from pice_core.seams.limits.programs import Programs, peers
 from pice_core.seams.problems import Located, Problem
+from pice_core.seams.regexes import regex
 
 _ENDLESS = float("inf")
 _FEW, _MANY = 3, 10  # attempts: so few need no pause, and so many fail a change that gives them none
 _MOST_NESTED, _MOST_ACROSS = 5, 15  # attempts in all: in one program, and between a page and its server
-_NAMES_A_COUNT = re.compile(r"(?i)attempts|count|tries|times")
-_NAMES_A_PAUSE = re.compile(r"(?:retry|reconnect|backoff).*(?:delay|wait|interval|sleep|ms|seconds|factor)$|backoff$")
+_NAMES_A_COUNT = regex(r"(?i)attempts|count|tries|times")
+_NAMES_A_PAUSE = regex(r"(?:retry|reconnect|backoff).*(?:delay|wait|interval|sleep|ms|seconds|factor)$|backoff$")
 
 
 class _Known(NamedTuple):

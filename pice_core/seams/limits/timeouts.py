@@ -10,8 +10,9 @@ from pice_core.seams.limits.bounds import Bound, Figure, Weight
 from pice_core.seams.limits.expressions import names_in
 from pice_core.seams.limits.facts import Limit, Meaning
 from pice_core.seams.limits.programs import Programs, handles_requests, in_background, peers
+from pice_core.seams.regexes import regex
 
-_SHUTS_DOWN = re.compile(r"(?i)shut_?down|^(?:main|run|start|stop|close|init|serve|listen)|migrat|connect")
+_SHUTS_DOWN = regex(r"(?i)shut_?down|^(?:main|run|start|stop|close|init|serve|listen)|migrat|connect")
 _GIVES_UP: dict[Meaning, str] = {
     "proxy": "gives up on the whole request",
     "server": "gives up on the whole request",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pice_core.seams.files import File
 from pice_core.seams.readers.dockerfile import instructions
 from pice_core.seams.readers.values import interpolate
+from pice_core.seams.regexes import regex
 from pice_core.seams.versions.facts import Role, Version
 
 SUBJECTS = {
@@ -26,21 +27,21 @@ SUBJECTS = {
     "poetry": "pypi:poetry",
 }
 _NUMBER = r"\d+(?:\.\d+)*"
-_IMAGE = re.compile(rf"(?P<owner>.*/)?(?P<name>[\w-]+):(?:open-?|v)?(?:\d-(?=\d))?(?P<number>{_NUMBER})[^/]*")
-_IN_A_NAME = re.compile(
+_IMAGE = regex(rf"(?P<owner>.*/)?(?P<name>[\w-]+):(?:open-?|v)?(?:\d-(?=\d))?(?P<number>{_NUMBER})[^/]*")
+_IN_A_NAME = regex(
     r"(?:temurin|jdk|jre|corretto|java)-?(?P<java>\d+)|python-?(?P<python>3\.\d+)|rust-(?P<rust>1\.\d+(?:\.\d+)?)"
     r"|node(?:js)?-?(?P<node>\d\d)|php-?(?P<php>\d\.\d+)|ruby-?(?P<ruby>\d\.\d+)|\bpg(?P<postgres>\d\d)"
 )
-_VARIABLE = re.compile(
+_VARIABLE = regex(
     rf"""^[^#\n]*?(?<![A-Z]_)\b([A-Z]+)_(?:VERSION|MAJOR)["']?[ \t]*[=: ][ \t]*["']?(?:\$\{{\w+:-)?v?({_NUMBER})""",
     re.M,
 )
-_NAMED_IMAGE = re.compile(
+_NAMED_IMAGE = regex(
     r"""^[^#\n]*?(?:\b(?:image|container|from|runtime)["']?[ \t]*[:=(]|[<.]image>|&\w+)[ \t]*["']?((?:\$\{[^}]*\}|[\w./:@-])+)""",
     re.M | re.I,
 )
-_INSTALLED = re.compile(r"(?<![\w@/.-])(@?[a-z][\w./-]*)(@\^?|==)(\d[\w.]*)")
-_FROM_THE_SYSTEM = re.compile(
+_INSTALLED = regex(r"(?<![\w@/.-])(@?[a-z][\w./-]*)(@\^?|==)(\d[\w.]*)")
+_FROM_THE_SYSTEM = regex(
     r"nodesource\.com/(?:setup|node)_(?P<node>\d+)|openjdk-?(?P<java>\d+)-j|postgresql-?client-(?P<postgres>\d+)"
     r"|\bphp(?P<php>\d\.\d)-(?:fpm|cli)"
 )

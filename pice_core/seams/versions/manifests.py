@@ -9,32 +9,33 @@ from msgspec.structs import replace
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File, ParseError
+from pice_core.seams.regexes import regex
 from pice_core.seams.versions.facts import PinnedByFile, Role, Version, Workspace
 from pice_core.seams.versions.images import SUBJECTS, named_images
 
 _EDITIONS = {"2024": "1.85", "2021": "1.56"}  # the first Rust that has each
 _PIN_FILES = {".nvmrc": "node", "runtime.txt": "python", "rust-toolchain": "rust", "rust-toolchain.toml": "rust"}
-_PIN = re.compile(r"""^(?:channel\s*=\s*["']|v|python-|ruby-)?(\d+(?:\.\d+)*)""", re.M)
-_TOOL = re.compile(r"""^(\w+)(?:\.runtime\.version)?[ \t=]+["']?(?:[a-z]+-)?(\d+(?:\.\d+)*)""", re.M)
-_REQUIREMENT = re.compile(r"([A-Za-z][\w.-]*)(?:\[[^]]*\])?\s*([=<>~!][^;#\\]*)")
-_GO_LINE = re.compile(
+_PIN = regex(r"""^(?:channel\s*=\s*["']|v|python-|ruby-)?(\d+(?:\.\d+)*)""", re.M)
+_TOOL = regex(r"""^(\w+)(?:\.runtime\.version)?[ \t=]+["']?(?:[a-z]+-)?(\d+(?:\.\d+)*)""", re.M)
+_REQUIREMENT = regex(r"([A-Za-z][\w.-]*)(?:\[[^]]*\])?\s*([=<>~!][^;#\\]*)")
+_GO_LINE = regex(
     r"^(?:go[ \t]+(?P<least>\d[\d.]*)|toolchain go(?P<pin>\d[\d.]*)|(?:require|\t)[ \t]*(\S+) v(\d\S*)$)", re.M
 )
-_GEMFILE_RUBY = re.compile(
+_GEMFILE_RUBY = regex(
     r"""^ruby[ (]+(?:["']([^"']+)["'](?:,\s*["']([^"']+)["'])?|.*(?P<file>ruby-version|tool-versions))""", re.M
 )
-_PYTHON_REQUIRES = re.compile(r"""^[ \t]*(python_requires|python_version)[ \t]*=[ \t]*["']?([\d<>~][^"'\n]*)""", re.M)
-_GRADLE_JAVA = re.compile(
+_PYTHON_REQUIRES = regex(r"""^[ \t]*(python_requires|python_version)[ \t]*=[ \t]*["']?([\d<>~][^"'\n]*)""", re.M)
+_GRADLE_JAVA = regex(
     r"""^[^/\n]*?(?:(?:(?:source|target)Compatibility|jvmTarget|options\.release|\b(?:java|jdk|jvm)[_-]?(?:[vV]ersion)?(?= *= *"\d\d?"$|(?<=ersion)))\s*(?:=|\.set\()?\s*"""
     r"""(?:JavaVersion\.(?:VERSION_|toVersion\()|JvmTarget\.JVM_)?["']?(?:1[._])?|JavaLanguageVersion\.of\(["']?|jvmToolchain\()(\d+)""",
     re.M,
 )
-_GRADLE_PLUGIN = re.compile(r"""^[ \t]*id[ (]+["']([\w.]+)["']\)? version ["'](\d[^"']*)""", re.M)
-_XML_COMMENT = re.compile(r"<!--.*?-->", re.S)
-_MAVEN_JAVA = re.compile(
+_GRADLE_PLUGIN = regex(r"""^[ \t]*id[ (]+["']([\w.]+)["']\)? version ["'](\d[^"']*)""", re.M)
+_XML_COMMENT = regex(r"<!--.*?-->", re.S)
+_MAVEN_JAVA = regex(
     r"<(?:(?:java|jdk)\.version|maven\.compiler\.(?:release|target|source)|release|target)>(?:1\.)?(\d+)<"
 )
-_MAVEN_PACKAGE = re.compile(r"<artifactId>([\w.-]+)</artifactId>\s*<version>(\d[^<]*)<|<([\w.-]+)\.version>(\d[^<]*)<")
+_MAVEN_PACKAGE = regex(r"<artifactId>([\w.-]+)</artifactId>\s*<version>(\d[^<]*)<|<([\w.-]+)\.version>(\d[^<]*)<")
 
 
 def read_version_file(file: File) -> Iterator[Version]:

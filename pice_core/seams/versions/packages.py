@@ -1,11 +1,11 @@
 """A package whose version a change moved away from the others that use it, or from those released with it."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Problem
+from pice_core.seams.regexes import regex
 from pice_core.seams.versions.change import Change, skew
 from pice_core.seams.versions.facts import Version, Workspace
 from pice_core.seams.versions.ranges import Numbers, allows, numbers
@@ -25,8 +25,8 @@ _FAMILIES = {
     r"npm:(?:vue|@vue/compiler-sfc|vue-template-compiler)": 1,
     r"maven:spring-boot(?:-starter-parent|-dependencies)?|maven:org\.springframework\.boot": 1,
 }
-_FAMILY = re.compile("|".join(f"({members})" for members in _FAMILIES))
-_STANDS_APART = re.compile(r"(?:^|/)(?:examples?|samples?|docs?|website|templates)/")
+_FAMILY = regex("|".join(f"({members})" for members in _FAMILIES))
+_STANDS_APART = regex(r"(?:^|/)(?:examples?|samples?|docs?|website|templates)/")
 
 
 def family_of(subject: str) -> str:

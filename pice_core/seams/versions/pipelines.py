@@ -8,16 +8,17 @@ from msgspec.structs import replace
 from pice_core.seams.files import File
 from pice_core.seams.nodes import Node
 from pice_core.seams.readers.values import joined
+from pice_core.seams.regexes import regex
 from pice_core.seams.versions.facts import Version
 from pice_core.seams.versions.images import SUBJECTS, installed, named_images, version_of_image, version_variables
 
-_SETS_UP = re.compile(r"(node|python|go|ruby|php|java|bun)(?:[-_]version)?|(toolchain)")
-_ACTION_WITH_A_VERSION = re.compile(r"(pnpm)/action-setup|install-(poetry)")
-_RUST_ACTION = re.compile(r"rust-toolchain@(\d[\d.]*)$")
-_EXPRESSION = re.compile(r"\$\{\{\s*(matrix|env|inputs)\.([\w.-]+)\s*\}\}")
-_A_VERSION = re.compile(r"[v^~]?(\d[\d.]*)(?:x|\*)?")
+_SETS_UP = regex(r"(node|python|go|ruby|php|java|bun)(?:[-_]version)?|(toolchain)")
+_ACTION_WITH_A_VERSION = regex(r"(pnpm)/action-setup|install-(poetry)")
+_RUST_ACTION = regex(r"rust-toolchain@(\d[\d.]*)$")
+_EXPRESSION = regex(r"\$\{\{\s*(matrix|env|inputs)\.([\w.-]+)\s*\}\}")
+_A_VERSION = regex(r"[v^~]?(\d[\d.]*)(?:x|\*)?")
 # A job that only runs a linter or a bot is free to use any version.
-_RUNS_THE_PROJECT = re.compile(
+_RUNS_THE_PROJECT = regex(
     r"test|build|releaser|\b(?:npm|yarn|pnpm|bun|uv|poetry|tox|bundle|composer|mvnw?|gradlew?|cargo|go|make|rails|rake)\b"
     r"| -[re] |manage\.py|artisan|\bbin/|\b(?:just|task|turbo|nx)\b"
 )

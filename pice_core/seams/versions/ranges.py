@@ -2,8 +2,10 @@
 
 import re
 
+from pice_core.seams.regexes import regex
+
 Numbers = tuple[int, ...]
-_CLAUSE = re.compile(r"(>=|<=|~>|~=|==|!=|[<>=^~])?\s*v?(\d+(?:\.\d+)*)(?:\.[xX*])*[\w.+-]*")
+_CLAUSE = regex(r"(>=|<=|~>|~=|==|!=|[<>=^~])?\s*v?(\d+(?:\.\d+)*)(?:\.[xX*])*[\w.+-]*")
 
 
 def numbers(text: str) -> Numbers:

@@ -1,12 +1,12 @@
 """A runtime or a server whose version a change moved away from the rest of its program."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from functools import cache
 
 from pice_core.seams.facts import Facts, Package, is_within
 from pice_core.seams.problems import Problem
+from pice_core.seams.regexes import regex
 from pice_core.seams.versions.change import Change, skew
 from pice_core.seams.versions.facts import PinnedByFile, Version
 from pice_core.seams.versions.ranges import Numbers, allows, numbers
@@ -23,9 +23,9 @@ _LANGUAGES = {
     "npm:yarn": "javascript",
     "pypi:poetry": "python",
 }
-_STANDS_APART = re.compile(r"(?:^|/)(?:examples?|samples?|docs?|website|templates|benchmarks?)/")
-_HOLDS_DOCKERFILES = re.compile(r"(?i)docker|container|deploy|build|infra|ops|compose|images?\b|packaging")
-_BY_THE_WAY = re.compile(r"devcontainer|gitpod|docs|lint|codeql|translat|crowdin|i18n|copilot|stale|label")
+_STANDS_APART = regex(r"(?:^|/)(?:examples?|samples?|docs?|website|templates|benchmarks?)/")
+_HOLDS_DOCKERFILES = regex(r"(?i)docker|container|deploy|build|infra|ops|compose|images?\b|packaging")
+_BY_THE_WAY = regex(r"devcontainer|gitpod|docs|lint|codeql|translat|crowdin|i18n|copilot|stale|label")
 _BUILT_FOR_ONE_LINE = ("python", "ruby", "php")  # what one stage installs works in no other release line
 
 
