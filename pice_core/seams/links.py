@@ -21,10 +21,10 @@ class Link(NamedTuple):
     message: str
     mend: str
     if_new: Weight = "ignore"  # what it means to be broken, having never held
-    if_broken: Literal["fail", "warn"] = "fail"
+    if_broken: Weight = "fail"
     implied_by: str = ""  # the value of a link in this slot that, when broken too, says it all
     elsewhere: frozenset[str] = frozenset()  # files out of reach that define it; a new one means that it has moved
-    may_go_stale: bool = False  # it only documents the other side, so a change there is no fault
+    if_replaced: Weight | None = None  # where it differs: for a new value in the place of one that held
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -54,9 +54,12 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
             continue
         same = [earlier for earlier in held[link.slot] if earlier.value == link.value]
         replaced = [earlier for earlier in held[link.slot] if present[earlier.key] < were_present[earlier.key]]
-        if (same and link.may_go_stale) or any(link.elsewhere - earlier.elsewhere for earlier in same or replaced):
+        if any(link.elsewhere - earlier.elsewhere for earlier in same or replaced):
             continue
-        weight = link.if_broken if same or replaced else "ignore" if link.likeness in renamed else link.if_new
+        if same or replaced:
+            weight = link.if_broken if same else link.if_replaced or link.if_broken
+        else:
+            weight = "ignore" if link.likeness in renamed else link.if_new
         # Projects that share a file would each say the same of it.
         summary = (link.here.path, link.here.line, link.slot[-1], link.value)
         if weight == "ignore" or (summary in said and (said[summary].understood or weight == "warn")):

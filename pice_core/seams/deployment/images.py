@@ -56,8 +56,10 @@ _TOOLS = {
     *("exporter", "express", "commander", "ui", "admin", "backup", "insight", "console", "client", "http", "init"),
     *("dashboards", "connect", "rest", "manager", "meta", "dump", "tools", "operator", "app", "api", "service"),
 }
-_UTILITIES = ("alpine", "busybox", "debian", "ubuntu", "curl", "certbot", "watchtower", "mc")
-RUNTIMES = ("node", "python", "ruby", "php", "golang", "openjdk", "rust", "bun", "deno")
+_PLAIN_IMAGES = {
+    *("alpine", "busybox", "debian", "ubuntu", "curl", "certbot", "watchtower", "mc"),
+    *("node", "python", "ruby", "php", "golang", "openjdk", "rust", "bun", "deno"),
+}
 
 # The port that each server takes when it is told of none.
 SERVER_PORTS = [
@@ -86,9 +88,10 @@ def known_image(image: str) -> Known | None:
     return next((_IMAGES[part] for part in parts if part in _IMAGES and _IMAGES[part].is_store), None)
 
 
-def is_third_party(image: str) -> bool:
+def is_stock(image: str) -> bool:
+    """Surely not built from the project's code."""
     parts = re.split("[-_]", image_name(image))
-    return bool(known_image(image)) or image_name(image) in _UTILITIES or any(part in _IMAGES for part in parts)
+    return bool(known_image(image)) or image_name(image) in _PLAIN_IMAGES or any(part in _IMAGES for part in parts)
 
 
 def base_image_ports(image: str) -> tuple[int, ...]:

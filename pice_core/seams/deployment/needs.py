@@ -19,6 +19,8 @@ _VOCABULARIES = (
 )
 _STORE_NAME = re.compile(r"(?:.*[-_])?(?:db|database|postgres(?:ql)?|mysql|mariadb|redis|mongo(?:db)?|rabbitmq|kafka)")
 _JOB_NAME = re.compile(r"migrat|prestart|\binit|_init|setup|flyway|liquibase|bootstrap")
+_HANDS_OUT_SETTINGS = re.compile(r"config|discovery|eureka|consul|vault|keycloak")
+_FRONT_END = {"frontend", "front", "ui", "client", "nginx", "proxy", "docs"}
 _GENERAL = {"db", "database", "datasource", "sql", "broker", "queue", "cache", "search"}
 
 
@@ -32,6 +34,17 @@ def is_job(service: Service) -> bool:
     return bool(_JOB_NAME.search(service.name))
 
 
+def is_front_end(service: Service) -> bool:
+    return not _FRONT_END.isdisjoint(words(service.name))
+
+
+def prepares_for(target: Service, service: Service) -> bool:
+    """It runs once, hands out settings, or is the same program and so may be the one that migrates."""
+    serves_nothing = not (target.known or target.probes or target.exposes or target.container.published)
+    is_the_same = bool(target.folders) and target.folders == service.folders and not is_front_end(service)
+    return is_job(target) or serves_nothing or is_the_same or bool(_HANDS_OUT_SETTINGS.search(target.name))
+
+
 def vocabulary(service: Service) -> set[str]:
     own = {*words(service.name)[-1:], *words(image_name(service.image))}
     kind = own - _GENERAL if any(each & (own - _GENERAL) for each in _VOCABULARIES) else own
@@ -42,7 +55,9 @@ def may_use(service: Service, store: Service) -> bool:
     """Its settings speak of such a store, or nothing is known of its settings."""
     if not is_store(store) or (service.known and not service.env):
         return is_store(store) and is_job(service)
-    names = [*service.env, *(read.name for read in service.own(Read)), *(each.name for each in service.own(Endpoint))]
-    spoken = {word for name in names for word in words(name)}
-    is_opaque = not service.known and (not service.reaches or service.has_unseen_variables)
-    return is_opaque or not spoken.isdisjoint(vocabulary(store))
+    is_opaque = not service.reaches or service.has_unseen_variables
+    if is_opaque and not (service.known or is_front_end(service)):
+        return True
+    names = {*service.env, *(read.name for read in service.own(Read)), *(each.name for each in service.own(Endpoint))}
+    spoken_of = vocabulary(store)
+    return any(spoken_of.intersection(words(name)) for name in names)

@@ -1,4 +1,4 @@
-"""The value that a setting in a file takes once a service's variables have had their say."""
+"""Which of a service's variables overrides a setting in one of its files."""
 
 from typing import TYPE_CHECKING
 
@@ -11,19 +11,22 @@ if TYPE_CHECKING:
 
 
 def overriding(service: "Service", setting: Endpoint) -> str | None:
-    """The variable that it names, or that a settings library would take for its key, if the service has that."""
+    """The one that it names, or that a settings library would take for its key."""
     if service.value(setting.variable):
         return setting.variable
     if is_env_file(setting.path):
         return None
-    key = words(setting.name)
-    own, whole = "".join(words(setting.name.rpartition(".")[2])), "".join(key)
-    for name in filter(service.value, service.env):
-        spelled = "".join(words(name))
-        if spelled in (own, whole) and (len(key) == 1 or spelled not in ("port", "host", "url")):
-            return name
-        if len(key) > 1 and (spelled.endswith(whole) or (len(words(name)) > 1 and whole.endswith(spelled))):
-            return name
-        if len(words(setting.name.rpartition(".")[2])) > 1 and spelled.endswith(own):
+    whole, own = words(setting.name), words(setting.name.rpartition(".")[2])
+    for name in service.env:
+        variable = words(name)
+        if variable[-1:] == whole[-1:] and _stands_for(variable, whole, own) and service.value(name):
             return name
     return None
+
+
+def _stands_for(variable: tuple[str, ...], whole: tuple[str, ...], own: tuple[str, ...]) -> bool:
+    """APP_DB_HOST and DB_HOST may both stand for `db.host`, but HOST does not. A key's own name comes last."""
+    spelled, key = "".join(variable), "".join(whole)
+    if len(whole) == 1 or len(variable) == 1:
+        return spelled == key
+    return spelled.endswith(key) or key.endswith(spelled) or (len(own) > 1 and spelled.endswith("".join(own)))

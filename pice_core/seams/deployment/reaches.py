@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pice_core.seams.deployment.overrides import overriding
 from pice_core.seams.deployment.standing import Standing, is_proxy_config
-from pice_core.seams.deployment.start_up import Command
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.endpoints import Endpoint
 from pice_core.seams.readers.outline import words
@@ -32,7 +31,7 @@ _IN_COMMAND = [
 ]
 _DOTTED = re.compile(r"(?:^|//)([a-z][\w-]*(?:\.[a-z][\w-]*)+)(?::(\d+))?")
 _ENDS_IN_HOST = re.compile(r"(?i:host(?:_?name)?|server|addr(?:ess)?)$")
-_A_STORES = re.compile(r"DB_|DATABASE|SQL|POSTGRES|REDIS|MONGO")
+_NAMES_A_HOST = re.compile(r"(?i:host(?:_?name)?)$|(?:DB|DATABASE|SQL|POSTGRES|REDIS|MONGO)_(?:SERVER|ADDR)$")
 _FOR_A_BROWSER = re.compile(r"PUBLIC|^VITE_|^REACT_APP|^VUE_APP|EXTERNAL|FRONTEND|SITE|REDIRECT|CALLBACK|BROWSER")
 
 
@@ -53,10 +52,8 @@ class Reach(NamedTuple):
 def reaches(service: "Service") -> Iterator[Reach]:
     yield from _in_variables(service)
     yield from _in_commands(service)
-    proxied = service.own(Backend)
-    for address in proxied:
-        if service.standings.of(address.path):
-            yield Reach(address.host, address.port, address, posixpath.basename(address.path), is_routed=True)
+    proxied = service.in_force(Backend)
+    yield from (Reach(each.host, each.port, each, posixpath.basename(each.path), is_routed=True) for each in proxied)
     read = {(address.path, address.line) for address in proxied}
     yield from (reach for reach in _in_files(service) if (reach.place.path, reach.place.line) not in read)
 
@@ -66,9 +63,7 @@ def _in_variables(service: "Service") -> Iterator[Reach]:
         value = service.value(name)
         if (default := interpolate(place.value, {})) != value:
             yield from (Reach(*address, place, f"the default of {name}") for address in addresses_of(name, default))
-        is_named = "://" in value or bool(
-            _ENDS_IN_HOST.search(name) and ("HOST" in name.upper() or ":" in value or _A_STORES.search(name))
-        )
+        is_named = "://" in value or _NAMES_A_HOST.search(name) or (":" in value and _ENDS_IN_HOST.search(name))
         for host, port in addresses_of(name, value):
             yield _with_port(service, Reach(host, port, place, name, "sure" if is_named else "guessed"))
         for host, port in _DOTTED.findall(value):  # a service may be named so, though few are
@@ -76,26 +71,12 @@ def _in_variables(service: "Service") -> Iterator[Reach]:
         if name.endswith("ADVERTISED_LISTENERS"):  # a broker's own name, which its clients are sent on to
             hosts = filter(None, map(service_name, re.findall(r"://([\w.-]+)", value)))
             yield from (Reach(host, "", place, name, "guessed") for host in hosts)
-        if (port := local_address(name, value)) is not None and not _FOR_A_BROWSER.search(name):
-            yield Reach("localhost", port, place, name, "guessed")
+        if (own_port := local_address(name, value)) is not None and not _FOR_A_BROWSER.search(name):
+            yield Reach("localhost", own_port, place, name, "guessed")
 
 
 def _in_commands(service: "Service") -> Iterator[Reach]:
-    container = service.container
-    waits = (
-        [
-            Command(
-                container.waits.path,
-                container.waits.line,
-                service.filled(container.waits.text),
-                "",
-                "its init container",
-            )
-        ]
-        if container.waits
-        else []
-    )
-    for command in (*service.commands, *waits):
+    for command in (*service.commands, *service.init_commands):
         source = command.label or "its command"
         found = dict.fromkeys(addresses_in(command.text))
         yield from (Reach(*address, command, source, "coded" if command.label else "sure") for address in found)
@@ -108,7 +89,7 @@ def _in_commands(service: "Service") -> Iterator[Reach]:
 
 def _in_files(service: "Service") -> Iterator[Reach]:
     commands = {(command.path, command.line) for command in service.commands}
-    named = [each for each in service.own(Endpoint) if each.host and service.standings.of(each.path)]
+    named = [each for each in service.in_force(Endpoint) if each.host]
     chosen = {words(each.name) for each in named if service.standings.of(each.path) == Standing.CHOSEN}
     for setting in named:
         standing = service.standings.of(setting.path)
@@ -133,25 +114,20 @@ def _with_port(service: "Service", reach: Reach, key: str = "") -> Reach:
     for name, variable in service.env.items():
         if words(name) in wanted and len(name) > len("PORT"):
             return _at_port(reach, service.value(name), variable, name)
-    beside = [
-        setting
-        for setting in service.own(Endpoint)
-        if not setting.host and service.standings.of(setting.path)
-        if words(setting.variable) in wanted or words(setting.name) in wanted
-        if len(wanted[0]) > 1 or (setting.path == reach.place.path and abs(setting.line - (reach.place.line or 0)) < 3)
-    ]
-    if not beside:
-        return reach
+
+    def nearness(setting: Endpoint) -> tuple[bool, Standing, int]:
+        lines_apart = abs(setting.line - (reach.place.line or 0))
+        return setting.path == reach.place.path, service.standings.of(setting.path), -lines_apart
+
+    ports = (each for each in service.in_force(Endpoint) if not each.host)
     setting = max(
-        beside,
-        key=lambda s: (
-            s.path == reach.place.path,
-            service.standings.of(s.path),
-            -abs(s.line - (reach.place.line or 0)),
-        ),
+        (s for s in ports if words(s.variable) in wanted or words(s.name) in wanted), key=nearness, default=None
     )
-    if name := overriding(service, setting):
-        return _at_port(reach, service.value(name), service.env[name], name)
+    # A bare `port` goes with a bare `host` only when it stands beside it.
+    if not setting or (len(wanted[0]) == 1 and not (nearness(setting)[0] and nearness(setting)[2] > -3)):
+        return reach
+    if override := overriding(service, setting):
+        return _at_port(reach, service.value(override), service.env[override], override)
     coded = reach._replace(certainty="coded") if reach.certainty == "sure" else reach
     return _at_port(coded, setting.port, setting, setting.variable or setting.name)
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Self, cast
+from typing import Any, Self
+
+from msgspec.structs import replace
 
 from pice_core.seams.deployment import listening, start_up
-from pice_core.seams.deployment.images import Known, base_image_ports, image_name, known_image
+from pice_core.seams.deployment.images import Known, base_image_ports, known_image
+from pice_core.seams.deployment.port_settings import PortSetting, port_settings
 from pice_core.seams.deployment.reaches import Reach, reaches
 from pice_core.seams.deployment.standing import Standings
 from pice_core.seams.facts import F, Facts, is_within
@@ -30,7 +33,7 @@ class Service:
         self.own_env = env
         self._given = values
         self._values = {name: given.value for name, given in values.items()}
-        self._own: dict[object, list[object]] = {}
+        self._own: dict[object, list[Any]] = {}
 
     @classmethod
     def named(cls, facts: Facts, name: str, place: Located) -> Self:
@@ -82,15 +85,15 @@ class Service:
     def known(self) -> Known | None:
         return known_image(self.image)
 
-    @property
-    def names(self) -> list[str]:
-        """Those by which a folder might be known as its source."""
-        image = image_name(self.named_image)
-        return [self.name.rpartition("/")[2], image, *image.split("_")[1:]]
-
     @cached_property
     def commands(self) -> list[start_up.Command]:
         return start_up.commands(self)
+
+    @cached_property
+    def init_commands(self) -> list[start_up.Command]:
+        """What its init containers run."""
+        init = self.container.waits
+        return [start_up.command(self, replace(init, label="its init container"))] if init else []
 
     @cached_property
     def probes(self) -> list[Probe]:
@@ -100,8 +103,12 @@ class Service:
         return [probe for probe in self.container.probes or inherited if probe.command or probe.port]
 
     def runs(self, path: str) -> bool:
-        is_inside = any(is_within(path, folder) for folder in self.folders)
-        return is_inside and not any(is_within(path, folder) for folder in self.foreign_folders)
+        inside, foreign = self._bounds
+        return f"{path}/".startswith(inside) and not f"{path}/".startswith(foreign)
+
+    @cached_property
+    def _bounds(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return tuple(f"{folder}/".lstrip("/") for folder in self.folders), tuple(f"{f}/" for f in self.foreign_folders)
 
     @cached_property
     def brought(self) -> list[str]:
@@ -119,7 +126,11 @@ class Service:
             in_code = [f for folder in self.folders for f in self.facts.under(fact_type, folder) if self.runs(f.path)]
             brought = [fact for path in self.brought for fact in self.facts.under(fact_type, path)]
             self._own[fact_type] = list({id(fact): fact for fact in (*in_code, *brought)}.values())
-        return cast(list[F], self._own[fact_type])
+        return self._own[fact_type]
+
+    def in_force(self, fact_type: type[F]) -> list[F]:
+        """Its own, but for those of files that are for another profile, another tool or a script that it never runs."""
+        return [fact for fact in self.own(fact_type) if self.standings.of(fact.path)]
 
     @cached_property
     def standings(self) -> Standings:
@@ -131,9 +142,9 @@ class Service:
         return listening.known_ports(self)
 
     @cached_property
-    def port_settings(self) -> list[listening.PortSetting]:
+    def port_settings(self) -> list[PortSetting]:
         """All that may decide a port that it serves, the most decisive first."""
-        return listening.port_settings(self)
+        return port_settings(self)
 
     @cached_property
     def exposes(self) -> dict[str, Located]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict, replace
 
 from pice_core.seams.deployment.services import Service
-from pice_core.seams.deployment.sources import Sources
+from pice_core.seams.deployment.sources import attach
 from pice_core.seams.deployment.standing import is_env_file, is_example
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Located
@@ -21,12 +21,13 @@ from pice_core.seams.readers.facts import (
     Declared,
     KubeConfig,
     KubeService,
+    Read,
     Stage,
     Text,
 )
 from pice_core.seams.readers.scripts import Step
 from pice_core.seams.readers.servers import Backend
-from pice_core.seams.readers.values import interpolate, joined
+from pice_core.seams.readers.values import addresses_of, interpolate, joined
 
 _BASE_FILE = re.compile(r"(?:docker-)?compose\.ya?ml")
 _ADDED_UP = ("published", "exposed", "env_files", "mounts", "networks", "aliases", "known_hosts", "depends_on")
@@ -77,7 +78,6 @@ class _Builder:
     def __init__(self, facts: Facts):
         self._facts = facts
         self._files = {file.path: file for file in facts.of(ComposeFile)}
-        self._sources = Sources(facts)
         self._owned: dict[tuple[str, str], dict[str, Declared]] = defaultdict(dict)
         for variable in facts.of(Declared):
             if variable.origin in ("container", "config map", "env file"):
@@ -92,6 +92,18 @@ class _Builder:
         if self._env_file(path):
             return []
         return [each for each in self._facts.derived(_env_files) if posixpath.dirname(each) == posixpath.dirname(path)]
+
+    def _likeliest_example(self, compose_file: str) -> dict[str, Declared]:
+        """Of those in its folder or above: the one that names its services, if it gives most of what it demands."""
+        demanded = {read.name for read in self._facts.under(Read, compose_file) if read.need != "defaulted"}
+        names = {container.name for container in self._facts.under(Container, compose_file)}
+        paths = (path for path in self._facts.derived(_env_files) if is_within(compose_file, posixpath.dirname(path)))
+        examples = [env for env in map(self._env_file, paths) if len(demanded & env.keys()) > len(demanded) / 2]
+
+        def hosts_named(env: dict[str, Declared]) -> int:
+            return sum(host in names for name, given in env.items() for host, _ in addresses_of(name, given.value))
+
+        return max(filter(hosts_named, examples), key=hosts_named, default={})
 
     def compose_stacks(self) -> Iterator[Stack]:
         included = {path for file in self._files.values() for path in file.includes}
@@ -120,7 +132,7 @@ class _Builder:
         return layers
 
     def _compose_stack(self, path: str, layers: list[str]) -> Stack:
-        values = self._env_file(joined(posixpath.dirname(path), ".env"))
+        values = self._env_file(joined(posixpath.dirname(path), ".env")) or self._likeliest_example(path)
         parts: dict[str, list[Container]] = defaultdict(list)
         for container in (c for layer in layers for c in self._facts.under(Container, layer)):
             parts[container.name] += [*self._ancestors(container), container]
@@ -132,7 +144,7 @@ class _Builder:
             sources = [*map(self._env_file, whole.env_files), *(self._owned[c.path, c.name] for c in containers)]
             service = Service(self._facts, whole, {k: v for source in sources for k, v in source.items()}, values)
             service.has_unseen_variables = not all(map(self._env_file, whole.env_files))
-            self._sources.attach(service)
+            attach(service)
             service.copied += [example for path in whole.env_files for example in self._examples_of(path)]
             stack.services.append(service)
             place = next(container for container in containers if container.name == name)
@@ -166,9 +178,7 @@ class _Builder:
             stack = found.setdefault(folder, Stack(folder, "kubernetes", []))
             behind = _selected(front, stack.services) or _selected(front, [] if stack.services else everywhere)
             if stack.values and not front.selector:  # a chart's helper gives the labels
-                behind = [s for s in stack.services if s.name == front.name] or stack.services * (
-                    len(stack.services) == 1
-                )
+                behind = [each for each in stack.services if each.name == front.name or len(stack.services) == 1]
             stack.hosts[interpolate(front.name, stack.values)] = Host(front, behind, front)
             stack.is_open |= bool(stack.values) or "$" in front.name  # a chart has others as its dependencies
         for backend in self._facts.of(Backend):  # a folder may hold an ingress alone
@@ -188,7 +198,7 @@ class _Builder:
                     env[name] = replace(given, name=name)
             service = Service(self._facts, container, env, values)
             service.has_unseen_variables = None in configs or bool(values)
-            self._sources.attach(service)
+            attach(service)
             mounted = (config_named(self._facts, name, folder) for name in container.mounted_configs)
             service.copied += [config.path for config in mounted if config]
             stack.services.append(service)
@@ -205,7 +215,7 @@ class _Builder:
             if not is_last and ((path, stage.name) in parents or not (stage.probe or stage.exposed)):
                 continue
             service = Service.named(self._facts, path if is_last else stage.name, stage)
-            self._sources.attach_image(service, stage)
+            attach(service, stage)
             yield Stack(path, "image", [service])
         for step in self._facts.of(Step):
             if posixpath.basename(step.path) != "Procfile" or not step.text.startswith("web:"):

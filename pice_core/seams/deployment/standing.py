@@ -33,25 +33,32 @@ _PROFILES = {
 }
 _CHOOSES_PROFILE = re.compile(r"_ENV$|ENVIRONMENT|PROFILE|SETTINGS_MODULE")
 _SIDE_PROGRAM = re.compile(
-    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|sdks?|mocks?|[\w-]*tests?(?:[_-]\w+)?|\.\w+)/"
+    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|sdks?|mocks?"
+    r"|[\w-]*tests?(?:[_-]\w+)?|\.\w+)/"
     r"|playwright|cypress|jest\.|vitest|karma|storybook|mock|swagger|openapi|\.pb\.|Test\.\w+$"
 )
 _RUN_BY_NAME = re.compile(
-    r"\.(?:sh|bash)$|(?:^|/)(?:[\w-]+|Procfile[^/]*|package\.json|fly[^/]*\.toml)$|\.tf$|task.?def|supervisor"
+    r"\.(?:sh|bash)$|(?:^|/)(?:[\w-]+|Procfile[^/]*|package\.json|fly[^/]*\.toml)$|\.(?:tf|service)$|task.?def|supervisor"
 )
 _DEV_SERVER = re.compile(r"(?:^|/)(?:(?:vite|webpack|nuxt|astro|vue|quasar|rsbuild)[\w.]*\.config\.\w+|angular\.json)$")
 _STARTS_DEV_SERVER = re.compile(r"\b(?:vite|webpack|dev|serve|preview)\b")
 _ENV_FILE = re.compile(r"(?:^|[/.])(?:dot)?env(?:(?:[._-]|example|sample)[^/]*)?$", re.I)
 _EXAMPLE = re.compile(r"example|sample|template|\.dist\b", re.I)
+_SETTINGS = re.compile("conf|settings|env")
 _CONFIG = re.compile(r"conf|settings|application|default|resources/|\.(?:ini|properties)$|\bapp\.")
 _OTHER_TOOLS = re.compile(
     r"render\.ya?ml|cloudformation|template\.aws|ansible|Taskfile|skaffold|prometheus|grafana|otel|vector"
+    r"|values[^/]*\.ya?ml|resources/shared/"
 )
 _PROXY_CONFIG = re.compile(
-    r"nginx|Caddyfile|haproxy|traefik|envoy|httpd|apache|vhost|(?:default|site|app)[\w-]*\.conf\b"
+    r"nginx|sites-|Caddyfile|haproxy|traefik|envoy|httpd|apache|vhost|(?:default|site|app)[\w-]*\.conf\b"
 )
 _PROXY = re.compile(r"nginx|openresty|caddy|haproxy|traefik|envoy|httpd|apache|frankenphp|supervisor")
-_is_source = re.compile(SOURCE).search
+_SOURCE = re.compile(SOURCE)
+
+
+def is_source(path: str) -> bool:
+    return bool(_SOURCE.search(path))
 
 
 def is_side_program(path: str) -> bool:
@@ -59,11 +66,11 @@ def is_side_program(path: str) -> bool:
 
 
 def is_proxy_config(path: str) -> bool:
-    return bool(_PROXY_CONFIG.search(path)) and not _is_source(path)
+    return bool(_PROXY_CONFIG.search(path)) and not is_source(path)
 
 
 def is_env_file(path: str) -> bool:
-    return bool(_ENV_FILE.search(path)) and not _is_source(path)
+    return bool(_ENV_FILE.search(path)) and not is_source(path)
 
 
 def is_example(path: str) -> bool:
@@ -103,25 +110,30 @@ class Standings:
             return Standing.CHOSEN if path in self._scripts and name != "package.json" else Standing.UNUSED
         if is_dev_server_config(path):
             return Standing.CONFIG if _STARTS_DEV_SERVER.search(self._started) else Standing.UNUSED
-        if (path in service.brought and not (is_env_file(path) and is_example(path))) or name in self._named:
-            return Standing.CODE if _is_source(path) and not re.search("conf|settings", name) else Standing.CHOSEN
-        inside = min(
-            (path.removeprefix(folder) for folder in (*service.folders, *service.brought)), key=len, default=path
-        )
-        if is_side_program(inside) or name.startswith("values") or "resources/shared/" in path:
-            return Standing.UNUSED
+        if name in self._named or (path in service.brought and not (is_env_file(path) and is_example(path))):
+            return Standing.CODE if is_source(path) and not _SETTINGS.search(name) else Standing.CHOSEN
         if is_proxy_config(path) and service.runs(path) and not _PROXY.search(f"{service.image} {self._started}"):
             return Standing.UNUSED
-        if name.startswith("application-") and not self._chosen.isdisjoint(words(name)[1:-1]):
-            return Standing.CHOSEN
-        if meant_for := _profiles(name) if not _is_source(path) or re.search("settings|config|env", inside) else set():
-            if meant_for <= self._profiles:
-                return Standing.CHOSEN
-            if meant_for != {"prod"} or self._profiles & {"dev", "test"}:
-                return Standing.UNUSED
-        if is_env_file(path):
-            return Standing.EXAMPLE if is_example(path) else Standing.CODE if name == ".env" else Standing.CONFIG
-        if name.startswith(".") or _OTHER_TOOLS.search(inside):
+        inside = min((path.removeprefix(own) for own in (*service.folders, *service.brought)), key=len, default=path)
+        if is_side_program(inside) or _OTHER_TOOLS.search(inside):
             return Standing.UNUSED
-        is_config = _CONFIG.search(inside) and not (_is_source(path) or is_example(path))
-        return Standing.CONFIG if is_config else Standing.CODE
+        by_profile = self._by_profile(name) if not is_source(path) or _SETTINGS.search(inside) else None
+        return _by_kind(inside) if by_profile is None else by_profile
+
+    def _by_profile(self, name: str) -> Standing | None:
+        """None where the name says nothing, or is for production and the service may be."""
+        meant_for = _profiles(name)
+        is_springs_own = name.startswith("application-") and not self._chosen.isdisjoint(words(name)[1:-1])
+        if is_springs_own or (meant_for and meant_for <= self._profiles):
+            return Standing.CHOSEN
+        may_apply = not meant_for or (meant_for == {"prod"} and not self._profiles & {"dev", "test"})
+        return None if may_apply else Standing.UNUSED
+
+
+def _by_kind(path: str) -> Standing:
+    name = posixpath.basename(path)
+    if is_env_file(path):  # `.env` itself may be for Compose alone
+        return Standing.EXAMPLE if is_example(path) else Standing.CODE if name == ".env" else Standing.CONFIG
+    if name.startswith("."):
+        return Standing.UNUSED
+    return Standing.CONFIG if _CONFIG.search(path) and not (is_source(path) or is_example(path)) else Standing.CODE

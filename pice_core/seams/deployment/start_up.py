@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _RUNS_PACKAGE_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun)(?: (?:--?\S+|run))* ([\w:-]+)")
 _FILE = re.compile(r"[\w./-]+")
-_SUPERVISED = re.compile(r"supervisor[^/]*\.(?:conf|ini)$|/run$")
+_SUPERVISED = re.compile(r"supervisor.*\.(?:conf|ini)$|/run$")
 _MOST_COMMANDS = 200
 
 
@@ -34,15 +34,15 @@ def commands(service: "Service") -> list[Command]:
     parts = [container.entrypoint, container.command]
     if stage and not container.entrypoint:
         parts = [stage.entrypoint, container.command or stage.command]
-    found = [_command(service, part) for part in parts if part]
-    found += [_command(service, step) for step in _supervised(service)] if not container.entrypoint else []
-    for command in found:
+    found = [command(service, part) for part in parts if part]
+    found += [command(service, step) for step in _supervised(service)] if not container.entrypoint else []
+    for started in found:
         if len(found) < _MOST_COMMANDS:
-            found += [each for each in scripts_behind(service, command.text) if each not in found]
+            found += [each for each in scripts_behind(service, started.text) if each not in found]
     return found
 
 
-def _command(service: "Service", source: Text | Step) -> Command:
+def command(service: "Service", source: Text | Step) -> Command:
     label = source.label if isinstance(source, Text) else posixpath.basename(source.path)
     return Command(source.path, source.line, service.filled(source.text), source.text, label)
 
@@ -54,13 +54,13 @@ def _supervised(service: "Service") -> Iterator[Step]:
         yield from (step for step in service.facts.under(Step, path) if _SUPERVISED.search(step.path))
 
 
-def scripts_behind(service: "Service", command: str) -> Iterator[Command]:
-    names = _RUNS_PACKAGE_SCRIPT.findall(command)
+def scripts_behind(service: "Service", text: str) -> Iterator[Command]:
+    names = _RUNS_PACKAGE_SCRIPT.findall(text)
     for folder in service.folders if names else ():
         scripts = service.facts.under(Text, joined(folder, "package.json"))
-        yield from (_command(service, script) for script in scripts if script.label in names)
-    for path in files_named(service, command, service.facts.derived(_scripts_by_name)):
-        yield from (_command(service, step) for step in service.facts.under(Step, path))
+        yield from (command(service, script) for script in scripts if script.label in names)
+    for path in files_named(service, text, service.facts.derived(_scripts_by_name)):
+        yield from (command(service, step) for step in service.facts.under(Step, path))
 
 
 def _scripts_by_name(facts: Facts) -> dict[str, list[str]]:
@@ -74,12 +74,12 @@ def by_name(paths: set[str]) -> dict[str, list[str]]:
     return found
 
 
-def files_named(service: "Service", command: str, candidates: dict[str, list[str]]) -> Iterator[str]:
+def files_named(service: "Service", text: str, candidates: dict[str, list[str]]) -> Iterator[str]:
     """The project's files that a command names by their paths in the image."""
     copies = service.facts.under(Copy, service.stage.path) if service.stage else []
     sources = {copy.name: copy.source for copy in copies}
     beside = posixpath.dirname(service.stage.path if service.stage else service.container.path)
-    for word in _FILE.findall(command):
+    for word in _FILE.findall(text):
         if "/" not in word and "." not in word and "entry" not in word:
             continue
         named = sources.get(posixpath.basename(word), word)

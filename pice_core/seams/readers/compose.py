@@ -7,7 +7,7 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.nodes import Node
 from pice_core.seams.readers.facts import ComposeFile, Container, Need, Probe, Read, Text
-from pice_core.seams.readers.values import REFERENCE, joined, masked, variables
+from pice_core.seams.readers.values import REFERENCE, interpolate, joined, masked, variables
 
 _PORT_PARTS = re.compile(r"(?:\$\{[^}]*\}|[^:])+")
 _ROUTED_PORT = re.compile(r"loadbalancer\.server\.port$", re.I)
@@ -63,7 +63,7 @@ def _container(file: File, name: str, service: Node) -> Container:
     ]
     listed = {other.text for other in depends_on}  # a link takes nothing from their conditions
     depends_on += [Text(path, service["links"].line, other) for other, _, _ in links if other not in listed]
-    sources = [volume.text.partition(":")[0] or volume["source"].text for volume in service["volumes"]]
+    sources = [_source(volume) for volume in service["volumes"]]
     hosts = [*_named(service["extra_hosts"]), *_texts(service["external_links"])]
     return Container(
         path,
@@ -94,6 +94,10 @@ def _container(file: File, name: str, service: Node) -> Container:
         depends_on=tuple(depends_on),
         labels=tuple(f"{key}={value}" for key, value, _ in _labels(service) if key == "traefik.docker.network"),
     )
+
+
+def _source(volume: Node) -> str:
+    return interpolate(volume.text or volume["source"].text, {"PWD": "."}).partition(":")[0]
 
 
 def _extended(file: File, extends: Node) -> tuple[str, str]:

@@ -60,10 +60,11 @@ _NO_PEER = {"advertised", "allowed", "origin", "origins", "cors", "trusted", "pu
 _NOT_PORTS = ("1000", "1024", "65535", "65536")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
 # All that may stand between a host's name and its value: a type, and the ways of giving a default.
-_GIVES_A_VALUE = re.compile(
-    r"(?:[^\w!]|(?i:\w*(?:default|env|str|host|fallback|or_else|unwrap_or|optional|field)\w*|or|process|os|get|fetch|var"
-    r"|z|joi|value|required|cast|long|arg|pub|_)\b)*"
-)
+_GIVES_A_VALUE = {
+    *("default", "defaults", "fallback", "or", "else", "unwrap", "env", "environ", "getenv", "process", "os", "get"),
+    *("fetch", "var", "str", "string", "z", "joi", "field", "optional", "required", "cast", "value", "long", "arg"),
+    *_HOST_WORDS,
+}
 _TAKES_A_HOST = re.compile(r"(?:Redis|[cC]onnect|createClient|Dial\w*|Jedis\w*)\($")
 _VARIABLE = re.compile(r"\b(?!ENV\b)[A-Z][A-Z0-9_]{2,}\b")
 _READS_VARIABLE = re.compile(r"(?i:env)|[\"'][A-Z][A-Z0-9_]+[\"']\s*,|default")
@@ -92,7 +93,7 @@ def read_endpoints(file: File) -> Iterator[Endpoint]:
 
 
 def _settings(text: str, *, is_code: bool) -> Iterator[tuple[int, str, _Value]]:
-    """Each with its offset and its variable. A reference with a default, as `${DB_HOST:db}`, is a setting of its own."""
+    """With offsets and variables. A reference with a default, as `${DB_HOST:db}`, is a setting of its own."""
     for reference in REFERENCE.finditer(text) if "${" in text else ():
         if reference[3] and reference[2] in ("-", ":-", ":"):
             is_whole = not _ENDS_IN_A_URL.search(text, 0, reference.start())
@@ -151,7 +152,8 @@ def _alone(match: re.Match[str], lead: str, *, is_code: bool) -> Iterator[_Value
         name = name or next(
             (each for each in _VARIABLE.findall(lead) if each.endswith(("_SERVER", "_ADDR", "_ENDPOINT"))), ""
         )
-        is_given = name and "==" not in lead and _GIVES_A_VALUE.fullmatch(lead.rpartition(name)[2])
+        between = _VARIABLE.sub("", lead.rpartition(name)[2]) if name else ""
+        is_given = name and not re.search("[=!]=", lead) and _GIVES_A_VALUE.issuperset(words(between))
         if is_given or _TAKES_A_HOST.search(lead):
             yield _Value(name or "host", "localhost" if word in LOCAL_HOSTS else service_name(word) or "", "")
 

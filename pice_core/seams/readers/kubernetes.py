@@ -19,7 +19,7 @@ from pice_core.seams.readers.facts import (
     Probe,
     Text,
 )
-from pice_core.seams.readers.probes import read_health_paths
+from pice_core.seams.readers.probes import read_actuator_settings, read_health_paths
 from pice_core.seams.readers.servers import Backend, read_server_config
 from pice_core.seams.readers.values import VARIABLE_NAME, declared, masked, service_name, shareable, variables
 
@@ -48,7 +48,7 @@ def read_template(file: File) -> Iterator[Fact]:
         if (block := _WHOLE_BLOCK.match(action[1])) and (name := block[1] or subject).endswith(("Probe", "probe")):
             return f'{" " * 40}{{valuesAt: "{name}"}}'  # deeper than any key
         if named := _A_NAME.fullmatch(action[1]):  # a word that is the same wherever it is used
-            return re.sub(r"\W+", "-", named[1] or "release").lower()
+            return re.sub(r"\W+", "-", re.sub(r"\.(?:full)?name$", "", named[1] or "release")).lower()
         if (value := _VALUE.fullmatch(action[1])) and (default := _DEFAULT.search(action[1])):
             return f"${{{value[1]}:-{default[1]}}}"
         text = "" if _BLOCK.match(action[1]) else f"${{{value[1] if value else re.sub(r'[^A-Za-z]+', '_', action[1])}}}"
@@ -109,7 +109,12 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
 def _embedded(path: str, name: str, config: Node) -> Iterator[Fact]:
     """The hosts and ports in a config file that a ConfigMap holds, which starts on the line after its name."""
     file = File(name, config.text.encode())
-    for fact in (*read_server_config(file), *read_endpoints(file), *read_health_paths(file)):
+    for fact in (
+        *read_server_config(file),
+        *read_endpoints(file),
+        *read_health_paths(file),
+        *read_actuator_settings(file),
+    ):
         yield replace(fact, path=path, line=config.line + fact.line)
 
 

@@ -30,7 +30,8 @@ class JobPort(Fact, frozen=True):
 _REGISTERS = Cues({"name": ["name"]})
 _LOOKS_UP = Cues({"lb://": ["lb://"], "@FeignClient": ["@FeignClient"], "service-?[iI]d": ["serviceId", "service-id"]})
 _LOOKED_UP = re.compile(
-    r"""lb://([\w-]+)|service-?[iI]d[:=] *([\w-]+)$|@FeignClient\((?!(?s:.*)\burl\b)(?:[^)]*?(?:name|value) *= *)?"([\w-]+)\""""
+    r"""lb://([\w-]+)|service-?[iI]d[:=] *([\w-]+)$"""
+    r"""|@FeignClient\((?!(?s:.*)\burl\b)(?:[^)]*?(?:name|value) *= *)?"([\w-]+)\""""
 )
 _ON_THE_JOBS_HOST = re.compile(r"(?:localhost|127\.0\.0\.1):(\d+)")
 

@@ -8,6 +8,8 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.readers.outline import Cues, Outline
 
+ActuatorSetting = Literal["spring", "quarkus", "context", "base", "port", "exposed", "mapped"]
+
 
 class HealthPath(Fact, frozen=True):
     """The whole or the end of a path that a file seems to serve."""
@@ -25,7 +27,7 @@ class Request(Fact, frozen=True):
 class Actuator(Fact, frozen=True):
     """Something that decides where Spring Boot or Quarkus serves its own health endpoint."""
 
-    setting: Literal["spring", "quarkus", "context", "base", "port", "exposed", "mapped"]
+    setting: ActuatorSetting
     value: str = ""
 
 
@@ -45,6 +47,7 @@ _PATH = re.compile(
 _OFFERS = re.compile(
     r"get|rout|path|map|controller|handle|location|respond|url|uri|endpoint|health|case|==|mount", re.I
 )
+_TAKES_A_PATH = re.compile(r"(?:\b(?:get|route|path)|controller|mapping)\W+$", re.I)
 _ONLY_REFERS = re.compile(
     r"exclu|ignor|skip|silen|public|allow|permit|whitelist|matchers|log|fetch|axios|curl|wget|import|require|href"
     r"|client|NewRequest|http\.Get|\bto=|://",
@@ -61,7 +64,7 @@ _PATH_ALONE = re.compile(r"""(?:\bpath: *|\+ *)["'](?P<path>/[\w/.-]*)["']""")
 _PROBES_NAME = re.compile(r"health|^ping\.|probe", re.I)
 _PORT_OPTION = re.compile(r"""\bport: *["']?(\d+)""")
 _SMALL_PROGRAM = 4000
-_ACTUATOR_SETTINGS: dict[str, Literal["context", "base", "port", "exposed", "mapped"]] = {
+_ACTUATOR_SETTINGS: dict[str, ActuatorSetting] = {
     "server servlet context path": "context",
     "spring webflux base path": "context",
     "quarkus http root path": "context",
@@ -73,7 +76,7 @@ _ACTUATOR_SETTINGS: dict[str, Literal["context", "base", "port", "exposed", "map
     "quarkus smallrye health root path": "mapped",
 }
 _ACTUATOR_CUES = Cues({word: [word] for word in ("path", "Path", "port", "include", "health")})
-_LIBRARIES: dict[str, Literal["spring", "quarkus"]] = {"starter-actuator": "spring", "smallrye-health": "quarkus"}
+_LIBRARIES: dict[str, ActuatorSetting] = {"starter-actuator": "spring", "smallrye-health": "quarkus"}
 _LIBRARY_CUES = Cues({library: [library] for library in _LIBRARIES})
 
 
@@ -83,11 +86,7 @@ def read_health_paths(file: File) -> Iterator[HealthPath]:
         text = statement.text.partition("\n")[0]
         for path in _PATH.finditer(text):
             around = " ".join([text.replace(path[0], ""), *outline.parents(statement.line)])
-            is_offered = (
-                _OFFERS.search(around)
-                if "/" in path[0]
-                else re.search(r"(?i)\b(?:get|\w*controller|route|path)\W+$|Mapping\W+$", text[: path.start()])
-            )
+            is_offered = _OFFERS.search(around) if "/" in path[0] else _TAKES_A_PATH.search(text, 0, path.start())
             if is_offered and not _ONLY_REFERS.search(around):
                 yield HealthPath(file.path, statement.line, "/" + path[0].strip("^/"))
 

@@ -12,6 +12,7 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Rules, line_of, load_data
 from pice_core.seams.readers.facts import Probe
+from pice_core.seams.readers.outline import Cues, Outline
 from pice_core.seams.readers.values import service_name
 from pice_core.seams.syntax import assigned, subject
 
@@ -28,6 +29,13 @@ class Backend(Fact, frozen=True):
     port: str
 
 
+class Socket(Fact, frozen=True):
+    """A Unix socket, by its file's name."""
+
+    name: str
+    is_proxied: bool  # a proxy sends requests there
+
+
 class _Setting(msgspec.Struct, forbid_unknown_fields=True):
     paths: str
     fact: Literal["listener", "backend", "probe"]
@@ -37,6 +45,9 @@ class _Setting(msgspec.Struct, forbid_unknown_fields=True):
 _RULES = Rules(Path(__file__).with_name("rules"))
 _COMMENT = re.compile(r"(?:^|(?<=\s))#(?!\{).*|^;.*", re.M)
 _UPSTREAM = re.compile(r"\bupstream\s+([\w.-]+)")
+_SOCKET_CUES = Cues({r"\.sock": [".sock"]})
+_SOCKET = re.compile(r"(?<=[/:'\"])[\w.-]+\.sock(?:et)?\b")
+_PROXIES = re.compile(r"\w+_pass |server |reverse_proxy |php_fastcgi ")
 _A_FALLBACK = re.compile("default", re.I)
 _NAME = re.compile(r"&?([A-Za-z_]\w*)")
 _FROM_VARIABLE = re.compile(r"(?:(?i:env)\w*\W+(?:\w+\W+)??|^\$\{)([A-Z][A-Z0-9_]+)\b(?:.*?\b(\d{2,5})\b(?![.)]\d))?")
@@ -69,6 +80,12 @@ def read_server_code(file: File) -> Iterator[Fact]:
             yield from [Probe(file.path, match.line, url_path=path)] if path.startswith("/") else ()
         elif node := subject(match):
             yield _listener(file, line_of(node), node.text())
+
+
+def read_sockets(file: File) -> Iterator[Socket]:
+    for line, text in Outline(file).statements(_SOCKET_CUES):
+        for name in _SOCKET.findall(text.partition("\n")[0]):
+            yield Socket(file.path, line, name, is_proxied=bool(_PROXIES.match(text)))
 
 
 def _listener(file: File, line: int, text: str, depth: int = 3) -> Listener:

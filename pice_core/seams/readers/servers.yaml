@@ -1,7 +1,7 @@
 # What the config files of servers, proxies and hosting platforms say for certain. `pattern` is searched for in the
 # text without its comments. Its group `value` is a port for a `listener`, a host for a `backend`, a path for a `probe`.
 
-- paths: &nginx '\.conf(\.\w+)?$|nginx'
+- paths: &nginx '\.conf(\.\w+)?$|nginx|sites-'
   fact: listener
   pattern: '(^|[{;])\s*listen\s+(\S*:)?(?P<value>\d+|\$\{\w+\})'
 - paths: *nginx

@@ -9,11 +9,13 @@ from pice_core.seams.files import SOURCE, File
 from pice_core.seams.readers import endpoints, platforms, probes, projects, scripts, servers
 
 _TEMPLATE = r"(?:\.(?:example|sample|dist|template|tmpl|tpl|j2))?"
+_SITE = r"(?:nginx|sites-available|sites-enabled)/[\w-]+"
 _SCRIPT = named(
     r"[^/]+\.(?:sh|bash)|[\w-]*(?:entry|start|launch|serve|wait|health|boot)[\w-]*|run|web|Procfile[^/]*",
-    r"[^/]*supervisor[^/]*\.(?:conf|ini)",
+    r"[^/]*supervisor[^/]*(?:/[^/]+)?\.(?:conf|ini)|[^/]+\.service",
 )
 _CONFIG = named(
+    _SITE,
     rf"[^/]+\.(?:ya?ml|toml|ini|cfg|conf|properties|hjson|env|tf|alloy|vcl){_TEMPLATE}",
     r"[^/]*(?:Caddyfile|nginx)(?:[^/.]*|[^/]*\.(?:template|tmpl|tpl|j2|prod\w*|dev\w*))",
     r"\.env[^/]*|(?i:(?:dot)?env(?:[._-]?(?:example|sample|template|docker)[^/.]*)?)",
@@ -25,6 +27,7 @@ _NOT_A_CONFIG = re.compile(
     r"^(?:kind|openapi|swagger|jobs|stages|lockfileVersion):|^services:\n(?s:.*)(?:image|build):", re.M
 )
 _SERVER_CONFIG = named(
+    _SITE,
     rf"[^/]+\.(?:conf|ini){_TEMPLATE}|[^/]*nginx[^/]*\.(?:template|tmpl|tpl|j2)|Caddyfile[^/]*|haproxy\.cfg",
     r"gunicorn[^/]*\.py|(?:puma|unicorn)\.rb|(?:fly|railway)[^/]*\.toml",
 )
@@ -34,6 +37,8 @@ def _read_settings(file: File) -> Iterator[Fact]:
     if not (".y" in file.name and (_NOT_A_CONFIG.search(file.text) or "compose" in file.name)):
         yield from endpoints.read_endpoints(file)
         yield from probes.read_health_paths(file)
+    if file.holds(".sock"):
+        yield from servers.read_sockets(file)
 
 
 def _read_program(file: File) -> Iterator[Fact]:
@@ -47,6 +52,7 @@ EXTRACTORS = [
     Extractor(_SCRIPT, _read_program),
     Extractor(_SCRIPT, scripts.read_steps),
     Extractor(_CONFIG, _read_settings),
+    Extractor(named("Dockerfile[^/]*"), servers.read_sockets),
     Extractor(rf"{SOURCE}|\.tf$", servers.read_server_code),
     Extractor(_SERVER_CONFIG, servers.read_server_config),
     Extractor(named(r"pom\.xml|build\.gradle(?:\.kts)?"), probes.read_actuator_library),

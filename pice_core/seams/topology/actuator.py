@@ -2,22 +2,24 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.problems import Located
-from pice_core.seams.readers.probes import Actuator
+from pice_core.seams.readers.probes import Actuator, ActuatorSetting
 
-_DEFAULTS = {"spring": ("actuator", "health"), "quarkus": ("q", "health")}
+_BASES = {"spring": "actuator", "quarkus": "q"}
 _GROUPS = ("", "/liveness", "/readiness", "/startup", "/live", "/ready", "/started", "/ping", "/db")
-_VARIABLES = {
-    "context": "SERVER_SERVLET_CONTEXT_PATH",
-    "base": "MANAGEMENT_ENDPOINTS_WEB_BASE_PATH",
-    "port": "MANAGEMENT_SERVER_PORT",
+_VARIABLES: dict[str, ActuatorSetting] = {
+    "SERVER_SERVLET_CONTEXT_PATH": "context",
+    "MANAGEMENT_ENDPOINTS_WEB_BASE_PATH": "base",
+    "MANAGEMENT_SERVER_PORT": "port",
 }
 
 
 class BuiltIn(NamedTuple):
     url_path: str  # empty if it is turned off
-    port: str  # empty if it is the application's
+    port: Actuator | None  # where it is not the application's
     places: list[Located]
 
     def serves(self, path: str) -> bool:
@@ -26,26 +28,25 @@ class BuiltIn(NamedTuple):
 
 
 def built_in(service: Service) -> BuiltIn | None:
-    in_force = [each for each in service.own(Actuator) if each.setting in _DEFAULTS or service.standings.of(each.path)]
-    in_force.sort(key=lambda each: service.standings.of(each.path))
-    for setting, name in _VARIABLES.items():
-        if variable := service.env.get(name):
-            in_force.append(Actuator(variable.path, variable.line, setting, service.value(name)))
-    settings = {each.setting: each for each in in_force}
-    inherited = [each for each in service.facts.of(Actuator) if each.setting in _DEFAULTS and "/" not in each.path]
-    library = next((each for each in (*in_force, *inherited) if each.setting in _DEFAULTS), None)
+    inherited = [each for each in service.facts.of(Actuator) if "/" not in each.path]
+    library = next((each for each in (*service.own(Actuator), *inherited) if each.setting in _BASES), None)
     if library is None:
         return None
-    values = {name: service.filled(each.value) for name, each in settings.items()}
-    base, health = _DEFAULTS[library.setting]
-    parts = (
-        "" if values.get("port") else values.get("context", ""),
-        values.get("base", base),
-        values.get("mapped", health),
+    settings = _settings(service)
+    values = {name: each.value for name, each in settings.items()}
+    port = settings["port"] if values.get("port", "").isdigit() else None
+    parts = ("" if port else values.get("context", ""), values.get("base", _BASES[library.setting]))
+    url_path = "".join(f"/{part.strip('/')}" for part in (*parts, values.get("mapped", "health")) if part.strip("/"))
+    is_on = any(mark in (values.get("exposed") or "*") for mark in ("*", "health", "$"))
+    deciding = ("base", "context", "mapped", "port") if is_on else ("exposed",)
+    return BuiltIn(
+        url_path if is_on else "", port, [*(settings[name] for name in deciding if name in settings), library]
     )
-    url_path = "".join(f"/{part.strip('/')}" for part in parts if part.strip("/"))
-    exposed = values.get("exposed") or "*"
-    is_on = "*" in exposed or "health" in exposed or "$" in exposed
-    order = ("exposed",) * (not is_on) + ("base", "context", "mapped", "port")
-    places: list[Located] = [settings[name] for name in order if name in settings]
-    return BuiltIn(url_path if is_on else "", values.get("port", ""), [*places, library])
+
+
+def _settings(service: Service) -> dict[str, Actuator]:
+    given = sorted(service.in_force(Actuator), key=lambda each: service.standings.of(each.path))
+    for name, setting in _VARIABLES.items():
+        if variable := service.env.get(name):
+            given.append(Actuator(variable.path, variable.line, setting, service.value(name)))
+    return {each.setting: replace(each, value=service.filled(each.value)) for each in given}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from pice_core.seams.deployment.listening import PortSetting
+from pice_core.seams.deployment.port_settings import PortSetting
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.standing import Standing
 from pice_core.seams.links import Link, Weight
@@ -37,46 +37,53 @@ class Claim(NamedTuple):
 
 def claim_links(claim: Claim, service: Service, otherwise: Mapping[str, Located] | None = None) -> Iterator[Link]:
     """`otherwise` are the ports that others count on, for a service that says nothing itself."""
-    settings = service.port_settings
-    possible = {setting.port: setting.place for setting in reversed(settings)}
-    declared = {port: place for port, place in service.exposes.items() if place not in claim.places}
-    declared = declared or {port: place for port, place in service.image_ports.items() if place not in claim.places}
-    links = list(setting_links(claim, service.name, settings))
-    if service.listens:
-        link = claim.link(service.name, service.listens)
-        if claim.port in declared and (claim.port in possible or isinstance(link.there[0], Listener)):
-            link = link._replace(if_new="ignore", if_broken="warn")  # something else in the image may serve it
-        links.insert(0, link)
-    if served := _first_of(service.listens, declared, possible) or dict(otherwise or {}):
-        link = claim.link(service.name, served, *["any"] * bool(service.listens))
-        likely = claim.link(service.name, service.listens or declared or served)  # not every number that may be a port
-        links.append(link._replace(message=likely.message))
-    for link in links:
+    for link in _links(claim, service, otherwise or {}):
         yield link._replace(there=[*service.behind(link.there[0]), *link.there[1:]])
+
+
+def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> Iterator[Link]:
+    """Against the ports that are known; against each setting; and against all that speaks of a port."""
+    known, possible = service.listens, {setting.port: setting.place for setting in reversed(service.port_settings)}
+    declared = _but_for(claim, service.exposes) or _but_for(claim, service.image_ports)
+    if known:
+        link = claim.link(service.name, known)
+        if claim.port in declared and claim.port in possible:  # a second port, or a setting that has been outranked
+            link = link._replace(if_new="ignore", if_replaced="ignore")
+        elif claim.port in declared and isinstance(link.there[0], Listener):  # the image may hold another server
+            link = link._replace(if_new="ignore", if_broken="warn")
+        yield link
+    yield from setting_links(claim, service.name, service.port_settings)
+    if (
+        served := {**known, **_but_for_those(declared, known), **_but_for_those(possible, known | declared)}
+        or otherwise
+    ):
+        link = claim.link(service.name, served, "any") if known else claim.link(service.name, served)
+        yield link._replace(message=claim.link(service.name, known or declared or served).message)
+
+
+def _but_for(claim: Claim, ports: Mapping[str, Located]) -> dict[str, Located]:
+    return {port: place for port, place in ports.items() if place not in claim.places}
+
+
+def _but_for_those(ports: Mapping[str, Located], better: Mapping[str, Located]) -> dict[str, Located]:
+    return {port: place for port, place in ports.items() if port not in better}
 
 
 def setting_links(claim: Claim, name: str, settings: Sequence[PortSetting]) -> Iterator[Link]:
     """One for each setting, which breaks when that leaves the port and no setting above it keeps the port."""
-    kept = max((setting.standing for setting in settings if setting.port == claim.port), default=0)
+    kept = max((setting.standing for setting in settings if setting.port == claim.port), default=Standing.UNUSED)
     by_source = defaultdict(list)
     for setting in settings:
         may_be_loaded = setting.standing == Standing.EXAMPLE and kept == Standing.CODE
         if setting.standing >= kept or setting.port == claim.port or may_be_loaded:
             by_source[setting.source].append(setting)
     for source, same in by_source.items():
-        link = claim.link(name, {setting.port: setting.place for setting in same}, claim.port, *source)
-        link = link._replace(
-            message=f"{link.message[:-1]}, by `{same[0].name}`." if same[0].name else link.message,
-            if_broken="warn" if same[0].standing <= kept else "fail",
+        first, ports = same[0], {setting.port: setting.place for setting in same}
+        link = claim.link(name, ports, claim.port, *source)
+        yield link._replace(
+            message=f"{link.message[:-1]}, by `{first.name}`." if first.name else link.message,
+            if_broken="warn" if first.standing <= kept else "fail",
         )
-        yield link
-        if link.holds and len(same) > 1 and same[0].standing >= kept:  # as in the two branches of a condition
-            others = {each.port: each.place for each in same if each.port != claim.port}
-            yield claim.link(name, others or {claim.port: same[0].place}, str(len(same)), claim.port, *source)._replace(
-                if_broken="warn"
-            )
-
-
-def _first_of(*evidence: Mapping[str, Located]) -> dict[str, Located]:
-    """Every port, with the place that the best evidence gives it."""
-    return {port: next(ports[port] for ports in evidence if port in ports) for each in evidence for port in each}
+        if link.holds and len(same) > 1 and first.standing >= kept:  # twice, as in the branches of a condition
+            others = _but_for_those(ports, {claim.port: first.place})
+            yield claim.link(name, others or ports, str(len(same)), claim.port, *source)._replace(if_broken="warn")

@@ -1,94 +1,21 @@
 """service_discovery: whether each host that a service names is there."""
 
+import difflib
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterator
 
 from pice_core.seams.deployment.overrides import overriding
 from pice_core.seams.deployment.reaches import Reach
 from pice_core.seams.deployment.services import Service
-from pice_core.seams.deployment.stacks import Host, Stack, each_service, manifest_folder, stacks
-from pice_core.seams.deployment.standing import is_side_program
+from pice_core.seams.deployment.stacks import Host, Stack, each_service, stacks
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.endpoints import Endpoint
 from pice_core.seams.readers.facts import ComposeFile, Declared, Read
 from pice_core.seams.readers.platforms import LookUp, Registered
-from pice_core.seams.readers.servers import Backend
+from pice_core.seams.topology.peers import hosts_anywhere, in_cluster, peers, slot_of, strays
 from pice_core.text import some
-
-
-def slot_of(stack: Stack, service: Service, *rest: str) -> tuple[str, ...]:
-    return stack.path, service.name, *rest
-
-
-def peers(facts: Facts) -> list[tuple[Stack, Service, Reach, Host | None]]:
-    """Ask for it through `facts.derived`."""
-    reaching = [
-        (stack, service, service.reaches) for stack, service in each_service(facts) if stack.platform != "image"
-    ]
-    owned = {reach.place for _, _, reaches in reaching for reach in reaches if reach.is_routed}
-    for stack in facts.derived(stacks):  # an ingress is no container, and reaches services all the same
-        for backend in facts.under(Backend, stack.path) if stack.platform == "kubernetes" else ():
-            if backend not in owned and manifest_folder(backend.path) == stack.path and ".y" in backend.path:
-                reach = Reach(backend.host, backend.port, backend, "its backend", is_routed=True)
-                reaching.append((stack, Service.named(facts, "the ingress", backend), [reach]))
-    return [
-        (stack, service, reach, stack.hosts.get(reach.host) or next(iter(_in_cluster(facts, stack, reach.host)), None))
-        for stack, service, reaches in reaching
-        for reach in reaches
-        if reach.host not in service.container.known_hosts
-    ]
-
-
-def _in_cluster(facts: Facts, stack: Stack, name: str) -> list[Host]:
-    """A folder of manifests may be one part of a deployment. The nearest Service of that name is first."""
-    fronts = [
-        host for host in facts.derived(hosts_anywhere).get(name, ()) if host.front and stack.platform == "kubernetes"
-    ]
-    return sorted(fronts, key=lambda host: -len(posixpath.commonpath([host.place.path, stack.path or "."])))
-
-
-def _alike(name: str, stack: Stack, facts: Facts) -> list[Located]:
-    """The service that was probably meant, else the list of them."""
-    import difflib
-
-    names = [other for other in stack.hosts if name in other or other in name]
-    names = names or difflib.get_close_matches(name, stack.hosts, 1)
-    return [stack.hosts[names[0]].place] if names else list(facts.under(ComposeFile, stack.path)[:1])
-
-
-def _if_new(facts: Facts, stack: Stack, service: Service, reach: Reach) -> Weight:
-    is_in_code = reach.certainty == "coded"
-    if reach.certainty == "guessed" or (is_in_code and not reach.port):
-        return "ignore"
-    if reach.host in facts.derived(hosts_anywhere) or service.container.network_mode:
-        return "ignore"
-    if stack.is_open or stack.platform == "kubernetes" or is_in_code:
-        return "warn"
-    is_for_it_alone = reach.place.path == service.container.path or reach.is_routed  # an env file serves others too
-    return "fail" if is_for_it_alone and (reach.port or "_" in reach.source) else "warn"
-
-
-def _setting_of(reach: Reach) -> tuple[str, ...]:
-    """A variable is the same one wherever it is set, and a setting only within its file."""
-    return (reach.place.path, reach.source) if isinstance(reach.place, Endpoint) else (reach.source,)
-
-
-def _is_written_out(service: Service, reach: Reach) -> bool:
-    return {place.path for place in service.behind(reach.place)} == {service.container.path}
-
-
-def _is_left_over(service: Service, reach: Reach) -> bool:
-    """A variable in a shared file, for a host that the service's own code never asks for."""
-    is_shared = isinstance(reach.place, Declared) and reach.place.origin in ("image", "env file")
-    reads = {read.name for read in service.own(Read)} if is_shared and reach.source.endswith("_HOST") else set()
-    return (
-        bool(reads)
-        and reach.source not in reads
-        and not any(overriding(service, e) == reach.source for e in service.own(Endpoint))
-    )
 
 
 def host_links(facts: Facts) -> Iterator[Link]:
@@ -119,7 +46,46 @@ def _reached_hosts(facts: Facts) -> Iterator[Link]:
             "warn" if host is None and _is_left_over(service, reach) else "fail",
         )
         yield link
-        yield from _nearer_hosts(link, stack, _in_cluster(facts, stack, reach.host))
+        yield from _nearer_hosts(link, stack, list(in_cluster(facts, stack, reach.host)))
+
+
+def _alike(name: str, stack: Stack, facts: Facts) -> list[Located]:
+    """The service that was probably meant, else the list of them."""
+    names = [other for other in stack.hosts if name in other or other in name]
+    names = names or difflib.get_close_matches(name, [other for other in stack.hosts if other[:2] == name[:2]], 1)
+    return [stack.hosts[names[0]].place] if names else list(facts.under(ComposeFile, stack.path)[:1])
+
+
+def _if_new(facts: Facts, stack: Stack, service: Service, reach: Reach) -> Weight:
+    is_in_code = reach.certainty == "coded"
+    if reach.certainty == "guessed" or (is_in_code and not reach.port):
+        return "ignore"
+    if reach.host in facts.derived(hosts_anywhere) or service.container.network_mode:
+        return "ignore"
+    if stack.is_open or stack.platform == "kubernetes" or is_in_code:
+        return "warn"
+    is_for_it_alone = reach.is_routed or _is_written_out(service, reach)  # an env file serves other set-ups too
+    return "fail" if is_for_it_alone and (reach.port or "_" in reach.source) else "warn"
+
+
+def _setting_of(reach: Reach) -> tuple[str, ...]:
+    """A variable is the same one wherever it is set, and a setting only within its file."""
+    return (reach.place.path, reach.source) if isinstance(reach.place, Endpoint) else (reach.source,)
+
+
+def _is_written_out(service: Service, reach: Reach) -> bool:
+    return {place.path for place in service.behind(reach.place)} == {service.container.path}
+
+
+def _is_left_over(service: Service, reach: Reach) -> bool:
+    """A variable in a shared file, for a host that the service's own code never asks for."""
+    is_shared = isinstance(reach.place, Declared) and reach.place.origin in ("image", "env file")
+    reads = {read.name for read in service.own(Read)} if is_shared and reach.source.endswith("_HOST") else set()
+    return (
+        bool(reads)
+        and reach.source not in reads
+        and not any(overriding(service, e) == reach.source for e in service.own(Endpoint))
+    )
 
 
 def _nearer_hosts(link: Link, stack: Stack, fronts: list[Host]) -> Iterator[Link]:
@@ -165,39 +131,6 @@ def _own_host(facts: Facts) -> Iterator[Link]:
                     "Use the other service's name.",
                     if_broken="fail" if reach.is_routed or _is_written_out(service, reach) else "warn",
                 )
-
-
-def strays(facts: Facts) -> list[Endpoint]:
-    """The hosts in config files that no service is known to load, for which any stack's services will do."""
-    services = [service for stack, service in each_service(facts) if stack.platform != "image"]
-    owned = {
-        setting.path for service in services for setting in service.own(Endpoint) if service.standings.of(setting.path)
-    }
-    owned |= {
-        variable.path for service in services for given in service.env.values() for variable in service.behind(given)
-    }
-    built = {service.stage.path for service in services if service.stage}
-    in_images = [
-        Endpoint(reach.place.path, reach.place.line, reach.source, reach.host, reach.port, reach.source)
-        for stack, image in each_service(facts)
-        if stack.platform == "image" and stack.path not in built
-        for reach in image.reaches
-        if isinstance(reach.place, Declared)
-    ]
-    return [
-        setting
-        for setting in (*facts.of(Endpoint), *in_images)
-        if setting.host not in ("", "localhost") and setting.path not in owned and not is_side_program(setting.path)
-        if not any(setting.variable in service.own_env for service in services)
-    ]
-
-
-def hosts_anywhere(facts: Facts) -> dict[str, list[Host]]:
-    found = defaultdict(list)
-    for stack in facts.derived(stacks):
-        for name, host in stack.hosts.items():
-            found[name].append(host)
-    return found
 
 
 def _stray_hosts(facts: Facts) -> Iterator[Link]:

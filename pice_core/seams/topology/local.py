@@ -1,32 +1,33 @@
-"""Ports of programs that run side by side on one machine, as an env file or a dev server's proxy has them."""
+"""Ports and sockets of programs that run side by side on one machine."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 
-from pice_core.seams.deployment.listening import PortSetting, flagged_ports, is_listener
+from pice_core.seams.deployment.port_settings import PortSetting, flagged_ports, is_listener
 from pice_core.seams.deployment.stacks import each_service
-from pice_core.seams.deployment.standing import Standing, is_dev_server_config, is_env_file, is_side_program
-from pice_core.seams.facts import Facts
-from pice_core.seams.files import SOURCE
+from pice_core.seams.deployment.standing import (
+    Standing,
+    is_dev_server_config,
+    is_env_file,
+    is_proxy_config,
+    is_side_program,
+    is_source,
+)
+from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.links import Link
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.endpoints import Endpoint
 from pice_core.seams.readers.facts import Text
 from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.scripts import Step
-from pice_core.seams.readers.servers import Listener
+from pice_core.seams.readers.servers import Listener, Socket
 from pice_core.seams.readers.values import interpolate
 from pice_core.seams.topology.claims import Claim, setting_links
 
-_DEV_PROXY = re.compile(r"(?:^|/)(?:next\.config\.\w+|setupProxy\.js|proxy\.conf[\w.]*|package\.json)$")
+_DEV_PROXY = re.compile(r"(?:^|/)(?:next\.config\.\w+|setupProxy\.js|proxy\.conf[\w.]*)$")
 _NAMES_A_SERVER = {"api", "backend", "graphql"}
-_IN_A_CONTAINER = re.compile(r"docker|prod|k8s|kubernetes|entry|supervisor", re.I)
-
-
-def _is_proxied(setting: Endpoint) -> bool:
-    is_dev_server = is_dev_server_config(setting.path) or _DEV_PROXY.search(setting.path)
-    return bool(is_dev_server) and not (setting.path.endswith("package.json") and setting.name != "proxy")
+_FOR_A_CONTAINER = re.compile(r"docker|prod|k8s|kubernetes|entry", re.I)
 
 
 def names_a_server(name: str) -> bool:
@@ -34,58 +35,100 @@ def names_a_server(name: str) -> bool:
 
 
 def local_links(facts: Facts) -> Iterator[Link]:
-    wanted = [
-        setting
-        for setting in facts.of(Endpoint)
-        if setting.host == "localhost" and setting.is_url and not is_side_program(setting.path)
-        if is_env_file(setting.path) or _is_proxied(setting) or names_a_server(f"{setting.name} {setting.variable}")
-    ]
-    if not wanted:
-        return
-    settings = sorted(_settings(facts), key=lambda setting: -setting.standing)
-    served: dict[str, Located] = {
-        s.filled(port.label): port for _, s in each_service(facts) for port in s.container.published
+    yield from _socket_links(facts)
+    addresses = [each for each in facts.of(Endpoint) if each.host == "localhost" and each.port]
+    in_containers = {
+        reach.place for _, service in each_service(facts) for reach in service.addresses if reach.is_routed
     }
-    served |= {port: place for _, s in each_service(facts) if s.folders for port, place in s.listens.items()}
-    served |= {setting.port: setting.place for setting in reversed(settings)}
-    for address in wanted:
-        source = address.variable or address.name or posixpath.basename(address.path)
-        is_routed = _is_proxied(address) or (
-            is_env_file(address.path) and names_a_server(f"{address.name} {address.variable}")
-        )
-        claim = Claim((address.path, source), address.port, [address], f"{source} points at localhost")
-        if is_routed:
-            links = setting_links(
-                claim,
-                "the server",
-                [each for each in settings if each.place.path != address.path or is_env_file(address.path)],
-            )
-            yield from (link for link in links if link.holds or link.if_broken == "fail")
-        yield Link(
-            claim.slot,
-            address.port,
-            address.port in served,
-            address,
-            [served[address.port]] if address.port in served else [],
-            f"{source} points at localhost:{address.port}, where nothing in the project listens.",
-            "Use the same port on both sides.",
-            if_broken="fail" if is_routed else "warn",
-        )
+    for address in addresses:
+        if is_proxy_config(address.path) and "listen" not in address.name:
+            yield from () if address in in_containers else _proxy_links(facts, address)
+        elif address.is_url and not is_side_program(address.path):
+            yield from _address_links(facts, address)
 
 
-def _settings(facts: Facts) -> Iterator[PortSetting]:
+def _proxy_links(facts: Facts, address: Endpoint) -> Iterator[Link]:
+    """A proxy that is installed on a server goes with the scripts and units that lie nearest to its config."""
+    around = posixpath.dirname(posixpath.dirname(address.path))
+    near = [each for each in facts.derived(_settings) if is_within(each.place.path, around)]
+    started = [each for each in near if isinstance(each.place, Step)]
+    claim = Claim((address.path,), address.port, [address], f"{posixpath.basename(address.path)} sends traffic to")
+    yield from (
+        link._replace(if_broken="warn") for link in setting_links(claim, "the server", started if around else [])
+    )
+
+
+def _address_links(facts: Facts, address: Endpoint) -> Iterator[Link]:
+    """Of one in an env file, in a dev server's proxy, or under a name that says that it is an API's."""
+    is_proxied = bool(is_dev_server_config(address.path) or _DEV_PROXY.search(address.path))
+    is_proxied |= address.path.endswith("package.json") and address.name == "proxy"
+    is_named, is_in_env = names_a_server(f"{address.name} {address.variable}"), is_env_file(address.path)
+    if not (is_proxied or is_named or is_in_env):
+        return
+    source = address.variable or address.name or posixpath.basename(address.path)
+    claim = Claim((address.path, source), address.port, [address], f"{source} points at localhost")
+    is_relied_on = is_proxied or (is_named and is_in_env)
+    if is_relied_on:
+        others = [each for each in facts.derived(_settings) if is_in_env or each.place.path != address.path]
+        yield from (
+            link for link in setting_links(claim, "the server", others) if link.holds or link.if_broken == "fail"
+        )
+    server = facts.derived(_served).get(address.port)
+    yield Link(
+        claim.slot,
+        address.port,
+        server is not None,
+        address,
+        [server] if server else [],
+        f"{source} points at localhost:{address.port}, where nothing in the project listens.",
+        "Use the same port on both sides.",
+        if_broken="fail" if is_relied_on else "warn",
+    )
+
+
+def _served(facts: Facts) -> dict[str, Located]:
+    services = [service for _, service in each_service(facts)]
+    served: dict[str, Located] = {s.filled(port.label): port for s in services for port in s.container.published}
+    served |= {port: place for service in services if service.folders for port, place in service.listens.items()}
+    return served | {setting.port: setting.place for setting in reversed(facts.derived(_settings))}
+
+
+def _settings(facts: Facts) -> list[PortSetting]:
     """Where nothing says how a program is started, a script outranks an env file, and that a config file."""
-    scripts: list[Text | Step] = [*facts.of(Text), *facts.of(Step)]
-    for script in scripts:
-        for port in flagged_ports(interpolate(script.text, {})):
-            standing = Standing.EXAMPLE if _IN_A_CONTAINER.search(script.path) else Standing.COMMAND
-            yield PortSetting((script.path, getattr(script, "label", "")), "", port, script, standing)
-    for listener in facts.of(Listener):
-        if listener.port:
-            yield PortSetting((listener.path, ""), "", listener.port, listener, Standing.CODE)
-    for setting in facts.of(Endpoint):
-        if setting.port and (is_listener(setting) or (is_env_file(setting.path) and not setting.host)):
-            is_aside = is_side_program(setting.path) or _IN_A_CONTAINER.search(setting.path)
-            in_file = Standing.CODE if re.search(SOURCE, setting.path) else Standing.CONFIG
-            standing = Standing.EXAMPLE if is_aside else Standing.VARIABLE if is_env_file(setting.path) else in_file
-            yield PortSetting((setting.path, setting.name), setting.name, setting.port, setting, standing)
+    scripts: list[tuple[Text | Step, str]] = [(each, each.label) for each in facts.of(Text)]
+    scripts += [(each, "") for each in facts.of(Step)]
+    found = [
+        PortSetting((script.path, label), "", port, script, _unless_aside(script.path, Standing.COMMAND))
+        for script, label in scripts
+        for port in flagged_ports(interpolate(script.text, {}))
+    ]
+    found += [
+        PortSetting((each.path, ""), "", each.port, each, Standing.CODE) for each in facts.of(Listener) if each.port
+    ]
+    for each in facts.of(Endpoint):
+        is_in_env = is_env_file(each.path)
+        if is_listener(each, is_store=is_in_env):
+            standing = Standing.VARIABLE if is_in_env else Standing.CODE if is_source(each.path) else Standing.CONFIG
+            standing = Standing.EXAMPLE if is_side_program(each.path) else _unless_aside(each.path, standing)
+            found.append(PortSetting((each.path, each.name), each.name, each.port, each, standing))
+    return sorted(found, key=lambda setting: -setting.standing)
+
+
+def _unless_aside(path: str, standing: Standing) -> Standing:
+    return Standing.EXAMPLE if _FOR_A_CONTAINER.search(path) else standing
+
+
+def _socket_links(facts: Facts) -> Iterator[Link]:
+    """By a socket's file name alone, as its folder is often a variable or a mount."""
+    bound = {each.name: each for each in facts.of(Socket) if not each.is_proxied}
+    for socket in facts.of(Socket):
+        if socket.is_proxied:
+            yield Link(
+                (socket.path, "socket"),
+                socket.name,
+                socket.name in bound,
+                socket,
+                [bound[socket.name]] if socket.name in bound else [],
+                f"{socket.path} sends traffic to the socket `{socket.name}`, which nothing in the project binds.",
+                "Use the same socket on both sides.",
+            )

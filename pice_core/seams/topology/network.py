@@ -14,8 +14,8 @@ from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import ComposeFile, KubeService, Text
 from pice_core.seams.readers.values import interpolate
 from pice_core.seams.topology.claims import Claim, claim_links
-from pice_core.seams.topology.discovery import hosts_anywhere, peers, slot_of, strays
 from pice_core.seams.topology.local import local_links
+from pice_core.seams.topology.peers import hosts_anywhere, peers, slot_of, strays
 from pice_core.seams.topology.platforms import platform_links
 from pice_core.text import some
 
@@ -121,11 +121,12 @@ def _exposed_ports(facts: Facts) -> Iterator[Link]:
         if service.stage and (service.container.published or service.container.exposed)
     }
     for stack, service in each_service(facts):
-        for port, place in service.numbered(
-            service.stage.exposed if service.stage and stack.platform == "image" else ()
-        ).items():
-            claim = Claim(slot_of(stack, service, "exposes"), port, [place], "The image exposes")
-            yield from (link._replace(may_go_stale=stack.path in deployed) for link in claim_links(claim, service))
+        exposed = service.stage.exposed if service.stage and stack.platform == "image" else ()
+        for port, place in service.numbered(exposed).items():
+            for link in claim_links(
+                Claim(slot_of(stack, service, "exposes"), port, [place], "The image exposes"), service
+            ):
+                yield link._replace(if_broken="ignore", if_replaced="warn") if stack.path in deployed else link
 
 
 def _interface(stack: Stack, service: Service) -> Iterator[Link]:
