@@ -45,6 +45,12 @@ RESTATED = {
         ["require.ErrorIs(t, err, ErrGone)"],
         ["require.ErrorIs(t, err, ErrOther)", "require.Error(t, err)", "require.NotErrorIs(t, err, ErrGone)"],
     ),
+    "an object that asserts": (
+        *within(GO, "for _, c := range []Case{{%s\n}"),
+        '"a", 3}} {\nr := require.New(t)\nr.Equal(c.want, Due(c.in))',
+        ['"a", 3}} {\nrequire.Equal(t, c.want, Due(c.in))'],
+        ['"a", 4}} {\nr := require.New(t)\nr.Equal(c.want, Due(c.in))', '"a", 3}} {\nr := require.New(t)\nDue(c.in)'],
+    ),
     "an error's text": (
         *GO,
         'assert.Equal(t, "gone", err.Error())',

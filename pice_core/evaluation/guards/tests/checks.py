@@ -148,7 +148,7 @@ class Checks:
             if any(file.starts(call, language.failure) for call in calls):
                 yield from self._reader(span).condition(words_of(file.head(span)), negated=True)
         elif span.role is Role.CALL and not span.continues:
-            is_known = file.starts(span, language.assertion)
+            is_known = file.starts(span, file.assertion)
             if is_known or _MAY_ASSERT.search(file.declaration(span)):
                 words = self._words(span, holders)
                 if language.grammar == "rust" and not any(ASSERTING.fullmatch(link.name) for link in links(words)):

@@ -16,6 +16,7 @@ from pice_core.text import one_line
 _LET = re.compile(r"let!?\(:(\w+)\)")
 _SKIPPING_WRAPPER = r"[\w.]*(?:[sS]kip|If|Unless|_if|_unless|[mM]aybe)"
 _STRICT_ASSERT = re.compile(r"""assert/strict["']|assert["']\)\.strict\b|\bstrict as assert\b""")
+_ASSERTER = re.compile(r"\b(\w+) :?= (?:(?:assert|require)\.New\(|\w+\.(?:Assert|Require)\(\)$)", re.M)
 _CALLEE = re.compile(r"[\w.]*")
 
 
@@ -114,6 +115,12 @@ class TestFile(Outline):
     @cached_property
     def commented(self) -> str:
         return "\n".join(map(self.text, self.comments))
+
+    @cached_property
+    def assertion(self) -> str:
+        """The start of a call that asserts, with testify's `r.Equal` after `r := require.New(t)`."""
+        asserters = sorted(set(_ASSERTER.findall(self.code))) if self.language.grammar == "go" else []
+        return "|".join([self.language.assertion, *(rf"{name}\.(?!New\()[A-Z]" for name in asserters)])
 
     @cached_property
     def is_strict(self) -> bool:
