@@ -177,7 +177,8 @@ def missing(
         fault += f", so it falls to `{named(now.route.methods, now.route.segments)}`"
     if near:
         fault += f"; the nearest is `{named(near.methods, near.segments)}`"
-    there: list[Located] = [near, *near.via[:2]] if near else []
+    kept = {"", *(each.prefix for each in was.via)} if was else set()
+    there: list[Located] = [near, *sorted(near.via, key=lambda each: each.prefix in kept)[:2]] if near else []
     if was and (not near or near.path != was.path):
         there.insert(1, was)
     return fault, there, "Restore the route, or update {it}." if was else "Add the route, or correct {it}."

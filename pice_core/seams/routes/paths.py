@@ -122,7 +122,7 @@ class Url:
 def parse_url(template: str) -> Url:
     text = re.split("[?#]", template, maxsplit=1)[0].strip()
     origin = ""
-    if absolute := re.match(r"(?:\w+:|\x02[^\x03]*\x03:?)?//([^/]*)", text):
+    if absolute := re.match(r"(?:\w+:|\x02[^\x03]*\x03:?)?//([^/]+)", text):
         origin, text = "//" + HOLE.sub("*", absolute[1]), text[absolute.end() :]
     while base := HOLE.match(text):
         origin, text = origin or "$" + base[1], text[base.end() :]

@@ -25,6 +25,7 @@ _MIDDLEWARE = re.compile(
 class Line(NamedTuple):
     path: str
     line: int
+    prefix: str = ""  # that is given there
 
 
 @dataclass(frozen=True, slots=True)
@@ -246,7 +247,7 @@ class _Composer:
                 continue  # returned by a function whose result nobody mounts
             for above in self._prefixes_of(parent):
                 for text in mount.prefixes:
-                    via = (Line(file, mount.line), *above.via) if text.strip("/") else above.via
+                    via = (Line(file, mount.line, text), *above.via) if text.strip("/") else above.via
                     base = f"{above.text}/{self._text(file, text)}"
                     found += [
                         _Prefix(f"{base}/{each}", via, above.is_unmounted, mount.only or above.only)

@@ -192,7 +192,7 @@ class Stranded:
             return fit.is_whole or ("api" in segments and fit.words > 1)
         is_on_a_server = bool(SERVER_LANGUAGE.search(path)) or path in self._old.servers
         is_apart = self._old.facts.package_of(path) != self._old.facts.package_of(routes[0].path)
-        if role == "call" and request.methods and fit.is_whole and fit.words > 1:
+        if role == "call" and (request.methods or path.endswith("sx")) and fit.is_whole and fit.words > 1:
             return True
         # A server also names its own paths to guard, log or document them.
         if path == routes[0].path or (
@@ -221,9 +221,8 @@ class Stranded:
         request = asker.request
         old, new = ([each for each in side.askers(request.path) if each.role == asker.role] for side in self._sides)
         fewer = Counter(each.request.identity for each in old) - Counter(each.request.identity for each in new)
-        gone = [
-            each for each in old if each.request.identity in fewer and each.request.url.origin == request.url.origin
-        ]
+        gone = [each for each in old if each.request.identity in fewer]
+        gone = [each for each in gone if each.request.url.origin == request.url.origin or _is_same_call(each, asker)]
         matcher = SequenceMatcher(b="/".join(shape(request.url.segments)))
 
         def likeness(other: Asker) -> float:
@@ -265,3 +264,8 @@ class Stranded:
 
 def _words(segments: Segments) -> int:
     return sum(map(is_literal, segments))
+
+
+def _is_same_call(old: Asker, new: Asker) -> bool:
+    """A client's other method may seem to have another base."""
+    return old.request.line == new.request.line and old.request.methods != new.request.methods

@@ -33,12 +33,13 @@ rules:
   - {fact: mount, keywords: [Elysia], call: group, path: [0], child: [-1]}
   - {fact: route, call: route, receiver: ^(oc|os|\w*Procedure)$, path: [path], methods: [POST], methods_at: [method], shared: "*somewhere"} # oRPC
   - {fact: route, call: route, path: [url, path], methods_at: [method], handler: [handler], rule: {has: {field: arguments, has: {kind: object}}}}
-  - {fact: mount, call: route, receiver: ^(?!page$|context$)., path: [0], child: [1]}
-  - {fact: group, call: route, receiver: ^(?!page$|context$)., path: [0]}
+  - {fact: mount, call: route, receiver: ., unless: [playwright], path: [0], child: [1]}
+  - {fact: group, call: route, receiver: ., unless: [playwright], path: [0]}
   - {fact: mount, call: use, receiver: ., unless: [Vue, createApp(App), "from 'vue", 'from "vue'], path: [0], default: "", child: [-1], tentative: true}
   - {fact: mount, keywords: [astify, prefix], call: register, receiver: ., path: [prefix], default: "", child: [0], tentative: true}
   - {fact: route, keywords: [Hono], call: "on", receiver: ., path: [1], methods_at: [0], tentative: true}
   - {fact: route, keywords: [hono], call: createRoute, path: [path], methods_at: [method], shared: "*somewhere"}
+  - {fact: nothing, call: all, receiver: '\(\)$', rule: {inside: {kind: member_expression}}} # middleware, before a route's methods
   - fact: route
     call: get|post|put|patch|delete|del|head|options|all
     receiver: ^(?!\$$|jQuery|axios|request$|https?$).
