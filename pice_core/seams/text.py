@@ -13,6 +13,7 @@ from pice_core.seams.syntax import assigned
 
 L = TypeVar("L", bound=Located)
 CODE = rf"{SOURCE}|\.(?:astro|cs|dart|swift|exs?|scala|lua|html?|erb|twig|jinja2?|hbs|ejs|gohtml|jsp)$"
+CODE += r"|\.(?:py|js|php|rb)\.(?:template|example|sample|dist)$"
 CONFIG = (
     r"\.(?:ya?ml|toml|properties|conf|ini|cfg|template|tmpl|tpl|j2|env)$|Caddyfile$|Procfile$|\.env[.-][\w.-]+$"
     r"|config/[^/]+\.(?:json|xml)$"

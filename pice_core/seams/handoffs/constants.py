@@ -1,7 +1,8 @@
-"""Strings that may name a credential or a variable, with the constant or setting that holds each."""
+"""Strings that may name a header, a cookie or a stored key, with the constant or setting that holds each."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterable, Iterator
 
 from pice_core.seams.handoffs.facts import Channel, Constant
 from pice_core.seams.handoffs.vocabulary import NAME, is_credential_like, is_header_like, is_standard_header
@@ -37,35 +38,41 @@ _CONTEXT_CHARS = 240
 
 
 def read_constants(text: Text, *, is_config: bool) -> Iterator[Constant]:
-    groups = (
-        list(_GROUP.finditer(text.lowered))
-        if not is_config and ("cookie" in text.lowered or "storage" in text.lowered)
-        else []
-    )
-    for found in (*_QUOTED.finditer(text.whole), *(_UNQUOTED.finditer(text.whole) if is_config else ())):
+    if is_config:  # it may hold the secrets themselves, so a string has to be known for a name
+        strings = (*_QUOTED.finditer(text.whole), *_UNQUOTED.finditer(text.whole))
+        yield from (constant for constant in _labelled(text, strings, []) if constant.channel)
+    else:
+        has_groups = "cookie" in text.lowered or "storage" in text.lowered
+        yield from _labelled(text, _QUOTED.finditer(text.whole), [*_GROUP.finditer(text.lowered)] if has_groups else [])
+        yield from _joined(text)
+    yield from _listed_headers(text) if "x-" in text.lowered else ()
+
+
+def _labelled(text: Text, strings: Iterable[re.Match[str]], groups: list[re.Match[str]]) -> Iterator[Constant]:
+    starts = [group.start() for group in groups]
+    for found in strings:
         value, start = found["value"], found.start("value")
-        group = next((_GROUPED[group["word"]] for group in groups if group.start() < start < group.end()), None)
+        above = groups[bisect(starts, start) - 1] if groups else None
+        group = _GROUPED[above["word"]] if above and above.start() < start < above.end() else None
         is_wanted = group or _LABEL_HINT.search(text.before(start)[-70:].lower()) or is_credential_like(value)
-        constant = _constant(text, start, value, group) if is_wanted and value.count("/") < 2 else None
-        if constant and (constant.channel or not is_config):  # a config file may hold the secrets themselves
-            yield constant
-    yield from () if is_config else _joined(text)
-    for found in _LISTED_HEADER.finditer(text.whole) if "x-" in text.lowered else ():
-        start, name = found.start() - 1, text.whole[found.start() - 1 : found.end()]
-        is_quoted_whole = _QUOTED.match(text.whole, start - 1)
-        is_item = _STARTS_ITEM.search(text.before(start)) and not (is_quoted_whole or is_standard_header(name))
-        if is_item and text.is_code(start):
-            yield Constant(*text.place(start), "", name, "header")
+        if is_wanted and value.count("/") < 2:
+            yield from filter(None, [_constant(text, start, value, group)])
 
 
 def _joined(text: Text) -> Iterator[Constant]:
     """`PREFIX + "_refresh"` and `${PREFIX}_refresh`, where this file has the prefix."""
     for found in _JOINED.finditer(text.whole):
-        start = _QUOTED.fullmatch(text.assigned(found["added_to"] or found["inside"]))
-        if start and (
-            constant := _constant(text, found.end("sign") + 1, start["value"] + (found["end"] or found["rest"]), None)
-        ):
-            yield constant
+        if prefix := _QUOTED.fullmatch(text.assigned(found["added_to"] or found["inside"])):
+            value = prefix["value"] + (found["end"] or found["rest"])
+            yield from filter(None, [_constant(text, found.end("sign") + 1, value, None)])
+
+
+def _listed_headers(text: Text) -> Iterator[Constant]:
+    for found in text.find(_LISTED_HEADER):
+        start, name = found.start() - 1, text.whole[found.start() - 1 : found.end()]
+        is_a_whole_string = _QUOTED.match(text.whole, start - 1)
+        if _STARTS_ITEM.search(text.before(start)) and not (is_a_whole_string or is_standard_header(name)):
+            yield Constant(*text.place(start), "", name, "header")
 
 
 def _constant(text: Text, start: int, value: str, group: Channel | None) -> Constant | None:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
-from pice_core.seams.handoffs.facts import Channel, Constant, Handoff, Implied, Role
-from pice_core.seams.handoffs.vocabulary import comparable, is_standard_header
+from pice_core.seams.handoffs.facts import Channel, Constant, Example, Handoff, Implied, Role
+from pice_core.seams.handoffs.vocabulary import comparable, is_credential_like, is_distinctive, is_standard_header
 from pice_core.seams.text import is_side_program, last_name, squashed
 
 _SPEC = re.compile(r"(?i)(?:openapi|swagger)[^/]*\.(?:json|ya?ml)$")
@@ -87,3 +87,39 @@ def _implied(facts: Facts, constants: _Constants) -> Iterator[End]:
     for use in facts.of(Implied):
         given = constants.named(use.setting, use.path, may_be_far=False)
         yield End(use.path, use.line, use.channel, use.role, given.value if given else use.name, given, is_implied=True)
+
+
+def uses_of(name: End, facts: Facts) -> list[End]:
+    """Of this name in its channel. A bare string counts if the name or its constant's label is telling."""
+    return [
+        end
+        for end in facts.derived(_by_spelling).get(comparable("header", name.name), [])
+        if comparable(name.channel, end.name) == name.key
+        and (end.channel == name.channel or (end.channel is None and _is_telling(end)))
+    ]
+
+
+def examples_of(header: End, facts: Facts) -> list[End]:
+    """Tests and docs stand for the clients that are not in the repository."""
+    shown = facts.of(Example) if header.channel == "header" else []
+    uses = (End(each.path, each.line, "header", "sent", each.name, is_weak=True) for each in shown)
+    return sorted((end for end in uses if end.key == header.key), key=lambda end: not is_spec(end.path))
+
+
+def _by_spelling(facts: Facts) -> dict[str, list[End]]:
+    found = defaultdict(list)
+    for end in facts.derived(ends):
+        found[comparable("header", end.name)].append(end)
+    return found
+
+
+def _is_telling(end: End) -> bool:
+    return is_distinctive(end.name) or (is_credential_like(end.label) and end.label.lower().endswith(("key", "name")))
+
+
+def channel_of(was: End, base: Facts) -> Channel | None:
+    """For a bare string, that of the other places which spell it."""
+    if was.channel:
+        return was.channel
+    same = base.derived(_by_spelling)[comparable("header", was.name)] if _is_telling(was) else []
+    return next((end.channel for end in same if end.channel and end.channel != "scheme"), None)

@@ -13,6 +13,7 @@ from pice_core.seams.handoffs.constants import read_constants
 from pice_core.seams.handoffs.examples import read_examples
 from pice_core.seams.handoffs.libraries import libraries, read_implied
 from pice_core.seams.handoffs.literals import read_schemes, read_spellings
+from pice_core.seams.handoffs.secrets import read_secrets
 from pice_core.seams.handoffs.uses import handoff
 from pice_core.seams.keywords import Keywords
 from pice_core.seams.problems import Check
@@ -20,18 +21,21 @@ from pice_core.seams.text import CODE, CONFIG, SCRIPT, Text
 
 _ABOUT_CREDENTIALS = ("auth", "token", "header", "cookie", "storage", "session", "srf", "jwt", "signature")
 _STARTS_A_HEADER = ('"X-', "'X-", '"x-', "'x-", " X-", ":X-", "HTTP_", "$http_", "SecureStore")
+_HANDS_A_FILE = ("secrets:", "/run/secrets/", "secretName:", "kind: Secret")
 
 
 @cache
 def _keywords() -> Keywords:
     spellings = (spelling for word in _ABOUT_CREDENTIALS for spelling in (word, word.title(), word.upper()))
-    return Keywords([*spellings, *_STARTS_A_HEADER, *(word for library in libraries() for word in library.holds)])
+    return Keywords(
+        [*spellings, *_STARTS_A_HEADER, *_HANDS_A_FILE, *(word for library in libraries() for word in library.holds)]
+    )
 
 
 def _read(file: File, *, is_config: bool) -> Iterator[Fact]:
     if not ((held := _keywords().found_in(file.text) - {""}) and (text := Text(file)).is_written):
         return
-    uses = list(read_spellings(text))
+    uses = [*read_spellings(text), *(() if held.isdisjoint(_HANDS_A_FILE) else read_secrets(text))]
     if not is_config:
         uses += (*read_accesses(text), *read_schemes(text), *(read_by_rules(file) if file.language else ()))
         yield from read_implied(text, held)

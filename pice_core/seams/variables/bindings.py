@@ -12,6 +12,8 @@ from pice_core.seams.text import words_of
 from pice_core.seams.variables.facts import Prefix, SettingKeys
 from pice_core.seams.variables.known import Guess
 
+_IS_NEVER_BOUND = re.compile(r"values\.yaml$|example\w*/|\.php$")
+_FOR_A_BUNDLER = ("vite", "mix", "react", "next", "public")  # code spells such a name in full
 _SEPARATORS = dict.fromkeys(b"_-")
 
 
@@ -32,7 +34,7 @@ class _Keys:
         self.named: dict[str, list[Key]] = defaultdict(list)
         self._files = {file.path: file for file in facts.of(SettingKeys)}
         self._words: dict[str, set[str]] = {}
-        for file in (file for file in self._files.values() if not re.search(r"values\.yaml$|example\w*/", file.path)):
+        for file in (file for file in self._files.values() if not _IS_NEVER_BOUND.search(file.path)):
             for name, line in zip(file.names, file.lines, strict=True):
                 if name[-2:].isupper() and not re.search(SOURCE, file.path):  # it declares the variable
                     continue
@@ -64,7 +66,7 @@ def bound_reads(facts: Facts, names: set[str], established: Container[str]) -> I
     prefixes = Counter(prefix for name, (prefix, _) in filled.items() if name in established)
     given = {prefix.text.lower().strip("_") for prefix in facts.of(Prefix)}
     for name, (prefix, key) in filled.items():
-        if not prefix or prefix in given or prefixes[prefix] > 1:
+        if not prefix or prefix in given or (prefixes[prefix] > 1 and prefix not in _FOR_A_BUNDLER):
             yield Bound(key.path, key.line, name, "tested", key=key.name)
 
 

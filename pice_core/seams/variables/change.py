@@ -1,25 +1,26 @@
 """What a change did to variables. A name that either tree declares is looked for wherever it may be read."""
 
-from collections import defaultdict
+import re
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
 
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import each_service
-from pice_core.seams.facts import Facts
+from pice_core.seams.facts import Facts, is_within
+from pice_core.seams.files import SOURCE
 from pice_core.seams.readers.facts import Declared, Read
-from pice_core.seams.variables.bindings import bound_reads, overridden_properties
+from pice_core.seams.variables.bindings import Bound, bound_reads, overridden_properties
 from pice_core.seams.variables.facts import Mention
 from pice_core.seams.variables.known import Variables, guesses, variables
-
-T = TypeVar("T", Read, Declared)
-Site = tuple[str, str]  # a file, and the container or config map in it
+from pice_core.seams.variables.swaps import Swap, swaps
 
 
 class Change:
     def __init__(self, facts: Facts, base: Facts):
         self.facts, self.base = facts, base
-        self.edited = {path for path in facts.files.keys() & base.files.keys() if facts.files[path] != base.files[path]}
+        paths = facts.files.keys() | base.files.keys()
+        self.touched = {path for path in paths if facts.files.get(path) != base.files.get(path)}
+        self.edited = {path for path in self.touched if path in facts.files and path in base.files}
         now, then = facts.derived(variables), base.derived(variables)
         self._declared = now.declared.keys() | then.declared.keys()
         self.now, self.then = self._with_guesses(facts), self._with_guesses(base)
@@ -33,6 +34,7 @@ class Change:
         return known._replace(reads=reads)
 
     def _bind(self) -> None:
+        """Finds the keys for the names that no code spells."""
         unread = self._declared - self.then.reads.keys() - self.now.reads.keys()
         declared = (*self.base.of(Declared), *self.facts.of(Declared))
         given = [v for v in declared if v.name in unread and v.origin not in ("script", "ci", "comment")]
@@ -70,10 +72,12 @@ class Change:
         service = self.service_of(variable)
         return service is None or self.is_ours(service)
 
-    def is_for_an_image(self, variable: Declared) -> bool:
-        """For a stock one, or for one that it is named after, as `MEILI_MASTER_KEY` is."""
+    def may_reach(self, variable: Declared, read: Read) -> bool:
+        """Not if it is for a stock image, or for one that it is named after, as `MEILI_MASTER_KEY` is."""
         service = self.service_of(variable)
-        return bool(service and (service.known or variable.name.partition("_")[0].lower() in service.image))
+        if service is None or self.is_ours(service) or is_mounted(service, read.path):
+            return True
+        return not (service.known or isinstance(read, Bound) or variable.name.split("_")[0].lower() in service.image)
 
     def served_by(self, variable: Declared, reads: list[Read]) -> list[Read]:
         """An env file that feeds Compose serves only that, as long as the code gets the name from its container."""
@@ -82,15 +86,23 @@ class Change:
         is_indirect = variable.origin == "env file" and feeds_compose and is_passed_on
         return [read for read in reads if read.by_compose or not is_indirect]
 
-    def by_site(self, by_name: dict[str, list[T]]) -> dict[Site, dict[str, list[T]]]:
-        """Those in the files that were edited."""
-        found: dict[Site, dict[str, list[T]]] = defaultdict(dict)
-        for fact in (fact for same in by_name.values() for fact in same if fact.path in self.edited):
-            found[fact.path, getattr(fact, "owner", "")].setdefault(fact.name, []).append(fact)
-        return found
+    @cached_property
+    def swapped_reads(self) -> list[Swap[Read]]:
+        return list(swaps(self.then.reads, self.now.reads, self.edited))
+
+    @cached_property
+    def swapped_declarations(self) -> list[Swap[Declared]]:
+        return list(swaps(self.then.declared, self.now.declared, self.edited))
 
 
-class _Since(NamedTuple):
+def is_mounted(service: Service, path: str) -> bool:
+    """As a template or a script is into a stock image."""
+    is_for_the_image = bool(service.known) and not re.search(SOURCE, path)
+    return is_for_the_image and any(is_within(path, place) for place in service.brought)
+
+
+@dataclass(frozen=True)
+class _Since:
     base: Facts
 
     def __call__(self, facts: Facts) -> Change:

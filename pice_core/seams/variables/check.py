@@ -7,11 +7,12 @@ from pice_core.seams.links import broken
 from pice_core.seams.problems import Problem
 from pice_core.seams.variables.additions import additions
 from pice_core.seams.variables.change import change_of
-from pice_core.seams.variables.known import is_credential, variables
+from pice_core.seams.variables.known import variables
 from pice_core.seams.variables.lookups import lost_keys
 from pice_core.seams.variables.removals import removals
 from pice_core.seams.variables.renames import renames
 from pice_core.seams.variables.supplies import supply_links
+from pice_core.seams.variables.vocabulary import is_credential
 
 
 def has_variables(facts: Facts) -> bool:
@@ -24,14 +25,10 @@ def find_mismatches(facts: Facts, base: Facts) -> Iterator[Problem]:
         return
     change, renamed = change_of(facts, base), renames(facts, base)
     yield from (rename.problem for rename in renamed if not is_credential(rename.old))
-    settled = {name for rename in renamed for name in (rename.old, rename.new)}
-    problems = (
-        *removals(change),
-        *additions(change),
-        *lost_keys(change),
-        *broken(list(supply_links(facts)), list(supply_links(base))),
-    )
+    said = {name: rename.understood for rename in renamed for name in (rename.old, rename.new)}
+    links = broken(list(supply_links(facts)), list(supply_links(base)))
+    problems = (*removals(change), *additions(change), *lost_keys(change), *links)
     for problem in sorted(problems, key=lambda problem: not problem.understood):
-        if problem.key[-1] not in settled:
-            settled.add(problem.key[-1])
+        if problem.key[-1] not in said or problem.understood > said[problem.key[-1]]:
+            said[problem.key[-1]] = problem.understood
             yield problem

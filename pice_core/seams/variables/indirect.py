@@ -27,6 +27,7 @@ _TOLERATES = re.compile(r"(?i)optional|maybe|bool|flag|default|or_?(?:none|null|
 _STARTS_A_CONTAINER = re.compile(
     r"(?:^|/)(?!\.)[\w-]*entrypoint[^/]*$|docker(?:[^/]*/)*(?:[\w-]+[_-])?(?:pre)?start[^/]*$"
 )
+_LOOKS_UP = re.compile(r"(?i)(?:env|config|secret|get|var)\w*[(\[]")
 _MOST_STEPS = 4
 
 
@@ -93,26 +94,27 @@ def through_fields(facts: Facts) -> Iterator[Read]:
             continue
         prefix = classes[field.base].prefix.upper() if field.base else field.prefix
         name = field.name if field.base and field.name.startswith(prefix) else prefix + field.name
-        files = facts.under(SettingKeys, facts.package_of(field.path)) if field.key else []
-        is_in_a_file = any(
-            name.rpartition(".")[2] == field.key
-            for file in files
-            for name in file.names
-            if file.path.endswith((".yml", ".yaml", ".toml", ".json"))
-        )
-        has_another_prefix = (
-            not field.base and name not in declared and any(other.endswith(f"_{field.name}") for other in declared)
-        )
-        yield Read(field.path, field.line, name, "defaulted" if is_in_a_file or has_another_prefix else field.need)
+        is_given = field.key in _keys_given(facts, field.path) if field.key else False
+        is_misnamed = not field.base and name not in declared and any(d.endswith(f"_{field.name}") for d in declared)
+        yield Read(field.path, field.line, name, "defaulted" if is_given or is_misnamed else field.need)
+
+
+def _keys_given(facts: Facts, path: str) -> set[str]:
+    """By the config files of its package."""
+    files = facts.under(SettingKeys, facts.package_of(path))
+    names = (name for file in files if file.path.endswith(("ml", ".json")) for name in file.names)
+    return {name.rpartition(".")[2] for name in names}
 
 
 def in_text(facts: Facts, known: list[Read]) -> Iterator[Read]:
-    """Those that no rule has found, but that the words around a name show."""
+    """Those that no rule has found, but that the words around a name show, or an error about it."""
     explained = {(read.path, read.name) for read in known}
     demands = {(demand.path, demand.name) for demand in facts.of(Demand)}
     for mention in facts.of(Mention):
-        if (place := (mention.path, mention.name)) not in explained and (mention.is_read or place in demands):
-            yield Read(mention.path, mention.line, mention.name, "required" if place in demands else mention.need)
+        place = mention.path, mention.name
+        is_demanded = place in demands and (mention.is_read or _LOOKS_UP.search(mention.accessor))
+        if place not in explained and (mention.is_read or is_demanded):
+            yield Read(mention.path, mention.line, mention.name, "required" if is_demanded else mention.need)
 
 
 def through_habits(facts: Facts, known: list[Read]) -> Iterator[Read]:
@@ -149,5 +151,6 @@ def is_entry_script(facts: Facts, path: str) -> bool:
 
 
 def _started(facts: Facts) -> set[str]:
-    commands = (text for each in (*facts.of(Stage), *facts.of(Container)) for text in (each.entrypoint, each.command))  # type: ignore[attr-defined]
+    commands = [text for stage in facts.of(Stage) for text in (stage.entrypoint, stage.command)]
+    commands += [text for container in facts.of(Container) for text in (container.entrypoint, container.command)]
     return {word for command in commands if command for word in re.findall(r"[\w.-]+", command.text)}

@@ -1,6 +1,5 @@
 """A tree's variables by name: who reads each, and who declares it."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -11,24 +10,6 @@ from pice_core.seams.readers.facts import Declared, Read
 from pice_core.seams.variables import indirect
 from pice_core.seams.variables.facts import Demand, Mention, ScriptRead
 
-_AMBIENT = re.compile(
-    r"""HOME|PATH|PWD|UID|GID|USER(?:NAME|PROFILE)?|LOGNAME|SHELL|TERM|LANG|TZ|TE?MP(?:DIR)?|HOSTNAME|PORT|CI|EDITOR
-    |DISPLAY|(?:NODE|RAILS|RACK|VIRTUAL)_ENV|MODE|DEV|PROD|SSR|NEXT_(?:RUNTIME|PHASE)|(?:LOCAL)?APPDATA|OUT_DIR|TARGET
-    |PROFILE|(?:HTTPS?|NO)_PROXY|GO(?:PATH|ROOT|OS|ARCH)|PYTHONPATH|DJANGO_SETTINGS_MODULE|AWS_(?:DEFAULT_)?REGION|DYNO
-    |(?:RUNNER|CI|VERCEL|NETLIFY|RENDER|RAILWAY|FLY|HEROKU|CARGO|KUBERNETES|XDG|LC|AWS_LAMBDA|K|npm
-      |BUNDLE|COMPOSE)
-      _(?!\w*(?:SECRET|CLIENT|APP_ID|KEY))\w+
-    |GITHUB_(?:ACTIONS?|ACTOR|\w*REF\w*|SHA|OUTPUT|ENV|PATH|EVENT\w+|WORK\w+|REPOSITORY\w*|RUN_\w+|STEP_\w+|SERVER_URL)
-    |VERCEL|(?:RANDOM|JAVA|USER|PROJECT|PYTHON|NODE|RUBY|PHP)_(?:VALUE|UUID|INT|DIR|HOME|VERSION)""",
-    re.X,
-)
-_CREDENTIAL = re.compile(r"(?:JWT|AUTH|SESSION|OAUTH)_\w+|\w+_(?:SECRET|TOKEN)")
-_ESSENTIAL = re.compile(
-    r"SECRET|PASS(?:WORD|WD)?$|PWD$|(?:ENCRYPTION|PRIVATE|SIGNING|MASTER|JWT|APP)_KEY"
-    r"|(?:DATABASE|DATASOURCE|DB|POSTGRES\w*|MYSQL|MONGO\w*|BROKER)_(?:UR[LI]|HOST|PORT|DSN|USER\w*|NAME)$"
-)
-_VITAL = re.compile(r"(?:KEY|TOKEN|UR[LI]|DSN|HOST|ADDR\w*|ENDPOINT|ID|SID|BUCKET\w*|USER\w*|REGION|DOMAIN)$")
-_FOR_TESTS = re.compile(r"[._-](?:test(?:ing)?|ci|e2e)\b[^/]*$")
 _FEEDS_COMPOSE = ("env file", "ci", "script", "comment")
 
 
@@ -79,13 +60,13 @@ def variables(facts: Facts) -> Variables:
 def guesses(facts: Facts, is_wanted: Callable[[str, str], bool]) -> Iterator[Guess]:
     """Those of the paths and names that are wanted, but for those where a rule has found the read."""
     known = facts.derived(variables)
-    for each in (*facts.of(Mention), *facts.of(ScriptRead)):
-        assert isinstance(each, Mention | ScriptRead)
-        if is_wanted(each.path, each.name):
-            same = [read for read in known.reads.get(each.name, []) if not read.by_compose]
-            if not any((read.path, read.line) == (each.path, each.line) for read in same):
-                is_weak = isinstance(each, ScriptRead) or bool(same)
-                yield Guess(each.path, each.line, each.name, "defaulted" if is_weak else each.need)
+    spellings = [(each.path, each.line, each.name, each.need) for each in facts.of(Mention)]
+    spellings += [(each.path, each.line, each.name, "defaulted") for each in facts.of(ScriptRead)]  # run by hand
+    for path, line, name, need in spellings:
+        if is_wanted(path, name):
+            found = [(read.path, read.line) for read in known.reads.get(name, []) if not read.by_compose]
+            if (path, line) not in found:  # what a rule has found tells better how much it is needed
+                yield Guess(path, line, name, "defaulted" if found else need)
 
 
 def suppliers(read: Read, known: Variables) -> list[Declared]:
@@ -105,29 +86,6 @@ def is_build_argument(variable: Declared) -> bool:
 
 def is_passed_to_a_build(variable: Declared) -> bool:
     return variable.origin == "script" and "compose" in variable.path
-
-
-def is_for_tests(path: str) -> bool:
-    return bool(_FOR_TESTS.search(path))
-
-
-def is_ambient(name: str) -> bool:
-    """Set by the system, a framework or a hosting platform."""
-    return bool(_AMBIENT.fullmatch(name))
-
-
-def is_credential(name: str) -> bool:
-    return bool(_CREDENTIAL.fullmatch(name))
-
-
-def is_essential(name: str) -> bool:
-    """A secret or a database's address: code may test for one, but seldom does its job without."""
-    return bool(_ESSENTIAL.search(name))
-
-
-def is_vital(name: str) -> bool:
-    """Something to connect to or with, unlike a switch or a limit, for which nothing is a fair value."""
-    return is_essential(name) or bool(_VITAL.search(name))
 
 
 def spelled(fact: Read | Declared) -> str:

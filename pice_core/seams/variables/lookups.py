@@ -21,13 +21,12 @@ def lost_keys(change: Change) -> Iterator[Problem]:
     yield from _never_given(change)
 
 
-def is_in_use(facts: Facts, read: Read) -> bool:
-    """Laravel's list of services reads the keys of many that the project never looks up."""
-    if not read.path.endswith("config/services.php"):
-        return True
-    keys = [key for file in facts.under(SettingKeys, read.path) for key in _keys_of(file).values()]
-    services = {f"services.{key.name.partition('.')[0]}" for key in keys if key.line == read.line}
-    return any(lookup.name.startswith(tuple(services)) for lookup in facts.of(Lookup))
+def is_looked_up(facts: Facts, read: Read) -> bool:
+    """Whether code asks for the key that a read fills, or for the group that it is in."""
+    files = facts.under(SettingKeys, read.path)
+    names = [name for file in files for name, key in _keys_of(file).items() if key.line == read.line]
+    wanted = {*names, *(name.rpartition(".")[0] for name in names)}
+    return any(lookup.name.lower() in wanted for lookup in facts.of(Lookup))
 
 
 def _keys_of(file: SettingKeys) -> dict[str, Key]:
@@ -104,15 +103,11 @@ def _home_of(change: Change, lookup: Lookup) -> Key | None:
     files = [file for file in facts.of(SettingKeys) if _is_seen_from(facts, file.path, lookup.path)]
     if lookup.need == "required" and files:
         return _found(facts, replace(lookup, name=top)) or Key(files[0].path, 1, top)
-    siblings = [other for other in change.base.of(Lookup) if other.name.startswith(f"{top}.")]
-    homes = [
-        _found(facts, other) for other in siblings if other.need != "defaulted" and other.path[-3:] == lookup.path[-3:]
-    ]
+    kind = posixpath.splitext(lookup.path)[1]
+    siblings = (other for other in change.base.of(Lookup) if other.name.startswith(f"{top}."))
+    homes = [_found(facts, other) for other in siblings if other.need != "defaulted" and other.path.endswith(kind)]
     parent = _found(facts, replace(lookup, name=lookup.name.rpartition(".")[0]))
     is_computed = parent and not any(name.startswith(f"{parent.name}.") for file in files for name in file.names)
-    home = parent or (homes[0] if homes else None)
-    return (
-        home
-        if home and homes and all(homes) and not is_computed and home.path in {file.path for file in files}
-        else None
-    )
+    if not homes or not all(homes) or is_computed:
+        return None
+    return parent or next((home for home in homes if home and _is_seen_from(facts, home.path, lookup.path)), None)

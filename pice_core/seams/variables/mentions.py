@@ -71,8 +71,10 @@ def _mention(text: Text, found: re.Match[str]) -> Mention | None:
     need: Need = "required" if is_strict else "tested" if is_read else "plain"
     if is_read and _IS_INSISTED_ON.match(text.whole, found.end("name")):
         need = "required"
-    elif _HAS_DEFAULT.match(after) or found.re is _OF_A_CONFIG:
+    elif _HAS_DEFAULT.match(after) or "default" in before.lower() or found.re is _OF_A_CONFIG:
         need = "defaulted"
+    elif after[1:] == ",":  # in a list, or before a default on the next line
+        need = "tested"
     lead = _ACCESSOR.search(before[-80:])
     accessor = lead[1] + (lead[2] if lead[2] in "([" else "=") if lead else ""
     is_local = bool(LOCAL_HOST.search(after))
@@ -81,5 +83,5 @@ def _mention(text: Text, found: re.Match[str]) -> Mention | None:
 
 def _demands(text: Text) -> Iterator[Demand]:
     for found in text.find(_STOPS_WITH_A_MESSAGE):
-        if SAYS_IT_IS_MISSING.search(found[1]) and not _IS_CONDITIONAL.search(found[1]):
+        if SAYS_IT_IS_MISSING.search(LONG_NAME.sub("", found[1])) and not _IS_CONDITIONAL.search(found[1]):
             yield from (Demand(*text.place(found.start()), name) for name in LONG_NAME.findall(found[1]))

@@ -1,87 +1,87 @@
 """Variables that one side renamed while the other kept the name. Even a read with a default then misses its value."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import zip_longest
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from pice_core.seams.facts import Fact, Facts
+from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Located, Problem
 from pice_core.seams.readers.config_files import as_variable
 from pice_core.seams.readers.facts import Declared, Read
-from pice_core.seams.text import is_side_program, one_a_file, resembles, squashed
+from pice_core.seams.text import is_side_program, one_a_file, squashed
 from pice_core.seams.variables.bindings import Bound, successor_of
 from pice_core.seams.variables.change import Change, change_of
 from pice_core.seams.variables.facts import Prefix
-from pice_core.seams.variables.known import (
-    Guess,
-    is_ambient,
-    is_build_argument,
-    is_passed_to_a_build,
-    spelled,
-    suppliers,
-)
-
-T = TypeVar("T", Read, Declared)
-_MEND = "Rename it on both sides."
-_NEAREST = 12  # names that are compared with each new one
+from pice_core.seams.variables.known import Guess, is_build_argument, is_passed_to_a_build, spelled, suppliers
+from pice_core.seams.variables.swaps import Swap
+from pice_core.seams.variables.vocabulary import is_ambient, is_credential, is_essential
 
 
 class Rename(NamedTuple):
     old: str
     new: str
-    problem: Problem
+    message: str
+    here: Located
+    there: Sequence[Located]
+    understood: bool = True
+
+    @property
+    def problem(self) -> Problem:
+        mend = "Rename it on both sides."
+        return Problem((self.old, self.new), self.message, self.here, self.there, mend, self.understood)
 
 
 def renames(facts: Facts, base: Facts) -> list[Rename]:
     change = change_of(facts, base)
-    return [*_in_code(change), *_in_keys(change), *_in_prefixes(change), *_in_declarations(change)]
+    return [
+        *(rename for swap in change.swapped_reads for rename in _in_code(change, swap)),
+        *(rename for swap in change.swapped_declarations for rename in _in_a_declaration(change, swap)),
+        *(rename for swap in change.swapped_declarations for rename in _in_a_build(change, swap)),
+        *_in_keys(change),
+        *_in_prefixes(change),
+    ]
 
 
-def _in_code(change: Change) -> Iterator[Rename]:
-    now, then = change.now, change.then
-    for old, new in swaps(change, then.reads, now.reads):
-        if isinstance(old, Bound) or isinstance(new, Bound) or is_ambient(new.name):
-            continue
-        is_still_read = any(
-            not isinstance(read, Guess) and read.by_compose == old.by_compose for read in now.reads.get(old.name, [])
-        )
-        if isinstance(old, Guess) and is_still_read:
-            continue
-        if not (kept := _left_behind(change, old, new, is_still_read=is_still_read)):
-            continue
-        is_in_place = new.line == old.line and (new.need == old.need or isinstance(new, Guess))
-        is_akin = resembles(old.name, new.name) or (is_in_place and old.name.split("_")[0] == new.name.split("_")[0])
-        is_respelled = new.need in ("required", old.need) and is_akin
-        is_novel = is_in_place and new.name not in then.reads and new.name not in now.commented
-        takes_its_place = new.need == "required" and not is_still_read
-        if is_respelled or takes_its_place or is_novel:
-            message = f"`{spelled(new)}` is read in place of `{spelled(old)}`, which is the one that is declared."
-            is_sure = not (isinstance(new, Guess) and is_side_program(new.path)) and kept[0].origin != "script"
-            here, *same = [read for read in now.reads[new.name] if not isinstance(read, Bound)]
-            there = [kept[0], new, *_by_turns(one_a_file(kept), one_a_file(same))]
-            yield Rename(old.name, new.name, Problem((old.name, new.name), message, here, there, _MEND, is_sure))
+def _in_code(change: Change, swap: Swap[Read]) -> Iterator[Rename]:
+    old, new, now = swap.old, swap.new, change.now
+    if is_ambient(new.name):
+        return
+    others = [r for r in now.reads.get(old.name, []) if not isinstance(r, Guess) and r.by_compose == old.by_compose]
+    if isinstance(old, Guess) and (others or not swap.is_in_place):
+        return
+    if not (kept := _left_behind(change, swap, is_still_read=bool(others))):
+        yield from _with_no_declaration(change, swap, others)
+        return
+    is_as_needed = new.need in ("required", old.need) or isinstance(new, Guess)
+    is_novel = swap.is_in_place and new.name not in change.then.reads and new.name not in now.commented
+    if (is_as_needed and (swap.is_akin or is_novel)) or (new.need == "required" and not others):
+        message = f"`{spelled(new)}` is read in place of `{spelled(old)}`, which is the one that is declared."
+        is_sure = not (isinstance(new, Guess) and is_side_program(new.path)) and kept[0].origin != "script"
+        here, *same = [read for read in now.reads[new.name] if not isinstance(read, Bound)]
+        by_turns = (place for pair in zip_longest(one_a_file(kept), one_a_file(same)) for place in pair if place)
+        yield Rename(old.name, new.name, message, here, [kept[0], new, *by_turns], is_sure)
 
 
-def _left_behind(change: Change, old: Read, new: Read, *, is_still_read: bool) -> list[Declared]:
+def _left_behind(change: Change, swap: Swap[Read], *, is_still_read: bool) -> list[Declared]:
     """The declarations of the old name that the new one has not joined."""
+    old, new = swap.old, swap.new
     earlier = {variable.path for variable in suppliers(old, change.then)}
     kept = [variable for variable in suppliers(old, change.now) if variable.path in earlier]
     if not old.spelled:  # a property whose value is `${NAME}` does not declare it
         kept = [variable for variable in kept if variable.origin != "properties" or variable.spelled.isupper()]
     kept.sort(key=lambda variable: (variable.origin in ("script", "ci"), variable.origin != "env file"))
-    joined = suppliers(new, change.now)
-    if not joined:
-        return [variable for variable in kept if variable.origin != "script" or not isinstance(old, Guess)]
-    if is_still_read or suppliers(new, change.then) or old.name in change.now.commented:
+    deployed = [variable for variable in kept if variable.origin != "script"]
+    if not (joined := suppliers(new, change.now)):
+        return deployed if isinstance(old, Guess) else kept
+    if is_still_read:
+        return []
+    if all(variable.origin == "script" for variable in joined):
+        return deployed
+    if suppliers(new, change.then) or old.name in change.now.commented:
         return []
     sites = {(variable.path, variable.owner) for variable in joined}
-    return [
-        variable
-        for variable in kept
-        if variable.origin not in ("script", "ci") and (variable.path, variable.owner) not in sites
-        if change.is_for_us(variable) and not _is_given_too(change, variable, new.name)
-    ]
+    forgotten = (v for v in deployed if v.origin != "ci" and (v.path, v.owner) not in sites and change.is_for_us(v))
+    return [variable for variable in forgotten if not _is_given_too(change, variable, new.name)]
 
 
 def _is_given_too(change: Change, variable: Declared, name: str) -> bool:
@@ -90,105 +90,93 @@ def _is_given_too(change: Change, variable: Declared, name: str) -> bool:
     return name in service.env if service else feeds_compose and variable.origin == "env file"
 
 
+def _with_no_declaration(change: Change, swap: Swap[Read], others: list[Read]) -> Iterator[Rename]:
+    """The other side is then the secret's other reader, or a comment in an env file."""
+    old, new, now = swap.old, swap.new, change.now
+    if not swap.is_in_place or old.need != new.need or isinstance(new, Guess) or new.by_compose:
+        return
+    is_known = new.name in now.declared or new.name in now.commented
+    is_another_secret = new.name in change.then.reads and new.name in change.then.declared
+    comments = [each for each in change.facts.of(Declared) if each.name == old.name and each.origin == "comment"]
+    start = f"`{spelled(new)}` is read in place of `{spelled(old)}`"
+    if others and is_credential(old.name) and is_essential(old.name) and (is_another_secret or not is_known):
+        yield Rename(old.name, new.name, f"{start}, which {others[0].path} still reads.", new, others, False)
+    elif comments and not (others or is_known):
+        yield Rename(old.name, new.name, f"{start}, which {comments[0].path} still offers.", new, comments, False)
+
+
+def _in_a_declaration(change: Change, swap: Swap[Declared]) -> Iterator[Rename]:
+    old, new = swap.old, swap.new
+    # What is kept of a value depends on its name, so one of the two may be empty.
+    is_same_entry = swap.is_in_place and (old.value == new.value or not (old.value and new.value))
+    if old.origin == "script" or not (is_same_entry or swap.is_akin):
+        return
+    is_ours = change.is_for_us(old)
+    readers = [
+        read
+        for read in _not_following(change, swap)
+        if change.may_reach(old, read) and (old.origin != "ci" or read.need == "required")
+        if swap.is_in_place or (is_ours and not isinstance(read, Guess))
+    ]
+    if readers := sorted(readers, key=lambda read: read.by_compose):
+        message = f"`{spelled(new)}` is declared in place of `{spelled(old)}`, which is the one that is read."
+        is_doubtful = old.origin == "ci" or isinstance(readers[0], Bound) or not (is_ours or swap.is_in_place)
+        yield Rename(old.name, new.name, message, new, one_a_file(readers), not is_doubtful)
+
+
+def _not_following(change: Change, swap: Swap[Declared]) -> list[Read]:
+    """The reads that the old declaration served, unless the new one serves a purpose of its own."""
+    old, new, now = swap.old, swap.new, change.now
+    followers = [read for read in now.reads.get(new.name, []) if new in suppliers(read, now)]
+    readers = [read for read in now.reads.get(old.name, []) if old in suppliers(read, change.then)]
+    if any(read.by_compose for read in followers):
+        readers = change.served_by(old, readers)
+    # Libraries that bind by convention mark nesting with two underscores.
+    if readers and (not isinstance(readers[0], Bound) or old.name.count("__") != new.name.count("__")):
+        followers = [read for read in followers if not isinstance(read, Bound)]
+    if not followers:
+        return readers
+    if new.name in change.then.reads:
+        return []
+    moved = {read.path for read in followers}
+    return [read for read in readers if read.path not in moved and not isinstance(read, Guess)]
+
+
+def _in_a_build(change: Change, swap: Swap[Declared]) -> Iterator[Rename]:
+    """A Dockerfile's `ARG`, against what Compose passes."""
+    old, new, declared = swap.old, swap.new, change.now.declared
+    if is_build_argument(old) and not any(map(is_build_argument, declared.get(old.name, []))):
+        is_other_side = is_passed_to_a_build
+    elif is_passed_to_a_build(old):
+        is_other_side = is_build_argument
+    else:
+        return
+    kept, joined = (list(filter(is_other_side, declared.get(each.name, []))) for each in (old, new))
+    if kept and not joined and (swap.is_in_place or swap.is_akin):
+        message = f"The build argument `{old.name}` is now `{new.name}` here, but not in {kept[0].path}."
+        yield Rename(old.name, new.name, message, new, one_a_file(kept))
+
+
 def _in_keys(change: Change) -> Iterator[Rename]:
-    for was in (read for reads in change.then.reads.values() for read in reads if isinstance(read, Bound)):
-        if was.path in change.edited and (key := successor_of(was, change.facts, change.base)):
-            kept = [v for v in change.now.declared.get(was.name, []) if change.is_for_us(v)]
-            now = change.now.reads.get(was.name, [])
-            if (
-                kept
-                and squashed(key.name) != squashed(was.key)
-                and all(read.path != was.path or read.line != was.line for read in now)
-            ):
-                message = f"The setting `{was.key}` is now `{key.name}`, but is still declared as `{spelled(kept[0])}`."
-                yield Rename(was.name, key.name, Problem((was.name, key.name), message, key, kept, _MEND, False))
+    bound = (read for reads in change.then.reads.values() for read in reads if isinstance(read, Bound))
+    for was in (read for read in bound if read.path in change.edited):
+        key = successor_of(was, change.facts, change.base)
+        is_still_bound = any(read.path == was.path for read in change.now.reads.get(was.name, []))
+        kept = list(filter(change.is_for_us, change.now.declared.get(was.name, [])))
+        if key and kept and not is_still_bound and squashed(key.name) != squashed(was.key):
+            message = f"The setting `{was.key}` is now `{key.name}`, but is still declared as `{spelled(kept[0])}`."
+            yield Rename(was.name, key.name, message, key, kept, understood=False)
 
 
 def _in_prefixes(change: Change) -> Iterator[Rename]:
-    for path in change.edited:
+    def declared_under(prefix: Prefix) -> list[Declared]:
+        start = f"{as_variable(prefix.text).rstrip('_')}_"
+        return [variable for name, same in change.now.declared.items() if name.startswith(start) for variable in same]
+
+    current = {prefix.text for prefix in change.facts.of(Prefix)}
+    for path in sorted(change.edited):
         before, after = change.base.under(Prefix, path), change.facts.under(Prefix, path)
         for old, new in zip(before, after, strict=True) if len(before) == len(after) else ():
-            kept, joined = (_starting_with(change, prefix.text) for prefix in (old, new))
-            if kept and not joined and old.text not in {prefix.text for prefix in change.facts.of(Prefix)}:
+            if old.text not in current and (kept := declared_under(old)) and not declared_under(new):
                 message = f"The prefix `{old.text}` is now `{new.text}`, but `{spelled(kept[0])}` is still declared."
-                yield Rename(kept[0].name, new.text, Problem((old.text, new.text), message, new, kept, _MEND))
-
-
-def _starting_with(change: Change, prefix: str) -> list[Declared]:
-    start = f"{as_variable(prefix).rstrip('_')}_"
-    return [variable for name, same in change.now.declared.items() if name.startswith(start) for variable in same]
-
-
-def _in_declarations(change: Change) -> Iterator[Rename]:
-    now, then = change.now, change.then
-    for old, new in swaps(change, then.declared, now.declared):
-        # What is kept of a value depends on its name, so one of the two may be empty.
-        is_in_place = old.line == new.line and (old.value == new.value or not (old.value and new.value))
-        if not (is_in_place or resembles(old.name, new.name)):
-            continue
-        if old.origin in ("script", "image"):
-            yield from _in_build_arguments(change, old, new)
-        if old.origin == "script":
-            continue
-        followers = [read for read in now.reads.get(new.name, []) if new in suppliers(read, now)]
-        readers = [read for read in now.reads.get(old.name, []) if old in suppliers(read, then)]
-        if any(read.by_compose for read in followers):
-            readers = change.served_by(old, readers)
-        # Libraries that bind by convention mark nesting with two underscores.
-        if readers and (not isinstance(readers[0], Bound) or old.name.count("__") != new.name.count("__")):
-            followers = [read for read in followers if not isinstance(read, Bound)]
-        if followers and (new.name in then.reads or isinstance(followers[0], Bound)):
-            continue
-        if followers:  # some of the code has followed, and may have left a part behind
-            moved = {read.path for read in followers}
-            readers = [read for read in readers if read.path not in moved and not isinstance(read, Guess)]
-        if not change.is_for_us(old):
-            readers = [] if change.is_for_an_image(old) else [r for r in readers if not isinstance(r, Bound)]
-        readers = [read for read in readers if old.origin != "ci" or read.need == "required"]
-        readers.sort(key=lambda read: read.by_compose)
-        if readers:
-            message = f"`{spelled(new)}` is declared in place of `{spelled(old)}`, which is the one that is read."
-            is_sure = old.origin != "ci" and not isinstance(readers[0], Bound)
-            yield Rename(
-                old.name, new.name, Problem((old.name, new.name), message, new, one_a_file(readers), _MEND, is_sure)
-            )
-
-
-def _by_turns(ones: Sequence[Located], others: Sequence[Located]) -> list[Located]:
-    return [place for pair in zip_longest(ones, others) for place in pair if place]
-
-
-def _in_build_arguments(change: Change, old: Declared, new: Declared) -> Iterator[Rename]:
-    """A Dockerfile's `ARG`, against what Compose or a pipeline passes."""
-    is_other_side = (
-        is_passed_to_a_build if is_build_argument(old) else is_build_argument if is_passed_to_a_build(old) else None
-    )
-    kept, joined = ([*filter(is_other_side, change.now.declared.get(each.name, []))] for each in (old, new))
-    is_still_taken = is_build_argument(old) and any(map(is_build_argument, change.now.declared.get(old.name, [])))
-    if is_other_side and kept and not (joined or is_still_taken):
-        message = f"The build argument `{old.name}` is now `{new.name}` here, but not in {kept[0].path}."
-        yield Rename(old.name, new.name, Problem((old.name, new.name), message, new, one_a_file(kept), _MEND))
-
-
-def _is_gone(fact: Fact, left: Sequence[Fact]) -> bool:
-    """A read is, if only mentions of its name are left."""
-    return all(isinstance(each, Guess) and not isinstance(fact, Guess) for each in left)
-
-
-def swaps(change: Change, old: dict[str, list[T]], new: dict[str, list[T]]) -> Iterator[tuple[T, T]]:
-    """Each name that a file or container gained, after the one whose line it took, else the most similar one lost."""
-    earlier = change.by_site(old)
-    for site, after in change.by_site(new).items():
-        before = earlier[site]
-        lost = [same[0] for name, same in before.items() if _is_gone(same[0], after.get(name, []))]
-        thinned = {f.line: f for name, same in before.items() if len(after.get(name, [])) < len(same) for f in same}
-        kept_lines = {(fact.line, fact.name) for same in after.values() for fact in same}
-        for gained in (same[0] for name, same in after.items() if name not in before):
-            near = sorted(lost, key=lambda fact: abs(fact.line - gained.line))[:_NEAREST]
-            best = max(near, key=lambda fact: SequenceMatcher(None, fact.name, gained.name).ratio(), default=None)
-            replaced = thinned.get(gained.line)
-            is_replaced = replaced and (replaced.line, replaced.name) not in kept_lines
-            if replaced and is_replaced and not (best and resembles(best.name, gained.name)):
-                yield replaced, gained
-            elif best:
-                yield best, gained
+                yield Rename(kept[0].name, new.text, message, new, one_a_file(kept))

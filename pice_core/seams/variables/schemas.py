@@ -11,7 +11,7 @@ from pice_core.seams.patterns import Match, line_of
 from pice_core.seams.readers.facts import Need, Read
 from pice_core.seams.readers.values import VARIABLE_NAME
 from pice_core.seams.syntax import name_of, positional
-from pice_core.seams.text import words_of
+from pice_core.seams.text import last_name, words_of
 from pice_core.seams.variables.facts import Field, SettingsClass
 
 if TYPE_CHECKING:
@@ -110,10 +110,14 @@ def settings_classes(file: File, match: Match) -> Iterator[Fact]:
     classes = file.nodes("class_definition")
     names = {name_of(definition) for definition in classes}
     prefixes, outside = {"BaseSettings": ""}, dict[str, str]()  # `outside` is for a base in another file
+    parents = {name_of(each): [last_name(b.text()) for b in positional(each.field("superclasses"))] for each in classes}
+    mixed_in = {base for bases in parents.values() if "BaseSettings" in bases for base in bases}
+    for name in reversed(parents):
+        mixed_in.update(parents[name] if name in mixed_in else ())
     for definition in classes:
         name, body = name_of(definition), definition.field("body")
-        bases = [base.text().rpartition(".")[2] for base in positional(definition.field("superclasses"))]
-        base = next((base for base in bases if base in prefixes), "")
+        bases = parents[name]
+        base = next((base for base in bases if base in prefixes), "BaseSettings" if name in mixed_in else "")
         if not base and (base := next((b for b in bases if b not in names and b.endswith("Settings")), "")):
             prefixes[base], outside[base] = "", base
         if not (base and body):

@@ -1,0 +1,46 @@
+"""What a variable's name says of it."""
+
+import re
+
+_AMBIENT = re.compile(
+    r"""HOME|PATH|PWD|UID|GID|USER(?:NAME|PROFILE)?|LOGNAME|SHELL|TERM|LANG|TZ|TE?MP(?:DIR)?|HOSTNAME|PORT|CI|EDITOR
+    |DISPLAY|(?:NODE|RAILS|RACK|VIRTUAL)_ENV|MODE|DEV|PROD|SSR|NEXT_(?:RUNTIME|PHASE)|(?:LOCAL)?APPDATA|OUT_DIR|TARGET
+    |PROFILE|(?:HTTPS?|NO)_PROXY|GO(?:PATH|ROOT|OS|ARCH)|PYTHONPATH|DJANGO_SETTINGS_MODULE|AWS_(?:DEFAULT_)?REGION|DYNO
+    |PUBLIC_URL
+    |(?:RUNNER|CI|VERCEL|NETLIFY|RENDER|RAILWAY|FLY|HEROKU|CARGO|KUBERNETES|XDG|LC|AWS_LAMBDA|K|npm
+      |BUNDLE|COMPOSE)
+      _(?!\w*(?:SECRET|CLIENT|APP_ID|KEY))\w+
+    |GITHUB_(?:ACTIONS?|ACTOR|\w*REF\w*|SHA|OUTPUT|ENV|PATH|EVENT\w+|WORK\w+|REPOSITORY\w*|RUN_\w+|STEP_\w+|SERVER_URL)
+    |VERCEL|(?:RANDOM|JAVA|USER|PROJECT|PYTHON|NODE|RUBY|PHP)_(?:VALUE|UUID|INT|DIR|HOME|VERSION)""",
+    re.X,
+)
+_CREDENTIAL = re.compile(r"(?:JWT|AUTH|SESSION|OAUTH)_\w+|\w+_(?:SECRET|TOKEN)")
+_ESSENTIAL = re.compile(
+    r"SECRET|PASS(?:WORD|WD)?$|PWD$|(?:ENCRYPTION|PRIVATE|SIGNING|MASTER|JWT|APP)_KEY"
+    r"|(?:DATABASE|DATASOURCE|DB|POSTGRES\w*|MYSQL|MONGO\w*|BROKER)_(?:UR[LI]|HOST|PORT|DSN|USER\w*|NAME)$"
+)
+_VITAL = re.compile(r"(?:KEY|TOKEN|UR[LI]|DSN|HOST|ADDR\w*|ENDPOINT|ID|SID|BUCKET\w*|USER\w*|REGION|DOMAIN)$")
+_FOR_TESTS = re.compile(r"[._-](?:test(?:ing)?|ci|e2e)\b[^/]*$")
+
+
+def is_for_tests(path: str) -> bool:
+    return bool(_FOR_TESTS.search(path))
+
+
+def is_ambient(name: str) -> bool:
+    """Set by the system, a framework or a hosting platform."""
+    return bool(_AMBIENT.fullmatch(name))
+
+
+def is_credential(name: str) -> bool:
+    return bool(_CREDENTIAL.fullmatch(name))
+
+
+def is_essential(name: str) -> bool:
+    """A secret or a database's address: code may test for one, but seldom does its job without."""
+    return bool(_ESSENTIAL.search(name))
+
+
+def is_vital(name: str) -> bool:
+    """Something to connect to or with, unlike a switch or a limit, for which nothing is a fair value."""
+    return is_essential(name) or bool(_VITAL.search(name))
