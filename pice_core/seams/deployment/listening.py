@@ -7,6 +7,7 @@ from pice_core.seams.deployment.images import SERVER_PORTS
 from pice_core.seams.deployment.port_settings import OWN_ADDRESS, flagged_ports, port_of, spring_config
 from pice_core.seams.deployment.standing import Standing, is_proxy_config
 from pice_core.seams.problems import Located
+from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.servers import Listener
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 Ports = dict[str, Located]
 
 _MAIN_PORT_VARIABLE = re.compile(r"(?:(?:SERVER|APP|HTTP|UVICORN|FLASK_RUN|LISTEN)_)?PORT")
+_SAYS_NO_MORE = {"listen", "bind", "addr", "address", "http", "server", "web", "host", "name", "urls", "app", "api"}
 _SPRINGS_PORT = ("server.port", "quarkus.http.port", "SERVER_PORT")
 _MAY_BE_TOLD_MORE = re.compile(r"\$| -c |--config")
 _PYTHONS_USUAL = 8000
@@ -54,7 +56,8 @@ def _unflagged(service: "Service") -> Ports:
 def _in_variables(service: "Service") -> Ports:
     def is_main(name: str) -> bool:
         is_usual = service.known.is_store if service.known else _MAIN_PORT_VARIABLE.fullmatch(name)
-        return bool(is_usual or OWN_ADDRESS.fullmatch(service.value(name)))
+        is_an_address = OWN_ADDRESS.fullmatch(service.value(name)) and _SAYS_NO_MORE.issuperset(words(name)[1:])
+        return bool(is_usual or is_an_address)
 
     return {each.port: each.place for each in service.port_settings if not each.source[0] and is_main(each.name)}
 

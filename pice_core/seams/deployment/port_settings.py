@@ -21,7 +21,9 @@ _MAIN_PORT_FLAG = re.compile(
     rf"[= ]+[\"']?(?:\S*:)?{_PORT}"
     rf"|(?<!\S)(?:--|[^-\s]\S*) (?:0\.0\.0\.0|\[::\]):{_PORT}"
 )
-_NAMED_FLAG = re.compile(rf"(-[\w.-]*(?:port|addr|address|listen)|[A-Z_]+_PORT)[= ]+[\"']?(?:[\w.-]*:)?{_PORT}")
+_NAMED_FLAG = re.compile(
+    rf"(-[\w.-]*(?:port|addr|address|listen)|[A-Z_]+_PORT|-\w(?= 0\.))[= ]+[\"']?(?:[\w.-]*:)?{_PORT}"
+)
 _NOT_SERVING = re.compile(
     r"(?:\b(?:until|while|nc|pg_isready|mysqladmin|mysql|psql|redis-cli)\s|wait)[^;&]*?(?:;|&&| -- |$)"
     r"|debugpy --listen \S+"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pice_core.seams.deployment.images import image_name, is_stock
 from pice_core.seams.deployment.services import Service
+from pice_core.seams.deployment.standing import is_side_program
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.readers.facts import Container, Read, Stage
 from pice_core.seams.readers.projects import ProjectName
@@ -90,7 +91,8 @@ class Origins:
         """By its image's name or its own, or as the project's code reads most of its variables."""
         image = _squashed(_REGISTRY_AND_TAG.sub("", service.named_image))
         is_named = any(name in image for name in self._project - _NAMES_NO_PROJECT if len(name) > 2)
-        if is_named or "$" in image_name(service.named_image) or service.name in ("app", "web", *_BACK_END):
+        is_the_app = service.name in ("app", "web", *_BACK_END) and not is_side_program(service.container.path)
+        if is_named or is_the_app or "$" in image_name(service.named_image):
             return True
         given = {name for name, variable in service.own_env.items() if variable.origin != "env file"}
         return len(given & self._facts.derived(_names_read)) > max(len(given) / 2, 1)

@@ -88,20 +88,20 @@ class _Builder:
         return next(filter(None, (self._owned.get((path + suffix, "")) for suffix in _TEMPLATES)), {})
 
     def _examples_of(self, path: str) -> list[str]:
-        """Of an env file that is not in the repository, where they do not bear its name."""
+        """Of an env file whose variables were not read: itself, and examples that do not bear its name."""
         if self._env_file(path):
             return []
-        return [each for each in self._facts.derived(_env_files) if posixpath.dirname(each) == posixpath.dirname(path)]
+        folder = posixpath.dirname(path)
+        return [path, *(each for each in self._facts.derived(_env_files) if posixpath.dirname(each) == folder)]
 
     def _likeliest_example(self, compose_file: str) -> dict[str, Declared]:
-        """Of those in its folder or above: the one that names its services, if it gives most of what it demands."""
+        """Of those in its folder or above: the one that names the most services, if it gives most of what it demands."""
         demanded = {read.name for read in self._facts.under(Read, compose_file) if read.need != "defaulted"}
-        names = {container.name for container in self._facts.under(Container, compose_file)}
         paths = (path for path in self._facts.derived(_env_files) if is_within(compose_file, posixpath.dirname(path)))
         examples = [env for env in map(self._env_file, paths) if len(demanded & env.keys()) > len(demanded) / 2]
 
         def hosts_named(env: dict[str, Declared]) -> int:
-            return sum(host in names for name, given in env.items() for host, _ in addresses_of(name, given.value))
+            return len({host for name, given in env.items() for host, _ in addresses_of(name, given.value)})
 
         return max(filter(hosts_named, examples), key=hosts_named, default={})
 

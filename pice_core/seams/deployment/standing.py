@@ -35,19 +35,19 @@ _CHOOSES_PROFILE = re.compile(r"_ENV$|ENVIRONMENT|PROFILE|SETTINGS_MODULE")
 _SIDE_PROGRAM = re.compile(
     r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|sdks?|mocks?"
     r"|[\w-]*tests?(?:[_-]\w+)?|\.\w+)/"
-    r"|playwright|cypress|jest\.|vitest|karma|storybook|mock|swagger|openapi|\.pb\.|Test\.\w+$"
+    r"|Taskfile|playwright|cypress|jest\.|vitest|karma|storybook|mock|swagger|openapi|\.pb\.|Test\.\w+$"
 )
 _RUN_BY_NAME = re.compile(
     r"\.(?:sh|bash)$|(?:^|/)(?:[\w-]+|Procfile[^/]*|package\.json|fly[^/]*\.toml)$|\.(?:tf|service)$|task.?def|supervisor"
 )
 _DEV_SERVER = re.compile(r"(?:^|/)(?:(?:vite|webpack|nuxt|astro|vue|quasar|rsbuild)[\w.]*\.config\.\w+|angular\.json)$")
 _STARTS_DEV_SERVER = re.compile(r"\b(?:vite|webpack|dev|serve|preview)\b")
-_ENV_FILE = re.compile(r"(?:^|[/.])(?:dot)?env(?:(?:[._-]|example|sample)[^/]*)?$", re.I)
+_ENV_FILE = re.compile(r"(?:^|[/._-])(?:dot)?env(?:ironment|(?:[._-]|example|sample)[^/]*)?$", re.I)
 _EXAMPLE = re.compile(r"example|sample|template|\.dist\b", re.I)
 _SETTINGS = re.compile("conf|settings|env")
 _CONFIG = re.compile(r"conf|settings|application|default|resources/|\.(?:ini|properties)$|\bapp\.")
 _OTHER_TOOLS = re.compile(
-    r"render\.ya?ml|cloudformation|template\.aws|ansible|Taskfile|skaffold|prometheus|grafana|otel|vector"
+    r"render\.ya?ml|cloudformation|template\.aws|ansible|skaffold|prometheus|grafana|otel|vector"
     r"|values[^/]*\.ya?ml|resources/shared/"
 )
 _PROXY_CONFIG = re.compile(
@@ -134,6 +134,6 @@ def _by_kind(path: str) -> Standing:
     name = posixpath.basename(path)
     if is_env_file(path):  # `.env` itself may be for Compose alone
         return Standing.EXAMPLE if is_example(path) else Standing.CODE if name == ".env" else Standing.CONFIG
-    if name.startswith("."):
+    if name.startswith(".") and not _CONFIG.search(path):
         return Standing.UNUSED
     return Standing.CONFIG if _CONFIG.search(path) and not (is_source(path) or is_example(path)) else Standing.CODE

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.readers.outline import Cues, Outline, key_of, words
-from pice_core.seams.readers.values import LOCAL_HOSTS, REFERENCE, addresses_in, is_secret, service_name
+from pice_core.seams.readers.values import LOCAL_HOSTS, REFERENCE, addresses_in, interpolate, is_secret, service_name
 
 
 class Endpoint(Fact, frozen=True):
@@ -36,7 +36,7 @@ _CUES = Cues(
         r"port(?<![a-z]port)(?![a-z])": [f"{before}port" for before in _WORD_STARTS],
         r"host(?<![a-z]host)": [f"{before}host" for before in _WORD_STARTS],
         r"://(?:[^\s/]*@)?(?:[a-zA-Z][\w-]*|[\d.]+|\$\{[^}]*\})(?![\w.-])": ["://"],
-        r":(?<![\s\[]:)(?:\d{4,5}|80)\b": [f":{number}" for number in range(10, 100)],
+        r":(?<!\[:)(?:\d{4,5}|80)\b": [f":{number}" for number in range(10, 100)],
         **{
             re.escape(word): [word]
             for word in ("Port", "PORT", "Host", "HOST", "ADDR", "_SERVER", "_ENDPOINT", "listen ")
@@ -98,7 +98,9 @@ def _settings(text: str, *, is_code: bool) -> Iterator[tuple[int, str, _Value]]:
         if reference[3] and reference[2] in ("-", ":-", ":"):
             is_whole = not _ENDS_IN_A_URL.search(text, 0, reference.start())
             name = _naming(key_of(text), _PORT_WORDS | _HOST_WORDS) if is_whole else ""
-            for _, _, value in _named_values(f'{name or reference[1]} = "{reference[3]}"', is_code=False):
+            for _, _, value in _named_values(
+                f'{name or reference[1]} = "{interpolate(reference[3], {})}"', is_code=False
+            ):
                 yield reference.start(), reference[1], value
     bare = REFERENCE.sub(lambda reference: f"${reference[1]}" if reference[1] else reference[0], text)
     yield from _named_values(bare, is_code=is_code)

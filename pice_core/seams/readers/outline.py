@@ -59,7 +59,7 @@ class Cues:
         return Keywords(self._patterns)
 
     def offsets(self, text: str) -> Iterator[int]:
-        for pattern in {self._patterns[word] for word in self._keywords.found_in(text) if word}:
+        for pattern in {self._patterns[word] for word in self._keywords.found_in(f"\n{text}") if word}:
             yield from (found.start() for found in re.finditer(pattern, text))
 
 

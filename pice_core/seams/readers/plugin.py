@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pice_core.seams.extraction import Extractor, named
 from pice_core.seams.facts import Fact, Package
 from pice_core.seams.files import File
-from pice_core.seams.readers import ci, compose, config_files, dockerfile, env_files, kubernetes, manifests
+from pice_core.seams.readers import ci, compose, dockerfile, env_files, kubernetes, manifests
 
 _YAML = r"\.ya?ml(?:\.(?:example|sample|dist))?$"
 _DEPLOYS = re.compile(r"^(?:services|kind|configMapGenerator):", re.M)
@@ -54,5 +54,4 @@ EXTRACTORS = [
         ci.read_pipeline,
     ),
     Extractor(named(r"package\.json"), manifests.read_scripts),
-    Extractor(named(r"(?:application|bootstrap)(?:-[\w-]+)?\.(?:properties|ya?ml)"), config_files.read_spring_config),
 ]

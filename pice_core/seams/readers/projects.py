@@ -15,7 +15,7 @@ class ProjectName(Fact, frozen=True):
 
 
 _IN_MANIFEST = re.compile(
-    r"""^(?:\s{0,4}"name":\s*"|name\s*=\s*["']|module\s+|rootProject\.name\s*=\s*["']|(?:\t| {2,4})<artifactId>)"""
+    r"""^(?:\{?\s{0,4}"name":\s*"|name\s*=\s*["']|module\s+|rootProject\.name\s*=\s*["']|(?:\t| {2,4})<artifactId>)"""
     r"(?:\S*/(?!v\d+$))?([\w.-]+)",
     re.M,
 )

@@ -8,7 +8,7 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import SOURCE, File
 from pice_core.seams.readers import endpoints, platforms, probes, projects, scripts, servers
 
-_TEMPLATE = r"(?:\.(?:example|sample|dist|template|tmpl|tpl|j2))?"
+_TEMPLATE = r"(?:\.(?:example|sample|dist|template|tmpl|tpl|j2|erb))?"
 _SITE = r"(?:nginx|sites-available|sites-enabled)/[\w-]+"
 _SCRIPT = named(
     r"[^/]+\.(?:sh|bash)|[\w-]*(?:entry|start|launch|serve|wait|health|boot)[\w-]*|run|web|Procfile[^/]*",
@@ -18,7 +18,7 @@ _CONFIG = named(
     _SITE,
     rf"[^/]+\.(?:ya?ml|toml|ini|cfg|conf|properties|hjson|env|tf|alloy|vcl){_TEMPLATE}",
     r"[^/]*(?:Caddyfile|nginx)(?:[^/.]*|[^/]*\.(?:template|tmpl|tpl|j2|prod\w*|dev\w*))",
-    r"\.env[^/]*|(?i:(?:dot)?env(?:[._-]?(?:example|sample|template|docker)[^/.]*)?)",
+    r"\.env[^/]*|environment|\w+[_-]env|(?i:(?:dot)?env(?:[._-]?(?:example|sample|template|docker)[^/.]*)?)",
     rf"(?:[^/]*(?:conf|settings|ecosystem|angular|task[_-]?def)[^/]*|conf\w*/[^/]+|package)\.(?:json|xml){_TEMPLATE}",
 )
 _SPRING_CONFIG = named(r"(?:application|bootstrap)(?:-[\w-]+)?\.(?:properties|ya?ml)")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pice_core.seams.deployment.port_settings import PortSetting
 from pice_core.seams.deployment.services import Service
-from pice_core.seams.deployment.standing import Standing
+from pice_core.seams.deployment.standing import Standing, is_proxy_config
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.servers import Listener
@@ -42,9 +42,10 @@ def claim_links(claim: Claim, service: Service, otherwise: Mapping[str, Located]
 
 
 def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> Iterator[Link]:
-    """Against the ports that are known; against each setting; and against all that speaks of a port."""
+    """Against each setting; against the ports that are known; and against all that speaks of a port."""
     known, possible = service.listens, {setting.port: setting.place for setting in reversed(service.port_settings)}
     declared = _but_for(claim, service.exposes) or _but_for(claim, service.image_ports)
+    yield from setting_links(claim, service.name, service.port_settings)
     if known:
         link = claim.link(service.name, known)
         if claim.port in declared and claim.port in possible:  # a second port, or a setting that has been outranked
@@ -52,13 +53,18 @@ def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> 
         elif claim.port in declared and isinstance(link.there[0], Listener):  # the image may hold another server
             link = link._replace(if_new="ignore", if_broken="warn")
         yield link
-    yield from setting_links(claim, service.name, service.port_settings)
     if (
         served := {**known, **_but_for_those(declared, known), **_but_for_those(possible, known | declared)}
         or otherwise
     ):
         link = claim.link(service.name, served, "any") if known else claim.link(service.name, served)
-        yield link._replace(message=claim.link(service.name, known or declared or served).message)
+        is_guessed = known or (possible and not declared)  # a setting that moves has a link of its own
+        listed = known or declared or {each.port: each.place for each in service.port_settings[:1]}
+        yield link._replace(
+            message=claim.link(service.name, listed).message if listed else link.message,
+            if_broken="ignore" if is_guessed else "fail",
+            if_replaced="fail",
+        )
 
 
 def _but_for(claim: Claim, ports: Mapping[str, Located]) -> dict[str, Located]:
@@ -71,6 +77,8 @@ def _but_for_those(ports: Mapping[str, Located], better: Mapping[str, Located]) 
 
 def setting_links(claim: Claim, name: str, settings: Sequence[PortSetting]) -> Iterator[Link]:
     """One for each setting, which breaks when that leaves the port and no setting above it keeps the port."""
+    if any(setting.port == claim.port and is_proxy_config(setting.source[0]) for setting in settings):
+        settings = [setting for setting in settings if is_proxy_config(setting.source[0])]  # the rest are behind it
     kept = max((setting.standing for setting in settings if setting.port == claim.port), default=Standing.UNUSED)
     by_source = defaultdict(list)
     for setting in settings:

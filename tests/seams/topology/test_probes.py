@@ -1,0 +1,141 @@
+"""Health checks that are written somewhere other than a container's own command."""
+
+import pytest
+
+from tests.seams.support import findings, places
+
+APP = {
+    "requirements.txt": "flask",
+    "app.py": 'app = Flask(__name__)\n@app.get("/status")\ndef status(): ...',
+    "Dockerfile": 'FROM python:3.13\nCOPY . .\nEXPOSE 8000\nCMD ["python", "app.py"]\n',
+}
+RENAMED = {"app.py": ("/status", "/health")}
+SCRIPT = {"ask.py": '# Once http://localhost:8000/old\nurlopen(f"http://localhost:8000{root}/status")'}
+
+
+def check(before, edits):
+    return findings("health_check", before, edits)
+
+
+@pytest.mark.parametrize(
+    ("files", "place"),
+    [
+        (SCRIPT | {"Dockerfile": APP["Dockerfile"] + "HEALTHCHECK CMD ./ask.py"}, "ask.py:2"),
+        ({"spec.yaml": "services:\n  - health_check:\n      http_path: /status"}, "spec.yaml:3"),
+        ({"config/deploy.yml": "proxy:\n  healthcheck:\n    path: /status"}, "config/deploy.yml:3"),
+        ({"Dockerfile": APP["Dockerfile"] + "ENV HEALTHCHECK_PATH=/status"}, "Dockerfile:5"),
+    ],
+)
+def test_a_probes_route_is_renamed(files, place):
+    [found] = check(APP | files, RENAMED)
+    assert (found.severity, places(found)) == ("fail", [place, "app.py:2"])
+    assert not check(APP | files, RENAMED | {place.partition(":")[0]: ("/status", "/health")})
+
+
+def test_a_script_that_no_health_check_runs_is_no_probe():
+    assert not check(APP | SCRIPT | {"Dockerfile": APP["Dockerfile"] + "HEALTHCHECK CMD ./other.py"}, RENAMED)
+
+
+@pytest.mark.parametrize(
+    ("url", "named"), [("8000/healthz", "/healthz"), ("9000/orders", "9000"), ("8000/orders", ""), ("8000/login", "")]
+)
+def test_a_first_probe_warns_of_a_path_or_port_that_nobody_built(url, named):
+    probe = {"Dockerfile": APP["Dockerfile"] + f"HEALTHCHECK CMD curl http://localhost:{url}"}
+    found = check(APP | {"app.py": APP["app.py"].replace("status", "orders")}, probe)
+    assert [(each.severity, named in each.message) for each in found] == [("warn", True)] * bool(named)
+
+
+def test_a_script_that_takes_its_prefix_from_elsewhere_does_not_fail():
+    before = APP | {
+        "app.py": APP["app.py"].replace("/status", "/api/status"),
+        "ask.py": 'urlopen("http://localhost:8000/api/status")',
+        "Dockerfile": APP["Dockerfile"] + "HEALTHCHECK CMD ./ask.py",
+    }
+    assert [each.severity for each in check(before, SCRIPT)] == ["warn"]
+
+
+def probed(path, port=8000):
+    return {"Dockerfile": APP["Dockerfile"] + f"HEALTHCHECK CMD curl http://localhost:{port}{path}"}
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("bootstrap/app.php", "<?php\n$app->withRouting(\n    health: '/healthz',\n);"),
+        ("server.js", "http.createServer((req, res) => {\n  if (req.url === '/healthz') res.end()\n})"),
+        ("config/app.yml", "monitoring:\n  health_path: /healthz"),
+    ],
+)
+def test_a_path_that_no_route_shows(path, text):
+    before = APP | probed("/healthz") | {path: text}
+    [found] = check(before, {path: ("/healthz", "/alive")})
+    assert (found.severity, path in {place.path for place in found.places}) == ("fail", True)
+    assert not check(before, {path: ("/healthz", "/alive"), "Dockerfile": ("/healthz", "/alive")})
+
+
+def test_a_path_that_is_only_kept_out_of_the_log_serves_nothing():
+    before = APP | probed("/status") | {"log.py": 'ignored_paths = ["/status"]'}
+    assert not check(before, {"log.py": ("/status", "/health")})
+    assert [each.severity for each in check(before, RENAMED)] == ["fail"]
+
+
+def test_a_parameter_does_not_stand_in_for_the_route():
+    before = APP | probed("/status") | {"app.py": APP["app.py"] + '\n@app.get("/<user>")\ndef user(user): ...'}
+    assert [each.severity for each in check(before, RENAMED)] == ["fail"]
+
+
+def test_a_subcommand_that_asks():
+    ping = 'package cmd\n\nfunc ping() {\n\thttp.Get(base + "/status")\n}'
+    before = APP | {"Dockerfile": APP["Dockerfile"] + "HEALTHCHECK CMD ./app ping", "cmd/ping.go": ping}
+    [found] = check(before, RENAMED)
+    assert (found.severity, found.path) == ("fail", "cmd/ping.go")
+
+
+PROPERTIES = "src/main/resources/application.properties"
+SPRING = {
+    "pom.xml": "<artifactId>spring-boot-starter-actuator</artifactId>",
+    PROPERTIES: "spring.application.name=shop\n",
+    "Dockerfile": "FROM temurin\nCOPY . .\nHEALTHCHECK CMD curl http://localhost:8080/actuator/health",
+}
+
+
+@pytest.mark.parametrize(
+    ("setting", "mended"),
+    [
+        ("management.endpoints.web.base-path=/manage", ("/actuator", "/manage")),
+        ("server.servlet.context-path=/api", ("/actuator", "/api/actuator")),
+        ("management.server.port=9001", ("8080", "9001")),
+    ],
+)
+def test_springs_own_endpoint_moves(setting, mended):
+    edit = {PROPERTIES: SPRING[PROPERTIES] + setting}
+    [found] = check(SPRING, edit)
+    assert (found.severity, places(found)[:2]) == ("fail", ["Dockerfile:3", f"{PROPERTIES}:2"])
+    assert not check(SPRING, edit | {"Dockerfile": mended})
+
+
+def test_springs_own_endpoint_goes_with_its_library():
+    [found] = check(SPRING, {"pom.xml": ("actuator", "web")})
+    assert (found.severity, places(found)) == ("fail", ["Dockerfile:3", "pom.xml:1"])
+
+
+def test_a_probe_that_a_chart_takes_whole_from_its_values():
+    pod = """
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: app}
+        spec:
+          containers:
+            - image: acme/app
+              {{- with .Values.livenessProbe }}
+              livenessProbe:
+                {{- toYaml . | nindent 8 }}
+              {{- end }}
+    """
+    before = APP | {
+        "chart/templates/pod.yaml": pod,
+        "chart/values.yaml": "livenessProbe:\n  httpGet:\n    path: /status",
+    }
+    [found] = check(before, RENAMED)
+    assert {"app.py:2", "chart/values.yaml:3"} <= set(places(found))
+    assert not check(before, RENAMED | {"chart/values.yaml": ("/status", "/health")})
