@@ -1,18 +1,30 @@
 """Whether a place in a file is commented out, for readers that work without a parser."""
 
 import re
+from bisect import bisect_right
 from functools import cached_property
 
 LINE = r"[ \t]*(?://|#(?!\[)|/?\*|-- |-#|-?/ )"
 TRAILING = re.compile(r"\s(?://|#\s|/\*).*")
 _LINE = re.compile(LINE)
-_BLOCK = re.compile(
-    r"""\n[ \t]* (?: \{?/\* .*? \*/ | r?\"\"\" .*? \"\"\" | ''' .*? ''' | <!-- .*? --> | =begin .*? =end
-    | <%\# .*? %> | \{\# .*? \#\} | \{\{-- .*? --\}\} | \{%\ comment .*? endcomment
-    | \#\[cfg\(test\)\]\s+mod\ \w+\ \{ .* )  # Rust's tests count as one
-    """,
-    re.S | re.X,
-)
+_LONGEST_LINE = 400
+_CLOSERS = {
+    **dict.fromkeys(("/*", "{/*"), "*/"),
+    "<!--": "-->",
+    "=begin": "=end",
+    "<%#": "%>",
+    "{#": "#}",
+    "{{--": "--}}",
+    "{% comment": "endcomment",
+    "#[cfg(test)]\nmod tests {": "\n}",  # Rust's tests count as one
+}
+_OPENER = re.compile(rf"\n[ \t]*({'|'.join(map(re.escape, _CLOSERS))})(?!if |each |await |key |snippet )|(\"\"\")")
+
+
+def line_start(text: str, offset: int) -> int:
+    """Or some way back, in a very long line."""
+    earliest = max(offset - _LONGEST_LINE, 0)
+    return max(text.rfind("\n", earliest, offset) + 1, earliest)
 
 
 class Comments:
@@ -20,10 +32,19 @@ class Comments:
         self._text = text
 
     @cached_property
-    def _blocks(self) -> list[range]:
-        return [range(each.start(), each.end() - 1) for each in _BLOCK.finditer(f"\n{self._text}")]
+    def _edges(self) -> list[int]:
+        """Where each block comment or docstring starts and ends, in turn."""
+        text, edges, at = f"\n{self._text}", list[int](), 0
+        while opener := _OPENER.search(text, at):
+            closer = _CLOSERS.get(opener[1], '"""')
+            if (at := text.find(closer, opener.end())) < 0:
+                break
+            at += len(closer)
+            if opener[1] or not text[line_start(text, opener.start()) : opener.start()].strip():
+                edges += (opener.start(), at - 1)
+        return edges
 
     def hold(self, offset: int) -> bool:
-        start = self._text.rfind("\n", 0, offset) + 1
+        start = line_start(self._text, offset)
         is_after_one = _LINE.match(self._text, start) or TRAILING.search(self._text, start, offset)
-        return bool(is_after_one) or any(offset in block for block in self._blocks)
+        return bool(is_after_one) or bisect_right(self._edges, offset) % 2 == 1

@@ -12,7 +12,7 @@ from pice_core.seams.facts import Facts
 from pice_core.seams.files import File
 from pice_core.seams.patterns import load_data
 from pice_core.seams.problems import Problem
-from pice_core.seams.routes.comments import Comments
+from pice_core.seams.routes.comments import Comments, line_start
 from pice_core.seams.routes.facts import Methods, RouteName, Serving
 from pice_core.seams.routes.paths import stem
 from pice_core.seams.routes.roles import methods_around
@@ -58,8 +58,8 @@ def read_route_names(file: File) -> Iterator[RouteName]:
 
 def _asked_methods(text: str, link: re.Match[str]) -> Methods:
     """Those of the form or htmx attribute that holds the link."""
-    line = text[text.rfind("\n", 0, link.start()) + 1 : link.start()]
-    attribute = re.search(r"""(.*(?:action|hx-\w+)=)["'][{\s]*$""", line)
+    line = text[line_start(text, link.start()) : link.start()]
+    attribute = re.match(r"""(.*(?:action|hx-\w+)=)["'][{\s]*$""", line)
     return methods_around(text, attribute[1], text[link.end() : link.end() + 200]) if attribute else ()
 
 

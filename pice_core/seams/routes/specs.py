@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from pice_core.seams.facts import Fact, Facts
-from pice_core.seams.files import File, ParseError
+from pice_core.seams.files import File, ParseError, is_test
 from pice_core.seams.nodes import Node
 from pice_core.seams.routes.facts import VERBS, Body, Operation, Shape, Spec, SpecPart
 
@@ -28,9 +28,9 @@ def read_spec(file: File) -> Iterator[Fact]:
     try:
         documents = file.documents
     except ParseError:
-        if is_whole:
+        if is_whole and not is_test(file.path):
             raise
-        return  # a template, or no part of a spec at all
+        return  # a template, a test's bad input, or no part of a spec at all
     for root in documents:
         schemas = (root["definitions"] or root["components"]["schemas"]).entries
         if (root["openapi"] or root["swagger"]) and root["paths"].is_mapping:

@@ -10,7 +10,8 @@ from pice_core.seams.routes.facts import Shape, Spec
 
 _MOSTLY, _NEARLY_ALL = 0.6, 0.85  # the share of two types' fields that both have
 _AFFIX = re.compile(
-    r"^.*\.|^I(?=[A-Z][a-z])|^(?:Api|Db)|(?i:dto|response|serializer|resource|transformer|schema|model|public|read|out|type|data|vo|base)+$"
+    r"^.*\.|^I(?=[A-Z][a-z])|^(?:Api|Db)"
+    r"|(?i:dto|response|serializer|resource|transformer|schema|model|public|read|out|type|data|vo|base)+$"
 )
 
 

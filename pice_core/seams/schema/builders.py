@@ -46,7 +46,7 @@ def read_builders(file: File) -> Iterator[Query]:
 
 def _as_sql(chain: list["SgNode"], defined: str) -> str:
     """A statement that names the same tables and columns, each column on the line that it was on."""
-    tables, select, line = [], "", line_of(chain[0])
+    tables, select, line = list[str](), "", line_of(chain[0])
     for call in chain:
         name = last_word(called) if (called := callee(call)) else ""
         given = list(arguments(call).items())

@@ -24,7 +24,7 @@ _QUERY_WORDS += [f"{quote}{word} " for quote in ('"', "'", "`", "  ", "\t") for 
 _QUERY_WORDS += ["insert into ", "delete from ", " select\n", "\tselect\n"]
 _A_QUERY = (  # in lower case, its words are also English
     r"FROM\s|INTO\s|SET\s|insert into|delete from|update \S+\s+set\s"
-    r"|select\s[^;(){}]*?\sfrom\s[\w\"`]|select \w+\(|\n\s+from \w"
+    r"|select\s[^;(){}]{1,600}?\sfrom\s[\w\"`]|select \w+\(|\n\s+from \w"
 )
 _DDL_WORDS = ["CREATE TABLE", "create table", "ALTER TABLE", "alter table"]
 _STRINGS = {

@@ -17,7 +17,7 @@ _DIRECTION = re.compile(
     re.I | re.M,
 )
 _RUNS_ONCE = re.compile(r"(?i)migrat|seed|dump|upgrade|patch|changelog|(?:^|/)(?:docs?|scripts?|V?\d[^/]*)(?:/|$)")
-_MAPPED = re.compile(r"<(select|insert|update|delete|sql)\b[^>]*>(.*?)</\1>", re.S)
+_MAPPED = re.compile(r"<(select|insert|update|delete|sql)\b[^>]*>(.*?)(?:</\1>|\Z)", re.S)
 _TAG = re.compile(r"""<(/?\w+)(?:"[^"]*"|[^">])*>|<!--.*?-->|<!\[CDATA\[|\]\]>""", re.S)
 _CLAUSES = {"where": "WHERE", "set": "SET", "trim": ",", "/trim": ","}
 _ANALYTICS = re.compile(r"\bENGINE\s*=?\s*\w*MergeTree\b")

@@ -53,4 +53,4 @@ rails:
   links:
     files: 'app/.*\.(?:rb|erb|haml|slim)$'
     keywords: [_path, _url]
-    name: '(?:_to\b[^\n]*?|(?:url|href|action|src)\w*[:=][^\n,]*?)(?<![\w.:@])(\w+)_(?:path|url)\b(?!:)'
+    name: '(?:_to\b[^\n]{0,200}?|(?:url|href|action|src)\w*[:=][^\n,]{0,80}?)(?<![\w.:@])(\w+)_(?:path|url)\b(?!:)'

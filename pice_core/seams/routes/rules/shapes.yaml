@@ -6,7 +6,7 @@ go:
 
 rust:
   keywords: [erialize]
-  type: 'erialize.*\n(?:[#/ )].*\n)*(?:pub\S* )?struct (?P<name>\w+).*\{(?P<body>(?:\n(?!\}).*)*)'
+  type: 'erialize.*\n(?:[#/ )].*\n){0,20}(?:pub\S* )?struct (?P<name>\w+).*\{(?P<body>(?:\n(?!\}).*)*)'
   fields:
     - '\brename = "([\w-]+)".*\n(?:\s*#.*\n)*.*'
     - 'serde\(skip(?:_serializing)?\).*\n.*'
@@ -21,7 +21,7 @@ java:
     - '@JsonProperty\((?:value = )?"([\w-]+)"[^;,]*'
     - '@JsonIgnore\b[^;]*'
     - '^\s+(?:private|public|protected) (?:final )?(?!static)[\w.<>\[\], ]+ (\w+)(?: =.*)?;'
-    - '(?:^\s+|\A\(|, )(?:@\w+(?:\(.*?\))? )*[\w.<>\[\]]+ (\w+)(?=,|\s*\)\s*(?:\{\s*\}|implements))' # a record's
+    - '(?:^\s+|\A\(|, )(?:@\w+(?:\([^()]*\))? )*[\w.<>\[\]]+ (\w+)(?=,|\s*\)\s*(?:\{\s*\}|implements))' # a record's
 
 python:
   keywords: [pydantic, Serializer, Schema, "Base):", def to_dict, def serialize, def to_json]

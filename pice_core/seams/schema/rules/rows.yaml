@@ -10,7 +10,7 @@
 # sqlx
 - language: rust
   keywords: [FromRow]
-  row: 'FromRow.*\n(?:[#/].*\n)*(?:pub\S* )?struct (?P<name>\w+).*\{(?P<body>(?:\n(?!\}).*)*)'
+  row: 'FromRow.*\n(?:[#/].*\n){0,12}(?:pub\S* )?struct (?P<name>\w+).*\{(?P<body>(?:\n(?!\}).*)*)'
   column: 'sqlx\(rename = "(\w+)".*\n.*|sqlx\((?:skip|default|flatten).*\n.*|^ {4}(?:pub\S* )?(?:r#)?(\w+):'
 
 # Active Record
@@ -25,7 +25,7 @@
 # Spring Data JDBC and R2DBC, and MyBatis-Plus
 - language: java
   keywords: [data.relational, "@TableName"]
-  row: '^(?P<body>@Table(?s:.*?)(?:class|record) (?P<name>\w+)(?s:.*))'
+  row: '^(?P<body>@Table(?s:.{1,600}?)(?:class|record) (?P<name>\w+)(?s:.*))'
   table: '@Table(?:Name)?\((?:\w+ = )?"(\w+)'
   column: '@(?:Column|TableField|TableId)\((?:value = )?"(\w+)"[^;]*|(?:@Transient|@MappedCollection|exist = false)[^;]*|^\s+private (?:final )?\w+ (\w+)(?: =.*)?;'
 
