@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from pice_core.seams.nodes import Node, parse_documents
 from pice_core.seams.regexes import regex
@@ -36,6 +37,7 @@ _TEST = regex(
     r"|/(?:spec/.*\.rb|test_[^/]*\.py|tests\.py|conftest\.py)$"
     r"|(?:_test\.(?:go|py|rb)|\.(?:test|spec|stories|e2e-spec)\.[cm]?[jt]sx?)$"
 )
+T = TypeVar("T")
 _KINDS_ASKED: dict[str, frozenset[str]] = {}  # by grammar
 _compiled = cache(re.compile)
 
@@ -72,6 +74,7 @@ class File:
         self.language = language_of(path) or self._grammar
         self._held: dict[str, bool] = {}
         self._mentioned: dict[str, bool] = {}
+        self._derived: dict[object, object] = {}
         self._walked: frozenset[str] = frozenset()
         self._nodes: list[tuple[str, SgNode]] = []
 
@@ -85,6 +88,12 @@ class File:
         if (found := self._mentioned.get(pattern)) is None:
             found = self._mentioned[pattern] = bool(_compiled(pattern).search(self.text))
         return found
+
+    def derived(self, key: object, make: Callable[[], T]) -> T:
+        """`make()`, worked out once for each key."""
+        if key not in self._derived:
+            self._derived[key] = make()
+        return cast(T, self._derived[key])
 
     def line_at(self, offset: int) -> int:
         return bisect_left(self._line_ends, offset) + 1

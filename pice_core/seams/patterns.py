@@ -110,13 +110,12 @@ class Rules:
 
     def matches(self, file: File) -> Iterator[Match]:
         """Rule by rule. A file that holds no rule's keyword is not parsed."""
-        calls = None
         held = self.keywords_in(file)
         for rule in self.of(file.language):
             if held.isdisjoint(rule.keywords) or (rule.hint and not file.mentions(rule.hint)):
                 continue
             if rule.call:
-                calls = _calls(file) if calls is None else calls
+                calls = file.derived(_calls, lambda: _calls(file))
                 ends_callee = _compiled(f"(?:{rule.call})$").search
                 for callee in filter(ends_callee, calls):
                     yield from (Match(rule, node, callee, arguments) for node, arguments in calls[callee])

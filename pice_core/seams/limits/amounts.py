@@ -4,7 +4,7 @@ import itertools
 import math
 import posixpath
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
@@ -14,9 +14,8 @@ from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import Declared
 
 Variables = Mapping[str, Declared]
-_SAYS_NOTHING = frozenset(
-    "self this config cfg conf settings opts options env process get values c s app default".split()
-)
+_SAYS_NOTHING = {"self", "this", "config", "cfg", "conf", "settings", "opts", "options", "env", "process", "get"}
+_SAYS_NOTHING |= {"values", "c", "s", "app", "default"}
 _MOST_CHOICES, _MOST_STEPS = 8, 6
 _MILLISECONDS_FROM = 1000  # a time with no unit that is so large is taken to be in them
 
@@ -31,34 +30,49 @@ class Amount(NamedTuple):
     addends: tuple[float, ...] = ()  # if it is a sum
 
 
+class _Sought(NamedTuple):
+    """Of `cfg.db.max_open`: `max_open`, its words, and `db`."""
+
+    name: str
+    words: tuple[str, ...]
+    qualifiers: set[str]
+
+    @property
+    def is_spelled_out(self) -> bool:
+        """As a constant's or a variable's name is, where a field's may be spelled otherwise in a config file."""
+        return self.name.isupper() and not self.qualifiers
+
+    def ends(self, setting: Setting) -> bool:
+        return (*setting.context.split(), *words_of(setting.name))[-len(self.words) :] == self.words
+
+    def fit(self, setting: Setting) -> tuple[int, bool]:
+        """How many qualifiers it has, and whether its name is just this one."""
+        around = (*words_of(setting.name), *setting.context.split(), *words_of(posixpath.basename(setting.path)))
+        return len(self.qualifiers.intersection(around)), words_of(setting.name) == self.words
+
+
 def as_setting(variable: Declared) -> Setting:
     return Setting(variable.path, variable.line, variable.name, "", parse(variable.value))
 
 
-def is_test_setting(setting: Located) -> bool:
-    return not {"test", "testing", "ci", "e2e"}.isdisjoint(
-        words_of(f"{setting.path} {getattr(setting, 'context', '')}")
-    )
+def is_for_tests(path: str, context: str = "") -> bool:
+    return not {"test", "testing", "ci", "e2e"}.isdisjoint((*words_of(path), *context.split()))
 
 
 class Resolver:
     def __init__(self, facts: Facts):
         self._facts = facts
-        self.variables: list[Setting] = []
-        self._deployed: set[Setting] = set()
-        for variable in facts.of(Declared):
-            if (
-                variable.value
-                and variable.origin not in ("comment", "ci", "properties")
-                and TOPIC.search(variable.name)
-            ):
-                self.variables.append(as_setting(variable))
-                if variable.origin in ("container", "config map"):
-                    self._deployed.add(self.variables[-1])
-        self._are_variables = set(self.variables)
+        given = (v for v in facts.of(Declared) if v.value and v.origin not in ("comment", "ci", "properties"))
+        self._origins = {
+            as_setting(variable): variable.origin
+            for variable in given
+            if variable.value[0].isdigit() or TOPIC.search(variable.name)
+        }
+        self.variables = [variable for variable in self._origins if TOPIC.search(variable.name)]
         self._by_last_word: dict[tuple[str, ...], list[Setting]] = defaultdict(list)
-        for setting in (*facts.of(Setting), *self.variables):
-            self._by_last_word[words_of(setting.name)[-1:]].append(setting)
+        for setting in (*facts.of(Setting), *self._origins):
+            if setting.value != UNKNOWN:
+                self._by_last_word[words_of(setting.name)[-1:]].append(setting)
 
     def amounts(self, value: Value, at: Located, given: Variables | None = None) -> list[Amount]:
         """`given`: the variables of the one container that it runs in, if that is known."""
@@ -86,80 +100,60 @@ class Resolver:
     def _named(self, name: str, at: Located, given: Variables | None, seen: tuple[Setting, ...]) -> list[Amount]:
         found = []
         for setting in self._definitions(name, at, given) if len(seen) < _MOST_STEPS else ():
-            if setting in seen:
-                continue
-            is_variable = setting in self._are_variables
-            is_deployed = setting in self._deployed or bool(is_variable and given and setting.name in given)
+            is_variable = setting in self._origins
+            is_deployed = self._is_deployed(setting) or bool(is_variable and given and setting.name in given)
             # What a container's variable refers to is filled in before the container exists.
-            for amount in self._of(setting.value, setting, None if is_variable else given, (*seen, setting)):
+            inner = None if is_variable else given
+            for amount in self._of(setting.value, setting, inner, (*seen, setting)) if setting not in seen else ():
                 found.append(
                     amount._replace(trail=(setting, *amount.trail), is_deployed=amount.is_deployed or is_deployed)
                 )
         return _chosen(found)
 
+    def _is_deployed(self, setting: Setting) -> bool:
+        return self._origins.get(setting) in ("container", "config map")
+
     def _definitions(self, name: str, at: Located, given: Variables | None) -> list[Setting]:
+        """The nearest in its own file; and for a name that may come from outside, those that fit it best."""
         holder, _, last = name.rpartition(".")
-        words = words_of(last)[last.startswith("get") :]
-        same_ending = [s for s in self._by_last_word.get(words[-1:], ()) if s.value != UNKNOWN and s is not at]
-        named = [s for s in same_ending if f" {s.context} {' '.join(words_of(s.name))}".endswith(f" {' '.join(words)}")]
-        own = [
-            s
-            for s in named
-            if s.path == at.path
-            and s.name.rpartition(".")[2] == last
-            and s.line != at.line
-            and s not in self._are_variables
-        ]
-        qualifiers = set(words_of(holder)) - _SAYS_NOTHING
-        if own and (not qualifiers or holder[:1].isupper()):
-            own = [min(own, key=lambda s: (s.line > (at.line or 0), abs(s.line - (at.line or 0))))]
-            return (
-                own
-                if holder in ("", "self", "this")
-                else own + self._elsewhere(named, last, words, qualifiers, at, given)
-            )
-        is_local = not holder and not last.isupper() and len(words) == 1
-        return [] if is_local else self._elsewhere(named, last, words, qualifiers, at, given)
-
-    def _elsewhere(
-        self,
-        named: list[Setting],
-        last: str,
-        words: tuple[str, ...],
-        qualifiers: set[str],
-        at: Located,
-        given: Variables | None,
-    ) -> list[Setting]:
-        """The best fits among the variables, and the best among code and config files."""
+        sought = _Sought(last, words_of(last)[last.startswith("get") :], set(words_of(holder)) - _SAYS_NOTHING)
+        same_ending = self._by_last_word.get(sought.words[-1:], ())
+        named = [s for s in same_ending if sought.ends(s) and (s.path, s.line) != (at.path, at.line)]
+        own = [s for s in named if s.path == at.path and s.name.rpartition(".")[2] == last and s not in self._origins]
+        own.sort(key=lambda setting: (setting.line > (at.line or 0), abs(setting.line - (at.line or 0))))
+        own = own[:1] if not sought.qualifiers or holder[:1].isupper() else []
+        is_local = not holder and not last.isupper() and len(sought.words) == 1
+        if is_local or (own and holder in ("", "self", "this")):
+            return own
         package = self._facts.package_of(at.path)
+        variables = [s for s in named if s in self._origins and self._is_given(sought, s, given)]
+        others = [s for s in named if s not in self._origins and self._may_define(sought, s, package)]
+        return [
+            *own,
+            *_best(variables, sought.fit),
+            *_best(others, lambda setting: (*sought.fit(setting), self._facts.package_of(setting.path) == package)),
+        ]
 
-        def fit(setting: Setting) -> tuple[int, bool, bool]:
-            own_words = {*words_of(setting.name), *setting.context.split(), *words_of(posixpath.basename(setting.path))}
-            is_exact = words_of(setting.name) == words
-            return len(qualifiers & own_words), is_exact, self._facts.package_of(setting.path) == package
+    def _is_given(self, sought: _Sought, variable: Setting, given: Variables | None) -> bool:
+        shared, is_exact = sought.fit(variable)
+        if given is not None and (variable.name in given or self._is_deployed(variable)):
+            is_its_own = variable.name in given and as_setting(given[variable.name]) == variable
+            return is_its_own and (is_exact or len(sought.words) > 1)
+        if is_for_tests(variable.path):
+            return False
+        return (is_exact or len(sought.words) > 2) if sought.is_spelled_out else bool(shared or len(sought.words) > 1)
 
-        def is_usable(setting: Setting) -> bool:
-            shared, is_exact, is_near = fit(setting)
-            if setting in self._are_variables and given is not None:
-                if setting.name in given or setting in self._deployed:
-                    return (
-                        setting.name in given
-                        and as_setting(given[setting.name]) == setting
-                        and (is_exact or len(words) > 1)
-                    )
-            if is_test_setting(setting) or (setting.path == at.path and setting.line == at.line):
-                return False
-            if last.isupper() and not qualifiers:
-                return is_exact or (setting in self._are_variables and len(words) > 2)
-            return bool(shared or (len(words) > 1 and (is_near or is_exact or setting in self._are_variables)))
+    def _may_define(self, sought: _Sought, setting: Setting, package: str) -> bool:
+        shared, is_exact = sought.fit(setting)
+        if is_for_tests(setting.path, setting.context):
+            return False
+        is_near = is_exact or self._facts.package_of(setting.path) == package
+        return is_exact if sought.is_spelled_out else bool(shared or (len(sought.words) > 1 and is_near))
 
-        found = []
-        for are_variables in (True, False):
-            usable = [s for s in named if (s in self._are_variables) == are_variables and is_usable(s)]
-            width = 2 if are_variables else 3
-            best = max((fit(setting)[:width] for setting in usable), default=None)
-            found += [setting for setting in usable if fit(setting)[:width] == best][:_MOST_CHOICES]
-        return found
+
+def _best(settings: list[Setting], fit: Callable[[Setting], tuple[int, ...]]) -> list[Setting]:
+    best = max(map(fit, settings), default=None)
+    return [setting for setting in settings if fit(setting) == best][:_MOST_CHOICES]
 
 
 def _chosen(amounts: list[Amount]) -> list[Amount]:

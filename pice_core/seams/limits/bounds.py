@@ -1,16 +1,16 @@
 """A number that must stay below another, and when a change is to blame for one that does not."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.limits.amounts import Amount
 from pice_core.seams.limits.facts import Limit
+from pice_core.seams.links import Weight
 from pice_core.seams.problems import Check, Located, Problem
 from pice_core.seams.regexes import regex
 
-Weight = Literal["fail", "warn", "ignore"]
 _PRODUCTION = regex(r"prod|release|stack|k8s|kubernetes|helm")
 _DEVELOPMENT = regex(r"dev\b|develop|local|test")
 
@@ -52,6 +52,7 @@ class Bound(NamedTuple):
     if_new: Weight  # what it means to be exceeded, having never held
     if_broken: Weight = "fail"
     within: str = ""  # the deployment
+    is_remote: bool = False  # a nearer limit is what users go by, so this one counts only where it was lowered
 
     @property
     def ratio(self) -> float:
@@ -93,12 +94,12 @@ class _Before:
     def __init__(self, new: Sequence[Bound], old: Sequence[Bound], facts: Facts, base: Facts):
         self._facts, self._base = facts, base
         self._states = {figure.state for bound in old for figure in (bound.allowed, *bound.factors)}
-        self._ratios: dict[object, set[float]] = defaultdict(set)
-        self._ratios_now: dict[object, set[float]] = defaultdict(set)
+        self._ratios: dict[object, Counter[float]] = defaultdict(Counter)
+        self._ratios_now: dict[object, Counter[float]] = defaultdict(Counter)
         for ratios, bounds in ((self._ratios, old), (self._ratios_now, new)):
             for bound in bounds:
-                ratios[bound.slot].add(bound.ratio)
-                ratios[bound.user, bound.within, bound.allowed.limit.meaning].add(bound.ratio)
+                ratios[bound.slot][bound.ratio] += 1
+                ratios[bound.user, bound.within, bound.allowed.limit.meaning][bound.ratio] += 1
         self._moved = {
             (bound.used, bound.allowed.amount.number)
             for bound in old
@@ -119,13 +120,13 @@ class _Before:
         return any(self._facts.files.get(place.path) != self._base.files.get(place.path) for place in figure.places)
 
     def culprit(self, bound: Bound) -> Figure | None:
-        changed = filter(self._is_changed, (*bound.factors, bound.allowed))
+        changed = filter(self._is_changed, [bound.allowed] if bound.is_remote else [*bound.factors, bound.allowed])
         return min(changed, key=lambda figure: figure.limit.is_default, default=None)
 
     def held(self, bound: Bound) -> bool:
         return any(ratio <= 1 for ratio in self._replaced(bound.slot))
 
-    def _replaced(self, slot: object) -> set[float]:
+    def _replaced(self, slot: object) -> Counter[float]:
         return self._ratios[slot] - self._ratios_now[slot]
 
     def weight(self, bound: Bound) -> Weight:

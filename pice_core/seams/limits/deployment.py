@@ -22,7 +22,8 @@ _COMMENT = regex(r"(?:^|(?<=\s))#.*|^[ \t]*(?:;|echo (?!.*>)).*", re.M)
 _NUMBER = r"""(?P<value>\d\w*|\$?\$\{[^}]*\}|\$\(?\w+\)?|\{\{.*?\}\})"""
 _REST_OF_A_COMMAND = regex(r"""(?:.*(?:[\\,] *\n|\n(?=[ \t]*["']?-(?! \w+:))))*.*""")
 _MAX_CONNECTIONS = regex(
-    rf"""(?:(?:-c|--|SET|GLOBAL)["',\s-]*|["'])(?P<label>max[_-]connections)(?:\s*=\s*|["']\s*value\s*[=:]\s*| TO | )["']?{_NUMBER}"""
+    rf"""(?:(?:-c|--|SET|GLOBAL)["',\s-]*|["'])(?P<label>max[_-]connections)"""
+    rf"""(?:\s*=\s*|["']\s*value\s*[=:]\s*| TO | )["']?{_NUMBER}"""
 )
 _POOL_IN_URL = regex(rf"[?&](?P<label>connection_limit|pool_max_conns|pool|pool_size)={_NUMBER}")
 _STATEMENT_TIMEOUT = regex(rf"""(?:-c["',\s-]*|[?&])(?P<label>statement_timeout)={_NUMBER}""")

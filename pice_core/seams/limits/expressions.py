@@ -172,7 +172,7 @@ def _unit_of(word: str) -> float:
 
 def _name_in(path: list[str]) -> str:
     """Without the conversions at its end, as in `TIMEOUT.to_i`."""
-    while path and not (TOPIC.search(path[-1]) or _CONSTANT.fullmatch(path[-1])) or path[-1:] == ["Duration"]:
+    while path and (path[-1] == "Duration" or not (TOPIC.search(path[-1]) or _CONSTANT.fullmatch(path[-1]))):
         path = path[:-1]
     return ".".join(path)
 

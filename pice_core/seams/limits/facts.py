@@ -71,6 +71,7 @@ class Retry(Fact, frozen=True):
     function: str = ""
     span: tuple[int, int] = (0, 0)  # the lines that are repeated
     other_line: int = 0  # where the pause is or should be, or else what is repeated
+    pauses: int = 0  # the lines on which it pauses, if it is written by hand
     uses: tuple[str, ...] = ()  # the names in what is repeated
     known_as: tuple[str, ...] = ()  # the names by which other code sets it going
     modules: tuple[str, ...] = ()  # the words of its file's imports

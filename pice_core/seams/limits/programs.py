@@ -1,5 +1,6 @@
 """All the limits of a tree, and which program each bears on."""
 
+import math
 import posixpath
 import re
 from collections import defaultdict
@@ -9,8 +10,8 @@ from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import Stack, each_service
 from pice_core.seams.facts import Facts, Package, is_within
 from pice_core.seams.files import language_of
-from pice_core.seams.limits.amounts import Resolver, is_test_setting
-from pice_core.seams.limits.facts import Limit, Meaning, Value
+from pice_core.seams.limits.amounts import Resolver, is_for_tests
+from pice_core.seams.limits.facts import Limit, Meaning
 from pice_core.seams.limits.roles import limit_named
 from pice_core.seams.readers.facts import Container
 from pice_core.seams.regexes import regex
@@ -30,6 +31,7 @@ _BACKGROUND = regex(
     r"|examples?|docs|bin|queues?|consumers?|schedul\w+|bench\w*)(?:[/.]|_\w+\.py)|healthcheck\.\w+$|\.rake$|\.config\.\w+$"
 )
 _HANDLES = regex(r"(?i)(?:^|[/_.-])(?:views?|route[rs]?|routers|handlers?|endpoints?|resolvers?)[/.]|controllers?[/.]")
+_LONGEST_COMMAND = 12  # lines
 
 
 class Programs:
@@ -37,7 +39,7 @@ class Programs:
         self.facts = facts
         self.resolver = Resolver(facts)
         limits = [
-            limit for limit in facts.of(Limit) if not is_test_setting(limit) or facts.under(Container, limit.path)
+            limit for limit in facts.of(Limit) if not is_for_tests(limit.path) or facts.under(Container, limit.path)
         ]
         for variable in self.resolver.variables:
             limits += filter(None, [limit_named(variable)])
@@ -89,7 +91,8 @@ class Programs:
             owner = max(above, key=lambda container: container.line, default=None)
             is_its_file = limit.path in (service.container.path, *(command.path for command in service.commands))
             return is_its_file and owner is not None and owner.name == service.name
-        return any(command.path == limit.path for command in service.commands)
+        reach = _LONGEST_COMMAND if "ockerfile" in limit.path else math.inf  # another stage's command is not its own
+        return any(c.path == limit.path and -reach < limit.line - c.line < reach for c in service.commands)
 
     def folders(self, limit: Limit) -> list[str]:
         """Where the code is that a server's limit bears on. Empty if it may be anywhere."""
@@ -132,7 +135,3 @@ def handles_requests(path: str) -> bool:
 def peers(stack: Stack, service: Service) -> list[Service]:
     hosts = (stack.hosts[reach.host] for reach in service.reaches if reach.host in stack.hosts)
     return list(dict.fromkeys(peer for host in hosts for peer in host.services if peer is not service))
-
-
-def known(number: float, meaning: Meaning, label: str, path: str, line: int) -> Limit:
-    return Limit(path, line, meaning, label, Value(number), is_default=True)

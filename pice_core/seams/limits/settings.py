@@ -12,16 +12,17 @@ from pice_core.seams.regexes import regex
 _STEMS = "timeout time_out time_limit pool conns connections connection_limit max_conn max-conn max_open max-open"
 _STEMS += " overflow workers concurrency threads replica retry retries attempts tries backoff harakiri max_size"
 _SPELLED = "maxConn MaxConn maxOpen MaxOpen onnectionLimit maxDuration max_duration max-size max-active TimeOut"
-_SPELLED += ' max: "max" max_children max_execution processes wait-duration waitDuration race_period racePeriod _DELAY nterval: delay:'
-_KEYWORDS = Keywords(
-    [*(form for stem in _STEMS.split() for form in (stem, stem.title(), stem.upper())), *_SPELLED.split()]
-)
+_SPELLED += ' max: "max" max_children max_execution processes wait-duration waitDuration race_period racePeriod'
+_SPELLED += " _DELAY nterval: delay:"
+_CASES = (str.lower, str.title, str.upper)
+_KEYWORDS = Keywords([*(case(stem) for stem in _STEMS.split() for case in _CASES), *_SPELLED.split()])
 _TYPE = r"(?:\??:[ ]*[A-Za-z&][\w\[\]<>|.&' ]*?|[ ]+(?:u?int\d*|time\.Duration))"
 _ASSIGNED = regex(
     rf"""(?<![\w-])(?P<name>[A-Za-z_][\w.-]*)["'\]]*(?:{_TYPE}?[ \t]*(?::=|\|\|=|=>|=(?!=))|[ ]*:(?!:))"""
 )
 _REGISTERED = regex(
-    r"""(?:Default|Set|define|ini_set|setting|[fF]lags?(?:\(\))?\.\w+)\((?:&(?P<field>[\w.]+), )?["'](?P<name>[\w.-]+)["'],"""
+    r"""(?:Default|Set|define|ini_set|setting|[fF]lags?(?:\(\))?\.\w+)"""
+    r"""\((?:&(?P<field>[\w.]+), )?["'](?P<name>[\w.-]+)["'],"""
 )
 _GETTER = regex(
     r"(?:def |fn |func (?:\([^)]*\) )?|\s)(?:self\.)?(?P<name>\w+)(?:\((?:&?self)?\))?[^\n{(=]*"
@@ -29,7 +30,8 @@ _GETTER = regex(
 )
 _GO_FIELD = regex(r"\s*(?P<name>[A-Z]\w*) +[\w.*]+ +`(?P<tags>.*)`")
 _ANNOTATED = regex(
-    r"""(?:@(?:Value|DefaultValue|WithDefault)\((?P<value>"[^"]*")\)|#\[\w+\([^\]]*?default\w* *= *(?P<default>"?\w+"?)[^\]]*\])"""
+    r"""(?:@(?:Value|DefaultValue|WithDefault)\((?P<value>"[^"]*")\)"""
+    r"""|#\[\w+\([^\]]*?default\w* *= *(?P<default>"?\w+"?)[^\]]*\])"""
     r"[^;,=:)]*?(?P<name>\w+) *[;,=:()]"
 )
 _COMMENT = regex(r"\s*(?:#(?!\[)|//|/?\*|;|<!--)")

@@ -2,19 +2,21 @@
 
 The `data` of a `limit` rule gives its `meaning`, and the `option` or `argument` that holds the number. `unit` is that
 of a bare time, `default` holds where no number is given, and `plus` names a second option that is added to it.
-A `framework`'s default holds only where nothing else sizes a pool. A deadline `covers` its own `call`, its `function`, or the whole `file`.
+A `framework`'s default holds only where nothing else sizes a pool.
+A deadline `covers` its own `call`, its `function`, or the whole `file`.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
-from pice_core.seams.limits import retries
-from pice_core.seams.limits.expressions import holds_a_number, names_in, parse, words_of
-from pice_core.seams.limits.facts import UNKNOWN, Limit, Retry, Setting, Value
+from pice_core.seams.limits import libraries, loops
+from pice_core.seams.limits.expressions import expression_at, holds_a_number, names_in, parse, words_of
+from pice_core.seams.limits.facts import UNKNOWN, Limit, Meaning, Retry, Setting, Value
+from pice_core.seams.limits.repeated import span_of, widened
 from pice_core.seams.limits.roles import limit_named
 from pice_core.seams.limits.settings import read_settings
 from pice_core.seams.patterns import Match, Rules, line_of
@@ -29,21 +31,9 @@ _MAY_SAY_MORE = regex(r"\*\*|\.\.\.|poolclass|sqlite|\bmax\b")
 _RUNS_AS_A_JOB = regex(r"@[\w.]*(?:task|actor|job|Scheduled|Async|Cron|Process|Listener)\b")
 _IS_A_JOB = ("ShouldQueue", "Sidekiq::", "< ApplicationJob", "BaseCommand", "extends Command", "WorkerHost")
 _BARE_TIMEOUTS = (("timeout",), ("default", "timeout"), ("timeout", "ms"), ("timeout", "seconds"), ("read", "timeout"))
-_MAKES_REQUESTS = (
-    "Http::",
-    "Guzzle",
-    "import requests",
-    "httpx",
-    "aiohttp",
-    "axios",
-    "Faraday",
-    "Net::HTTP",
-    "HTTParty",
-)
-_PUMA = regex(
-    r"^[ \t]*(?:if .*)?(?P<label>workers|worker_processes|timeout)[ (]+(?P<value>[^=\s].*?)(?: if .*| unless .*)?$",
-    re.M,
-)
+_MAKES_REQUESTS = r"Http::|Guzzle|import requests|httpx|aiohttp|axios|Faraday|Net::HTTP|HTTParty"
+_RUBY_SERVER = regex(r"(?:puma|unicorn)(?:/\w+)?\.rb$")
+_RUBY_SERVERS_LIMIT = regex(r"^[ \t]*(workers|worker_processes|timeout)[ (]+(?!=)", re.M)
 
 
 def read_source(file: File) -> Iterator[Fact]:
@@ -64,70 +54,53 @@ def read_source(file: File) -> Iterator[Fact]:
 
 def _of_a_request(file: File, setting: Setting) -> Limit | None:
     """A bare time-out in a file that makes requests is theirs, by whatever way it reaches them."""
-    if words_of(setting.name) not in _BARE_TIMEOUTS or not any(map(file.holds, _MAKES_REQUESTS)):
+    if words_of(setting.name) not in _BARE_TIMEOUTS or not file.mentions(_MAKES_REQUESTS):
         return None
     return Limit(file.path, setting.line, "call", setting.name, setting.value, 0, file.language, is_guess=True)
 
 
 def _server_config(file: File) -> Iterator[Limit]:
     """Puma's and Unicorn's, which are calls that need no brackets."""
-    for found in _PUMA.finditer(file.text) if re.search(r"(?:puma|unicorn)(?:/\w+)?\.rb$", file.path) else ():
-        line, value = (
-            file.line_at(found.start("label")),
-            parse(
-                found["value"].removesuffix(")") if found[0].count(")") > found["value"].count("(") else found["value"]
-            ),
-        )
-        yield Limit(
-            file.path,
-            line,
-            "server" if found["label"] == "timeout" else "workers",
-            found["label"],
-            value,
-            1,
-            "ruby",
-            "puma",
-        )
+    for found in _RUBY_SERVERS_LIMIT.finditer(file.text) if _RUBY_SERVER.search(file.path) else ():
+        written = re.split(r" (?:if|unless) ", expression_at(file.text, found.end()))[0]
+        meaning: Meaning = "server" if found[1] == "timeout" else "workers"
+        yield Limit(file.path, file.line_at(found.start(1)), meaning, found[1], parse(written), language="ruby")
 
 
 def _limit(file: File, match: Match) -> Iterator[Limit]:
     data, node = match.rule.data, subject(match)
     if node is None and ("default" not in data or _MAY_SAY_MORE.search(match.node.text())):
         return
-    named = option(match, data["option"]) if "option" in data else None
-    written = match.callee or match.node.text().partition("=")[0]
-    label = named[0] if named else data.get("label") or re.findall(r"\w+", written)[-1]
-    value = (
-        parse(match.arguments.text() if data.get("whole") and match.arguments else node.text())
-        if node
-        else Value(data["default"])
-    )
+    written = match.arguments if node and "whole" in data else node  # as `(30, TimeUnit.SECONDS)`
+    value = parse(written.text()) if written else Value(data["default"])
     extra = option(match, data["plus"]) if "plus" in data else None
     if "plus" in data:
         value = Value(operator="+", parts=(value, parse(extra[1].text()) if extra else Value(data["plus_default"])))
-        label = f"{data['option']} + {data['plus']}"
-    if value == UNKNOWN:
-        return
     function = function_around(match.node)
-    yield Limit(
-        file.path,
-        line_of(node or (extra[1] if extra else match.node)),
-        data["meaning"],
-        label,
-        value,
-        data.get("unit", 1),
-        file.language,
-        name_of(function),
-        span=_covered(match.node, function, data.get("covers", "")),
-        is_default=not (node or extra),
-        is_guess=bool(data.get("framework")) and node is None,
-        in_background=_is_in_a_job(file, function),
-    )
+    if value != UNKNOWN:
+        yield Limit(
+            file.path,
+            line_of(node or (extra[1] if extra else match.node)),
+            data["meaning"],
+            _label(match),
+            value,
+            data.get("unit", 1),
+            file.language,
+            name_of(function),
+            span=span_of(widened(match.node, data["covers"])) if "covers" in data else (0, 0),
+            is_default=not (node or extra),
+            is_guess="framework" in data and node is None,
+            in_background=_is_in_a_job(file, function),
+        )
 
 
-def _covered(call: "SgNode", function: "SgNode | None", covers: str) -> tuple[int, int]:
-    around = {"call": call, "function": function, "file": call.get_root().root()}.get(covers)
-    return retries.span_of(around) if around else (0, 0)
+def _label(match: Match) -> str:
+    data = match.rule.data
+    if "plus" in data:
+        return f"{data['option']} + {data['plus']}"
+    if named := option(match, data["option"]) if "option" in data else None:
+        return named[0]
+    return str(data.get("label") or re.findall(r"\w+", match.callee or match.node.text().partition("=")[0])[-1])
 
 
 def _is_in_a_job(file: File, function: "SgNode | None") -> bool:
@@ -136,10 +109,10 @@ def _is_in_a_job(file: File, function: "SgNode | None") -> bool:
     return bool(_RUNS_AS_A_JOB.search(head)) or any(map(file.holds, _IS_A_JOB))
 
 
-_READERS = {
+_READERS: dict[str, Callable[[File, Match], Iterator[Limit | Retry]]] = {
     "limit": _limit,
-    "retry": retries.of_a_library,
-    "loop": retries.of_a_loop,
-    "rescue": retries.of_a_rescue,
-    "recursion": retries.of_a_recursion,
+    "retry": libraries.read_retry,
+    "loop": loops.read_loop,
+    "rescue": loops.read_rescue,
+    "recursion": loops.read_recursion,
 }

@@ -1,15 +1,17 @@
 """cascade_timeout: a time-out that is longer than one which it runs inside."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
+from typing import NamedTuple
 
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.files import language_of
-from pice_core.seams.limits.bounds import Bound, Figure, Weight
+from pice_core.seams.limits.bounds import Bound, Figure
 from pice_core.seams.limits.expressions import names_in
 from pice_core.seams.limits.facts import Limit, Meaning
 from pice_core.seams.limits.programs import Programs, handles_requests, in_background, peers
+from pice_core.seams.links import Weight
 from pice_core.seams.regexes import regex
 
 _SHUTS_DOWN = regex(r"(?i)shut_?down|^(?:main|run|start|stop|close|init|serve|listen)|migrat|connect")
@@ -22,7 +24,17 @@ _GIVES_UP: dict[Meaning, str] = {
     "lease": "hands the job out again",
     "grace": "kills the container",
 }
-Pair = tuple[Limit, Limit, Weight, Weight]  # the inner, the outer, and a `Bound`'s two weights
+_IN_A_JOB = regex(r"(?i)(?:job|task)s?[/.]")
+_USUAL_QUEUE = regex(r"\b(?:redis|database)$")
+_ONE_TASK = 6  # lines
+
+
+class _Pair(NamedTuple):
+    inner: Limit
+    outer: Limit
+    if_new: Weight  # these three as for a `Bound`
+    if_broken: Weight
+    is_remote: bool = False
 
 
 def timeout_bounds(facts: Facts) -> Iterator[Bound]:
@@ -32,20 +44,19 @@ def timeout_bounds(facts: Facts) -> Iterator[Bound]:
     def figures(limit: Limit) -> list[Figure]:
         return [Figure(limit, amount) for amount in programs.resolver.seconds(limit)]
 
-    for inner, outer, if_new, if_broken in _Nesting(programs).pairs():
-        for used in figures(inner):
-            for allowed in figures(outer):
-                names = [
-                    {*names_in(figure.limit.value), *(s.name for s in figure.amount.trail)}
-                    for figure in (used, allowed)
-                ]
-                if (
-                    not any(name.isupper() for name in names[0] & names[1]) and used.places[0] != allowed.places[0]
-                ):  # one setting that feeds both moves both
-                    if_new = "ignore" if inner.is_vague else if_new
-                    is_guess = inner.is_guess or outer.is_guess
-                    weights = ("warn" if is_guess and weight == "fail" else weight for weight in (if_new, if_broken))
-                    yield Bound(used.identity[:3], [used], used.amount.number, allowed, _describe, *weights)
+    for inner, outer, if_new, if_broken, is_remote in _Nesting(programs).pairs():
+        if inner.is_guess or outer.is_guess:
+            if_new, if_broken = "ignore" if inner.is_vague or if_new == "ignore" else "warn", "warn"
+        for used, allowed in product(figures(inner), figures(outer)):
+            if not _move_together(used, allowed):
+                user, seconds = used.identity[:3], used.amount.number
+                yield Bound(user, [used], seconds, allowed, _describe, if_new, if_broken, is_remote=is_remote)
+
+
+def _move_together(one: Figure, other: Figure) -> bool:
+    """One setting feeds both."""
+    mine, theirs = ({*names_in(each.limit.value), *(step.name for step in each.amount.trail)} for each in (one, other))
+    return one.places[0] == other.places[0] or any(map(str.isupper, mine & theirs))
 
 
 def _time(figure: Figure) -> str:
@@ -68,63 +79,62 @@ class _Nesting:
         self._folders = cache(programs.folders)
         self._behind = cache(self._folders_behind)
         calls = programs.limits("call")
-        self._browser = {call for call in calls if programs.in_browser(call.path)}
-        self._calls = [call for call in calls if call not in self._browser]
+        in_browser = [call for call in calls if programs.in_browser(call.path)]
+        self._calls = [call for call in calls if call not in in_browser]
+        # Those that a whole page uses are made outside any function, or by one that only makes them.
+        self._pages_clients = [c for c in in_browser if not c.is_vague and (not c.scope or "creat" in c.scope.lower())]
+        self._calling = [
+            (service, [peer for peer in peers(stack, service) if not peer.known])
+            for stack, service in (programs.services if self._calls else ())
+            if any(service.runs(call.path) for call in self._calls)
+        ]
         self._servers = [server for server in programs.limits("server") if not in_background(server)]
         proxies = programs.limits("proxy")
         is_set_elsewhere = any(not (proxy.host or proxy.is_default) and "_read_" in proxy.label for proxy in proxies)
         self._proxies = [proxy for proxy in proxies if not (proxy.is_default and is_set_elsewhere)]
 
-    def pairs(self) -> Iterator[Pair]:
+    def pairs(self) -> Iterator[_Pair]:
         for server in self._servers:
-            yield from self._from_outside(server, "fail")
+            yield from self._from_outside(server, "fail", has_nearer=False)
         deadlines = self._programs.limits("deadline")
         for call in (*self._calls, *(each for each in deadlines if not _SHUTS_DOWN.search(each.scope))):
-            around = [d for d in deadlines if d != call and d.path == call.path and d.span[0] <= call.line <= d.span[1]]
-            if call.meaning == "deadline":
-                around = [d for d in around if d.line < call.line and d.scope != call.scope]
-            yield from ((call, deadline, "fail", "fail") for deadline in around)
-            if in_background(call):
-                yield from self._in_a_job(call)
-            else:
-                yield from self._in_a_request(call)
-            if call.meaning == "call":
-                beside = (d for d in deadlines if d.path == call.path and d not in around and not call.scope)
-                yield from ((call, deadline, "ignore", "warn") for deadline in beside)
+            yield from _under_deadlines(call, [each for each in deadlines if each.path == call.path and each != call])
+            yield from self._in_a_job(call) if in_background(call) else self._in_a_request(call)
         yield from self._of_jobs()
+        for shutdown, grace in product(self._programs.limits("shutdown"), self._programs.limits("grace")):
+            yield _Pair(shutdown, grace, "ignore", "warn")
 
-    def _in_a_request(self, call: Limit) -> Iterator[Pair]:
+    def _in_a_request(self, call: Limit) -> Iterator[_Pair]:
         weight: Weight = "fail" if handles_requests(call.path) else "warn"
         servers = self._nearest(call, self._servers)
         is_set = any(not server.is_default for server in servers)
         for server in servers:
             if server.is_default:
-                yield call, server, "ignore" if is_set else "warn", "warn"
+                yield _Pair(call, server, "ignore" if is_set else "warn", "warn", is_remote=is_set)
             elif call.meaning == "call" or server.path != call.path:
-                yield call, server, weight, "fail" if call.meaning == "call" else weight
+                yield _Pair(call, server, weight, "fail" if call.meaning == "call" else weight)
         yield from self._from_outside(call, weight, has_nearer=bool(servers))
 
-    def _from_outside(self, inner: Limit, weight: Weight, *, has_nearer: bool = False) -> Iterator[Pair]:
+    def _from_outside(self, inner: Limit, weight: Weight, *, has_nearer: bool) -> Iterator[_Pair]:
         """The proxies in front of a program, and the clients that call it."""
         proxies = [proxy for proxy in self._proxies if self._fronts(proxy, inner)]
-        is_set = any(not proxy.is_default for proxy in proxies)
+        is_limited = has_nearer or any(not proxy.is_default for proxy in proxies)
         for proxy in proxies:
             if proxy.is_default:
-                yield inner, proxy, "ignore" if is_set or has_nearer or inner.is_default else "warn", "warn"
+                yield _Pair(inner, proxy, "ignore" if is_limited or inner.is_default else "warn", "warn", is_limited)
             else:
-                yield inner, proxy, "warn" if inner.is_default else weight, "fail"
-        for client in self._browser:
-            if not client.is_vague and (
-                not client.scope or "creat" in client.scope.lower()
-            ):  # the one that the whole page uses
-                yield inner, client, "ignore" if has_nearer or proxies or inner.meaning != "call" else "warn", "warn"
-        yield from ((inner, client, "ignore", "warn") for client in self._callers(inner))
+                yield _Pair(inner, proxy, "warn" if inner.is_default else weight, "fail")
+        for client in self._pages_clients:
+            is_the_only_limit = inner.meaning == "call" and not (has_nearer or proxies)
+            yield _Pair(inner, client, "warn" if is_the_only_limit else "ignore", "warn", is_limited)
+        yield from (_Pair(inner, client, "ignore", "warn", is_limited) for client in self._callers(inner))
 
     def _callers(self, inner: Limit) -> Iterator[Limit]:
-        for stack, service in self._programs.services:
-            if service.folders and not service.runs(inner.path):
-                if any(peer.runs(inner.path) or self._programs.starts(peer, inner) for peer in peers(stack, service)):
-                    yield from (call for call in self._calls if service.runs(call.path) and not call.is_guess)
+        for caller, called in self._calling:
+            if not caller.runs(inner.path) and any(
+                p.runs(inner.path) or self._programs.starts(p, inner) for p in called
+            ):
+                yield from (call for call in self._calls if caller.runs(call.path) and not call.is_guess)
 
     def _nearest(self, inner: Limit, outers: list[Limit]) -> list[Limit]:
         """Those of its own program. A library's code runs in any program of its language."""
@@ -158,27 +168,34 @@ class _Nesting:
         hosts = (stack.hosts[proxy.host] for stack, _ in self._programs.services if proxy.host in stack.hosts)
         return [folder for host in hosts for service in host.services for folder in service.folders]
 
-    def _in_a_job(self, call: Limit) -> Iterator[Pair]:
+    def _in_a_job(self, call: Limit) -> Iterator[_Pair]:
         jobs = self._programs.limits("job")
-        own = [job for job in jobs if job.path == call.path]
-        if own:
-            yield call, max(own, key=lambda job: (job.line <= call.line, -abs(job.line - call.line))), "fail", "fail"
-        elif re.search(r"(?i)jobs?[/.]|tasks?[/.]", call.path):
-            yield from (
-                (call, job, "warn", "warn") for job in self._nearest(call, [j for j in jobs if j.span == (0, 0)])
+        if own := [job for job in jobs if job.path == call.path]:
+            yield _Pair(
+                call, max(own, key=lambda job: (job.line <= call.line, -abs(job.line - call.line))), "fail", "fail"
             )
+        elif _IN_A_JOB.search(call.path):
+            for job in self._nearest(call, [job for job in jobs if job.span == (0, 0)]):
+                yield _Pair(call, job, "warn", "warn")
 
-    def _of_jobs(self) -> Iterator[Pair]:
-        limits = self._programs.limits
-        for job in limits("job"):
-            leases = self._nearest(job, limits("lease"))
-            for lease in leases:  # only one of a queue's connections is in use, most often the first or Redis
-                is_usual = len(leases) == 1 or re.search(r"\b(?:redis|database)$", lease.scope)
-                yield job, lease, "warn" if is_usual else "ignore", "fail" if is_usual else "warn"
-        for soft in limits("soft_job"):
-            near = (job for job in limits("job") if job.path == soft.path and abs(job.line - soft.line) < 6)
-            yield from (
-                (soft, job, "fail", "fail") for job in sorted(near, key=lambda job: abs(job.line - soft.line))[:1]
-            )
-        for shutdown in limits("shutdown"):
-            yield from ((shutdown, grace, "ignore", "warn") for grace in limits("grace"))
+    def _of_jobs(self) -> Iterator[_Pair]:
+        jobs = self._programs.limits("job")
+        for job in jobs:
+            leases = self._nearest(job, self._programs.limits("lease"))
+            for lease in leases:  # only one of a queue's connections is in use
+                is_usual = len(leases) == 1 or _USUAL_QUEUE.search(lease.scope)
+                yield _Pair(job, lease, "warn" if is_usual else "ignore", "fail" if is_usual else "warn")
+        for soft in self._programs.limits("soft_job"):
+            near = [job for job in jobs if job.path == soft.path and abs(job.line - soft.line) < _ONE_TASK]
+            near.sort(key=lambda job: abs(job.line - soft.line))
+            yield from (_Pair(soft, job, "fail", "fail") for job in near[:1])
+
+
+def _under_deadlines(call: Limit, deadlines: list[Limit]) -> Iterator[_Pair]:
+    """Those of its own file. A client that is made outside any function may be used under any of them."""
+    for deadline in deadlines:
+        if deadline.span[0] <= call.line <= deadline.span[1]:
+            if call.meaning == "call" or (deadline.line < call.line and deadline.scope != call.scope):
+                yield _Pair(call, deadline, "fail", "fail")
+        elif call.meaning == "call" and not call.scope:
+            yield _Pair(call, deadline, "ignore", "warn")

@@ -37,7 +37,8 @@ _VARIABLE = regex(
     re.M,
 )
 _NAMED_IMAGE = regex(
-    r"""^[^#\n]*?(?:\b(?:image|container|from|runtime)["']?[ \t]*[:=(]|[<.]image>|&\w+)[ \t]*["']?((?:\$\{[^}]*\}|[\w./:@-])+)""",
+    r"""^[^#\n]*?(?:\b(?:image|container|from|runtime)["']?[ \t]*[:=(]|[<.]image>|&\w+)"""
+    r"""[ \t]*["']?((?:\$\{[^}]*\}|[\w./:@-])+)""",
     re.M | re.I,
 )
 _INSTALLED = regex(r"(?<![\w@/.-])(@?[a-z][\w./-]*)(@\^?|==)(\d[\w.]*)")
@@ -98,6 +99,8 @@ def read_dockerfile(file: File) -> Iterator[Version]:
         elif word == "FROM":
             image = next((part for part in filled.split() if not part.startswith("--")), "")
             found += version_of_image(file.path, source, image, "image", job="FROM")
+        elif word == "COPY" and (copied := re.match(r"--from=(\S+:\S+)", filled)):
+            found += version_of_image(file.path, source, copied[1], "image")
         elif word == "RUN":
             found += installed(file.path, source, filled, "image")
     yield from sorted({(version.line, version.subject): version for version in found}.values(), key=lambda v: v.line)

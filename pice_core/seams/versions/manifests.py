@@ -26,7 +26,8 @@ _GEMFILE_RUBY = regex(
 )
 _PYTHON_REQUIRES = regex(r"""^[ \t]*(python_requires|python_version)[ \t]*=[ \t]*["']?([\d<>~][^"'\n]*)""", re.M)
 _GRADLE_JAVA = regex(
-    r"""^[^/\n]*?(?:(?:(?:source|target)Compatibility|jvmTarget|options\.release|\b(?:java|jdk|jvm)[_-]?(?:[vV]ersion)?(?= *= *"\d\d?"$|(?<=ersion)))\s*(?:=|\.set\()?\s*"""
+    r"""^[^/\n]*?(?:(?:(?:source|target)Compatibility|jvmTarget|options\.release"""
+    r"""|\b(?:java|jdk|jvm)[_-]?(?:[vV]ersion)?(?= *= *"\d\d?"$|(?<=ersion)))\s*(?:=|\.set\()?\s*"""
     r"""(?:JavaVersion\.(?:VERSION_|toVersion\()|JvmTarget\.JVM_)?["']?(?:1[._])?|JavaLanguageVersion\.of\(["']?|jvmToolchain\()(\d+)""",
     re.M,
 )
@@ -142,7 +143,7 @@ def _requirement(path: str, line: int, text: str) -> Iterator[Version]:
         yield Version(path, line, f"pypi:{found[1].lower().replace('_', '-')}", found[2].strip(), "dependency")
 
 
-def read_cargo_toml(file: File) -> Iterator[Version]:
+def read_cargo_toml(file: File) -> Iterator[Fact]:
     data = _toml(file)
     package = _table(data, "package") or _table(data, "workspace", "package")
     if isinstance(least := package.get("rust-version"), str):

@@ -71,7 +71,7 @@ def package_problems(facts: Facts, change: Change, family: str, versions: list[V
             return "warn" if is_alone and "tool" not in roles else ""
         if (
             "release" in roles
-            or (is_one_program and "ci" not in roles)
+            or (is_one_program and "ci" not in roles and roles != {"tool"})
             or (is_shared and roles == {"dependency"} and one.subject.startswith("npm:"))
         ):
             return "fail"

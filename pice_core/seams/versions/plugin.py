@@ -6,9 +6,7 @@ from pice_core.seams.versions import images, manifests, pipelines
 from pice_core.seams.versions.check import find_skew, has_two_sides
 from pice_core.seams.versions.facts import Workspace
 
-_DOCKERFILE = (
-    r"(?:Docker|Container)file(?:[._-](?![^/]*(?:dockerignore|md|py|rb|go|[jt]s)$)[^/]+)?|[^/]+\.[Dd]ockerfile"
-)
+_DOCKERFILE = r"(?:[Dd]ocker|Container)file(?:[._-](?![^/]*(?:ignore|md|py|rb|go|[jt]s)$)[^/]+)?|[^/]+\.[Dd]ockerfile"
 _PIPELINES = (
     r"\.circleci/config\.yml|\.(?:woodpecker|buildkite|semaphore)/[^/]+\.ya?ml",
     r"(?:\.gitlab-ci|bitbucket-pipelines|azure-pipelines|\.travis|\.drone|\.woodpecker|cloudbuild)\.ya?ml",

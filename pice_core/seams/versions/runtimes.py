@@ -67,7 +67,7 @@ class Runtime:
         if version.job == "FROM" and not is_in_a_package and not _HOLDS_DOCKERFILES.search(folder):
             return folder
         while folder and folder not in self._packages:
-            if folder in self._facts.packages and version.subject not in _SERVERS:
+            if folder in self._facts.packages and version.subject not in _SERVERS and version.role != "ci":
                 break  # a program in another language, which builds a part of itself with this
             folder = posixpath.dirname(folder)
         return folder

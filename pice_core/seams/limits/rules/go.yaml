@@ -35,9 +35,9 @@
   rule: {<<: *assigned, regex: '^[a-zA-Z.]+\.RetryMax '}
   data: {label: RetryMax, after_the_first: true, within: function, waits: growing}
 - {fact: retry, keywords: [asynq.MaxRetry], call: MaxRetry, data: {after_the_first: true, waits: growing}}
-- {fact: recursion, keywords: [attempt+1, etries-1, etries+1], rule: {any: [{kind: function_declaration}, {kind: method_declaration}]}}
+- {fact: recursion, keywords: [retry, Retry, retried, econnect, etries, ttempt], rule: {any: [{kind: function_declaration}, {kind: method_declaration}]}}
 - fact: loop
-  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
+  keywords: [retry, Retry, RETRY, retried, econnect, +tries, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
   hint: '\tfor '
   rule: &loops {any: [{kind: for_statement}]}
 - fact: loop

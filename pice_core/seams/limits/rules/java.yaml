@@ -22,16 +22,16 @@
   keywords: ['@Retryable']
   rule: {kind: marker_annotation, regex: '^@Retryable$'}
   data: {label: '@Retryable', default: 3, waits: steady}
-- {fact: retry, keywords: ['@Retry(name'], hint: resilience4j, call: '@Retry', data: {label: '@Retry', option: '', helper: by name, needs: name, waits: growing}}
+- {fact: retry, keywords: ['@Retry(name'], hint: resilience4j, call: '@Retry', data: {label: '@Retry', option: '', helper: true, needs: name, waits: growing}}
 - {fact: retry, keywords: ['@Retry('], call: '@Retry', data: {label: '@Retry', option: maxRetries, after_the_first: true}}
 - {fact: retry, keywords: [.retry(], call: '\)\.retry', data: {after_the_first: true, wraps: true}}
 - {fact: retry, keywords: [Retry.max(], call: 'Retry\.max', data: {label: Retry, after_the_first: true}}
 - {fact: retry, keywords: [Retry.backoff(, Retry.fixedDelay(], call: 'Retry\.(?:backoff|fixedDelay)', data: {label: Retry, after_the_first: true, pause: 1}}
 - {fact: retry, keywords: [.maxAttempts(], call: '\.maxAttempts', data: {within: statement, waits: steady}}
 - {fact: retry, keywords: [Retryer.Default(], call: 'Retryer\.Default', data: {label: Retryer, argument: 2, pause: 0}}
-- {fact: recursion, keywords: [attempt + 1, etries - 1, etryCount + 1], rule: {kind: method_declaration}}
+- {fact: recursion, keywords: [retry, Retry, retried, econnect, etries, ttempt], rule: {kind: method_declaration}}
 - fact: loop
-  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
+  keywords: [retry, Retry, RETRY, retried, econnect, +tries, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
   hint: ' (?:for \(int|while \()'
   rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
 - fact: loop

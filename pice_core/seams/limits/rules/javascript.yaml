@@ -18,10 +18,11 @@
   keywords: [statement_timeout, query_timeout, connectionTimeoutMillis, socketTimeout]
   call: 'Pool|Client|postgres|PrismaPg|Sequelize|createTransport'
   data: {<<: *call, option: statement_timeout|query_timeout|connectionTimeoutMillis|socketTimeout}
-- {fact: limit, keywords: [erver.setTimeout], call: '[sS]erver\.setTimeout', data: &server {meaning: server, unit: 0.001}}
+- {fact: limit, keywords: [erver.setTimeout, istener.setTimeout], call: '(?:[sS]erver|listener)\.setTimeout', data: &server {meaning: server, unit: 0.001}}
+- {fact: limit, keywords: [req.setTimeout, request.setTimeout], call: 'req(?:uest)?\.setTimeout', data: {meaning: call, unit: 0.001}}
 - fact: limit
-  keywords: [erver.timeout, erver.requestTimeout]
-  rule: {kind: assignment_expression, regex: '^[\w.]*[sS]erver\.(timeout|requestTimeout) ', has: {field: right, pattern: $VALUE}}
+  keywords: [erver.timeout, .requestTimeout =]
+  rule: {kind: assignment_expression, regex: '^[\w.]*([sS]erver\.timeout|\.requestTimeout) ', has: {field: right, pattern: $VALUE}}
   data: *server
 - {fact: limit, keywords: [connect-timeout, hono/timeout, NestInterceptor], call: '^timeout', data: *server}
 - {fact: limit, keywords: [requestTimeout], call: '[fF]astify\w*|createServer', data: {<<: *server, option: requestTimeout}}
@@ -82,10 +83,11 @@
   call: '\b(?:\w*[wW]ithRetr(?:y|ies)|retry(?:With\w+|Async)?)(?:<.*>)?'
   data: {option: retries|maxRetries|attempts|maxAttempts, argument: 1, helper: true, wraps: true, waits: growing}
 - fact: recursion
-  keywords: [attempt + 1, etries - 1, etries + 1, etryCount + 1, ttempts - 1, ttempts + 1, etry + 1, Left - 1]
+  keywords: [retry, Retry, retried, econnect, etries, ttempt]
+  hint: catch
   rule: {any: [{kind: function_declaration}, {kind: method_definition}, {kind: arrow_function}]}
 - fact: loop
-  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
+  keywords: [retry, Retry, RETRY, retried, econnect, +tries, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
   hint: ' (?:for ?\((?:let|var|;)|while ?\()'
   rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
 - fact: loop

@@ -22,9 +22,9 @@
   keywords: [$tries]
   rule: {kind: property_element, regex: '^\$tries ', has: {nthChild: 2, pattern: $VALUE}}
   data: {label: $tries, within: file, covers: file}
-- {fact: recursion, keywords: [attempt + 1, etries - 1, etries + 1], rule: {kind: method_declaration}}
+- {fact: recursion, keywords: [retry, Retry, retried, econnect, etries, ttempt], rule: {kind: method_declaration}}
 - fact: loop
-  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', $tries, (tries, _tries, Tries]
+  keywords: [retry, Retry, RETRY, retried, econnect, +tries, etries, ETRIES, ttempt, TTEMPT, ' tries', $tries, (tries, _tries, Tries]
   hint: ' (?:for|while) \('
   rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
 - fact: loop

@@ -76,9 +76,9 @@
   call: '\bself\.retry'
   data: {label: self.retry, option: max_retries, default: 3, after_the_first: true, waits: steady}
 - {fact: retry, keywords: ['@retry', '@with_retr'], call: '^\w*retr(?:y|ies)\w*', data: {option: max_retries|retries|attempts|max_attempts|times|tries, helper: true, waits: growing}}
-- {fact: recursion, keywords: [attempt + 1, retries - 1, retries + 1, retry_count + 1, attempts - 1, retry + 1], rule: {kind: function_definition}}
+- {fact: recursion, keywords: [retry, Retry, retried, econnect, etries, ttempt], rule: {kind: function_definition}}
 - fact: loop
-  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
+  keywords: [retry, Retry, RETRY, retried, econnect, +tries, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
   hint: ' (?:in range\(|while )'
   rule: &loops {any: [{kind: for_statement}, {kind: while_statement}]}
 - fact: loop

@@ -22,7 +22,7 @@
   call: 'with_max_(?:retries|times)'
   data: {after_the_first: true, within: statement, waits: growing}
 - fact: loop
-  keywords: [retry, Retry, RETRY, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
+  keywords: [retry, Retry, RETRY, retried, econnect, +tries, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
   hint: ' (?:in [01]\.\.|loop \{|while )'
   rule: &loops {any: [{kind: for_expression}, {kind: while_expression}, {kind: loop_expression}]}
 - fact: loop
