@@ -56,7 +56,7 @@ def may_use(service: Service, store: Service) -> bool:
     if not is_store(store) or (service.known and not service.env):
         return is_store(store) and is_job(service)
     is_opaque = not service.reaches or service.has_unseen_variables
-    if is_opaque and not (service.known or is_front_end(service)):
+    if is_opaque and not (service.known or is_front_end(service) or is_store(service)):
         return True
     names = {*service.env, *(read.name for read in service.own(Read)), *(each.name for each in service.own(Endpoint))}
     spoken_of = vocabulary(store)

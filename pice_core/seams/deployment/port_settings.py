@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from pice_core.seams.deployment.images import image_name
 from pice_core.seams.deployment.overrides import overriding
 from pice_core.seams.deployment.standing import Standing, is_proxy_config
 from pice_core.seams.problems import Located
@@ -74,6 +75,8 @@ def is_listener(setting: Endpoint, *, is_store: bool = False) -> bool:
 
 def spring_config(service: "Service") -> list[Declared]:
     """Empty unless it is a Spring Boot or Quarkus application."""
+    if image_name(service.image) == "node":  # the front end of one, with the whole project mounted
+        return []
     properties = [each for each in service.own(Declared) if each.origin == "properties"]
     return properties if any(each.name.startswith(("SPRING_", "QUARKUS_")) for each in properties) else []
 
@@ -108,6 +111,8 @@ def _is_its_port(service: "Service", name: str) -> bool:
     if "port" not in words(name) or not _NAMES_ANOTHERS.isdisjoint(words(name)):
         return False
     if any(reach.port_place is service.env[name] for reach in service.reaches):
+        return False
+    if service.env[name].origin == "env file" and service.stage and not service.own(Read):  # others' file too
         return False
     on_the_host = " ".join(port.label for port in service.container.published if port.label != port.text)
     is_the_hosts = name in re.findall(r"\w+", on_the_host)

@@ -60,6 +60,8 @@ def reaches(service: "Service") -> Iterator[Reach]:
 
 def _in_variables(service: "Service") -> Iterator[Reach]:
     for name, place in service.env.items():
+        if place.origin == "env file" and service.known and service.known.is_store:  # which is for its clients too
+            continue
         value = service.value(name)
         if (default := interpolate(place.value, {})) != value:
             yield from (Reach(*address, place, f"the default of {name}") for address in addresses_of(name, default))

@@ -88,14 +88,14 @@ class _Builder:
         return next(filter(None, (self._owned.get((path + suffix, "")) for suffix in _TEMPLATES)), {})
 
     def _examples_of(self, path: str) -> list[str]:
-        """Of an env file whose variables were not read: itself, and examples that do not bear its name."""
+        """Of an env file whose variables were not read: itself, and any example beside it."""
         if self._env_file(path):
             return []
         folder = posixpath.dirname(path)
         return [path, *(each for each in self._facts.derived(_env_files) if posixpath.dirname(each) == folder)]
 
     def _likeliest_example(self, compose_file: str) -> dict[str, Declared]:
-        """Of those in its folder or above: the one that names the most services, if it gives most of what it demands."""
+        """Of those here or above that give most of what it demands, the one that names the most hosts."""
         demanded = {read.name for read in self._facts.under(Read, compose_file) if read.need != "defaulted"}
         paths = (path for path in self._facts.derived(_env_files) if is_within(compose_file, posixpath.dirname(path)))
         examples = [env for env in map(self._env_file, paths) if len(demanded & env.keys()) > len(demanded) / 2]

@@ -5,9 +5,12 @@ import re
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
+from pice_core.seams.facts import Facts
 from pice_core.seams.files import SOURCE
 from pice_core.seams.readers.dockerfile import Copy
+from pice_core.seams.readers.facts import KubeConfig
 from pice_core.seams.readers.outline import words
+from pice_core.seams.readers.servers import Backend
 
 if TYPE_CHECKING:
     from pice_core.seams.deployment.services import Service
@@ -110,6 +113,8 @@ class Standings:
             return Standing.CHOSEN if path in self._scripts and name != "package.json" else Standing.UNUSED
         if is_dev_server_config(path):
             return Standing.CONFIG if _STARTS_DEV_SERVER.search(self._started) else Standing.UNUSED
+        if path not in service.brought and path in service.facts.derived(_manifests):
+            return Standing.UNUSED
         if name in self._named or (path in service.brought and not (is_env_file(path) and is_example(path))):
             return Standing.CODE if is_source(path) and not _SETTINGS.search(name) else Standing.CHOSEN
         if is_proxy_config(path) and service.runs(path) and not _PROXY.search(f"{service.image} {self._started}"):
@@ -130,10 +135,17 @@ class Standings:
         return None if may_apply else Standing.UNUSED
 
 
+def _manifests(facts: Facts) -> set[str]:
+    return {fact.path for fact in (*facts.of(KubeConfig), *facts.of(Backend)) if fact.path.endswith((".yml", ".yaml"))}
+
+
 def _by_kind(path: str) -> Standing:
     name = posixpath.basename(path)
     if is_env_file(path):  # `.env` itself may be for Compose alone
-        return Standing.EXAMPLE if is_example(path) else Standing.CODE if name == ".env" else Standing.CONFIG
+        if is_example(path):
+            return Standing.EXAMPLE
+        is_for_another_tool = name.startswith(".env.") and not _profiles(name)
+        return Standing.CODE if name == ".env" else Standing.UNUSED if is_for_another_tool else Standing.CONFIG
     if name.startswith(".") and not _CONFIG.search(path):
         return Standing.UNUSED
     return Standing.CONFIG if _CONFIG.search(path) and not (is_source(path) or is_example(path)) else Standing.CODE

@@ -106,6 +106,8 @@ def _extended(file: File, extends: Node) -> tuple[str, str]:
 
 def _published(path: str, service: Node) -> Iterator[Text]:
     for port in service["ports"]:
+        if port.text.endswith("/udp") or port["protocol"].text == "udp":
+            continue
         if port.is_mapping:
             yield Text(path, port.line, port["target"].text, port["published"].text)
         elif parts := _PORT_PARTS.findall(port.text.partition("/")[0]):

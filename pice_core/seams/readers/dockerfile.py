@@ -114,7 +114,7 @@ def _with(stage: Stage, instruction: Instruction, filled: str) -> Stage:
     if word == "ENTRYPOINT":
         return replace(stage, entrypoint=Text(stage.path, line, masked(_command(rest))))
     if word == "EXPOSE":
-        ports = (Text(stage.path, line, port.partition("/")[0]) for port in filled.split())
+        ports = (Text(stage.path, line, port.partition("/")[0]) for port in filled.split() if "/udp" not in port)
         return replace(stage, exposed=(*stage.exposed, *ports))
     if word == "HEALTHCHECK":
         command = _command(rest.partition("CMD")[2].strip())

@@ -8,7 +8,7 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.readers.outline import Cues, Outline
 
-ActuatorSetting = Literal["spring", "quarkus", "context", "base", "port", "exposed", "mapped"]
+ActuatorSetting = Literal["spring", "quarkus", "micronaut", "context", "base", "port", "exposed", "mapped"]
 
 
 class HealthPath(Fact, frozen=True):
@@ -76,7 +76,11 @@ _ACTUATOR_SETTINGS: dict[str, ActuatorSetting] = {
     "quarkus smallrye health root path": "mapped",
 }
 _ACTUATOR_CUES = Cues({word: [word] for word in ("path", "Path", "port", "include", "health")})
-_LIBRARIES: dict[str, ActuatorSetting] = {"starter-actuator": "spring", "smallrye-health": "quarkus"}
+_LIBRARIES: dict[str, ActuatorSetting] = {
+    "starter-actuator": "spring",
+    "smallrye-health": "quarkus",
+    "micronaut-management": "micronaut",
+}
 _LIBRARY_CUES = Cues({library: [library] for library in _LIBRARIES})
 
 

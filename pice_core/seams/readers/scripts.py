@@ -22,7 +22,7 @@ WAITS = re.compile(
 _STARTS_SERVER = re.compile(
     r"\b(?:[gu](?:uni|vi)corn|uwsgi|daphne|granian|hypercorn|runserver|fastapi|flask|rails|puma|php-fpm|artisan|vite"
     r"|next|java|exec|npm|pnpm|yarn|bun|serve|\w*PORT=|--(?:port|bind))\b|\s--(?:port|bind|listen)|\.sh\b|entrypoint|^web:|^ExecStart="
-    r"|\bcp .*(?:conf|env|settings)|\b(?:supervisord|nginx)(?: |$)"
+    r"|\bcp .*(?:conf|env|settings)|\b(?:supervisord|nginx|caddy|haproxy)(?: |$)"
 )
 _SAYS_NOTHING = re.compile(
     r"#|;|(?:echo|printf|log\w*|chmod|chown|sed|(?:until )?docker|read|while read|while getopts)\s(?!.*&&)"

@@ -9,7 +9,7 @@
   pattern: '\b((proxy|uwsgi|fastcgi|grpc)_pass|server)[ \t]+"?(\w+://)?(?!unix:)(?P<value>[a-zA-Z][\w.-]*)(:(?P<port>\d+))?[/;"\s]'
 - paths: Caddyfile
   fact: backend
-  pattern: '(reverse_proxy|php_fastcgi)[ \t]+([/*@]\S*[ \t]+)?(\w+://)?(?P<value>[a-zA-Z][\w.-]*)(:(?P<port>\d+))?'
+  pattern: '(reverse_proxy|php_fastcgi)[ \t]+([/*@]\S*[ \t]+)?(\w+://)?(?!\w+://)(?P<value>[a-zA-Z][\w.-]*)(:(?P<port>\d+))?'
 - {paths: haproxy, fact: backend, pattern: '^\s*server\s+\S+\s+(?P<value>[a-zA-Z][\w.-]*):(?P<port>\d+)'}
 
 - {paths: 'wsgi[^/]*\.ini$', fact: listener, pattern: '^(http|http-socket|socket)\s*=\s*\S*:(?P<value>\d+)'}

@@ -144,7 +144,7 @@ def service_name(host: str) -> str | None:
     """None for a name in public DNS, or a placeholder."""
     name, dot, domain = host.partition(".")
     is_internal = not dot or domain.endswith((".svc", ".svc.cluster.local"))
-    return name if is_internal and not _NO_HOST.fullmatch(name) else None
+    return name if is_internal and "$" not in name and not _NO_HOST.fullmatch(name) else None
 
 
 def joined(folder: str, path: str) -> str:

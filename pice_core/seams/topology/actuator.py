@@ -8,7 +8,7 @@ from pice_core.seams.deployment.services import Service
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.probes import Actuator, ActuatorSetting
 
-_BASES = {"spring": "actuator", "quarkus": "q"}
+_BASES = {"spring": "actuator", "quarkus": "q", "micronaut": ""}
 _GROUPS = ("", "/liveness", "/readiness", "/startup", "/live", "/ready", "/started", "/ping", "/db")
 _VARIABLES: dict[str, ActuatorSetting] = {
     "SERVER_SERVLET_CONTEXT_PATH": "context",

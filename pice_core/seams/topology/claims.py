@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from pice_core.seams.deployment.port_settings import PortSetting
+from pice_core.seams.deployment.port_settings import PortSetting, flagged_ports
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.standing import Standing, is_proxy_config
+from pice_core.seams.deployment.start_up import Command
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.problems import Located
-from pice_core.seams.readers.servers import Listener
+from pice_core.seams.readers.facts import Declared
 from pice_core.text import some
 
 
@@ -50,7 +51,7 @@ def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> 
         link = claim.link(service.name, known)
         if claim.port in declared and claim.port in possible:  # a second port, or a setting that has been outranked
             link = link._replace(if_new="ignore", if_replaced="ignore")
-        elif claim.port in declared and isinstance(link.there[0], Listener):  # the image may hold another server
+        elif claim.port in declared and not _is_told_outright(link.there[0]):  # the image may hold another server
             link = link._replace(if_new="ignore", if_broken="warn")
         yield link
     if (
@@ -65,6 +66,12 @@ def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> 
             if_broken="ignore" if is_guessed else "fail",
             if_replaced="fail",
         )
+
+
+def _is_told_outright(place: Located) -> bool:
+    return isinstance(place, Declared) or (
+        isinstance(place, Command) and bool(flagged_ports(place.text)) and not place.label
+    )
 
 
 def _but_for(claim: Claim, ports: Mapping[str, Located]) -> dict[str, Located]:

@@ -2,6 +2,7 @@
 
 import difflib
 import posixpath
+import re
 from collections.abc import Iterator
 
 from pice_core.seams.deployment.overrides import overriding
@@ -16,6 +17,8 @@ from pice_core.seams.readers.facts import ComposeFile, Declared, Read
 from pice_core.seams.readers.platforms import LookUp, Registered
 from pice_core.seams.topology.peers import hosts_anywhere, in_cluster, peers, slot_of, strays
 from pice_core.text import some
+
+_NAMES_A_PEER = re.compile(r"UR[LI]|DSN|DB|DATABASE|SQL|POSTGRES|PG|REDIS|MONGO|CACHE|BROKER|RABBIT|API")
 
 
 def host_links(facts: Facts) -> Iterator[Link]:
@@ -60,12 +63,16 @@ def _if_new(facts: Facts, stack: Stack, service: Service, reach: Reach) -> Weigh
     is_in_code = reach.certainty == "coded"
     if reach.certainty == "guessed" or (is_in_code and not reach.port):
         return "ignore"
-    if reach.host in facts.derived(hosts_anywhere) or service.container.network_mode:
+    if reach.host in facts.derived(hosts_anywhere) or service.container.network_mode or _is_a_chart(stack):
         return "ignore"
     if stack.is_open or stack.platform == "kubernetes" or is_in_code:
         return "warn"
     is_for_it_alone = reach.is_routed or _is_written_out(service, reach)  # an env file serves other set-ups too
-    return "fail" if is_for_it_alone and (reach.port or "_" in reach.source) else "warn"
+    return "fail" if is_for_it_alone and (reach.port or _NAMES_A_PEER.search(reach.source)) else "warn"
+
+
+def _is_a_chart(stack: Stack) -> bool:
+    return stack.platform == "kubernetes" and bool(stack.values)
 
 
 def _setting_of(reach: Reach) -> tuple[str, ...]:
@@ -75,6 +82,11 @@ def _setting_of(reach: Reach) -> tuple[str, ...]:
 
 def _is_written_out(service: Service, reach: Reach) -> bool:
     return {place.path for place in service.behind(reach.place)} == {service.container.path}
+
+
+def _is_surely_its_own(service: Service, reach: Reach) -> bool:
+    """A web address may be meant for a browser."""
+    return _is_written_out(service, reach) and not service.value(reach.source).startswith("http")
 
 
 def _is_left_over(service: Service, reach: Reach) -> bool:
@@ -129,7 +141,7 @@ def _own_host(facts: Facts) -> Iterator[Link]:
                     service.behind(reach.place),
                     f"`{service.name}` connects to `localhost` in {reach.source}, which is its own container.",
                     "Use the other service's name.",
-                    if_broken="fail" if reach.is_routed or _is_written_out(service, reach) else "warn",
+                    if_broken="fail" if reach.is_routed or _is_surely_its_own(service, reach) else "warn",
                 )
 
 

@@ -184,7 +184,7 @@ def _joined_networks(facts: Facts, stack: Stack, service: Service) -> Iterator[L
     reached = {reach.host for reach in service.reaches}
     for other in service.container.depends_on:  # with no address in sight
         target = stack.hosts[other.text].services[0] if other.text in stack.hosts.keys() - reached else None
-        if target and may_use(service, target):
+        if target and may_use(service, target) and not service.container.network_mode:
             yield from _shared_network(stack, service, Reach(other.text, "", other, "", "guessed"), target)
     yield from _traefiks_network(stack, service)
     for network in service.container.networks:
