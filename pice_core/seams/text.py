@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from pice_core.seams.files import SOURCE, File
 from pice_core.seams.problems import Located
+from pice_core.seams.regexes import regex
 from pice_core.seams.syntax import assigned
 
 L = TypeVar("L", bound=Located)
@@ -19,13 +20,13 @@ CONFIG = (
     r"|config/[^/]+\.(?:json|xml)$"
 )
 SCRIPT = r"\.(?:sh|bash)$|entrypoint$|/start[\w-]*$|/run$"
-_TRANSLATION = re.compile(r"(?:^|/)(?:locales?|i18n|lang|translations)/|messages[_.][\w-]+\.(?:properties|ya?ml)$")
-_SIDE_PROGRAM = re.compile(
+_TRANSLATION = regex(r"(?:^|/)(?:locales?|i18n|lang|translations)/|messages[_.][\w-]+\.(?:properties|ya?ml)$")
+_SIDE_PROGRAM = regex(
     r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|\.\w+|tasks)/(?!.*env)"
     r"|\.rake$|/tests?\.rs$|(?:playwright|cypress|jest|vitest)\.config"
 )
 _LONGEST_CHARS = 400_000
-_COMMENT = re.compile(
+_COMMENT = regex(
     r'''/(?<!\S/)(?:/.*|\*(?s:.*?)(?:\*/|\Z))
     |\#(?<!\S\#)(?:\[cfg\(test\)\]\s*mod\ \w+\ \{(?s:.*)|(?![\[{]).*)  # Rust's tests end its files
     |<!--(?s:.*?)(?:-->|\Z)

@@ -7,6 +7,7 @@ from pice_core.seams.handoffs.facts import Channel, Role
 from pice_core.seams.handoffs.literals import cookies_near, header_entries
 from pice_core.seams.handoffs.uses import KEY, Use, resolved, use_of
 from pice_core.seams.handoffs.vocabulary import NAME, is_credential_like, is_standard_header
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import Text, words_of
 
 _HOLDERS: dict[str, Channel] = {
@@ -26,26 +27,26 @@ _VERBS: dict[str, Role] = {
 _CHAIN = r"\w{0,40}(?:<[\w<>| ]{1,40}>|\(\)\)?|[?!]?\s{0,40}(?:\.|->|::)\w+\??){0,5}"
 _CONTEXT = r"[&$]?(?:c|ctx|context|e|event|[rw]|req|request|res|resp|response|headers|cookies|null)(?:\.\w+)?,\s*"
 _LEAD_IN = r"[({\[]?\s*(?:(?:name|key|value|alias)\s*[:=]\s*)?(?:[\w:]+::from\w*\()?"
-_ACCESS = re.compile(
+_ACCESS = regex(
     rf"(?P<chain>{_CHAIN})(?:(?:\?\.)?(?P<bracket>[(\[]|\ (?=[:\"']))\s*(?:{_CONTEXT}){{0,2}}{_LEAD_IN}{KEY})?", re.X
 )
-_RECEIVER = re.compile(r"(?:new )?(?:[\w$.>:?@-]|\(\)\)?)*$")
+_RECEIVER = regex(r"(?:new )?(?:[\w$.>:?@-]|\(\)\)?)*$")
 # With any other holder, such as `tableHeader` or `fileStorage`, only a credential's name counts.
-_SURE_HOLDER = re.compile(
+_SURE_HOLDER = regex(
     r"(?:\b|_|[gs]et|add|with|has|Request|Response)[hH]eaders?(?![A-Za-z])|HeaderParam|(?i:cookie)"
     r"|(?i:(?:local|session|async|use|with)_?storage)|\bstorage\.[gs]et"
     r"|(?:\b|_)(?i:session)(?:\(\))?(?:$|\W+(?:get|set|put|pop|has)(?:Attribute)?$)"
 )
-_PROPERTY = re.compile(r"(?:[cC]ookies|headers(?:\.common)?|(?:local|session)Storage|req\.session)\??\.(\w+)$")
-_IS_ASSIGNED = re.compile(r"\]?\s*(?:\|\|)?=(?![=>~])")
-_ONLY_READS = re.compile(
+_PROPERTY = regex(r"(?:[cC]ookies|headers(?:\.common)?|(?:local|session)Storage|req\.session)\??\.(\w+)$")
+_IS_ASSIGNED = regex(r"\]?\s*(?:\|\|)?=(?![=>~])")
+_ONLY_READS = regex(
     r"@\w+$|^(?:APIKey|Cookie$|Header$)|^[$@]?(?:this->)?(?i:req(?:uest)?(?:\(\))?\W*(?:header|cookie))$"
 )
-_TESTED_FOR = re.compile(rf"""["']({NAME})["'] (?:not )?in [\w.]*$""")
-_UNPACKED = re.compile(r"\{([^{}]*)\} = [\w.]*$")
-_UNPACKED_KEY = re.compile(r"""(?:^|,)\s*["']?([\w-]+)""")
-_ALIAS = re.compile(r"(\w+)(?: :?= (?:await |new )?(?:\w+\.)?|: &?(?:mut )?\w*)$")
-_MAKES_A_HOLDER = re.compile(r"(?:[hH]eaders|cookies)\((?:\)(?!\.)|\w)|CookieJar|HeaderMap")
+_TESTED_FOR = regex(rf"""["']({NAME})["'] (?:not )?in [\w.]*$""")
+_UNPACKED = regex(r"\{([^{}]*)\} = [\w.]*$")
+_UNPACKED_KEY = regex(r"""(?:^|,)\s*["']?([\w-]+)""")
+_ALIAS = regex(r"(\w+)(?: :?= (?:await |new )?(?:\w+\.)?|: &?(?:mut )?\w*)$")
+_MAKES_A_HOLDER = regex(r"(?:[hH]eaders|cookies)\((?:\)(?!\.)|\w)|CookieJar|HeaderMap")
 
 
 def read_accesses(text: Text) -> Iterator[Use]:

@@ -6,30 +6,31 @@ from collections.abc import Iterable, Iterator
 
 from pice_core.seams.handoffs.facts import Channel, Constant
 from pice_core.seams.handoffs.vocabulary import NAME, is_credential_like, is_header_like, is_standard_header
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import Text, words_of
 
-_QUOTED = re.compile(rf"""["'`](?P<value>{NAME})["'`]""")
-_UNQUOTED = re.compile(rf"""[:=][ \t]*(?:\$\{{\w+:-?)?(?P<value>{NAME})\}}?[ \t]*$""", re.M)
-_JOINED = re.compile(
+_QUOTED = regex(rf"""["'`](?P<value>{NAME})["'`]""")
+_UNQUOTED = regex(rf"""[:=][ \t]*(?:\$\{{\w+:-?)?(?P<value>{NAME})\}}?[ \t]*$""", re.M)
+_JOINED = regex(
     r"""(?P<sign>=)\ (?:(?P<added_to>[A-Za-z_]\w+)\ [+.]\ ["'](?P<end>[\w.:-]+)["']
     |f?["'`][$\#]?\{(?P<inside>\w+)\}(?P<rest>[\w.:-]+)["'`]);?$""",
     re.X | re.M,
 )
 # One of a list, or with its value: "Accept, X-Token" and "X-Token: 1". A sentence that names one is left out.
-_LISTED_HEADER = re.compile(r"""-(?<=\b[xX]-)[A-Za-z][\w-]+(?=["',;\]]|: |$)""", re.M)
-_STARTS_ITEM = re.compile(r"""(?:["'=,\[]|[,:-] )$""")
+_LISTED_HEADER = regex(r"""-(?<=\b[xX]-)[A-Za-z][\w-]+(?=["',;\]]|: |$)""", re.M)
+_STARTS_ITEM = regex(r"""(?:["'=,\[]|[,:-] )$""")
 _TYPE = r"(?:\s*:\s*[\w&' .|\[\]]+?| string)?"
 _OVERRIDE = (
     r"(?:[^=]*(?i:env|config)[^=]*(?:,|\|\||\?\?|\?:| or|\{|default=|\.unwrap_or\w*\((?:\|_\|)?)|Field\((?:default=)?)"
 )
-_LABELLED = re.compile(
+_LABELLED = regex(
     rf"""(?<![\w.-])(?P<label>[\w.-]+)["']?\]?{_TYPE}\s*(?::?=>?|:|\(|(?<=['"]),)\s*(?:{_OVERRIDE}\s*|\$\{{\w+:-?|[(\[])?["'`]?$"""
 )
 _NAMING_WORDS = frozenset(("name", "names", "key", "header", "cookie", "string", "id", "token", "auth", "session"))
-_HOLDS_A_SECRET = re.compile(r"secret|passw|salt|private|encrypt|signing|\d.*\d.*\d", re.I)
-_NAMES_AN_ENTRY = re.compile(r"(?i)(?:token|auth|session|user)\w*(?:key|name)$|^_?(?:(?:access|refresh|auth)_?)?token$")
-_LABEL_HINT = re.compile(r"header|cookie|storage|token\W+$|(?:name|key)s?\b")
-_GROUP = re.compile(
+_HOLDS_A_SECRET = regex(r"secret|passw|salt|private|encrypt|signing|\d.*\d.*\d", re.I)
+_NAMES_AN_ENTRY = regex(r"(?i)(?:token|auth|session|user)\w*(?:key|name)$|^_?(?:(?:access|refresh|auth)_?)?token$")
+_LABEL_HINT = regex(r"header|cookie|storage|token\W+$|(?:name|key)s?\b")
+_GROUP = regex(
     r"(?P<word>cookie(?=s|_?name|_?key)|storage(?=_?key))\w*(?:: [^=\n]+)?(?: =| ?:)? ?(?:object.freeze)?\(?\{[^{}]*"
 )
 _GROUPED: dict[str, Channel] = {"cookie": "cookie", "storage": "storage key"}

@@ -1,6 +1,5 @@
 """Every place in a tree that uses a name, with constants and settings followed to their values."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,9 +7,10 @@ from typing import NamedTuple
 from pice_core.seams.facts import Facts
 from pice_core.seams.handoffs.facts import Channel, Constant, Example, Handoff, Implied, Role
 from pice_core.seams.handoffs.vocabulary import comparable, is_credential_like, is_distinctive, is_standard_header
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import is_side_program, last_name, squashed
 
-_SPEC = re.compile(r"(?i)(?:openapi|swagger)[^/]*\.(?:json|ya?ml)$")
+_SPEC = regex(r"(?i)(?:openapi|swagger)[^/]*\.(?:json|ya?ml)$")
 
 
 class End(NamedTuple):

@@ -1,14 +1,14 @@
 """The headers that tests and docs send. They stand for clients that are not in the repository."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
 from pice_core.seams.files import File, is_test
 from pice_core.seams.handoffs.facts import Example
 from pice_core.seams.keywords import Keywords
+from pice_core.seams.regexes import regex
 
-_HEADER = re.compile(r"""\b(?:[Xx]-[A-Za-z][\w-]+|HTTP_(?:X_\w+|AUTHORIZATION)|[aA]uthorization)(?=["'`:=])""")
+_HEADER = regex(r"""\b(?:[Xx]-[A-Za-z][\w-]+|HTTP_(?:X_\w+|AUTHORIZATION)|[aA]uthorization)(?=["'`:=])""")
 
 
 @cache

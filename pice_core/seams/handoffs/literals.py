@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from pice_core.seams.handoffs.facts import Channel, Role
 from pice_core.seams.handoffs.uses import KEY, Use, use_of
 from pice_core.seams.handoffs.vocabulary import is_credential_like
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import Text
 
 _TYPE = r"(?::\ [\w<>\[\],|. ]{1,40}?)?"
-_OPENS_HEADERS = re.compile(
+_OPENS_HEADERS = regex(
     rf"""(?:s["']?(?:\.update|\.common)?{_TYPE}\s*(?::?=>?|[:(])\s*
         (?:new\ \w+\(|map\[\w+\][\w\[\]]+|\[\]string|[\w.]+\ \?\ |\([^()]*\){_TYPE}\ =>\ \(|')?  # a value
     |s(?:\([^()]*\)[^\n]*(?:\n[^\n{{}}]*){{0,4}}?\sreturn\ |\n\s*)  # what a function returns
     |(?<=http\.Header))[{{\[]""",
     re.X | re.I,
 )
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""(?P<key>(?<=[{\[,])\s*(?:["'](?P<literal>[\w-]+)(?:["']\s*(?::|=>)|:\ )|\[(?P<computed>[\w.]+)\]:
         |(?P<bare>\w+(?:(?:\.|::)\w+)*)(?::(?!:)|\ =>|(?P<is_short>\s*(?=[,}])))|["'](?P<item>[\w-]+)["']))
     |(?P<merged>(?:\?|&&)\s*\{)|(?P<opens>[{\[])|(?P<closes>[}\]])|"[^"\n]*"|'[^'\n]*'|`[^`]*`|\#\ .*|//\ .*""",
@@ -24,18 +25,16 @@ _TOKEN = re.compile(
 )
 _LITERAL_CHARS = 1500
 
-_COOKIE_TEXT = re.compile(r"""["'`/](?:\([^()]*\)|; ?|\\s\*)*(?:([A-Za-z_][\w.-]+)|\$\{([\w.]+)\})=(.?)""")
+_COOKIE_TEXT = regex(r"""["'`/](?:\([^()]*\)|; ?|\\s\*)*(?:([A-Za-z_][\w.-]+)|\$\{([\w.]+)\})=(.?)""")
 _COOKIE_ATTRIBUTES = frozenset(("path", "expires", "max-age", "domain", "samesite"))
-_SETS_A_COOKIE = re.compile(r"(?i)\.cookie = |set-cookie")
+_SETS_A_COOKIE = regex(r"(?i)\.cookie = |set-cookie")
 _NAME_OF_A_COOKIE = [
-    re.compile(
+    regex(
         rf"(?:\b(?:c|\w*[cC]ookie)\.(?:getName\(\)\.equals\w*\(|[nN]ame(?:\(\))?\ ?(?:===?|(?P<sets>=))\ ?)){KEY}", re.X
     ),
-    re.compile(
-        rf"(?P<sets>(?!))?{KEY.replace('(?=', '(?=.equals|')}(?=\.equals\w*\((?:c|\w*[cC]ookie)\.getName)", re.X
-    ),
+    regex(rf"(?P<sets>(?!))?{KEY.replace('(?=', '(?=.equals|')}(?=\.equals\w*\((?:c|\w*[cC]ookie)\.getName)", re.X),
 ]
-_PARSED_COOKIE = re.compile(r"cookie(?: (?:\|\||\?\?) ..)?\)\.(\w+)\b(?!\()")
+_PARSED_COOKIE = regex(r"cookie(?: (?:\|\||\?\?) ..)?\)\.(\w+)\b(?!\()")
 _COOKIE_CHARS = 200
 
 # Each is tried on a file that holds its keyword.
@@ -58,8 +57,8 @@ _SPELLINGS: list[tuple[str, str, Channel, Role]] = [
     ("<meta", r"""<meta name=["']([\w-]*(?:srf|token)[\w-]*)""", "meta tag", "sent"),
     ("meta[", r"""meta\[name=\\?["']?([\w-]*(?:srf|token)[\w-]*)""", "meta tag", "read"),
 ]
-_ALLOWED = re.compile(r"""(?:Allow|Expose)-Headers["']?\]?\s*[,=:]?\s*["']([^"']+)""")
-_SCHEME = re.compile(
+_ALLOWED = regex(r"""(?:Allow|Expose)-Headers["']?\]?\s*[,=:]?\s*["']([^"']+)""")
+_SCHEME = regex(
     r"""["'`^](Bearer|bearer|Token|JWT|Api-?Key)(?:["'`]|\\s|\ (?=["'`$#{%(]))
     (?P<is_followed>[$#{%]|["']\ ?[+.]\ ?[\w$(])?""",
     re.X,

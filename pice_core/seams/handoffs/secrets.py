@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 from pice_core.seams.handoffs.facts import Role
 from pice_core.seams.handoffs.uses import Use
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import Text
 
-_MOUNTED = re.compile(r"/run/secrets/([\w.-]+)(?![\w${/.-])|secretName: [\"']?([\w.-]+)(?![\w${.-])")
-_COMPOSE_BLOCK = re.compile(r"^(?P<indent> *)secrets:(?P<body>.*(?:\n(?:(?P=indent)(?: |- ).*|$))*)", re.M)
-_DEFINED = re.compile(r"(?<=\n)(?P<indent> +)([\w.-]+):")
-_GRANTED = re.compile(
-    r"""(?:- (?:source: )?|target: (?:/run/secrets/)?|[\[,] ?)["']?([\w.-]+)["']?(?=[,\]]|\s*$)""", re.M
-)
-_KUBERNETES_SECRET = re.compile(
+_MOUNTED = regex(r"/run/secrets/([\w.-]+)(?![\w${/.-])|secretName: [\"']?([\w.-]+)(?![\w${.-])")
+_COMPOSE_BLOCK = regex(r"^(?P<indent> *)secrets:(?P<body>.*(?:\n(?:(?P=indent)(?: |- ).*|$))*)", re.M)
+_DEFINED = regex(r"(?<=\n)(?P<indent> +)([\w.-]+):")
+_GRANTED = regex(r"""(?:- (?:source: )?|target: (?:/run/secrets/)?|[\[,] ?)["']?([\w.-]+)["']?(?=[,\]]|\s*$)""", re.M)
+_KUBERNETES_SECRET = regex(
     r"^kind: Secret\n(?:(?!---).*\n){0,8}?metadata:\n(?: .*\n){0,8}?  name: [\"']?([\w.-]+)", re.M
 )
 

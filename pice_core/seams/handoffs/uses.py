@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from pice_core.seams.handoffs.facts import Channel, Handoff, Role
 from pice_core.seams.handoffs.vocabulary import NAME, is_standard_header
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import Text, last_name
 
 # A string, a Ruby symbol, a key of the settings, or anything that may be a constant. For patterns in verbose mode.
 KEY = rf"""(?:b?["'`](?P<literal>{NAME})["'`]|:(?P<symbol>\w+)
     |(?:config|settings)[\w.]*[(\[]["'](?P<setting>[\w.]+)["']
     |(?P<constant>[$@&]?[A-Za-z_]\w*(?:\(\))?(?:(?:\.|::|->)\$?\w+(?:\(\))?)*)(?=\s*[,)\]]|\ as\ ))"""
-_VALUE = re.compile(rf"""(?:.*(?:\|\||\?\?| or) )?["'`]({NAME})["'`](?: as const|\.freeze)?,?""")
+_VALUE = regex(rf"""(?:.*(?:\|\||\?\?| or) )?["'`]({NAME})["'`](?: as const|\.freeze)?,?""")
 _OUTSIDE_API = r"https://(?:[\w-]+\.){0,3}\w*api"
 
 

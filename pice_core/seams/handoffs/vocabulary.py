@@ -3,14 +3,15 @@
 import re
 
 from pice_core.seams.handoffs.facts import Channel
+from pice_core.seams.regexes import regex
 
 NAME = r"[A-Za-z_@][\w.:@/-]{1,63}"
-_CREDENTIAL = re.compile(
+_CREDENTIAL = regex(
     r"auth(?!or(?!i[sz]))|token|session|sess?id|[cx]srf|jwt|signature|bearer|(?:api|access)[-_.]?key|tenant|(?:\b|_)sid\b",
     re.I,
 )
-_EXTENSION_HEADER = re.compile(r"(?:x|http_x(?=_))[-_][a-z][\w-]+|(?:http_)?authorization", re.I)
-_STANDARD_HEADER = re.compile(
+_EXTENSION_HEADER = regex(r"(?:x|http_x(?=_))[-_][a-z][\w-]+|(?:http_)?authorization", re.I)
+_STANDARD_HEADER = regex(
     r"""(?:content|accept|access-control|cache|sec|if|cross-origin|strict|last|transfer|www|retry|permissions)(?:-.+)?
     |host|origin|refe?rr?er(?:-policy)?|user-agent|location|(?:set-)?cookie|connection|upgrade|vary|etag|expires|pragma
     |range|date|link|allow|server|x-(?:forwarded-(?:for|proto|host|port)|real-ip|requested-with|frame-options
@@ -18,7 +19,7 @@ _STANDARD_HEADER = re.compile(
     re.X,
 )
 # Many parties use these, for different things.
-_COMMONPLACE = re.compile(
+_COMMONPLACE = regex(
     r"authorization|(?:x-)?api-?key|(?:(?:access|refresh|id|auth|csrf|api)-?)?token|jwt|auth\w*|bearer|[cx]srf"
     r"|(?:session|tenant)(?:-?id)?s?|signature|sid|\w+"
 )

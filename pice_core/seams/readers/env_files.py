@@ -11,17 +11,16 @@ from pice_core.seams.readers.facts import (
     Probe,
 )
 from pice_core.seams.readers.values import VARIABLE_NAME, declared, variables
+from pice_core.seams.regexes import regex
 
-_ENTRY = re.compile(
+_ENTRY = regex(
     r"""^[ \t]*(?P<comment>\#[# \t]*)?(?:export[ \t]+)?(?P<name>[A-Za-z_][\w.]*)[ \t]*(?:=|:[ ]|$)[ \t]*
     (?:(?(comment)(?!)|(?:"(?P<double>(?:[^"\\]|\\.)*)"|'(?P<single>[^']*)'))|(?P<bare>.*))""",
     re.M | re.X,
 )
-_ASSIGNMENT = re.compile(r"""(?<![\w$-])([A-Z][A-Z0-9_]+)(?:=|[ \t]+[:?]?=[ \t])""")
-_SETS_VARIABLES = re.compile(
-    r"(?:extra)?env(?:ironment|vars)?(?:_?variables)?|variables|vars|secrets?|containerenv", re.I
-)
-_NAMES_PROBE = re.compile(r"(?i)health_?check(?:_?path)?")
+_ASSIGNMENT = regex(r"""(?<![\w$-])([A-Z][A-Z0-9_]+)(?:=|[ \t]+[:?]?=[ \t])""")
+_SETS_VARIABLES = regex(r"(?:extra)?env(?:ironment|vars)?(?:_?variables)?|variables|vars|secrets?|containerenv", re.I)
+_NAMES_PROBE = regex(r"(?i)health_?check(?:_?path)?")
 
 
 def read_env_file(file: File) -> Iterator[Fact]:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from pice_core.seams.facts import Facts
 from pice_core.seams.files import SOURCE
 from pice_core.seams.readers.facts import Declared
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import words_of
 from pice_core.seams.variables.facts import Prefix, SettingKeys
 from pice_core.seams.variables.known import Guess
 
-_IS_NEVER_BOUND = re.compile(r"values\.yaml$|example\w*/|\.php$")
+_IS_NEVER_BOUND = regex(r"values\.yaml$|example\w*/|\.php$")
 _FOR_A_BUNDLER = ("vite", "mix", "react", "next", "public")  # code spells such a name in full
 _SEPARATORS = dict.fromkeys(b"_-")
 

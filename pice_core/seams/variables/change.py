@@ -63,8 +63,8 @@ class Change:
 
     def is_ours(self, service: Service) -> bool:
         """It runs this project's code: it is built from it, or most of its variables are read by it."""
-        if service.folders or service.known:
-            return bool(service.folders)
+        if service.folders or service.known or service.container.context is not None:
+            return bool(service.folders) or not service.known
         reads = (self.then.reads.get(name) or self.now.reads.get(name, []) for name in service.own_env)
         return sum(any(not read.by_compose for read in same) for same in reads) >= max(len(service.own_env) / 2, 2)
 
@@ -75,9 +75,16 @@ class Change:
     def may_reach(self, variable: Declared, read: Read) -> bool:
         """Not if it is for a stock image, or for one that it is named after, as `MEILI_MASTER_KEY` is."""
         service = self.service_of(variable)
-        if service is None or self.is_ours(service) or is_mounted(service, read.path):
+        if service is None or is_mounted(service, read.path):
             return True
+        if self.is_ours(service):
+            is_in_a_package = service.folders and re.search(SOURCE, read.path) and self.facts.package_of(read.path)
+            return not is_in_a_package or service.runs(read.path) or self._is_shared(read.path)
         return not (service.known or isinstance(read, Bound) or variable.name.split("_")[0].lower() in service.image)
+
+    def _is_shared(self, path: str) -> bool:
+        """A library, since no service runs it alone."""
+        return not any(service.runs(path) for _, service in each_service(self.facts))
 
     def served_by(self, variable: Declared, reads: list[Read]) -> list[Read]:
         """An env file that feeds Compose serves only that, as long as the code gets the name from its container."""

@@ -9,33 +9,32 @@ from msgspec.structs import replace
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Match, line_of, string_of
-from pice_core.seams.readers.config_files import as_variable, placeholders
 from pice_core.seams.readers.facts import Declared, Need, Read
 from pice_core.seams.readers.values import VARIABLE_NAME
+from pice_core.seams.regexes import regex
 from pice_core.seams.syntax import assigned, function_around, name_of, option, pairs, positional, subject
 from pice_core.seams.variables.facts import ConstantRead, Helper, HelperCall
 from pice_core.seams.variables.mentions import LONG_NAME, SAYS_IT_IS_MISSING
+from pice_core.seams.variables.spring import as_variable, placeholders
 from pice_core.seams.variables.usage import NOTHING, STOPS, is_assigned_to, refuses_nothing, usage_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_NAME = re.compile(r"[A-Za-z_]\w*")
-_CONSTANT = re.compile(r"(?:\w+(?:\.|::))*([A-Z]\w+)(?:\.value|\.\w+\(\))?")
-_BUILT_NAME = re.compile(
+_NAME = regex(r"[A-Za-z_]\w*")
+_CONSTANT = regex(r"(?:\w+(?:\.|::))*([A-Z]\w+)(?:\.value|\.\w+\(\))?")
+_BUILT_NAME = regex(
     r"""[&$]?(?P<alone>\w+)(?:\.\w+(?:\(\))?|\ as\ .+)?  # name, name.upper()
     |(?:&?format!\(|f)?["'`](?P<prefix>[A-Z_]+)
     (?:[$#]?\{(?P<inside>\w+)\}["'`]  # f"APP_{name}"
     |(?:\{\})?["']\ ?[+.,]\ ?\$?(?P<added>\w+))\)?  # "APP_" + name""",
     re.X,
 )
-_HOLDS_A_NAME = re.compile(r"(?i)key|name|var|env|^&?k$")
-_ABOUT_VARIABLES = re.compile(r"(?i)env|requir|must|^get_?(?:str|int|bool|num)")
-_DEMANDS_VARIABLES = re.compile(
-    r"(?i)(?:requir|must|ensure|assert)\w*env|env\w*(?:requir|or_?(?:throw|fail|die|panic))"
-)
-_IS_OPT_IN = re.compile(r"(?i)(?:required|throw\w*|strict|raise\w*)\b[^,]*= ?false")
-_DEFAULTS_TO_NOTHING = re.compile(r"= ?(?:None|nil|null)\b|\w\?:")
+_HOLDS_A_NAME = regex(r"(?i)key|name|var|env|^&?k$")
+_ABOUT_VARIABLES = regex(r"(?i)env|requir|must|^get_?(?:str|int|bool|num)")
+_DEMANDS_VARIABLES = regex(r"(?i)(?:requir|must|ensure|assert)\w*env|env\w*(?:requir|or_?(?:throw|fail|die|panic))")
+_IS_OPT_IN = regex(r"(?i)(?:required|throw\w*|strict|raise\w*)\b[^,]*= ?false")
+_DEFAULTS_TO_NOTHING = regex(r"= ?(?:None|nil|null)\b|\w\?:")
 _LOOP_CHARS = 600
 
 

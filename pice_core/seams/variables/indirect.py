@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.readers.facts import Container, Declared, Need, Read, Stage
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import last_name
 from pice_core.seams.variables.facts import (
     ConstantRead,
@@ -22,12 +23,10 @@ from pice_core.seams.variables.facts import (
 )
 
 NEEDS: tuple[Need, ...] = ("required", "plain", "tested", "defaulted")
-_INSISTS = re.compile(r"(?i)requir|must|ensure|assert|mandatory|or_?(?:throw|fail|die|panic|raise)")
-_TOLERATES = re.compile(r"(?i)optional|maybe|bool|flag|default|or_?(?:none|null|else)|^(?:has|is|try)|enabled")
-_STARTS_A_CONTAINER = re.compile(
-    r"(?:^|/)(?!\.)[\w-]*entrypoint[^/]*$|docker(?:[^/]*/)*(?:[\w-]+[_-])?(?:pre)?start[^/]*$"
-)
-_LOOKS_UP = re.compile(r"(?i)(?:env|config|secret|get|var)\w*[(\[]")
+_INSISTS = regex(r"(?i)requir|must|ensure|assert|mandatory|or_?(?:throw|fail|die|panic|raise)")
+_TOLERATES = regex(r"(?i)optional|maybe|bool|flag|default|or_?(?:none|null|else)|^(?:has|is|try)|enabled")
+_STARTS_A_CONTAINER = regex(r"(?:^|/)(?!\.)[\w-]*entrypoint[^/]*$|docker(?:[^/]*/)*(?:[\w-]+[_-])?(?:pre)?start[^/]*$")
+_LOOKS_UP = regex(r"(?i)(?:env|config|secret|get|var)\w*[(\[]")
 _MOST_STEPS = 4
 
 

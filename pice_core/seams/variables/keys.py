@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 
 from pice_core.seams.readers.facts import Need
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import Text
 from pice_core.seams.variables.facts import Lookup, SettingKeys
 
 KEYWORDS = {"config(", "onfig.get", "onfig::get", "onfig()->", "ervice.get", "viper.Get"}
 _MODIFIERS = r"(?:(?:pub|private|protected|public|final|readonly|static|val|var|string|integer|boolean)\ +)*"
 _TAG = r'(?:mapstructure|koanf|yaml|toml|envconfig):"'
-_KEY = re.compile(
+_KEY = regex(
     rf"""^(?P<indent>[ \t]*){_MODIFIERS}(?:
         (?:type|struct|class|record)\ (?P<holder>\w+)
         |\w+\ +[\w.*\[\]]+\ +`[^`\n]*?{_TAG}(?P<tag>\w+)
@@ -20,16 +21,16 @@ _KEY = re.compile(
     |["'](?P<quoted>[a-z][a-zA-Z0-9]*[._-][\w.-]+)(?=["'])""",
     re.M | re.X,
 )
-_RECORD = re.compile(r"record \w+\(([^{]*)")
-_COMPONENT = re.compile(r"[\w>] (\w+)\s*[,)]")
+_RECORD = regex(r"record \w+\(([^{]*)")
+_COMPONENT = regex(r"[\w>] (\w+)\s*[,)]")
 _LOOKUPS = (
-    re.compile(
+    regex(
         r"""onfig(?<=[cC]onfig)\w*(?:(?:\(\)->|::|\.)\w+(?:<[^()]*>)?)?\(\s*["']([\w-]+(?:\.[\w-]+)+)["'](, ?[^{\s])?"""
     ),
-    re.compile(r"""viper\.Get\w*\("([\w.-]+)"()"""),
-    re.compile(r"\.Values\.([\w.]+)()"),
+    regex(r"""viper\.Get\w*\("([\w.-]+)"()"""),
+    regex(r"\.Values\.([\w.]+)()"),
 )
-_IS_OPTIONAL = re.compile(r"\b(?:if|with|default|range|or|toYaml)\b|\?\?|\|\|")
+_IS_OPTIONAL = regex(r"\b(?:if|with|default|range|or|toYaml)\b|\?\?|\|\|")
 
 
 def read_keys(text: Text) -> Iterator[SettingKeys]:

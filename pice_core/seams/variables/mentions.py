@@ -5,49 +5,50 @@ from collections.abc import Iterator
 from string import ascii_uppercase
 
 from pice_core.seams.readers.facts import Need
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import Text
 from pice_core.seams.variables.facts import Demand, Mention, Prefix
 
 VARIABLE = r"(?P<name>[A-Z][A-Z0-9_]{2,63})"
-LONG_NAME = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")  # of several words, and so seldom anything else
-LOCAL_HOST = re.compile(r"localhost|127\.0\.0\.1")
-SAYS_IT_IS_MISSING = re.compile(
+LONG_NAME = regex(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")  # of several words, and so seldom anything else
+LOCAL_HOST = regex(r"localhost|127\.0\.0\.1")
+SAYS_IT_IS_MISSING = regex(
     r"(?i)required|missing|undefined|unset|please set|must be (?:set|def|prov)"
     r"|not (?:set|defined|found|configured|present)"
 )
 
-_OF_THE_ENVIRONMENT = re.compile(rf"nv(?<=[eE]nv)(?:[vV]ars|ironment)?[?!]?(?:\.|::|:){VARIABLE}\b")
-_OF_A_CONFIG = re.compile(rf"onfig\??\.{VARIABLE}\b")
+_OF_THE_ENVIRONMENT = regex(rf"nv(?<=[eE]nv)(?:[vV]ars|ironment)?[?!]?(?:\.|::|:){VARIABLE}\b")
+_OF_A_CONFIG = regex(rf"onfig\??\.{VARIABLE}\b")
 # Each pattern is tried on a file that holds one of its keywords.
 _SPELLINGS = {
     **{
-        re.compile(rf"{quote}{VARIABLE}(?:,\w[\w,=]*)?{quote}"): {quote + letter for letter in ascii_uppercase}
+        regex(rf"{quote}{VARIABLE}(?:,\w[\w,=]*)?{quote}"): {quote + letter for letter in ascii_uppercase}
         for quote in "\"'"
     },
     _OF_THE_ENVIRONMENT: {"nv.", "nv:", "nv?.", "nv!.", "nvVars", "nvironment."},
     _OF_A_CONFIG: {"onfig.", "onfig?."},
 }
-_ABOUT_SETTINGS = re.compile(r"env|config|setting", re.I)
+_ABOUT_SETTINGS = regex(r"env|config|setting", re.I)
 _TYPE = r"(?:::)?<[^()]*>|\s*:\s*[\w&' ]+?(?=\s*=)| string"
-_ACCESSOR = re.compile(rf"""(?<!\w)(\w+)!?["']?(?:{_TYPE})?\s*([(\[]|:?=>?|:)\s*$""")
-_HAS_DEFAULT = re.compile(
+_ACCESSOR = regex(rf"""(?<!\w)(\w+)!?["']?(?:{_TYPE})?\s*([(\[]|:?=>?|:)\s*$""")
+_HAS_DEFAULT = regex(
     r"""["']?(?:, *[^\s)]|[)\]]* *(?:\|\||\?[?: ]|or\b|\{|do\b|[!=]=))|.*(?i:default|optional|unwrap_or)"""
 )
 
 # Reads that no rule sees: in a macro, a template, an attribute or a language that has no rules.
-_READS = re.compile(r"(?:\bvar|GetEnvironmentVariable|System\.get_env)\($|ENV\[$")
-_READS_STRICTLY = re.compile(r"(?:ENV\.fetch\(|fetch_env!\(|Autowire\(env: ?|env->required\(|OrThrow(?:<.*>)?\()$")
-_IS_INSISTED_ON = re.compile(r"""["']\)\s*(?:\.(?:expect|unwrap|(?:with_)?context)\(|\?;|\?\? throw)""")
+_READS = regex(r"(?:\bvar|GetEnvironmentVariable|System\.get_env)\($|ENV\[$")
+_READS_STRICTLY = regex(r"(?:ENV\.fetch\(|fetch_env!\(|Autowire\(env: ?|env->required\(|OrThrow(?:<.*>)?\()$")
+_IS_INSISTED_ON = regex(r"""["']\)\s*(?:\.(?:expect|unwrap|(?:with_)?context)\(|\?;|\?\? throw)""")
 
 _STOPPERS = {"throw", "raise", "abort", "die", "bail!", "panic", "Panic", "Fatal", "errors.New", "Errorf", "exit"}
-_STOPS_WITH_A_MESSAGE = re.compile(rf"""(?:{"|".join(sorted(_STOPPERS))})[^"'`;]{{0,60}}["'`](.{{8,200}})""")
-_IS_CONDITIONAL = re.compile(r"(?i)\b(?:when|if|or|either|unless|for|to use|to enable)\b")
+_STOPS_WITH_A_MESSAGE = regex(rf"""(?:{"|".join(sorted(_STOPPERS))})[^"'`;]{{0,60}}["'`](.{{8,200}})""")
+_IS_CONDITIONAL = regex(r"(?i)\b(?:when|if|or|either|unless|for|to use|to enable)\b")
 
 _PREFIXERS = {
     *("SetEnvPrefix(", "env.Provider(", "envconfig.Process(", "envconfig.MustProcess(", "with_prefix(", "prefixed("),
     *("env_prefix ", "envvar_prefix=", "from_prefixed_env(", "ConfigurationProperties("),
 }
-_PREFIX = re.compile(rf"""(?:{"|".join(map(re.escape, sorted(_PREFIXERS)))})(?:prefix ?= ?)?["':]([\w.-]+)""")
+_PREFIX = regex(rf"""(?:{"|".join(map(re.escape, sorted(_PREFIXERS)))})(?:prefix ?= ?)?["':]([\w.-]+)""")
 
 KEYWORDS = _STOPPERS.union(_PREFIXERS, *_SPELLINGS.values())
 

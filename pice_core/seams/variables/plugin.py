@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from pice_core.seams.extraction import Extractor
+from pice_core.seams.extraction import Extractor, named
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import SOURCE, File
 from pice_core.seams.keywords import Keywords
 from pice_core.seams.patterns import Rules
 from pice_core.seams.problems import Check
 from pice_core.seams.readers import env_files
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import CODE, CONFIG, SCRIPT, Text
-from pice_core.seams.variables import code, keys, mentions, schemas, scripts, templates
+from pice_core.seams.variables import code, keys, mentions, schemas, scripts, spring, templates
 from pice_core.seams.variables.check import find_mismatches, has_variables
 from pice_core.seams.variables.libraries import libraries, read_implied
 
@@ -27,9 +28,7 @@ READERS = {
         schemas.settings_classes,
     )
 }
-_HOLDS_SETTINGS = re.compile(
-    r"(?i:conf(?:ig\w*)?|settings?|options|properties|env(?:ironments?|_?vars)?)(?:/[^/]+|\.\w+)$"
-)
+_HOLDS_SETTINGS = regex(r"(?i:conf(?:ig\w*)?|settings?|options|properties|env(?:ironments?|_?vars)?)(?:/[^/]+|\.\w+)$")
 _NOT_DATA = (
     r"(?![^/]*\.?\b(?:[cm]?[jt]sx?|json|ya?ml|py|mdx?|sh|rb|go|php|rs|exs?|html|rst|png|svg|tf|toml|java|kt|vue)$)"
 )
@@ -90,6 +89,7 @@ EXTRACTORS = [
     Extractor(CONFIG, _read_config),
     Extractor(_FRAMEWORK_CONFIG, templates.read_embedded, keywords=("ENV", "env(", "${")),
     Extractor(r"\.php$", templates.read_embedded, keywords=("%env(",)),
+    Extractor(named(r"(?:application|bootstrap)(?:-[\w-]+)?\.(?:properties|ya?ml)"), spring.read_spring_config),
     Extractor(SCRIPT, scripts.read_script),
     Extractor(_ENV_FILE, env_files.read_env_file),
     Extractor(_PLATFORM_FILE, env_files.read_platform_file, keywords=("env", "Env", "ealth")),

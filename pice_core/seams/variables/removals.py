@@ -85,7 +85,7 @@ def _from_one_file(change: Change, earlier: list[Declared], reads: list[Read]) -
             continue
         if served := sorted(_served(change, was, reads), key=_is_in_a_variant):
             read = served[0]
-            is_for_use = was.origin == "env file" and not is_for_tests(was.path)
+            is_for_use = was.origin == "env file" and not (is_for_tests(was.path) or name in change.now.commented)
             is_needed_there = was.origin != "ci" and (read.need == "required" or is_for_use)
             is_sure = is_needed_there and _is_understood(change, read) and not _is_in_a_variant(read)
             message = f"`{name}` is still read, and {was.path} no longer declares it."

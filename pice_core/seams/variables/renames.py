@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Located, Problem
-from pice_core.seams.readers.config_files import as_variable
 from pice_core.seams.readers.facts import Declared, Read
 from pice_core.seams.text import is_side_program, one_a_file, squashed
 from pice_core.seams.variables.bindings import Bound, successor_of
 from pice_core.seams.variables.change import Change, change_of
 from pice_core.seams.variables.facts import Prefix
 from pice_core.seams.variables.known import Guess, is_build_argument, is_passed_to_a_build, spelled, suppliers
+from pice_core.seams.variables.spring import as_variable
 from pice_core.seams.variables.swaps import Swap
 from pice_core.seams.variables.vocabulary import is_ambient, is_credential, is_essential
 
@@ -139,7 +139,9 @@ def _not_following(change: Change, swap: Swap[Declared]) -> list[Read]:
     if new.name in change.then.reads:
         return []
     moved = {read.path for read in followers}
-    return [read for read in readers if read.path not in moved and not isinstance(read, Guess)]
+    readers = [read for read in readers if read.path not in moved and not isinstance(read, Guess)]
+    programs = set(map(now.package_of, moved))  # of which a container runs no others
+    return [read for read in readers if old.origin != "container" or now.package_of(read.path) in programs]
 
 
 def _in_a_build(change: Change, swap: Swap[Declared]) -> Iterator[Rename]:

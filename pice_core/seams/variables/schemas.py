@@ -10,6 +10,7 @@ from pice_core.seams.files import File
 from pice_core.seams.patterns import Match, line_of
 from pice_core.seams.readers.facts import Need, Read
 from pice_core.seams.readers.values import VARIABLE_NAME
+from pice_core.seams.regexes import regex
 from pice_core.seams.syntax import name_of, positional
 from pice_core.seams.text import last_name, words_of
 from pice_core.seams.variables.facts import Field, SettingsClass
@@ -17,16 +18,16 @@ from pice_core.seams.variables.facts import Field, SettingsClass
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_STRING = re.compile(r"""'[^'\n]*'|"[^"\n]*"|`[^`]*`|//.*""")
-_SCHEMA = re.compile(
+_STRING = regex(r"""'[^'\n]*'|"[^"\n]*"|`[^`]*`|//.*""")
+_SCHEMA = regex(
     r"(?:z|zod|[jJ]oi|[yY]up|v|t|Type|Env\.schema)\s*\.|(?:str|num|bool|port|url|host|email|json)\(|required|nonEmpty"
 )
-_OPTIONAL = re.compile(
+_OPTIONAL = regex(
     r"(?i)optional|nullish|\b(?:default\w*|prefault|catch|devDefault|requiredIf|when|fallback|undefined)\b|coerce.boolean"
 )
-_TAG = re.compile(r'([\w-]+):"([^"]*)"')
-_GO_PREFIX = re.compile(r'(?:envconfig\.\w*Process\(|(?:Options\{\s*Prefix: *|PrefixLookuper\()(?="\w+_"))"(\w+?)_?"')
-_NO_DEFAULT = re.compile(r"(?:pydantic\.)?Field\(\s*(?:\.\.\.|\)|\w+=)|\.\.\.$")
+_TAG = regex(r'([\w-]+):"([^"]*)"')
+_GO_PREFIX = regex(r'(?:envconfig\.\w*Process\(|(?:Options\{\s*Prefix: *|PrefixLookuper\()(?="\w+_"))"(\w+?)_?"')
+_NO_DEFAULT = regex(r"(?:pydantic\.)?Field\(\s*(?:\.\.\.|\)|\w+=)|\.\.\.$")
 
 
 def validated(file: File, match: Match) -> Iterator[Read]:

@@ -5,23 +5,20 @@ from collections.abc import Iterator
 
 from pice_core.seams.files import File
 from pice_core.seams.readers.facts import Need
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import Text
 from pice_core.seams.variables.facts import ScriptRead
 from pice_core.seams.variables.templates import REFERENCE
 
-_SETS = re.compile(
-    r"""(?<![\w${-])(\w+)\+?=(?!["']?\$\{?\1\b)|\b(?:for|read(?: -\w+| "[^"]*")*|getopts \S+) ([\w ]+)"""
-)
-_IS_STRICT = re.compile(r"^(?:set|#!\S+) (?:-\w*u|.*nounset)", re.M)
-_TESTS = re.compile(r"\[|\btest |\bcase ")
+_SETS = regex(r"""(?<![\w${-])(\w+)\+?=(?!["']?\$\{?\1\b)|\b(?:for|read(?: -\w+| "[^"]*")*|getopts \S+) ([\w ]+)""")
+_IS_STRICT = regex(r"^(?:set|#!\S+) (?:-\w*u|.*nounset)", re.M)
+_TESTS = regex(r"\[|\btest |\bcase ")
 _STOPS = r"\b(?:exit [1-9]|die |fail |fatal )"
 _SAME_BRANCH = r"(?:\n(?!\s*(?:fi|else|elif)\b).*?){0,5}?"
-_STOPS_IF_EMPTY = re.compile(rf"(?:(?!&& *\[|\bfi\b).)*?{_SAME_BRANCH}{_STOPS}")
-_STOPS_UNLESS_SET = re.compile(rf".*\|\|.*{_STOPS}")
-_DEMANDS_EACH = re.compile(
-    rf"for (\w+) in ([A-Z][A-Z0-9_ ]+);? *\n?\s*do\s.*\$\{{!\1(?:.*\n){{0,4}}?.*(?:{_STOPS}|:\?)"
-)
-_SHELL_OWN = re.compile(r"BASH\w*|E?UID|PPID|RANDOM|SECONDS|LINENO|OPT(?:ARG|IND)|REPLY|IFS|OSTYPE|PIPESTATUS|FUNCNAME")
+_STOPS_IF_EMPTY = regex(rf"(?:(?!&& *\[|\bfi\b).)*?{_SAME_BRANCH}{_STOPS}")
+_STOPS_UNLESS_SET = regex(rf".*\|\|.*{_STOPS}")
+_DEMANDS_EACH = regex(rf"for (\w+) in ([A-Z][A-Z0-9_ ]+);? *\n?\s*do\s.*\$\{{!\1(?:.*\n){{0,4}}?.*(?:{_STOPS}|:\?)")
+_SHELL_OWN = regex(r"BASH\w*|E?UID|PPID|RANDOM|SECONDS|LINENO|OPT(?:ARG|IND)|REPLY|IFS|OSTYPE|PIPESTATUS|FUNCNAME")
 
 
 def read_script(file: File) -> Iterator[ScriptRead]:

@@ -5,25 +5,26 @@ from collections.abc import Iterator
 
 from pice_core.seams.files import File
 from pice_core.seams.readers.facts import Declared, Need, Read
+from pice_core.seams.regexes import regex
 from pice_core.seams.text import Text
 from pice_core.seams.variables.facts import Mention
 from pice_core.seams.variables.mentions import LOCAL_HOST, VARIABLE
 
-REFERENCE = re.compile(rf"\$(?<![$\\]\$)(?:\{{\??|\(|ENV\{{)?{VARIABLE}\b(?P<operator>:?[-=?+]|:)?")
+REFERENCE = regex(rf"\$(?<![$\\]\$)(?:\{{\??|\(|ENV\{{)?{VARIABLE}\b(?P<operator>:?[-=?+]|:)?")
 _SYMFONY: list[tuple[re.Pattern[str], Need]] = [
-    (re.compile(r"%env\((?!default:)(?:\w+:)*(\w+)\)%"), "required"),
-    (re.compile(r"%env\(default:(?:[\w.]*:)*(\w+)\)%"), "defaulted"),
+    (regex(r"%env\((?!default:)(?:\w+:)*(\w+)\)%"), "required"),
+    (regex(r"%env\(default:(?:[\w.]*:)*(\w+)\)%"), "defaulted"),
 ]
-_SYMFONY_DEFAULT = re.compile(r"env\((\w+)\)(?::|', )")
+_SYMFONY_DEFAULT = regex(r"env\((\w+)\)(?::|', )")
 _OTHERS: list[tuple[re.Pattern[str], Need]] = [
-    (re.compile(r"""ENV\.fetch\(\s*["'](\w+)["']\s*\)(?!\s*(?:\{|do\b))|=\s*env\("(\w+)"\)"""), "required"),
-    (re.compile(r"""ENV\.fetch\(\s*["'](\w+)["']\s*(?:,|\)\s*(?:\{|do\b))"""), "defaulted"),
-    (re.compile(r"""ENV\[["'](\w+)["']\](?!\s*%>)"""), "defaulted"),
-    (re.compile(r"""<%=\s*ENV\[["'](\w+)["']\]\s*%>|\$\{([A-Z][A-Z0-9_]+)\}"""), "plain"),
-    (re.compile(r"\$\{([A-Z][A-Z0-9_]+):"), "defaulted"),
+    (regex(r"""ENV\.fetch\(\s*["'](\w+)["']\s*\)(?!\s*(?:\{|do\b))|=\s*env\("(\w+)"\)"""), "required"),
+    (regex(r"""ENV\.fetch\(\s*["'](\w+)["']\s*(?:,|\)\s*(?:\{|do\b))"""), "defaulted"),
+    (regex(r"""ENV\[["'](\w+)["']\](?!\s*%>)"""), "defaulted"),
+    (regex(r"""<%=\s*ENV\[["'](\w+)["']\]\s*%>|\$\{([A-Z][A-Z0-9_]+)\}"""), "plain"),
+    (regex(r"\$\{([A-Z][A-Z0-9_]+):"), "defaulted"),
 ]
-_ENV_BLOCK = re.compile(r"(?m)^(?P<indent> *)\w*[eE]nv\w*:\n(?P<body>(?:(?:(?P=indent)[ -].*)?\n)+)")
-_GIVEN = re.compile(r"(?m)^[ -]*(?:name: ([A-Z][A-Z0-9_]+)$|([A-Z][A-Z0-9_]+)[:=])")
+_ENV_BLOCK = regex(r"(?m)^(?P<indent> *)\w*[eE]nv\w*:\n(?P<body>(?:(?:(?P=indent)[ -].*)?\n)+)")
+_GIVEN = regex(r"(?m)^[ -]*(?:name: ([A-Z][A-Z0-9_]+)$|([A-Z][A-Z0-9_]+)[:=])")
 
 
 def read_embedded(file: File) -> Iterator[Read | Declared]:

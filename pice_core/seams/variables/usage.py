@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from pice_core.seams.readers.facts import Need
+from pice_core.seams.regexes import regex
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -29,35 +30,33 @@ _ASSIGNMENTS = (
     *("assignment", "assignment_expression", "assignment_statement", "variable_declarator", "short_var_declaration"),
     *("named_expression", "var_spec", "let_declaration", "augmented_assignment_expression", "operator_assignment"),
 )
-STOPS = re.compile(
+STOPS = regex(
     r"\b(?:throw|raise|abort|die|bail!|[pP]anic[f!]?|exit|Exit|Fatal\w*|errors\.New|Errorf|anyhow!)(?!\w)"
     r"|\breturn (?:\S+, )?Err|(?<![.\w])error\("
 )
-NOTHING = re.compile(r"""None|nil|null|undefined|""|''|``""")
-_STOPS_AT_ONCE = re.compile(rf"(?:\(\(\) => \{{\s*)?(?:{STOPS.pattern}|throw\w+\(|missing\w*\()")
-_IN_PRODUCTION = re.compile(
+NOTHING = regex(r"""None|nil|null|undefined|""|''|``""")
+_STOPS_AT_ONCE = regex(rf"(?:\(\(\) => \{{\s*)?(?:{STOPS.pattern}|throw\w+\(|missing\w*\()")
+_IN_PRODUCTION = regex(
     r"""(?i)[\w.]*(?:env|mode) ?===? ?["']prod\w*["']|is_?prod\w*|Rails.env.production\?|not \w*\.?debug"""
 )
-_CONVERTS = re.compile(
+_CONVERTS = regex(
     r"(?:\w+\.)*(?:Number|parse(?:Int|Float)|Atoi|Parse(?:Int|Bool|Duration)|str|String|ofNullable|TrimSpace|trim)"
 )
-_NEEDS_A_VALUE = re.compile(
+_NEEDS_A_VALUE = regex(
     r"int|float|Path|json\.loads|new URL|Integer|(?:Integer|Long)\.\w+|(?:\w+\.)?(?:require|check)No[nt]Null"
     r"|(?i:assert)[\w.]*|invariant|throw_unless|(?:require|ensure|must)(?!\w*Else)\w*|z\.string"
 )
-_TESTS_A_VALUE = re.compile(
+_TESTS_A_VALUE = regex(
     r"bool|Boolean|empty|isset|len|filter_var|(?:\w+\.)?(?:Or|is[A-Z]\w*|has[A-Z]\w*|cast|\w*[dD]efault\w*|coalesce)"
     r"|[\w.]*(?i:or_?(?:none|null|else)|nullelse|optional|maybe|bool|truthy|flag)\w*"
 )
-_INSISTS = re.compile(r"expect|unwrap|orElseThrow|context|with_context|ok_or\w*|required|wrap_err\w*")
-_FALLS_BACK = re.compile(r"unwrap_or\w*|or|or_else|orElse\w*|map_or\w*|default")
-_ASKS = re.compile(r"\w+\?|is_\w+|is[A-Z]\w+|to_i|to_s|equals\w*")
-_CONNECTS = re.compile(
-    r"^new (?!Error)|(?:[cC]onnect|[cC]lient|Dial|create_engine|from_url|fetch)\w*$|\.New\w*$|\.new$"
-)
-_VITAL_OPTION = re.compile(r"(?:api_?key|secret(?:_?key)?|client_?secret|connection_?string)\s*[:=]", re.I)
-_IS_LOGGED = re.compile(r"log|print|puts|debug|throw|raise", re.I)
-_CATCHES = re.compile(r"except\b(?::|[^\n]*(?:KeyError|Exception))(?s:.*)")
+_INSISTS = regex(r"expect|unwrap|orElseThrow|context|with_context|ok_or\w*|required|wrap_err\w*")
+_FALLS_BACK = regex(r"unwrap_or\w*|or|or_else|orElse\w*|map_or\w*|default")
+_ASKS = regex(r"\w+\?|is_\w+|is[A-Z]\w+|to_i|to_s|equals\w*")
+_CONNECTS = regex(r"^new (?!Error)|(?:[cC]onnect|[cC]lient|Dial|create_engine|from_url|fetch)\w*$|\.New\w*$|\.new$")
+_VITAL_OPTION = regex(r"(?:api_?key|secret(?:_?key)?|client_?secret|connection_?string)\s*[:=]", re.I)
+_IS_LOGGED = regex(r"log|print|puts|debug|throw|raise", re.I)
+_CATCHES = regex(r"except\b(?::|[^\n]*(?:KeyError|Exception))(?s:.*)")
 _FOLLOWING_STATEMENTS = 8
 _FOLLOWING_CHARS = 20_000
 

@@ -7,8 +7,9 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.readers.facts import Declared, Read
 from pice_core.seams.readers.values import VARIABLE_NAME
+from pice_core.seams.regexes import regex
 
-_PROPERTY = re.compile(r"^[ \t]*([\w.\[\]-]+)[ \t]*[=:][ \t]*(.*)", re.M)
+_PROPERTY = regex(r"^[ \t]*([\w.\[\]-]+)[ \t]*[=:][ \t]*(.*)", re.M)
 
 
 def as_variable(spring_property: str) -> str:

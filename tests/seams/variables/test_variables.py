@@ -2,13 +2,10 @@
 
 import pytest
 
+from tests.seams.snippets import GO, JAVA_MEMBER, RUST, SETTINGS
 from tests.seams.support import findings, places, report
 
 ENV = {".env.example": "DATABASE_URL=postgres://localhost/app\n"}
-GO = "package main\n\nfunc main() {{\n\t{}\n}}\n".format
-JAVA = "class App {{\n  {}\n}}\n".format
-RUST = "fn main() {{\n    {}\n}}\n".format
-SETTINGS = "from pydantic_settings import BaseSettings\n\nclass Settings(BaseSettings):\n    {}\n".format
 SCHEMA = "import {{ z }} from 'zod'\nconst env = z.object({{ {} }}).parse(process.env)\n".format
 
 REQUIRED = [
@@ -60,9 +57,9 @@ REQUIRED = [
     ("app.php", "<?php\n$key = $_ENV['PAY_KEY'];\nif (empty($key)) {\n  throw new Exception('set it');\n}"),
     ("app.php", "<?php\n$dotenv->required(['PAY_KEY']);"),
     ("config/services.yaml", "parameters:\n  key: '%env(string:PAY_KEY)%'"),
-    ("App.java", JAVA('@Value("${PAY_KEY}") String key;')),
-    ("App.java", JAVA('String key = Objects.requireNonNull(System.getenv("PAY_KEY"));')),
-    ("App.java", JAVA('String key = Optional.ofNullable(System.getenv("PAY_KEY")).orElseThrow();')),
+    ("App.java", JAVA_MEMBER('@Value("${PAY_KEY}") String key;')),
+    ("App.java", JAVA_MEMBER('String key = Objects.requireNonNull(System.getenv("PAY_KEY"));')),
+    ("App.java", JAVA_MEMBER('String key = Optional.ofNullable(System.getenv("PAY_KEY")).orElseThrow();')),
     ("App.kt", 'val key = System.getenv("PAY_KEY")!!\n'),
     ("src/main/resources/application.yml", "pay:\n  key: ${PAY_KEY}\n  version: @project.version@"),
     ("main.rs", RUST('let key = std::env::var("PAY_KEY").expect("set it");')),
@@ -107,7 +104,10 @@ HARMLESS = [
     ("app.rb", 'a = ENV.fetch("PAY_KEY", nil)\nb = ENV.fetch("OTHER") { 3 }\nc = ENV["THIRD"].present?'),
     ("config/storage.yml", "s3:\n  key: <%= ENV.fetch('PAY_KEY') { 1 } %>\n  # old: <%= ENV.fetch('OLD') %>"),
     ("app.php", "<?php\nreturn ['a' => env('PAY_KEY', 'none'), 'b' => getenv('OTHER') ?: 1, $_ENV['C'] ?? 2];"),
-    ("App.java", JAVA('@Value("${PAY_KEY:none}") String a;\n  String b = System.getenv().getOrDefault("B_B", "");')),
+    (
+        "App.java",
+        JAVA_MEMBER('@Value("${PAY_KEY:none}") String a;\n  String b = System.getenv().getOrDefault("B_B", "");'),
+    ),
     ("main.rs", RUST('let a = env::var("PAY_KEY").unwrap_or_default();\n    if let Ok(b) = env::var("B") {}')),
     ("compose.yaml", "services:\n  web:\n    image: web\n    command: run ${PAY_KEY:-none} $$OTHER"),
 ]
@@ -271,7 +271,10 @@ def test_a_database_image_needs_its_password():
 
 
 def test_a_spring_property():
-    before = {"App.java": JAVA('@Value("${pay.api-key}") String key;'), "application.properties": "pay.apiKey=1\nb=2"}
+    before = {
+        "App.java": JAVA_MEMBER('@Value("${pay.api-key}") String key;'),
+        "application.properties": "pay.apiKey=1\nb=2",
+    }
     [finding] = check(before, {"application.properties": "b=2"})
     assert finding.severity == "fail" and "`pay.api-key`" in finding.message
 
