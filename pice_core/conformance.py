@@ -19,7 +19,7 @@ from pice_core.processes import Child
 from pice_core.project import Project
 from pice_core.protocol import wire
 from pice_core.protocol.framing import Code, RpcError
-from pice_core.secrets.masking import Masker, known_secrets
+from pice_core.secrets.masking import Masker
 from pice_core.store.logs import LogStream
 from pice_core.text import one_line
 
@@ -49,7 +49,7 @@ async def check_provider(project: Project, name: str) -> list[wire.Check]:
         advice = nearest(name, [*BUNDLED, *settings.providers])
         raise PiceError("unknown-provider", f"There is no provider `{name}`, nor pice-provider-{name} on PATH.", advice)
     checks = await _Trial(project, settings, name, argv).hold()
-    return list(map(Masker(known_secrets(project.root, project.env)).record, checks))
+    return list(map(Masker.of(project).record, checks))
 
 
 class _Trial:

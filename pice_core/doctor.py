@@ -20,7 +20,7 @@ from pice_core.host.sandboxes.container import started_box, with_boxed_agents
 from pice_core.project import Project
 from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.wire import Check, Diagnosis
-from pice_core.secrets.masking import Masker, known_secrets
+from pice_core.secrets.masking import Masker
 from pice_core.setup.validation import validate
 from pice_core.text import count, one_line
 
@@ -109,7 +109,7 @@ def _config(project: Project) -> Check:
 
 
 async def _providers(policy: Policy, names: Sequence[str]) -> list[Provider]:
-    masker = Masker(known_secrets(policy.project.root, policy.project.env))
+    masker = Masker.of(policy.project)
     async with pool_outside_a_run(policy) as pool:
         return [masker.record(each) for each in await asyncio.gather(*(_provider(pool, name) for name in names))]
 

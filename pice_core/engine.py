@@ -176,9 +176,9 @@ class Engine:
         return self._masker().text(said)
 
     def _masker(self) -> "Masker":
-        from pice_core.secrets.masking import Masker, known_secrets
+        from pice_core.secrets.masking import Masker
 
-        return Masker(known_secrets(self.project.root, self.project.env))
+        return Masker.of(self.project)
 
     async def _append(self, feature: str, make: Callable[[FeatureState], Sequence[events.Event]]) -> FeatureState:
         state = await self.journal.append(feature, make)

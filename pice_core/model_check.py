@@ -12,7 +12,7 @@ from pice_core.host.pool import Pool, pool_outside_a_run
 from pice_core.project import Project
 from pice_core.protocol.framing import RpcError
 from pice_core.protocol.wire import ModelAnswer, ModelQuestion
-from pice_core.secrets.masking import Masker, known_secrets
+from pice_core.secrets.masking import Masker
 from pice_core.text import one_line
 
 _ANSWER_SECS = 60
@@ -24,7 +24,7 @@ async def check_models(project: Project) -> tuple[list[Problem], list[Problem]]:
     uses = _uses(policy)
     async with pool_outside_a_run(policy) as pool:
         answers = await asyncio.gather(*(_ask(pool, name, model) for name, model in uses))
-    mask = Masker(known_secrets(project.root, project.env)).text
+    mask = Masker.of(project).text
     errors: list[Problem] = []
     warnings: list[Problem] = []
     for (name, model), answer in zip(uses, answers, strict=True):

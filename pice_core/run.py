@@ -9,7 +9,7 @@ from pice_core.git.repo import Repo
 from pice_core.git.snapshot import Snapshot, take_snapshot
 from pice_core.host.sandboxes.sandbox import Sandbox
 from pice_core.host.sessions import Providers
-from pice_core.secrets.masking import Masker, known_secrets
+from pice_core.secrets.masking import Masker
 from pice_core.state import FeatureState, Observer
 from pice_core.store.by_products import by_products
 from pice_core.store.grades import GradeCache
@@ -38,7 +38,7 @@ class Run:
         self.grades = grades
         self.sandbox = sandbox
         self.approved = approved  # the hashes given with --approve
-        self.masker = Masker(known_secrets(project.root, project.env, policy.settings.checks.env))
+        self.masker = Masker.of(project, policy.settings.checks.env)
         self.log = Log(log_path(project.state_dir, state.feature), run_id, self.masker.text)
         self.providers = Providers(project, policy, self.log, self.masker, self.emit, sandbox)
         self._observer = observer

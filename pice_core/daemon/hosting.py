@@ -16,7 +16,7 @@ from pice_core.errors import PiceError
 from pice_core.gates.decisions import is_overdue
 from pice_core.jobs import Job
 from pice_core.project import Project
-from pice_core.secrets.masking import Masker, known_secrets
+from pice_core.secrets.masking import Masker
 from pice_core.state import FeatureState, is_resumable
 
 _POLL_SECS = 0.25
@@ -55,7 +55,7 @@ class HostedJob:
             tickets.discard(self._home, str(self._project.root), self.latest.feature, self.latest.run_id)
 
     def _mask(self, text: str) -> str:
-        return Masker(known_secrets(self._project.root, self._project.env)).text(text)
+        return Masker.of(self._project).text(text)
 
     def _observe(self, event: events.Event, state: FeatureState) -> None:
         if isinstance(event, events.RunStarted | events.PlanRead):

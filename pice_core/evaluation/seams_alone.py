@@ -11,7 +11,7 @@ from pice_core.project import Project
 from pice_core.results import Base
 from pice_core.seams.report import SeamReport, result_of
 from pice_core.seams.run import check_seams
-from pice_core.secrets.masking import Masker, known_secrets
+from pice_core.secrets.masking import Masker
 from pice_core.state import FeatureState
 from pice_core.store.by_products import by_products
 from pice_core.store.journal import Journal
@@ -37,7 +37,7 @@ async def check_working_tree(project: Project, journal: Journal, ref: str | None
     snapshot = await take_snapshot(repo, await by_products(journal))
     report = await check_seams(repo, policy, base.tree, snapshot.tree)
     if report.findings:
-        report = Masker(known_secrets(project.root, project.env)).record(report)
+        report = Masker.of(project).record(report)
         report.findings = with_dismissals(report.findings, policy, no_feature)
         report.checks = [result_of(c.name, report.findings, has_run=c.status != "skipped") for c in report.checks]
     return Checked(base, snapshot.tree, report, sorted(overlay))

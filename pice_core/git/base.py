@@ -4,10 +4,12 @@ import asyncio
 import re
 from typing import NamedTuple
 
+from pice_core.documents.problems import text_of
 from pice_core.errors import PiceError
 from pice_core.git.diff import changed_entries
 from pice_core.git.repo import Repo, current_branch, split_z
 from pice_core.results import Base, Pin
+from pice_core.saving import save
 
 _TRUNKS = ("main", "master", "trunk", "develop")
 _IDENTITY = "%ae %at %s"  # what a commit keeps through a rebase
@@ -106,10 +108,15 @@ async def pin_tree(repo: Repo, tree: str, contract: str) -> Pin:
     head, branch = await asyncio.gather(repo.resolve("HEAD"), current_branch(repo.project))
     forks = await _shared_forks(repo, branch) if head else []
     fork = forks[0].commit if forks else None
-    revisions = f"{tree}\n" + (f"^{fork}^{{tree}}\n" if fork else "")
+    # A fork is safe from gc. Without one, so is the first tree that was copied whole.
+    record = repo.store / "whole-tree"
+    safe = fork or text_of(record)
+    revisions = f"{tree}\n" + (f"^{safe}^{{tree}}\n" if safe else "")
     packs = repo.store / "objects/pack"
     packs.mkdir(exist_ok=True)
     await repo.run("pack-objects", "--revs", "--quiet", "--window=0", str(packs / "pack"), stdin=revisions.encode())
+    if not safe:
+        save(record, tree.encode())
     return Pin(contract=contract, tree=tree, head=head, fork=fork, branch=branch)
 
 

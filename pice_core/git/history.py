@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pice_core.git.repo import GitError, Repo, join_z, run_git
+from pice_core.git.repo import STAGE_LISTED, GitError, Repo, join_z, run_git
 
 
 class Commit(NamedTuple):
@@ -58,7 +58,7 @@ async def commit_as_user(repo: Repo, message: str, trailers: Sequence[str], to_s
     ends_in_trailers = re.search(r"\n\n(?:[\w-]+: .*\n)+\Z", f"{message}\n")
     text = "\n".join([message, *([] if ends_in_trailers else [""]), *trailers]).encode()
     if to_stage:
-        await run_git(project, "--literal-pathspecs", "add", *listed, stdin=join_z(to_stage), as_user=True)
+        await run_git(project, *STAGE_LISTED, stdin=join_z(to_stage), as_user=True)
     try:
         await run_git(project, "commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=text, as_user=True)
     except GitError:

@@ -29,6 +29,7 @@ _SETTINGS = (
     "log.showSignature=false",
     "i18n.logOutputEncoding=UTF-8",
 )
+STAGE_LISTED = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")  # `add` is slow with many paths
 AS_PICE = ("-c", "user.name=pice", "-c", "user.email=pice@example.invalid")
 THIS_REPOSITORY = {"GIT_DIR": ".git", "GIT_WORK_TREE": "."}  # with -C, for a submodule of a worktree
 

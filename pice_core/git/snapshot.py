@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pice_core.errors import PiceError
-from pice_core.git.repo import THIS_REPOSITORY, Entry, Repo, join_z, run_git, split_z
+from pice_core.git.repo import STAGE_LISTED, THIS_REPOSITORY, Entry, Repo, join_z, run_git, split_z
 from pice_core.stamps import digest
 from pice_core.text import some
 
@@ -64,8 +64,7 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
             else:
                 plain.append(path)
         if plain:
-            update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-            await repo.run(*update, stdin=join_z(plain), index=index)
+            await repo.run(*STAGE_LISTED, stdin=join_z(plain), index=index)
         await repo.set_entries(index, notes)
         ignored = [path for path, kind in dirty if kind == "ignored"]
         return Snapshot(await repo.text("write-tree", index=index), untracked, stand_ins, ignored)

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from pice_core.git.repo import AS_PICE, Entry, GitError, Repo, join_z, run_git
+from pice_core.git.repo import AS_PICE, STAGE_LISTED, Entry, GitError, Repo, join_z, run_git
 from pice_core.project import Project
 
 
@@ -42,7 +42,7 @@ async def commit_paths(project: Project, paths: Sequence[str], message: str, *, 
     """In a worktree of pice's own. No hook runs, as an agent may have edited what it would call."""
     if new_branch:
         await run_git(project, "checkout", "--quiet", "-b", new_branch)
-    await run_git(project, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=join_z(paths))
+    await run_git(project, *STAGE_LISTED, stdin=join_z(paths))
     if await run_git(project, "diff", "--cached", "--name-only"):
         try:
             await run_git(project, "var", "GIT_COMMITTER_IDENT")

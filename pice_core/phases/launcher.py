@@ -22,7 +22,7 @@ from pice_core.plans.spec import read_spec
 from pice_core.project import Project
 from pice_core.results import Base
 from pice_core.run import Run
-from pice_core.secrets.masking import Masker, known_secrets
+from pice_core.secrets.masking import Masker
 from pice_core.state import AUTO_FEATURE, ERRAND, FeatureState, Observer
 from pice_core.store.journal import Journal
 from pice_core.text import printable, slug
@@ -151,7 +151,7 @@ class Launcher:
             raise PiceError("empty-request", "The request is empty.", "Say what should change.", exit_code=2)
         if spec:
             read_spec(spec)
-        masker = Masker(known_secrets(self._project.root, self._project.env))
+        masker = Masker.of(self._project)
         return events.Requested(masker.text(request), self._project.name_of(spec) if spec else None)
 
     async def _load(self, path: Path) -> Plan:

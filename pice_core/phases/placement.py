@@ -13,7 +13,7 @@ from pice_core.git.repo import Repo
 from pice_core.git.worktrees import add_worktree, remove_worktree
 from pice_core.phases.worktrees import branch_of, bring
 from pice_core.project import Project
-from pice_core.secrets.masking import Masker, known_secrets
+from pice_core.secrets.masking import Masker
 from pice_core.stamps import digest
 from pice_core.state import FeatureState
 from pice_core.store.journal import Journal
@@ -53,7 +53,7 @@ class Placement:
         old = self._project.at(state.evaluation.worktree if state.evaluation else state.worktree)
         if text := printable(read_text(sketch, self._project.name_of(sketch)) or "").strip():
             settings = load_policy(PolicyFiles(old)).settings
-            if Masker(known_secrets(old.root, old.env, settings.checks.env)).text(text).strip() != state.request:
+            if Masker.of(old, settings.checks.env).text(text).strip() != state.request:
                 return True
         origin, own = origin_of(old), on_disk(self._project, todo)
         return bool(origin and own and own != on_disk(old, todo) and digest(own) != origin.brought.get(todo))

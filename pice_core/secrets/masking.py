@@ -1,15 +1,14 @@
 """Hides secrets from providers, logs and the journal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import msgspec
 
+from pice_core.project import Project
 from pice_core.secrets.known import known_secrets
 from pice_core.secrets.patterns import ASSIGNED, Secret, find_secrets
-
-__all__ = ["Masker", "known_secrets"]
 
 T = TypeVar("T")
 
@@ -42,6 +41,11 @@ class Masker:
     def __init__(self, known: Iterable[str] = ()):
         self._known = [line for value in known for line in value.splitlines() if line]
         self._field = lru_cache(maxsize=256)(self.text)  # records repeat themselves, and each grader gets the same diff
+
+    @classmethod
+    def of(cls, project: Project, *more_variables: Mapping[str, str]) -> Self:
+        """One that also knows the secrets in the project's environment and its .env files."""
+        return cls(known_secrets(project.root, project.env, *more_variables))
 
     def text(self, text: str) -> str:
         """No secret spans a line break, so line numbers stay."""

@@ -24,6 +24,8 @@ class Demo(Backend):
         root = Path(session.working_directory)
         if not (root / "shop/store.py").is_file():
             raise RpcError(Code.FAILED, "knows only the sample that `pice demo` makes")
+        if reply := next((text for start, text in self._script["errands"].items() if message.startswith(start)), None):
+            return wire.WorkResult(final_text=reply, usage=wire.CallUsage(cost_usd=0))
         turn = "plan" if session.read_only else "repair" if (root / "shop/invoices.py").exists() else "implement"
         for step in self._script[turn]:
             await asyncio.sleep(self._step_secs)

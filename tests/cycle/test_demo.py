@@ -25,6 +25,8 @@ def test_the_demo_fails_on_real_evidence_then_repairs_and_passes(box):
     with contextlib.closing(sqlite3.connect(next((box.home / ".pice/state").glob("*/journal.db")))) as journal:
         ((state,),) = journal.execute("SELECT state FROM features WHERE feature = ?", [result["feature_id"]])
     assert "openapi_compliance" in [finding["rule"] for finding in json.loads(state)["previous"]["findings"]]
+    assert box.pice("commit", cwd=result["dir"]).code == 0
+    assert box.git("log", "-1", "--format=%s", cwd=result["dir"]) == "Add invoices for orders"
     assert box.pice("demo", "--dir", "../sample")["status"] == "folder-not-empty"
 
 

@@ -189,6 +189,20 @@ def test_a16_a_pull_moves_the_base_and_a_push_does_not(shop):
     assert paths(shop.pice("evaluate", PLAN)) == ["mine.py"]
 
 
+def test_on_a_lone_trunk_a_second_base_stores_only_what_differs_and_outlives_gc(shop):
+    shop.commit({f"{n}.txt": os.urandom(20_000).hex() for n in range(10)})
+    shop.pice("execute", PLAN)
+    shop.commit({"later.py": "LATER\n", ".claude/plans/second.md": plan_text()})
+    shop.pice("execute", "second")
+    packs = sorted(pack.stat().st_size for pack in shop.home.glob(".pice/state/*/git/objects/pack/*.pack"))
+    assert packs[0] < 5_000 < 200_000 < packs[1]
+    shop.write({"0.txt": "EDITED\n", "later.py": "EDITED\n"})
+    shop.git("commit", "-qam", "Amended", "--amend")
+    shop.git("reflog", "expire", "--expire=now", "--all")
+    shop.git("gc", "-q", "--prune=now")
+    assert paths(shop.pice("evaluate", "second")) == ["0.txt", "later.py"]
+
+
 def test_work_that_the_agent_commits_under_another_name_is_still_graded(shop):
     commit = "git add mine.py && git commit -qm x --author='Other <o@example.com>' && git branch -f develop"
     shop.git("checkout", "-qb", "feature")

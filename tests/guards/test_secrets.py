@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pice_core.evaluation.guards.secrets import new_secrets
-from pice_core.secrets.masking import Masker, known_secrets
+from pice_core.secrets.known import known_secrets
+from pice_core.secrets.masking import Masker
 from pice_core.secrets.patterns import find_secrets
 from tests.guards.support import ALNUM, HEX, change_in, edited, noise, private_key, secrets_added
 from tests.support.sandbox import PLAN, criterion, plan_text
