@@ -1,6 +1,5 @@
 """auth_handoff: a name that stood on both sides, and that the change replaced or dropped on one."""
 
-import posixpath
 from collections.abc import Iterator
 
 from pice_core.seams.facts import Facts
@@ -13,6 +12,8 @@ from pice_core.seams.text import one_a_file
 from pice_core.seams.variables.known import variables
 from pice_core.seams.variables.renames import renames
 from pice_core.seams.variables.vocabulary import is_credential
+
+_SECRETS = ("secret", "secret file")
 
 
 def has_handoffs(facts: Facts) -> bool:
@@ -69,12 +70,10 @@ def _renamed(was: End, now: End, facts: Facts) -> Iterator[Problem]:
 def _stranded(was: End, now: End, kept: list[End], facts: Facts) -> list[End]:
     """Those of the places that keep the old name which are harmed."""
     renamed = [end for end in uses_of(now, facts) if (end.path, end.line) != (now.path, now.line)]
-    if was.channel == "secret":  # each deployment has its own, and code may run in any
-        gives_old, gives_new = (
-            any((e.path, e.role) == (was.path, "sent") for e in side) for side in (kept, [now, *renamed])
-        )
-        near = [end for end in kept if end.answers(was) and _may_deploy_together(end.path, was.path)]
-        return [] if gives_old and gives_new else near
+    if was.channel in _SECRETS:  # each Compose file has its own, and code may run under any
+        near = [end for end in kept if end.path == was.path or not ("compose" in end.path and "compose" in was.path)]
+        is_given = any(end.role == "sent" for end in (near if was.role == "sent" else renamed))
+        return [] if is_given else [end for end in near if end.answers(was)]
     if not _has_partner(now, renamed):
         return kept
     # This pair agrees on its new name, so only those who have lost their other side are harmed.
@@ -92,12 +91,6 @@ def _has_partner(now: End, renamed: list[End]) -> bool:
     return bool(partners)
 
 
-def _may_deploy_together(one: str, other: str) -> bool:
-    if "compose" in one and "compose" in other:
-        return one == other
-    return not (one.endswith("ml") and other.endswith("ml")) or posixpath.dirname(one) == posixpath.dirname(other)
-
-
 def _is_cut_off(end: End, was: End, kept: list[End], facts: Facts) -> bool:
     is_neighbour = facts.package_of(end.path) == facts.package_of(was.path)
     if was.channel in ("storage key", "session key"):  # each program has its own
@@ -110,7 +103,7 @@ def _is_cut_off(end: End, was: End, kept: list[End], facts: Facts) -> bool:
 
 
 def _dropped(was: End, facts: Facts, base: Facts) -> Iterator[Problem]:
-    if was.role != "sent" or was.channel in ("scheme", "secret") or was.is_implied or was.is_weak:
+    if was.role != "sent" or was.channel in ("scheme", *_SECRETS) or was.is_implied or was.is_weak:
         return
     kept = [end for end in uses_of(was, facts) if _is_ours(end) and not end.is_weak]
     readers = [end for end in kept if end.role == "read" and not end.is_implied]

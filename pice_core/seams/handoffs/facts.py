@@ -4,7 +4,7 @@ from typing import Literal
 
 from pice_core.seams.facts import Fact
 
-Channel = Literal["header", "cookie", "storage key", "session key", "scheme", "meta tag", "secret"]
+Channel = Literal["header", "cookie", "storage key", "session key", "scheme", "meta tag", "secret", "secret file"]
 Role = Literal["sent", "read", "named"]  # `named` by a setting, a list or a removal, which serve either side
 
 

@@ -21,7 +21,7 @@ from pice_core.seams.text import CODE, CONFIG, SCRIPT, Text
 
 _ABOUT_CREDENTIALS = ("auth", "token", "header", "cookie", "storage", "session", "srf", "jwt", "signature")
 _STARTS_A_HEADER = ('"X-', "'X-", '"x-', "'x-", " X-", ":X-", "HTTP_", "$http_", "SecureStore")
-_HANDS_A_FILE = ("secrets:", "/run/secrets/", "secretName:", "kind: Secret")
+_HANDS_A_FILE = ("secrets:", "/run/secrets/")
 
 
 @cache

@@ -35,6 +35,7 @@ _ABOUT_VARIABLES = regex(r"(?i)env|requir|must|^get_?(?:str|int|bool|num)")
 _DEMANDS_VARIABLES = regex(r"(?i)(?:requir|must|ensure|assert)\w*env|env\w*(?:requir|or_?(?:throw|fail|die|panic))")
 _IS_OPT_IN = regex(r"(?i)(?:required|throw\w*|strict|raise\w*)\b[^,]*= ?false")
 _DEFAULTS_TO_NOTHING = regex(r"= ?(?:None|nil|null)\b|\w\?:")
+_GIVES_A_DEFAULT_FIRST = regex(r"(?i)\bif\b.*(?:default|fallback).*\s*return \$?(?:default|fallback)\w*[\s;}]*$")
 _LOOP_CHARS = 600
 
 
@@ -120,7 +121,11 @@ def _helper(file: File, match: Match, key: "SgNode", through: str = "") -> Helpe
 
 
 def _stops_if_missing(body: str) -> bool:
-    return any(SAYS_IT_IS_MISSING.search(body, stop.end(), stop.end() + 200) for stop in STOPS.finditer(body))
+    return any(
+        SAYS_IT_IS_MISSING.search(body, stop.end(), stop.end() + 200)
+        or _GIVES_A_DEFAULT_FIRST.search(body[: stop.start()])
+        for stop in STOPS.finditer(body)
+    )
 
 
 def helper_call(file: File, match: Match) -> Iterator[Fact]:

@@ -14,7 +14,7 @@ LONG_NAME = regex(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")  # of several words, and
 LOCAL_HOST = regex(r"localhost|127\.0\.0\.1")
 SAYS_IT_IS_MISSING = regex(
     r"(?i)required|missing|undefined|unset|please set|must be (?:set|def|prov)"
-    r"|not (?:set|defined|found|configured|present)"
+    r"|(?:not|n.t) (?:set|defined|found|configured|present|provided|exist)"
 )
 
 _OF_THE_ENVIRONMENT = regex(rf"nv(?<=[eE]nv)(?:[vV]ars|ironment)?[?!]?(?:\.|::|:){VARIABLE}\b")

@@ -1,11 +1,13 @@
 """Declarations that the change took away while the code still needs them."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import Stack, each_service, is_base_file
 from pice_core.seams.facts import is_within
+from pice_core.seams.files import SOURCE
 from pice_core.seams.problems import Problem
 from pice_core.seams.readers.facts import Declared, Read
 from pice_core.seams.text import is_side_program, one_a_file
@@ -44,7 +46,15 @@ def _readers(change: Change, name: str) -> list[Read]:
     """A mere mention counts only if the change did not remove a read too, or declare what may take its place."""
     now, then = change.now.reads.get(name, []), change.then.reads.get(name, [])
     is_only_a_loss = len(now) >= len(then) and change.now.declared.keys() <= change.then.declared.keys()
-    return [read for read in now if is_only_a_loss or not isinstance(read, Guess)] if then else []
+    own_defaults = {change.now.package_of(v.path) for v in change.now.declared.get(name, []) if _is_a_default(v)}
+    reads = (read for read in now if read.by_compose or change.now.package_of(read.path) not in own_defaults)
+    return [read for read in reads if is_only_a_loss or not isinstance(read, Guess)] if then else []
+
+
+def _is_a_default(variable: Declared) -> bool:
+    """One that a program gives itself: `environ.setdefault`, or Symfony's `env(NAME)` parameter."""
+    is_in_the_program = re.search(rf"{SOURCE}|config/[^/]*(?<!compose)\.ya?ml$", variable.path)
+    return variable.origin == "script" and bool(is_in_the_program) and not is_side_program(variable.path)
 
 
 def _misses_it(read: Read) -> bool:
@@ -125,7 +135,7 @@ def _from_a_service(change: Change, stack: Stack, was: Service, service: Service
     reads = [read for read in _readers(change, name) if _is_missed_in(change, was, service, read)]
     may_be_given = service.has_unseen_variables or stack.platform == "image"
     is_moved = len(change.now.declared.get(name, [])) >= len(change.then.declared.get(name, []))
-    if not reads or _is_set_inside(change, service, name) or (is_moved and (may_be_given or not service.folders)):
+    if not reads or _is_set_inside(change, name) or (is_moved and (may_be_given or not service.folders)):
         return
     message = f"`{name}` is read by `{service.name}`, and {was.env[name].path} no longer sets it."
     there, mend = [was.env[name], *one_a_file(reads), service.container], "Set it again, or give it a default."
@@ -144,11 +154,7 @@ def _is_missed_in(change: Change, was: Service, service: Service, read: Read) ->
     return _misses_it(read) or (named_a_peer and (read.path, read.name) in change.local_defaults)
 
 
-def _is_set_inside(change: Change, service: Service, name: str) -> bool:
-    """By its code or its entry script, and not by one that is run by hand."""
-    return any(
-        variable.origin == "script"
-        and service.runs(variable.path)
-        and (is_entry_script(change.facts, variable.path) or not variable.path.endswith((".sh", "file", "ml")))
-        for variable in change.now.declared.get(name, [])
-    )
+def _is_set_inside(change: Change, name: str) -> bool:
+    """By an entry script."""
+    declared = change.now.declared.get(name, [])
+    return any(variable.origin == "script" and is_entry_script(change.facts, variable.path) for variable in declared)

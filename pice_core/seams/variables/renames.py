@@ -116,7 +116,8 @@ def _in_a_declaration(change: Change, swap: Swap[Declared]) -> Iterator[Rename]:
         read
         for read in _not_following(change, swap)
         if change.may_reach(old, read) and (old.origin != "ci" or read.need == "required")
-        if swap.is_in_place or (is_ours and not isinstance(read, Guess))
+        if (swap.is_in_place or (is_ours and not isinstance(read, Guess)))
+        and (is_ours or not is_side_program(read.path))
     ]
     if readers := sorted(readers, key=lambda read: read.by_compose):
         message = f"`{spelled(new)}` is declared in place of `{spelled(old)}`, which is the one that is read."

@@ -39,10 +39,13 @@ def _config_references(facts: Facts, folder: str, service: Service) -> Iterator[
     container = service.container
     if container.platform != "kubernetes":
         return
-    sources = {**dict.fromkeys(container.env_files, container), **{key.label: key for key in container.key_refs}}
+    sources = {
+        **dict.fromkeys((*container.env_files, *container.mounted_configs), container),
+        **{key.label: key for key in container.key_refs},
+    }
     for name, place in sources.items():
         configs = _configs_named(facts, name, folder)
-        message = f"`{service.name}` takes variables from `{name}`, and no ConfigMap or Secret has that name."
+        message = f"`{service.name}` uses `{name}`, and no ConfigMap or Secret has that name."
         yield Link((folder, service.name, "source"), name, bool(configs), place, configs, message, "Correct the name.")
     for key in container.key_refs:
         if configs := _configs_named(facts, key.label, folder):

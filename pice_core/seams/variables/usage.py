@@ -142,7 +142,8 @@ def _of_value(node: "SgNode", spelled: str) -> Need:
     if kind in ("template_substitution", "interpolation") and not _IS_LOGGED.search(_statement_of(parent)):
         return "required"
     if kind in ("pair", "keyword_argument", "keyed_element") and _VITAL_OPTION.match(parent.text()):
-        return "required"
+        is_passed = any(ancestor.kind() in _ARGUMENTS for ancestor in parent.ancestors()[:5])
+        return "required" if is_passed else "plain"
     if kind == "assert_statement" or (kind == "let_declaration" and _stops_otherwise(parent)):
         return "required"
     if kind == "keyed_element":
@@ -202,6 +203,8 @@ def _as_receiver(node: "SgNode", member: "SgNode", spelled: str) -> Need:
             else "tested"
         )
     need = _of_value(call, spelled)
+    if need == "required" and after.startswith(("?.", "&.")):  # the rest of the chain is skipped too
+        return "required" if refuses_nothing(node) else "tested"
     if need != "plain":
         return need
     return "tested" if after.startswith(("?", "&")) or method == "presence" else "required"  # a method of nothing fails

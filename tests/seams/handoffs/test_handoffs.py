@@ -111,6 +111,7 @@ def severities(before, edits):
     return [finding.severity for finding in findings("auth_handoff", before, edits)]
 
 
+SECRETS = "services:\n  app:\n    image: a\n    secrets: [db-pass]\nsecrets:\n  db-pass: {file: a}\n"
 DJANGO = {
     "settings.py": 'MIDDLEWARE = ["django.middleware.csrf.CsrfViewMiddleware"]\n',
     "web.js": "fetch(url, { headers: { 'X-CSRFToken': Cookies.get('csrftoken') } })",
@@ -195,19 +196,11 @@ def test_each_program_has_its_own_storage():
         ),
         (
             {
-                "compose.yaml": "services:\n  app:\n    image: a\n    secrets: [db-pass]\nsecrets:\n  db-pass: {file: a}\n",
+                "compose.yaml": SECRETS,
                 "main.go": GO('os.ReadFile("/run/secrets/db-pass")'),
             },
             "db-pass",
             "pg-pass",
-        ),
-        (
-            {
-                "k8s/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: jwt-key\n",
-                "k8s/pod.yaml": "apiVersion: v1\nkind: Pod\nspec:\n  volumes:\n    - secret: {secretName: jwt-key}\n",
-            },
-            "jwt-key",
-            "signing-key",
         ),
         (dict.fromkeys(("sign.ts", "verify.ts"), "use(process.env.JWT_SECRET || 'dev')"), "JWT", "AUTH"),
     ],
@@ -217,6 +210,15 @@ def test_other_names_that_two_files_share(files, old, new):
         [finding] = findings("auth_handoff", files, {path: (old, new)})
         assert {place.path for place in finding.places} == set(files)
     assert not severities(files, dict.fromkeys(files, (old, new)))
+
+
+def test_a_secret_may_change_its_name_and_keep_its_file():
+    before = {"compose.yaml": SECRETS, "main.go": GO('os.ReadFile("/run/secrets/db-pass")')}
+    defined = SECRETS.replace("db-pass: {", "pg-pass: {")
+    assert severities(before, {"compose.yaml": defined}) == ["fail"]
+    granted = defined.replace(" [db-pass]", "\n      - source: pg-pass\n        target: db-pass")
+    assert not severities(before, {"compose.yaml": granted})
+    assert severities({**before, "compose.yaml": granted}, {"compose.yaml": ("target: db", "target: pg")}) == ["fail"]
 
 
 def test_a_secrets_value_is_not_kept():

@@ -8,6 +8,11 @@ from tests.seams.support import findings
 # A file, its text, and what else the project must hold.
 NEEDED = [
     (
+        "a.ts",
+        "function get(key, fallback) {\n const v = process.env[key]\n if (v === undefined) {\n"
+        "  if (fallback) return fallback\n  throw new Error(key)\n }\n return v\n}\nget('PAY_KEY')",
+    ),
+    (
         "a.py",
         "from pydantic import BaseSettings\nclass S(BaseSettings):\n    class Config:\n"
         '        env_prefix="PAY_"\n    key: str',
@@ -241,6 +246,7 @@ NEEDED = [
     ("A.cs", 'var k = Environment.GetEnvironmentVariable("PAY_KEY") ?? throw new E();'),
 ]
 OPTIONAL = [
+    ("a.ts", "export const keys = process.env.PAY_KEY?.split(',').map((key) => key.trim())"),
     ("a.py", 'K = int_or_none(os.environ.get("PAY_KEY"))'),
     ("a.py", 'K = os.getenv("PAY_KEY") or None'),
     ("a.py", 'K = int(os.getenv("PAY_KEY") or 3)'),

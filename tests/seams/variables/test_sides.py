@@ -21,7 +21,7 @@ VIPER = {
 }
 SPRING = {
     "application.yml": "app:\n  jwt:\n    secret: a\n    ttl: 3\n",
-    "JwtProperties.java": '@ConfigurationProperties(prefix = "app.jwt")\nrecord JwtProperties(String secret, int ttl) {}',
+    "JwtProperties.java": '@ConfigurationProperties(prefix = "app.jwt")\nrecord Jwt(String secret, int ttl) {}',
 }
 BUILD = {
     "Dockerfile": "FROM node\nARG VITE_API_URL\nCOPY . .\n",
@@ -43,6 +43,21 @@ NGINX = {
 POD = {
     "k8s/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: app-env}\nstringData: {A_B: x}\n",
     "k8s/pod.yaml": "apiVersion: v1\nkind: Pod\nspec:\n  containers:\n    - envFrom: [secretRef: {name: app-env}]\n",
+}
+VOLUME = {
+    **POD,
+    "k8s/pod.yaml": """
+        apiVersion: v1
+        kind: Pod
+        spec:
+          containers: [{name: a, volumeMounts: [name: keys]}]
+          volumes: [{name: keys, secret: {secretName: app-env}}]
+        """,
+}
+SYMFONY = {
+    "config/log.yaml": "level: '%env(LOG_LEVEL)%'",
+    "config/services.yaml": "parameters:\n  env(LOG_LEVEL): error",
+    ".env": "A=1\nLOG_LEVEL=info",
 }
 UNKNOWN_READER = {"a.rs": 'fn f() { filter().with_env_var("SHOP_LOG"); }', ".env": "SHOP_LOG=info"}
 THREE_FILES = {
@@ -69,6 +84,7 @@ def alike(project, old, new):
         (LARAVEL, alike(LARAVEL, "key", "keys")),
         (NGINX, alike(NGINX, "API_KEY", "API_PASS")),
         (POD, alike(POD, "app-env", "app-settings")),
+        (VOLUME, alike(VOLUME, "app-env", "app-keys")),
         (UNKNOWN_READER, alike(UNKNOWN_READER, "SHOP_LOG", "VERBOSITY_LEVEL")),
     ],
 )
@@ -108,6 +124,7 @@ def test_a_declaration_that_is_dropped(project, path, line):
     [
         (VIPER, {"config/config.go": ("Host string", "Hostname string")}),
         ({"auth.ts": "NextAuth({})", ".env": "NEXTAUTH_SECRET=a"}, {".env": "AUTH_SECRET=a"}),
+        (SYMFONY, {".env": "A=1"}),
         (THREE_FILES, {".env.example": ("THEME", "COLOUR")}),
         (THREE_FILES, {"worker.py": 'b = os.getenv("DATABASE_URL", os.getenv("DB_URL", "x"))\n'}),
         (THREE_FILES, {"worker.py": 'c = os.getenv("DB_URL_RO", "x")\nb = os.getenv("DB_URL", "x")\n'}),

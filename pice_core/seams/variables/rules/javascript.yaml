@@ -53,7 +53,7 @@
 - fact: helper_call  # any call with a name in capitals, as its callee may prove to be a helper
   keywords: [nv(, Env, _A, _B, _C, _D, _E, _F, _G, _H, _I, _J, _K, _L, _M, _N, _O, _P, _Q, _R, _S, _T, _U, _V, _W, _X, _Y, _Z]
   hint: '\(\s*["''][A-Z][A-Z0-9]*_[A-Z0-9_]+["'']|[eE]nv\w*\(\s*["'']?[A-Z]'
-  call: '^(?:\w+\.)?(?!get$)\w+'
+  call: '^(?:(?:this\.)?get|(?:\w+\.)?(?!get$)\w+)'
 - fact: sets_each  # next.config.js, Vite's `define`, pm2, and infrastructure as code
   keywords: ['env:', 'environment:', 'define:']
   rule: {kind: object, inside: {kind: pair, has: {field: key, regex: '^(env|environment|define)$'}}}
