@@ -16,6 +16,7 @@ from pice_core.seams.catalog import CATEGORIES
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Rules
 from pice_core.seams.run import check_seams
+from tests.manual.test_manual import ROOT, blocks
 from tests.seams.support import REGISTRY, report
 
 SUFFIXES = {"python": "py", "javascript": "ts", "ruby": "rb", "kotlin": "kt", "rust": "rs", "hcl": "tf"}
@@ -194,30 +195,14 @@ async def test_a_command_that_breaks_is_no_pass(box, argv, cause):
     assert found.status == "inconclusive" and cause in found.findings[0].message
 
 
-PLUGIN = """
-from pice_core.seams.extraction import Extractor
-from pice_core.seams.facts import Fact
-from pice_core.seams.problems import Check, Problem
-
-class Topic(Fact, frozen=True):
-    name: str
-
-def find(facts, base):
-    return [Problem((t.name,), f"Nothing reads {t.name}.", t, [], "") for t in facts.of(Topic)]
-
-EXTRACTORS = [Extractor(r"\\.topic$", lambda file: [Topic(file.path, 1, file.text)])]
-CHECKS = [Check("topics", find, lambda facts: facts.of(Topic))]
-"""
-
-
 async def test_an_installed_package_adds_a_check(box, monkeypatch):
     site = box.folder / "site"
     (site / "topics-1.dist-info").mkdir(parents=True)
     (site / "topics-1.dist-info/METADATA").write_text("Name: topics\nVersion: 1\n")
     (site / "topics-1.dist-info/entry_points.txt").write_text("[pice.seams]\ntopics = topic_seams\nlost = no_module\n")
-    (site / "topic_seams.py").write_text(PLUGIN)
+    (site / "topic_seams.py").write_text(blocks(ROOT / "docs/seams/own-checks.md", "python")[0])
     monkeypatch.syspath_prepend(site)
-    box.commit({"old.topic": "old"})
-    box.commit({"new.topic": "orders"})
+    box.commit({"old.py": 'subscribe("old")'})
+    box.commit({"new.py": 'subscribe("orders")'})
     found = {finding.rule: finding for finding in (await check(box)).findings}
-    assert (found["topics"].message, found["lost"].severity) == ("Nothing reads orders.", "review")
+    assert (found["topics"].message, found["lost"].severity) == ("Nothing publishes `orders`. Publish it.", "review")

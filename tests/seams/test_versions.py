@@ -107,3 +107,75 @@ def test_packages_that_move_in_step():
 )
 def test_ranges(wanted, version, verdict):
     assert allows(wanted, numbers(version)) is verdict
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (".tool-versions", "nodejs 22.1.0"),
+        ("netlify.toml", '[build.environment]\n  NODE_VERSION = "22"'),
+        ("serverless.yml", "provider:\n  runtime: nodejs22.x"),
+        ("compose.yml", "services:\n  app:\n    build:\n      args:\n        NODE_VERSION: 22"),
+        ("Makefile", "BUILD_IMAGE = node:22"),
+        ("pom.xml", "<properties><node.version>v22.1.0</node.version></properties>"),
+        ("dockerfile", "FROM alpine\nCOPY --from=node:22 /usr/local /usr/local"),
+        ("Dockerfile", "FROM debian\nRUN curl https://deb.nodesource.com/setup_22.x | bash"),
+        (".circleci/config.yml", "jobs:\n  test:\n    docker:\n      - image: cimg/node:22.1"),
+        (".woodpecker.yml", 'variables:\n  - &node_image "node:22"'),
+        (".travis.yml", "node_js:\n  - 22"),
+        (".github/actions/setup/action.yml", "runs:\n  steps:\n    - with: {node-version: 22}"),
+        (CI, "env: {NODE: 22}\n" + workflow("node", "${{ env.NODE }}")),
+        (CI, "jobs:\n  test:\n    container: node:22\n    steps: [{run: npm test}]"),
+    ],
+)
+def test_places_that_choose_a_runtime(path, text):
+    before = {path: text, "package.json": '{"engines": {"node": ">=20"}}'}
+    [finding] = check(before, {path: ("22", "18")})
+    assert (finding.severity, [place.path for place in finding.places]) == ("fail", [path, "package.json"])
+    assert not check(before, {path: ("22", "24")})
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "image", "old", "new"),
+    [
+        ("Cargo.toml", '[package]\nedition = "2021"', "rust:1.80", "2021", "2024"),
+        ("setup.py", 'setup(\n    python_requires=">=3.9",\n)', "python:3.11", "3.9", "3.12"),
+        ("gradle/libs.versions.toml", '[versions]\njava = "17"', "eclipse-temurin:21", "17", "25"),
+        ("package.json", '{"packageManager": "pnpm@9.1.0"}', "node:22\nRUN npm i -g pnpm@9.1.0", "9.1", "10.1"),
+    ],
+)
+def test_a_manifest_that_outgrows_its_image(path, text, image, old, new):
+    [finding] = check({path: text, "Dockerfile": f"FROM {image}"}, {path: (old, new)})
+    assert (finding.severity, [place.path for place in finding.places]) == ("fail", [path, "Dockerfile"])
+
+
+def test_a_patch_release_matters_only_where_the_gemfile_reads_the_version_file():
+    before = {".ruby-version": "3.4.4", "Dockerfile": "FROM ruby:3.4.4", "Gemfile": 'ruby file: ".ruby-version"'}
+    assert [f.severity for f in check(before, {".ruby-version": "3.4.7"})] == ["fail"]
+    assert not check(before | {"Gemfile": ""}, {".ruby-version": "3.4.7"})
+
+
+def test_a_database_that_differs_from_the_one_in_ci_warns():
+    job = "jobs:\n  test:\n    services:\n      db: {image: 'postgres:17'}\n    steps: [{run: make test}]"
+    before = {"compose.yml": "services:\n  db:\n    image: postgres:17-alpine", CI: job}
+    assert [f.severity for f in check(before, {"compose.yml": ("17", "18")})] == ["warn"]
+    assert not check(before, dict.fromkeys(before, ("17", "18")))
+
+
+def test_a_new_version_file_is_held_to_the_rest():
+    before = {"Dockerfile": "FROM node:22", CI: workflow("node", 22)}
+    assert [f.severity for f in check(before, {".nvmrc": "18"})] == ["warn"]
+    assert not check(before, {".nvmrc": "22"})
+
+
+def test_one_job_that_leaves_the_others_is_found_unless_it_only_builds_the_docs():
+    docs = ".github/workflows/docs.yml"
+    two_jobs = workflow("node", 22) + workflow("node", "22.x").removeprefix("jobs:\n").replace("test:", "unit:")
+    before = {"Dockerfile": "FROM node:22", CI: two_jobs, docs: workflow("node", 22)}
+    assert [f.line for f in check(before, {CI: ("22.x", "20.x")})] == [11]
+    assert not check(before, {docs: ("22", "24")})
+
+
+def test_an_old_skew_stays_quiet_when_its_file_moves():
+    before = {"Dockerfile": "FROM node:18", "package.json": '{"engines": {"node": ">=20"}}'}
+    assert not check(before, {"Dockerfile": None, "docker/Dockerfile": "\nFROM node:18"})

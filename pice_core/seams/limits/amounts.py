@@ -69,6 +69,7 @@ class Resolver:
             if variable.value[0].isdigit() or TOPIC.search(variable.name)
         }
         self.variables = [variable for variable in self._origins if TOPIC.search(variable.name)]
+        self._known: dict[tuple[Setting, int], list[Amount]] = {}
         self._by_last_word: dict[tuple[str, ...], list[Setting]] = defaultdict(list)
         for setting in (*facts.of(Setting), *self._origins):
             if setting.value != UNKNOWN:
@@ -76,7 +77,7 @@ class Resolver:
 
     def amounts(self, value: Value, at: Located, given: Variables | None = None) -> list[Amount]:
         """`given`: the variables of the one container that it runs in, if that is known."""
-        return self._of(value, at, given, ())
+        return self._of(value, at, given, 0)
 
     def seconds(self, limit: Limit) -> list[Amount]:
         timed = []
@@ -85,30 +86,34 @@ class Resolver:
             timed.append(amount if amount.is_time else amount._replace(number=amount.number * unit, is_time=True))
         return [amount for amount in timed if amount.number > 0]
 
-    def _of(self, value: Value, at: Located, given: Variables | None, seen: tuple[Setting, ...]) -> list[Amount]:
+    def _of(self, value: Value, at: Located, given: Variables | None, depth: int) -> list[Amount]:
         if value.number is not None:
             found = [Amount(value.number, value.number)]
         elif value.name:
-            found = self._named(value.name, at, given, seen)
+            found = self._named(value.name, at, given, depth)
         else:
-            parts = [self._of(part, at, given, seen) for part in value.parts]
+            parts = [self._of(part, at, given, depth) for part in value.parts]
             found = _chosen([*itertools.chain(*parts)]) if value.operator == "or" else _combined(value.operator, parts)
         if value.unit:
             return [a if a.is_time else a._replace(number=a.number * value.unit, is_time=True) for a in found]
         return found
 
-    def _named(self, name: str, at: Located, given: Variables | None, seen: tuple[Setting, ...]) -> list[Amount]:
-        found = []
-        for setting in self._definitions(name, at, given) if len(seen) < _MOST_STEPS else ():
+    def _named(self, name: str, at: Located, given: Variables | None, depth: int) -> list[Amount]:
+        settings = self._definitions(name, at, given) if depth < _MOST_STEPS else []
+        return _chosen([amount for setting in settings for amount in self._through(setting, given, depth + 1)])
+
+    def _through(self, setting: Setting, given: Variables | None, depth: int) -> list[Amount]:
+        key = setting, id(given)
+        if key not in self._known:
+            self._known[key] = []  # for a setting that leads back to itself
             is_variable = setting in self._origins
             is_deployed = self._is_deployed(setting) or bool(is_variable and given and setting.name in given)
             # What a container's variable refers to is filled in before the container exists.
-            inner = None if is_variable else given
-            for amount in self._of(setting.value, setting, inner, (*seen, setting)) if setting not in seen else ():
-                found.append(
-                    amount._replace(trail=(setting, *amount.trail), is_deployed=amount.is_deployed or is_deployed)
-                )
-        return _chosen(found)
+            self._known[key] = [
+                amount._replace(trail=(setting, *amount.trail), is_deployed=amount.is_deployed or is_deployed)
+                for amount in self._of(setting.value, setting, None if is_variable else given, depth)
+            ]
+        return self._known[key]
 
     def _is_deployed(self, setting: Setting) -> bool:
         return self._origins.get(setting) in ("container", "config map")

@@ -30,9 +30,12 @@ def connection_bounds(facts: Facts) -> Iterator[Bound]:
     servers = [
         (stack, server, _limits_of(programs, server)) for stack in facts.derived(stacks) for server in _servers(stack)
     ]
+    is_any_set = any(not limits[0].is_default for _, _, limits in servers)
     for stack, server, limits in servers:
         if not any(_IS_A_POOLER.search(service.image) for service in stack.services):
-            yield from _of_a_server(facts, demands, stack, server, demands.figures(limits))
+            # Which database a program outside them uses is not known, but one that was given a limit is likelier.
+            may_be_ours = not (_IS_ANOTHERS.search(server.name) or (is_any_set and limits[0].is_default))
+            yield from _of_a_server(facts, demands, stack, server, demands.figures(limits), may_be_ours=may_be_ours)
     # A limit in a config file or in Terraform, for a database that no container shows.
     placed = {limit for _, _, limits in servers for limit in limits}
     if loose := demands.figures([limit for limit in programs.limits("max_connections") if limit not in placed]):
@@ -42,12 +45,11 @@ def connection_bounds(facts: Facts) -> Iterator[Bound]:
 
 
 def _of_a_server(
-    facts: Facts, demands: Demands, stack: Stack, server: Service, limits: list[Figure]
+    facts: Facts, demands: Demands, stack: Stack, server: Service, limits: list[Figure], *, may_be_ours: bool
 ) -> Iterator[Bound]:
     within, users = f"{stack.path} {server.name}", _users(stack, server)
     shared = [demands.of_service(user) for user in users]
     yield from _bounds(within, shared, limits, "fail")
-    may_be_ours = not _IS_ANOTHERS.search(server.name)
     if may_be_ours and not (any(shared) and any(user.folders for user in users)):
         for alone in demands.outside(stack):
             yield from _bounds(within, [alone], limits, "fail")

@@ -31,6 +31,7 @@ _DATASOURCE = regex(r"^(?:spring\.datasource\.url|spring:\n(?:.*\n)*? +datasourc
 _SCALE_TARGET = regex(r"scaleTargetRef:.*?\bname: *([\w.-]+)", re.S)
 _MOST_REPLICAS = regex(r"maxReplicas: *(\d+)")
 _NEEDS_NO_SUFFIX = regex(r"file$|nginx|sites-")
+_LONGEST_COMMAND = 1500  # characters
 _LARGEST = 100_000  # characters; a larger file holds data
 
 
@@ -74,7 +75,7 @@ def read_deployment(file: File) -> Iterator[Fact]:
 def _flags(file: File, text: str) -> Iterator[Limit]:
     for command in _commands():
         for start in re.finditer(command.starts, text):
-            rest = _REST_OF_A_COMMAND.match(text, start.end())
+            rest = _REST_OF_A_COMMAND.match(text, start.end(), start.end() + _LONGEST_COMMAND)
             if rest is None:
                 continue
             for flag, meaning in command.flags.items():

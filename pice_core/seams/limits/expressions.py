@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -15,7 +15,9 @@ TOPIC = regex(
     r"|retr[yi]|attempt|tries|back_?off|delay|wait|interval|sleep|duration|time.?limit|(?:^|\.)max$"
 )
 _WORD = regex(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
-_TOKEN = regex(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|[()\[\]{}]|\*\*|\|\||\?[?:.]|::|[-=]>|\w+|\s+|.""")
+_TOKEN = regex(
+    r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|[()\[\]{}]|\*\*|\|\||\?[?:.]|::|[-=]>|\d+\.\d+|\w+|\s+|."""
+)
 _LITERAL = regex(r"(\d[\d_]{0,11}(?:\.\d+)?)(?:[LlfFdD]|_?[uif](?:size|\d+))?")
 _DURATION = regex(r"(?:PT)?(\d+(?:\.\d+)?) ?([a-z]+)", re.I)
 _UNIT = regex(
@@ -37,7 +39,7 @@ _CLOSURE = regex(r"^(?:\|[^|]*\||\(\w*\)\s*(?:=>|->)|lambda:)\s*")
 _LONGEST = 400
 
 
-@cache
+@lru_cache(maxsize=2**14)
 def words_of(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name.replace("imeOut", "imeout")))
 
@@ -96,10 +98,8 @@ def parse(text: str) -> Value:
     text = _CLOSURE.sub("", text.strip())
     if not text or len(text) > _LONGEST:
         return UNKNOWN
-    if literal := _LITERAL.fullmatch(text):
-        return Value(float(literal[1].replace("_", "")))
-    if (time := _DURATION.fullmatch(text)) and (unit := _SECONDS.get(time[2][:3].lower())):
-        return Value(float(time[1]), unit=unit)
+    if literal := _literal(text):
+        return literal
     if reference := _REFERENCE.fullmatch(text):
         return either(Value(name=reference[1] or reference[3]), parse(reference[2] or ""))
     if template := _TEMPLATE.fullmatch(text):
@@ -121,6 +121,14 @@ def parse(text: str) -> Value:
     return _string(text[1:-1]) if text[0] in "\"'`" and len(list(_outermost(text))) == 1 else _chain(text)
 
 
+def _literal(text: str) -> Value | None:
+    if plain := _LITERAL.fullmatch(text):
+        return Value(float(plain[1].replace("_", "")))
+    time = _DURATION.fullmatch(text)
+    unit = _SECONDS.get(time[2][:3].lower()) if time else None
+    return Value(float(time[1]), unit=unit) if time and unit else None
+
+
 def _string(text: str) -> Value:
     if _NAME.fullmatch(text) and not _DURATION.fullmatch(text):
         return Value(name=text) if TOPIC.search(text) or _CONSTANT.fullmatch(text) else UNKNOWN
@@ -136,7 +144,7 @@ def _chain(text: str) -> Value:
     path: list[str] = []
     values: list[Value] = []
     unit, opened, is_called = 0.0, 0, False
-    for at, token in _outermost(re.sub(r"(?<=\d)\.(?=\d)", "\0", text)):
+    for at, token in _outermost(text):
         if token in "([{":
             opened = at + 1
         elif token in ")]}":
@@ -149,7 +157,7 @@ def _chain(text: str) -> Value:
         elif named := _unit_of(token):
             unit = unit or named
         elif token[0].isdigit():
-            values.append(parse(re.match(r"\w+(?:\.\d+)?", text[at:])[0]) if text[at - 1 : at] != "." else UNKNOWN)  # type: ignore[index]
+            values.append(_literal(token) or UNKNOWN)
         elif token[0] in "\"'":
             values.append(_string(token[1:-1]))
         elif token.isidentifier() and not is_called:

@@ -4,7 +4,7 @@ import math
 import posixpath
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import Stack, each_service
@@ -38,6 +38,7 @@ class Programs:
     def __init__(self, facts: Facts):
         self.facts = facts
         self.resolver = Resolver(facts)
+        self.in_browser = cache(self._is_in_browser)
         limits = [
             limit for limit in facts.of(Limit) if not is_for_tests(limit.path) or facts.under(Container, limit.path)
         ]
@@ -107,7 +108,7 @@ class Programs:
     def _top_folders(self) -> set[str]:
         return {found[0] for path in self.facts.files if (found := re.match(r".*?\b(?:server|backend)/", path))}
 
-    def in_browser(self, path: str) -> bool:
+    def _is_in_browser(self, path: str) -> bool:
         if language_of(path) != "javascript" or _SERVER_PATH.search(path):
             return False
         manifest = posixpath.join(self.home(path, "javascript") or "", "package.json")

@@ -1,7 +1,7 @@
 """What a setting is for, where no code shows it. The table is roles.yaml."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import msgspec
@@ -25,7 +25,7 @@ class _Role(msgspec.Struct, forbid_unknown_fields=True):
     vague: bool = False
 
 
-@cache
+@lru_cache(maxsize=256)
 def _roles_at(path: str) -> list[_Role]:
     return [role for role in _roles() if re.search(role.paths, path)]
 

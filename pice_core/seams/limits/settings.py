@@ -9,11 +9,11 @@ from pice_core.seams.limits.expressions import either, expression_at, names_in, 
 from pice_core.seams.limits.facts import UNKNOWN, Setting, Value
 from pice_core.seams.regexes import regex
 
-_STEMS = "timeout time_out time_limit pool conns connections connection_limit max_conn max-conn max_open max-open"
-_STEMS += " overflow workers concurrency threads replica retry retries attempts tries backoff harakiri max_size"
-_SPELLED = "maxConn MaxConn maxOpen MaxOpen onnectionLimit maxDuration max_duration max-size max-active TimeOut"
-_SPELLED += ' max: "max" max_children max_execution processes wait-duration waitDuration race_period racePeriod'
-_SPELLED += " _DELAY nterval: delay:"
+_STEMS = """timeout time_out time_limit harakiri pool conns connections connection_limit max_conn max-conn max_open
+    max-open max_size overflow workers concurrency threads replica retry retries attempts tries backoff"""
+_SPELLED = """TimeOut maxDuration max_duration max_execution race_period racePeriod maxConn MaxConn maxOpen MaxOpen
+    onnectionLimit max-size max-active max: "max" max_children processes wait-duration waitDuration _DELAY nterval:
+    delay:"""
 _CASES = (str.lower, str.title, str.upper)
 _KEYWORDS = Keywords([*(case(stem) for stem in _STEMS.split() for case in _CASES), *_SPELLED.split()])
 _TYPE = r"(?:\??:[ ]*[A-Za-z&][\w\[\]<>|.&' ]*?|[ ]+(?:u?int\d*|time\.Duration))"
@@ -34,8 +34,15 @@ _ANNOTATED = regex(
     r"""|#\[\w+\([^\]]*?default\w* *= *(?P<default>"?\w+"?)[^\]]*\])"""
     r"[^;,=:)]*?(?P<name>\w+) *[;,=:()]"
 )
+_GO_NAMES = regex(r'(?:env|envconfig|mapstructure|yaml|koanf|toml|json):"([\w.-]+)')
+_GO_DEFAULT = regex(r'[dD]efault(?::"|=|:)([\w.]+)')
+_IS_A_TYPE = regex(r"\s*(?:[a-zA-Z]\w*\W*|.* = .*)")
+_MAY_BE_A_NUMBER = regex(r"""\s*["']?(?:\d|PT|[$<{])""")
+# Context is stored, and so holds keys but no values.
+_VALUES_IN_CODE = regex(r"""(["'`])[\w.-]+\1(?=\s*(?::|=>|\]))|(?P<value>["'`].*)""")
+_VALUES_IN_CONFIG = regex(r"""=\s*["'].*|://\S+| #.*""")
 _COMMENT = regex(r"\s*(?:#(?!\[)|//|/?\*|;|<!--)")
-_SECTION = regex(r"^\[+([\w. :-]+)\]", re.M)
+_SECTION = regex(r"\[+([\w. :-]+)\]")
 _MOST_STEPS = 3
 _MOST_PARENTS, _FARTHEST_PARENT, _LONGEST_LINE = 5, 150, 300
 
@@ -85,48 +92,41 @@ class _Lines:
     def _named_values(self, start: int, line: str) -> Iterator[tuple[str, str, Value]]:
         """Each name, the keys before it on the line, and its value."""
         if field := _GO_FIELD.match(line):
-            variables = re.findall(r'(?:env|envconfig|mapstructure|yaml|koanf|toml|json):"([\w.-]+)', field["tags"])
-            default = re.search(r'[dD]efault(?::"|=|:)([\w.]+)', field["tags"])
-            yield (
-                field["name"],
-                "",
-                either(*(Value(name=name) for name in variables), parse(default[1] if default else "")),
-            )
+            names = (Value(name=name) for name in _GO_NAMES.findall(field["tags"]))
+            yield field["name"], "", either(*names, *map(parse, _GO_DEFAULT.findall(field["tags"])))
             return
-        above = self._text.rfind("\n", 0, max(start - 1, 0)) + 1
-        has_annotations = self._file.language in ("java", "kotlin", "rust")
-        annotated = _ANNOTATED.search(self._text, above, start + len(line) + 100) if has_annotations else None
-        if annotated and annotated.start() < start + len(line) and annotated.end() > start:
-            yield annotated["name"], "", parse(annotated["value"] or annotated["default"])
         for found in (*_ASSIGNED.finditer(line), *_REGISTERED.finditer(line)):
-            if not self._wants(found["name"]):
-                continue
-            written = expression_at(self._text, start + found.end())
-            if written.strip() == "%(_)":  # uWSGI's, for the variable that the `if-env` above it names
-                written = "$" + self._text[:start].rpartition("if-env")[2].strip(" =").partition("\n")[0]
-            if self._file.language:
-                is_a_type = found[0].endswith(":") and re.fullmatch(r"\s*(?:[a-zA-Z]\w*\W*|.* = .*)", written)
-                if is_a_type and not written.strip().isupper():
-                    continue
-            elif not re.match(r"""\s*["']?(?:\d|PT|[$<{])""", written):
-                continue
-            value = parse(written if self._file.language else self._whole(line[found.end() :], written))
-            keys = re.findall(r"(\w+)\W*[{\[]", line[: found.start()])
-            for name in filter(None, (found["name"], found.groupdict().get("field"))):
-                yield name, " ".join(keys), value
-        getter = _GETTER.search(self._text, start, start + len(line) + 40) if self._file.language else None
-        if (
-            getter
-            and self._wants(getter["name"])
-            and getter.end("name") <= start + len(line)
-            and re.search(r"\(|def ", getter[0])
-        ):
-            yield getter["name"], "", parse(expression_at(self._text, getter.end()))
+            if self._wants(found["name"]):
+                value, keys = (
+                    parse(self._written(start, found)),
+                    re.findall(r"\b(\w+)\W{0,6}[{\[]", line[: found.start()]),
+                )
+                for name in filter(None, (found["name"], found.groupdict().get("field"))):
+                    yield name, " ".join(keys), value
+        if self._file.language:
+            yield from ((name, "", parse(written)) for name, written in self._over_lines(start, start + len(line)))
 
-    @staticmethod
-    def _whole(rest: str, written: str) -> str:
-        """A template's expression may hold commas."""
-        return rest.partition(" #")[0] if "<%" in rest else written
+    def _written(self, start: int, assignment: re.Match[str]) -> str:
+        written, rest = expression_at(self._text, start + assignment.end()), assignment.string[assignment.end() :]
+        if self._file.language:
+            is_a_type = assignment[0].endswith(":") and _IS_A_TYPE.fullmatch(written) and not written.isupper()
+            return "" if is_a_type else written
+        if written.strip() == "%(_)":  # uWSGI's, for the variable that the `if-env` above it names
+            return "$" + self._line(self._text.rfind("if-env", 0, start)).rpartition("=")[2].strip()
+        if "<%" in rest:  # a template's expression may hold commas
+            return rest.partition(" #")[0]
+        return written if _MAY_BE_A_NUMBER.match(written) else ""
+
+    def _over_lines(self, start: int, end: int) -> Iterator[tuple[str, str]]:
+        """A field with its default in an annotation, and a function that only returns a value."""
+        if self._file.language in ("java", "kotlin", "rust"):
+            above = self._text.rfind("\n", 0, max(start - 1, 0)) + 1
+            field = _ANNOTATED.search(self._text, above, end + 100)
+            if field and field.start() < end and field.end() > start:
+                yield field["name"], field["value"] or field["default"]
+        getter = _GETTER.search(self._text, start, end + 40)
+        if getter and getter.end("name") <= end and self._wants(getter["name"]) and re.search(r"\(|def ", getter[0]):
+            yield getter["name"], expression_at(self._text, getter.end())
 
     def _parents(self, start: int, line: str) -> str:
         parents: list[str] = []
@@ -136,7 +136,9 @@ class _Lines:
                 break
             above = self._line(at := self._text.rfind("\n", 0, at - 1) + 1)
             if (depth := len(above) - len(above.lstrip())) < indent and above.strip() and not _COMMENT.match(above):
-                parents.append(above[depth : depth + 80].partition(" #")[0])
+                parents.append(above[depth : depth + 80])
                 indent = depth
-        sections = [] if self._file.language else _SECTION.findall(self._text, 0, start)
-        return " ".join(re.sub(r"""=\s*["'].*|://\S+""", "", part) for part in (*sections[-1:], *reversed(parents)))
+        if self._file.language and self._file.language != "hcl":
+            return " ".join(_VALUES_IN_CODE.sub(lambda s: "" if s["value"] else s[0], p) for p in reversed(parents))
+        section = _SECTION.match(self._text, self._text.rfind("\n[", 0, start) + 1)
+        return " ".join(_VALUES_IN_CONFIG.sub("", part) for part in (section[1] if section else "", *reversed(parents)))

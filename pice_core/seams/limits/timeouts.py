@@ -80,7 +80,7 @@ class _Nesting:
         self._behind = cache(self._folders_behind)
         calls = programs.limits("call")
         in_browser = [call for call in calls if programs.in_browser(call.path)]
-        self._calls = [call for call in calls if call not in in_browser]
+        self._calls = [call for call in calls if not programs.in_browser(call.path)]
         # Those that a whole page uses are made outside any function, or by one that only makes them.
         self._pages_clients = [c for c in in_browser if not c.is_vague and (not c.scope or "creat" in c.scope.lower())]
         self._calling = [

@@ -19,12 +19,10 @@ def find_skew(facts: Facts, base: Facts) -> Iterator[Problem]:
         if (family := family_of(version.subject)) in changed:
             families[family].append(version)
     for family, versions in families.items():
-        if family in LINES:
-            yield from Runtime(
-                facts, change, [v for v in versions if v.role not in ("dependency", "tool", "release")] or versions
-            ).problems()
-        else:
+        if family not in LINES:
             yield from package_problems(facts, change, family, versions)
+        elif used := [version for version in versions if version.role in ("manifest", "pin", "image", "ci")]:
+            yield from Runtime(facts, change, used).problems()
 
 
 def has_two_sides(facts: Facts) -> bool:

@@ -37,7 +37,7 @@ _VARIABLE = regex(
     re.M,
 )
 _NAMED_IMAGE = regex(
-    r"""^[^#\n]*?(?:\b(?:image|container|from|runtime)["']?[ \t]*[:=(]|[<.]image>|&\w+)"""
+    r"""^[^#\n]*?(?:(?:image\w*|\bcontainer|\bfrom|\bruntime)["']?[ \t]*[:=(]|[<.]image>|&\w+)"""
     r"""[ \t]*["']?((?:\$\{[^}]*\}|[\w./:@-])+)""",
     re.M | re.I,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.problems import Problem
 from pice_core.seams.regexes import regex
-from pice_core.seams.versions.change import Change, skew
+from pice_core.seams.versions.change import STANDS_APART, Change, skew
 from pice_core.seams.versions.facts import Version, Workspace
 from pice_core.seams.versions.ranges import Numbers, allows, numbers
 
@@ -26,7 +26,6 @@ _FAMILIES = {
     r"maven:spring-boot(?:-starter-parent|-dependencies)?|maven:org\.springframework\.boot": 1,
 }
 _FAMILY = regex("|".join(f"({members})" for members in _FAMILIES))
-_STANDS_APART = regex(r"(?:^|/)(?:examples?|samples?|docs?|website|templates)/")
 
 
 def family_of(subject: str) -> str:
@@ -53,7 +52,7 @@ def _agree(one: Version, other: Version, parts: int) -> bool:
 def package_problems(facts: Facts, change: Change, family: str, versions: list[Version]) -> Iterator[Problem]:
     roots = [posixpath.dirname(workspace.path) for workspace in facts.of(Workspace)]
     releases = [version for version in versions if version.role == "release"]
-    versions = [v for v in versions if not _STANDS_APART.search(v.path) and (v.role != "release" or len(releases) == 1)]
+    versions = [v for v in versions if not STANDS_APART.search(v.path) and (v.role != "release" or len(releases) == 1)]
 
     def weight(one: Version, other: Version) -> str:
         homes = sorted(facts.package_of(version.path) for version in (one, other))
@@ -69,21 +68,17 @@ def package_problems(facts: Facts, change: Change, family: str, versions: list[V
         if is_new:
             is_alone = not any(_agree(one, each, parts) for each in versions if each != one)
             return "warn" if is_alone and "tool" not in roles else ""
-        if (
-            "release" in roles
-            or (is_one_program and "ci" not in roles and roles != {"tool"})
-            or (is_shared and roles == {"dependency"} and one.subject.startswith("npm:"))
-        ):
+        is_installed_together = is_shared and roles == {"dependency"} and one.subject.startswith("npm:")
+        if "release" in roles or is_installed_together or (is_one_program and "ci" not in roles and roles != {"tool"}):
             return "fail"
         # Separate programs often drift, to no harm, above all in their tools and in packages before 1.0.
         is_minor = "tool" in roles or numbers(one.wanted)[:1] == (0,)
         return "warn" if is_one_program or is_shared or family in _FAMILIES or not is_minor else ""
 
     cited: set[Version] = set()
-    for version in filter(change.touched, versions):
-        conflicts = sorted(
-            ((w, other) for other in versions if other != version and (w := weight(version, other))), key=lambda c: c[0]
-        )
-        if conflicts and not cited & {version, conflicts[0][1]}:
+    for version in (version for version in versions if change.touched(version) and version not in cited):
+        conflicts = [(found, other) for other in versions if other != version and (found := weight(version, other))]
+        conflicts.sort(key=lambda conflict: conflict[0] != "fail")
+        if conflicts and conflicts[0][1] not in cited:
             cited |= {version, *(other for _, other in conflicts)}
             yield skew(version, [other for _, other in conflicts], is_sure=conflicts[0][0] == "fail")

@@ -13,7 +13,7 @@ _PIPELINES = (
 )
 _DEPLOYMENTS = (
     r"(?:[^/]*compose[^/]*|[^/]*stack[^/]*|serverless|app|render|[^/]*(?:deployment|statefulset))\.ya?ml",
-    r"(?:netlify|fly|nixpacks)\.toml|\.?devcontainer\.json",
+    r"(?:netlify|fly|nixpacks)\.toml|\.?devcontainer\.json|Makefile|docker-bake\.hcl|\.env(?:\.\w+)?",
 )
 _VERSION_FILES = (
     r"\.(?:node|python|ruby|java|go|php|bun)-version|\.nvmrc|runtime\.txt|rust-toolchain(?:\.toml)?",

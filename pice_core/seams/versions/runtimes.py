@@ -7,7 +7,7 @@ from functools import cache
 from pice_core.seams.facts import Facts, Package, is_within
 from pice_core.seams.problems import Problem
 from pice_core.seams.regexes import regex
-from pice_core.seams.versions.change import Change, skew
+from pice_core.seams.versions.change import STANDS_APART, Change, skew
 from pice_core.seams.versions.facts import PinnedByFile, Version
 from pice_core.seams.versions.ranges import Numbers, allows, numbers
 
@@ -16,16 +16,9 @@ _RUNTIMES = {"node": 1, "java": 1, "bun": 1, "python": 2, "go": 2, "ruby": 2, "p
 _TOOLS = {"npm:pnpm": 1, "npm:yarn": 1, "pypi:poetry": 1}
 _SERVERS = {"postgres": 1, "mysql": 2, "mariadb": 1, "redis": 1, "mongo": 1, "elasticsearch": 1}
 LINES = _RUNTIMES | _TOOLS | _SERVERS
-_LANGUAGES = {
-    "node": "javascript",
-    "bun": "javascript",
-    "npm:pnpm": "javascript",
-    "npm:yarn": "javascript",
-    "pypi:poetry": "python",
-}
-_STANDS_APART = regex(r"(?:^|/)(?:examples?|samples?|docs?|website|templates|benchmarks?)/")
+_LANGUAGES = dict.fromkeys(("node", "bun", "npm:pnpm", "npm:yarn"), "javascript") | {"pypi:poetry": "python"}
 _HOLDS_DOCKERFILES = regex(r"(?i)docker|container|deploy|build|infra|ops|compose|images?\b|packaging")
-_BY_THE_WAY = regex(r"devcontainer|gitpod|docs|lint|codeql|translat|crowdin|i18n|copilot|stale|label")
+_BY_THE_WAY = regex(r"devcontainer|gitpod|docs|lint|codeql|translat|crowdin|i18n|copilot|stale|label|deprecated|legacy")
 _BUILT_FOR_ONE_LINE = ("python", "ruby", "php")  # what one stage installs works in no other release line
 
 
@@ -54,11 +47,12 @@ class Runtime:
         language = _LANGUAGES.get(subject, subject)
         self._packages = {posixpath.dirname(p.path) for p in facts.of(Package) if p.language == language}
         self._home = cache(self._find_home)
+        self._programs = {self._home(version) for version in versions if version.role != "ci"}
         self._with_own_image = {self._home(version) for version in versions if version.role == "image"}
 
     def _find_home(self, version: Version) -> str:
         """The folder of the program that it speaks of."""
-        if apart := _STANDS_APART.search(version.path):
+        if apart := STANDS_APART.search(version.path):
             return posixpath.dirname(version.path) if version.role != "ci" else version.folder or apart[0]
         folder = version.folder if version.role == "ci" else posixpath.dirname(version.path)
         if version.role in ("ci", "pin") and any(is_within(package, folder) for package in self._packages):
@@ -78,27 +72,21 @@ class Runtime:
         outer, inner = self._home(wide), self._home(narrow)
         if outer == inner:
             return 2
-        if not is_within(inner, outer) or _STANDS_APART.search(f"{inner}/"):
+        if not is_within(inner, outer) or STANDS_APART.search(f"{inner}/"):
             return 0
-        programs = {self._home(version) for version in self._versions if version.role != "ci"} - {outer}
-        if len(programs) == 1 and outer not in self._packages:
+        if len(self._programs - {outer}) == 1 and outer not in self._packages:
             return 2
-        is_built_apart = wide.role == "image" and inner in self._with_own_image
-        return (
-            0
-            if is_built_apart
-            else 2
-            if narrow.role == "manifest" and inner not in self._with_own_image and wide.role != "manifest"
-            else 1
-        )
+        if inner in self._with_own_image:
+            return 0 if wide.role == "image" else 1
+        return 2 if narrow.role == "manifest" != wide.role else 1
 
     def problems(self) -> Iterator[Problem]:
         cited: set[Version] = set()
-        for version in filter(self._change.touched, self._versions):
+        for version in (each for each in self._versions if self._change.touched(each) and each not in cited):
             related = [other for other in self._versions if other != version and self._closeness(version, other)]
             conflicts = [(weight, other) for other in related if (weight := self._conflict(version, other, related))]
             conflicts.sort(key=lambda conflict: (conflict[0] != "fail", conflict[1].role != "manifest"))
-            if conflicts and version not in cited:
+            if conflicts:
                 cited |= {
                     other for other in self._versions if other.path == version.path and other.wanted == version.wanted
                 }
@@ -137,32 +125,26 @@ class Runtime:
     def _is_covered(self, version: Version, other: Version, related: list[Version]) -> bool:
         """By the rest of a matrix, by another job, or by a change that moved all the places that matter."""
 
-        def matrix(entry: Version) -> list[Version]:
-            return [
-                each for each in self._versions if (each.role, each.path, each.job) == ("ci", entry.path, entry.job)
-            ]
-
-        if version.role == "ci" and _BY_THE_WAY.search(f"{version.path} {version.job}"):
-            return True
-        if version.role == "ci" and version.job and any(_agree(entry, other) for entry in matrix(version)):
-            return True
-        if (
-            other.role == "ci"
-            and version.role == "ci"
-            and (len(matrix(other)) > 1 or len(matrix(version)) > 1)
-            and version.job
-        ):
-            return True
+        if version.role == "ci":
+            if _BY_THE_WAY.search(f"{version.path} {version.job}"):
+                return True
+            matrix = self._matrix(version)
+            is_one_of_several = other.role == "ci" and max(len(matrix), len(self._matrix(other))) > 1
+            if is_one_of_several or any(_agree(entry, other) for entry in matrix):
+                return True
         along = [each for each in related if each.role != "manifest" and _agree(version, each)]
-        if other.role == "ci" and version.role != "ci" and any(each.role == "ci" for each in along):
+        if other.role == "ci" != version.role and any(each.role == "ci" for each in along):
             return True
-        moved = [each for each in along if self._change.touched(each) and each.path != version.path]
-        is_aside = _BY_THE_WAY.search(other.path) or other.role == "ci" or (other.role == "image" and not other.job)
+        moved = {each.role for each in along if self._change.touched(each) and each.path != version.path}
+        is_one_of_many = other.role == "ci" or (other.role == "image" and not other.job)
         return bool(
-            moved
-            and is_aside
-            and (other.role in {version.role, *(each.role for each in moved)} or _BY_THE_WAY.search(other.path))
+            moved and (_BY_THE_WAY.search(other.path) or (is_one_of_many and other.role in {version.role, *moved}))
         )
+
+    def _matrix(self, entry: Version) -> list[Version]:
+        """Where jobs are not told apart, each version stands alone."""
+        same_job = (each for each in self._versions if (each.path, each.job) == (entry.path, entry.job))
+        return list(same_job) if entry.job or entry.path.endswith(".travis.yml") else [entry]
 
     def _strays(self, version: Version, earlier: Version | None, other: Version, related: list[Version]) -> bool:
         """It is new or differed before, and is now apart from all the others, or newly behind them."""

@@ -50,25 +50,49 @@ def test_numbers_that_still_fit(edits):
         {"settings.py": 'DATABASES = {"default": {"OPTIONS": {"pool": {"max_size": 7}}}}'},
         {"settings.py": 'SQLALCHEMY_ENGINE_OPTIONS = {"pool_size": 7}'},
         {"settings.py": "SQLALCHEMY_POOL_SIZE = 7"},
-        {"config.py": "class S:\n    DB_POOL: int = Field(default=7, ge=1)", "db.py": "create_engine(u, pool_size=s.DB_POOL)"},
+        {
+            "config.py": "class S:\n    DB_POOL: int = Field(default=7, ge=1)",
+            "db.py": "create_engine(u, pool_size=s.DB_POOL)",
+        },
         {"db.ts": "import { Pool } from 'pg'\nnew Pool({ connectionString, max: 7 })"},
         {"db.ts": "knex({ pool: { min: 2, max: 7 } })"},
-        {"knexfile.js": "module.exports = {\n  production: {\n    pool: {\n      min: 2,\n      max: 7,\n    },\n  },\n}"},
-        {"config/config.json": '{\n  "production": {\n    "dialect": "postgres",\n    "pool": {\n      "max": 7\n    }\n  }\n}'},
+        {
+            "knexfile.js": "module.exports = {\n  production: {\n    pool: {\n      min: 2,\n      max: 7,\n"
+            "    },\n  },\n}"
+        },
+        {
+            "config/config.json": '{\n  "production": {\n    "dialect": "postgres",\n    "pool": {\n'
+            '      "max": 7\n    }\n  }\n}'
+        },
         {"db.ts": "mysql.createPool({ connectionLimit: 7 })"},
         {"db.ts": "new DataSource({ extra: { max: 7 } })"},
-        {"env.ts": "class E {\n  getMaxPool(): number {\n    return parseInt(this.get('POOL', '7'), 10);\n  }\n}", "db.ts": "import 'postgres'\npostgres(url, { max: env.getMaxPool() })"},
+        {
+            "env.ts": "class E {\n  getMaxPool(): number {\n    return parseInt(this.get('POOL', '7'), 10);\n  }\n}",
+            "db.ts": "import 'postgres'\npostgres(url, { max: env.getMaxPool() })",
+        },
         {".env.example": "DATABASE_URL=postgresql://u:p@db/app?schema=public&connection_limit=7"},
         {"db.go": GO("db.SetMaxOpenConns(7)")},
         {"db.go": GO("config.MaxConns = int32(7)")},
         {"config.toml": "[db]\nmax_open = 7", "db.go": GO("db.SetMaxOpenConns(c.MaxOpen)")},
-        {"config.go": GO('viper.SetDefault("store.max_conns", 7)'), "db.go": GO('db.SetMaxOpenConns(viper.GetInt("store.max_conns"))')},
+        {
+            "config.go": GO('viper.SetDefault("store.max_conns", 7)'),
+            "db.go": GO('db.SetMaxOpenConns(viper.GetInt("store.max_conns"))'),
+        },
         {"db.rs": RUST("PgPoolOptions::new()\n.max_connections(7);")},
         {"db.rs": RUST("Pool::builder().max_size(7).build(manager);")},
-        {"base.yaml": "database:\n  max_connections: 7", "db.rs": RUST("PgPoolOptions::new().max_connections(c.max_connections);")},
+        {
+            "base.yaml": "database:\n  max_connections: 7",
+            "db.rs": RUST("PgPoolOptions::new().max_connections(c.max_connections);"),
+        },
         {"config/database.yml": 'default:\n  pool: <%= ENV.fetch("THREADS") { 7 } %>'},
-        {".env.example": "RAILS_MAX_THREADS=7", "config/database.yml": 'default:\n  pool: <%= ENV.fetch("RAILS_MAX_THREADS", 5) %>'},
-        {"config/puma.rb": 'workers Integer(ENV.fetch("WEB_CONCURRENCY", 7))', "config/database.yml": "default:\n  pool: 5"},
+        {
+            ".env.example": "RAILS_MAX_THREADS=7",
+            "config/database.yml": 'default:\n  pool: <%= ENV.fetch("RAILS_MAX_THREADS", 5) %>',
+        },
+        {
+            "config/puma.rb": 'workers Integer(ENV.fetch("WEB_CONCURRENCY", 7))',
+            "config/database.yml": "default:\n  pool: 5",
+        },
         {"www.conf": "pm.max_children = 7"},
         {"Procfile": "web: gunicorn app:app --workers 2 --threads 7"},
         {"application.properties": "spring.datasource.hikari.maximum-pool-size=7"},
@@ -88,11 +112,20 @@ def test_pools_and_workers_of_a_program_that_runs_outside_the_containers(files):
     "files",
     [
         {"db.tf": 'resource "g" "g" {\n  parameter {\n    name = "max_connections"\n    value = "70"\n  }\n}'},
-        {"compose.yml": 'services:\n  db:\n    image: mysql\n    command:\n      - --max-connections=70'},
+        {"compose.yml": "services:\n  db:\n    image: mysql\n    command:\n      - --max-connections=70"},
         {"compose.yml": 'services:\n  db:\n    image: postgres\n    command: ["postgres", "-N", "70"]'},
-        {"compose.yml": "services:\n  db:\n    image: bitnami/postgresql\n    environment:\n      POSTGRESQL_MAX_CONNECTIONS: 70"},
-        {".env": "MAX_CONNS=70", "compose.yml": "services:\n  db:\n    image: postgres\n    command: -c max_connections=${MAX_CONNS}"},
-        {"db/postgresql.conf": "max_connections = 70", "compose.yml": "services:\n  db:\n    image: postgres\n    volumes: [./db:/etc/pg]"},
+        {
+            "compose.yml": "services:\n  db:\n    image: bitnami/postgresql\n    environment:\n"
+            "      POSTGRESQL_MAX_CONNECTIONS: 70"
+        },
+        {
+            ".env": "MAX_CONNS=70",
+            "compose.yml": "services:\n  db:\n    image: postgres\n    command: -c max_connections=${MAX_CONNS}",
+        },
+        {
+            "db/postgresql.conf": "max_connections = 70",
+            "compose.yml": "services:\n  db:\n    image: postgres\n    volumes: [./db:/etc/pg]",
+        },
         {"db/init.sql": "ALTER SYSTEM SET max_connections = 70;"},
     ],
 )
@@ -130,7 +163,9 @@ def test_replicas_times_a_frameworks_default_pool_with_the_database_in_another_f
     [finding] = check(before, {"k8s/apps/orders.yaml": ("replicas: 2", "replicas: 12")})
     assert "Up to 120 " in finding.message and places(finding)[0] == "k8s/apps/orders.yaml:5"
     assert not check(before, {"k8s/apps/orders.yaml": ("replicas: 2", "replicas: 9")})
-    scaler = "apiVersion: v2\nkind: HorizontalPodAutoscaler\nspec:\n  scaleTargetRef:\n    name: orders\n  maxReplicas: 30\n"
+    scaler = (
+        "apiVersion: v2\nkind: HorizontalPodAutoscaler\nspec:\n  scaleTargetRef:\n    name: orders\n  maxReplicas: 30\n"
+    )
     assert [finding.path for finding in check(before, {"k8s/apps/scaler.yaml": scaler})] == ["k8s/apps/scaler.yaml"]
 
 

@@ -5,7 +5,9 @@ import pytest
 from tests.seams.limits.projects import GO, JAVA, PHP, RUST, SITE
 from tests.seams.support import findings, places
 
-LOOP = "for (let attempt = 0; attempt < 20; attempt++) {\n  try { return await fetch(url) }\n  catch { await sleep(1) }\n}"
+LOOP = (
+    "for (let attempt = 0; attempt < 20; attempt++) {\n  try { return await fetch(url) }\n  catch { await sleep(1) }\n}"
+)
 
 
 def check(before, edits):
@@ -15,39 +17,135 @@ def check(before, edits):
 @pytest.mark.parametrize(
     ("path", "text", "pause", "none"),
     [
-        ("a.py", "import tenacity\n@retry(stop=stop_after_attempt(5), wait=wait_fixed(2))\ndef f(): ...", ", wait=wait_fixed(2)", ""),
+        (
+            "a.py",
+            "import tenacity\n@retry(stop=stop_after_attempt(5), wait=wait_fixed(2))\ndef f(): ...",
+            ", wait=wait_fixed(2)",
+            "",
+        ),
         ("a.py", "import tenacity\nWAIT = 2\n@retry(wait=wait_fixed(WAIT))\ndef f(): ...", "= 2", "= 0"),
         ("a.py", "r = Retry(total=5, backoff_factor=1)\ns.mount(u, HTTPAdapter(max_retries=r))", "=1", "=0"),
         ("a.py", "@app.task(max_retries=8, default_retry_delay=5)\ndef f(): ...", "=5", "=0"),
-        ("a.py", "for _ in range(9):\n    try:\n        return get(url)\n    except OSError:\n        log(); sleep(1)", "; sleep(1)", ""),
-        ("a.py", "while True:\n    try:\n        return get(url)\n    except OSError:\n        sleep(1); pass", "sleep(1); ", ""),
-        ("a.py", "def f(retries=5):\n    try:\n        return get(url)\n    except OSError:\n        sleep(1); return f(retries - 1)", "sleep(1); ", ""),
-        ("a.ts", "axiosRetry(api, { retries: 5, retryDelay: exponential })\napi.get(u)", ", retryDelay: exponential", ""),
-        ("a.ts", "axiosRetry(api, { retries: 5, retryDelay: (n) => n * 100 })\napi.get(u)", "(n) => n * 100", "() => 0"),
+        (
+            "a.py",
+            "for _ in range(9):\n    try:\n        return get(url)\n    except OSError:\n        log(); sleep(1)",
+            "; sleep(1)",
+            "",
+        ),
+        (
+            "a.py",
+            "while True:\n    try:\n        return get(url)\n    except OSError:\n        sleep(1); pass",
+            "sleep(1); ",
+            "",
+        ),
+        (
+            "a.py",
+            "def f(retries=5):\n    try:\n        return get(url)\n    except OSError:\n"
+            "        sleep(1); return f(retries - 1)",
+            "sleep(1); ",
+            "",
+        ),
+        (
+            "a.ts",
+            "axiosRetry(api, { retries: 5, retryDelay: exponential })\napi.get(u)",
+            ", retryDelay: exponential",
+            "",
+        ),
+        (
+            "a.ts",
+            "axiosRetry(api, { retries: 5, retryDelay: (n) => n * 100 })\napi.get(u)",
+            "(n) => n * 100",
+            "() => 0",
+        ),
         ("a.ts", LOOP, "await sleep(1)", "log('waiting') // no need to sleep(1)\n"),
         ("a.ts", LOOP.replace("sleep(1)", "new Promise((r) => setTimeout(r, 2 ** attempt * 100))"), "100", "0"),
         ("a.ts", "import pRetry from 'p-retry'\npRetry(run, {\n  retries: 8,\n  minTimeout: 500 })", "500", "0"),
-        ("a.ts", "queue.add('job', data, {\n  attempts: 9, backoff: { type: 'fixed', delay: 9 } })", ", backoff: { type: 'fixed', delay: 9 }", ""),
+        (
+            "a.ts",
+            "queue.add('job', data, {\n  attempts: 9, backoff: { type: 'fixed', delay: 9 } })",
+            ", backoff: { type: 'fixed', delay: 9 }",
+            "",
+        ),
         ("a.js", "async.retry(\n  {times: 1000, interval: 1000}, connect, done);", ", interval: 1000", ""),
-        ("a.go", GO("for i := 0; i < 9; i++ {\n\tif err := send(); err == nil { return }\n\ttime.Sleep(d) }"), "time.Sleep(d)", ""),
-        ("a.go", GO("for pg.attempts > 0 {\n\tif err = dial(); err == nil { break }\n\t<-time.After(d) }"), "<-time.After(d)", ""),
+        (
+            "a.go",
+            GO("for i := 0; i < 9; i++ {\n\tif err := send(); err == nil { return }\n\ttime.Sleep(d) }"),
+            "time.Sleep(d)",
+            "",
+        ),
+        (
+            "a.go",
+            GO("for pg.attempts > 0 {\n\tif err = dial(); err == nil { break }\n\t<-time.After(d) }"),
+            "<-time.After(d)",
+            "",
+        ),
         ("a.go", GO("c.RetryMax = 8\n\tc.RetryWaitMin = time.Second"), "time.Second", "0"),
         ("a.go", GO("retry.Do(send, retry.Attempts(9), retry.Delay(time.Second))"), "time.Second", "0"),
         ("a.rb", "Faraday.new do |f|\n  f.request :retry, max: 5, interval: 1\nend", ", interval: 1", ""),
-        ("a.rb", "class J\n  retry_on Timeout::Error, wait: :polynomially_longer, attempts: 9\nend", ":polynomially_longer", "0.seconds"),
-        ("a.rb", "begin\n  post(url)\nrescue Net::OpenTimeout\n  sleep 2\n  retry if (tries += 1) < 9\nend", "  sleep 2\n", ""),
+        (
+            "a.rb",
+            "class J\n  retry_on Timeout::Error, wait: :polynomially_longer, attempts: 9\nend",
+            ":polynomially_longer",
+            "0.seconds",
+        ),
+        (
+            "a.rb",
+            "begin\n  post(url)\nrescue Net::OpenTimeout\n  sleep 2\n  retry if (tries += 1) < 9\nend",
+            "  sleep 2\n",
+            "",
+        ),
         ("a.rb", "9.times do\n  begin\n    return post(url)\n  rescue\n    sleep(2)\n  end\nend", "sleep(2)", ""),
         ("a.php", PHP("function f() {\n  Http::retry(3, 100)->get($url);\n}"), ", 100", ""),
-        ("a.php", PHP("class J {\n  public $tries = 9;\n  public $backoff = [1, 5];\n}"), "public $backoff = [1, 5];", ""),
-        ("a.php", PHP("do {\n  try { return send(); }\n  catch (E $e) { usleep(9); }\n} while (++$tries < 9);"), "usleep(9);", ""),
-        ("A.java", "class A {\n@Retryable(maxAttempts = 9, backoff = @Backoff(delay = 500))\nvoid f() {} }", "500", "0"),
-        ("A.java", JAVA("\nget().retryWhen(Retry.backoff(8, Duration.ofSeconds(1)));"), "retryWhen(Retry.backoff(8, Duration.ofSeconds(1)))", "retry(8)"),
-        ("A.java", JAVA("while (tries < 9) {\ntry { send(); break; } catch (E e) { Thread.sleep(9); } }"), "Thread.sleep(9);", ""),
-        ("application.properties", "resilience4j.retry.instances.pay.max-attempts=9\nresilience4j.retry.instances.pay.wait-duration=1s", "=1s", "=0ms"),
-        ("application.yml", "filters:\n  - name: Retry\n    args:\n      retries: 5\n      backoff:\n        firstBackoff: 10ms", "\n      backoff:\n        firstBackoff: 10ms", ""),
+        (
+            "a.php",
+            PHP("class J {\n  public $tries = 9;\n  public $backoff = [1, 5];\n}"),
+            "public $backoff = [1, 5];",
+            "",
+        ),
+        (
+            "a.php",
+            PHP("do {\n  try { return send(); }\n  catch (E $e) { usleep(9); }\n} while (++$tries < 9);"),
+            "usleep(9);",
+            "",
+        ),
+        (
+            "A.java",
+            "class A {\n@Retryable(maxAttempts = 9, backoff = @Backoff(delay = 500))\nvoid f() {} }",
+            "500",
+            "0",
+        ),
+        (
+            "A.java",
+            JAVA("\nget().retryWhen(Retry.backoff(8, Duration.ofSeconds(1)));"),
+            "retryWhen(Retry.backoff(8, Duration.ofSeconds(1)))",
+            "retry(8)",
+        ),
+        (
+            "A.java",
+            JAVA("while (tries < 9) {\ntry { send(); break; } catch (E e) { Thread.sleep(9); } }"),
+            "Thread.sleep(9);",
+            "",
+        ),
+        (
+            "application.properties",
+            "resilience4j.retry.instances.pay.max-attempts=9\nresilience4j.retry.instances.pay.wait-duration=1s",
+            "=1s",
+            "=0ms",
+        ),
+        (
+            "application.yml",
+            "filters:\n  - name: Retry\n    args:\n      retries: 5\n      backoff:\n        firstBackoff: 10ms",
+            "\n      backoff:\n        firstBackoff: 10ms",
+            "",
+        ),
         ("config/packages/messenger.yaml", "retry_strategy:\n  max_retries: 5\n  delay: 1000", "1000", "0"),
         ("a.rs", RUST("for attempt in 0..9 {\nif send().is_ok() { break; }\nsleep(d).await; }"), "sleep(d).await;", ""),
-        ("a.rs", RUST("loop {\nmatch connect().await { Ok(c) => break c,\nErr(_) => sleep(d).await } }"), "sleep(d).await", "()"),
+        (
+            "a.rs",
+            RUST("loop {\nmatch connect().await { Ok(c) => break c,\nErr(_) => sleep(d).await } }"),
+            "sleep(d).await",
+            "()",
+        ),
     ],
 )
 def test_retries_that_lose_their_pause(path, text, pause, none):
@@ -75,7 +173,10 @@ def test_loops_that_are_no_retries(text):
 
 
 def test_a_pause_set_to_zero_in_another_file():
-    before = {"config.ts": "export const RETRY_DELAY_MS = 500", "a.ts": LOOP.replace("sleep(1)", "sleep(RETRY_DELAY_MS)")}
+    before = {
+        "config.ts": "export const RETRY_DELAY_MS = 500",
+        "a.ts": LOOP.replace("sleep(1)", "sleep(RETRY_DELAY_MS)"),
+    }
     [finding] = check(before, {"config.ts": ("500", "0")})
     assert places(finding)[:2] == ["config.ts:1", "a.ts:1"] and "`RETRY_DELAY_MS` is 0" in finding.message
     assert not check(before, {"config.ts": ("500", "250")})
@@ -94,7 +195,9 @@ def test_a_backoff_given_up_for_a_fixed_pause_warns():
 
 def test_a_shell_loop_that_loses_its_sleep_warns():
     before = {"start.sh": "until pg_isready; do\n  echo waiting\n  sleep 1\ndone\n"}
-    assert [places(finding) for finding in check(before, {"start.sh": ("  sleep 1\n", "")})] == [["start.sh:1", "start.sh:3"]]
+    assert [places(finding) for finding in check(before, {"start.sh": ("  sleep 1\n", "")})] == [
+        ["start.sh:1", "start.sh:3"]
+    ]
 
 
 RETRIED = "import tenacity\n{}\n@retry(stop=stop_after_attempt({}), wait=wait_fixed(1))\ndef {}():\n    {}()\n".format
@@ -103,7 +206,12 @@ RETRIED = "import tenacity\n{}\n@retry(stop=stop_after_attempt({}), wait=wait_fi
 @pytest.mark.parametrize(
     ("before", "path", "text", "called"),
     [
-        ({"client.py": RETRIED("", 4, "charge", "post")}, "a.py", RETRIED("from client import charge", 5, "buy", "charge"), "charge()"),
+        (
+            {"client.py": RETRIED("", 4, "charge", "post")},
+            "a.py",
+            RETRIED("from client import charge", 5, "buy", "charge"),
+            "charge()",
+        ),
         (
             {"client.py": RETRIED("", 4, "_send", "post") + "def charge():\n    _send()\n"},
             "a.py",
@@ -125,10 +233,12 @@ RETRIED = "import tenacity\n{}\n@retry(stop=stop_after_attempt({}), wait=wait_fi
         (
             {
                 "application.yml": "resilience4j.retry:\n  instances:\n    stock:\n      maxAttempts: 4",
-                "StockClient.java": 'import io.github.resilience4j.Retry;\ninterface StockClient {\n@Retry(name = "stock")\nint count();\n}',
+                "StockClient.java": "import io.github.resilience4j.Retry;\ninterface StockClient {\n"
+                '@Retry(name = "stock")\nint count();\n}',
             },
             "Orders.java",
-            "class Orders {\n@Retryable(maxAttempts = 5, backoff = @Backoff(9))\nvoid place() { stockClient.count(); }\n}",
+            "class Orders {\n@Retryable(maxAttempts = 5, backoff = @Backoff(9))\n"
+            "void place() { stockClient.count(); }\n}",
             "stockClient.count()",
         ),
     ],

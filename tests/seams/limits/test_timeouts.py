@@ -84,13 +84,29 @@ def test_numbers_that_still_fit(edits):
         {"application.properties": "spring.mvc.async.request-timeout=7s"},
         {"a.rs": RUST("TimeoutLayer::new(Duration::from_secs(7));")},
         # Through settings
-        {"config.py": "class Settings:\n    mail_wait: int = 1\n    pay_timeout: float = 7", "a.py": "httpx.get(u, timeout=settings.pay_timeout)"},
+        {
+            "config.py": "class Settings:\n    mail_wait: int = 1\n    pay_timeout: float = 7",
+            "a.py": "httpx.get(u, timeout=settings.pay_timeout)",
+        },
         {".env.example": "PAY_TIMEOUT=7000", "a.ts": "axios.get(u, { timeout: Number(process.env.PAY_TIMEOUT) })"},
         {"config.yaml": "http:\n  timeout: 7s", "a.go": GO("s := http.Server{WriteTimeout: cfg.HTTP.Timeout}")},
-        {"config.go": 'package a\ntype C struct {\n\tWriteTimeout int `env:"WAIT" envDefault:"7"`\n}', "a.go": GO("s := http.Server{WriteTimeout: time.Duration(c.WriteTimeout) * time.Second}")},
-        {"config/pay.php": PHP("return ['timeout' => env('PAY_WAIT', 7)];"), "a.php": PHP("Http::timeout(config('pay.timeout'));")},
-        {"application.yml": "pay:\n  timeout: 7000", "A.java": 'class A {\n  @Value("${pay.timeout}")\n  int timeout;\n  void f() { b.setReadTimeout(timeout); }\n}'},
-        {"limits.rs": "pub const PAY_TIMEOUT: Duration = Duration::from_secs(7);", "a.rs": RUST("builder().timeout(PAY_TIMEOUT);")},
+        {
+            "config.go": 'package a\ntype C struct {\n\tWriteTimeout int `env:"WAIT" envDefault:"7"`\n}',
+            "a.go": GO("s := http.Server{WriteTimeout: time.Duration(c.WriteTimeout) * time.Second}"),
+        },
+        {
+            "config/pay.php": PHP("return ['timeout' => env('PAY_WAIT', 7)];"),
+            "a.php": PHP("Http::timeout(config('pay.timeout'));"),
+        },
+        {
+            "application.yml": "pay:\n  timeout: 7000",
+            "A.java": 'class A {\n  @Value("${pay.timeout}")\n  int timeout;\n'
+            "  void f() { b.setReadTimeout(timeout); }\n}",
+        },
+        {
+            "limits.rs": "pub const PAY_TIMEOUT: Duration = Duration::from_secs(7);",
+            "a.rs": RUST("builder().timeout(PAY_TIMEOUT);"),
+        },
     ],
 )
 def test_what_runs_behind_a_proxy(files):
@@ -106,10 +122,16 @@ def test_what_runs_behind_a_proxy(files):
         {"haproxy.cfg": "  timeout server 70000"},
         {"Caddyfile": "reverse_proxy app {\n  transport http {\n    response_header_timeout 70s\n  }\n}"},
         {"ingress.yaml": 'metadata:\n  annotations:\n    nginx.ingress.kubernetes.io/proxy-read-timeout: "70"'},
-        {"compose.yml": "services:\n  traefik:\n    command:\n      - --entrypoints.web.transport.respondingTimeouts.writeTimeout=70s"},
+        {
+            "compose.yml": "services:\n  traefik:\n    command:\n"
+            "      - --entrypoints.web.transport.respondingTimeouts.writeTimeout=70s"
+        },
         {"lb.tf": 'resource "aws_lb" "a" {\n  idle_timeout = 70\n}'},
         {"f.tf": 'resource "aws_lambda_function" "f" {\n  timeout = 70\n}'},
-        {"gateway/application.yml": "spring:\n  cloud:\n    gateway:\n      httpclient:\n        response-timeout: 70s"},
+        {
+            "gateway/application.yml": "spring:\n  cloud:\n    gateway:\n      httpclient:\n"
+            "        response-timeout: 70s"
+        },
         {"web/api.ts": "axios.create({ timeout: 70000 })", "web/package.json": '{"dependencies": {"react": "19"}}'},
         {"Procfile": "web: gunicorn app:app -t 70"},
     ],
@@ -125,11 +147,21 @@ def test_what_gives_up_on_a_call(files):
     "files",
     [
         {"route.ts": "export const maxDuration = 30\nfetch(url, { signal: AbortSignal.timeout(7000) })"},
-        {"a.go": GO("ctx, _ := context.WithTimeout(ctx, 30*time.Second)\n\tc := http.Client{Timeout: 7 * time.Second}")},
+        {
+            "a.go": GO(
+                "ctx, _ := context.WithTimeout(ctx, 30*time.Second)\n\tc := http.Client{Timeout: 7 * time.Second}"
+            )
+        },
         {"tasks.py": "@app.task(time_limit=30)\ndef f():\n    requests.get(url, timeout=7)"},
         {"settings.py": "CELERY_TASK_SOFT_TIME_LIMIT = 7\nCELERY_TASK_TIME_LIMIT = 30"},
-        {"app/Jobs/A.php": PHP("class A implements ShouldQueue { public $timeout = 7; }"), "config/queue.php": PHP("return ['retry_after' => 30];")},
-        {"application.properties": "server.shutdown=graceful\nspring.lifecycle.timeout-per-shutdown-phase=7s", "pod.yaml": "spec:\n  terminationGracePeriodSeconds: 30"},
+        {
+            "app/Jobs/A.php": PHP("class A implements ShouldQueue { public $timeout = 7; }"),
+            "config/queue.php": PHP("return ['retry_after' => 30];"),
+        },
+        {
+            "application.properties": "server.shutdown=graceful\nspring.lifecycle.timeout-per-shutdown-phase=7s",
+            "pod.yaml": "spec:\n  terminationGracePeriodSeconds: 30",
+        },
     ],
 )
 def test_deadlines_jobs_and_shutdowns(files):
@@ -139,7 +171,11 @@ def test_deadlines_jobs_and_shutdowns(files):
 
 
 def test_a_proxy_falls_back_on_its_default():
-    before = {**SITE, "api/Dockerfile": SITE["api/Dockerfile"].replace("30", "90"), "nginx.conf": SITE["nginx.conf"].replace("1m", "2m")}
+    before = {
+        **SITE,
+        "api/Dockerfile": SITE["api/Dockerfile"].replace("30", "90"),
+        "nginx.conf": SITE["nginx.conf"].replace("1m", "2m"),
+    }
     [finding] = check(before, {"nginx.conf": ("  proxy_read_timeout 2m;\n", "")})
     assert (finding.severity, places(finding)) == ("warn", ["nginx.conf:2", "api/Dockerfile:3"])
 
@@ -160,12 +196,20 @@ def test_what_was_too_long_already_warns_only_if_it_grows():
 
 @pytest.mark.parametrize(("raised", "count"), [("prod.conf", 0), ("dev.conf", 1)])
 def test_room_made_in_one_proxy_of_two_will_do_unless_production_is_forgotten(raised, count):
-    before = {"Procfile": "web: gunicorn app:app -t 20", "dev.conf": PROXY["nginx.conf"], "prod.conf": PROXY["nginx.conf"]}
+    before = {
+        "Procfile": "web: gunicorn app:app -t 20",
+        "dev.conf": PROXY["nginx.conf"],
+        "prod.conf": PROXY["nginx.conf"],
+    }
     assert len(check(before, {"Procfile": ("20", "50"), raised: ("30s", "60s")})) == count
 
 
 def test_one_variable_that_feeds_both_sides_moves_both():
-    before = {".env": "WAIT_TIMEOUT=30", "Procfile": "web: gunicorn app:app -t ${WAIT_TIMEOUT:-30}", "nginx.conf": PROXY["nginx.conf"].replace("30s", "${WAIT_TIMEOUT}")}
+    before = {
+        ".env": "WAIT_TIMEOUT=30",
+        "Procfile": "web: gunicorn app:app -t ${WAIT_TIMEOUT:-30}",
+        "nginx.conf": PROXY["nginx.conf"].replace("30s", "${WAIT_TIMEOUT}"),
+    }
     assert not check(before, {".env": ("30", "10")})
 
 
