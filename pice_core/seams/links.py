@@ -62,7 +62,7 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
             weight = "ignore" if link.likeness in renamed else link.if_new
         # Projects that share a file would each say the same of it.
         summary = (link.here.path, link.here.line, link.slot[-1], link.value)
-        if weight == "ignore" or (summary in said and (said[summary].understood or weight == "warn")):
+        if weight == "ignore":
             continue
         message, there = link.message, link.there
         if replaced and not same:
@@ -71,8 +71,12 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
         elif same:  # what made it hold may be gone, and its file is a side all the same
             cited = {place.path for place in there}
             there = [*there[:1], *(place for place in same[0].there if place.path not in cited), *there[1:]]
-        earlier_places = said[summary].there if summary in said else ()
-        said[summary] = Problem(link.key, message, link.here, [*earlier_places, *there], link.mend, weight == "fail")
+        problem = Problem(link.key, message, link.here, there, link.mend, weight == "fail")
+        first = said.setdefault(summary, problem)
+        if first is not problem:  # the surer one speaks for both, and any other file is cited
+            cited = {place.path for place in first.there}
+            places = [*first.there, *(place for place in there[:1] if place.path not in cited)]
+            said[summary] = (problem if problem.understood > first.understood else first)._replace(there=places)
     return iter(said.values())
 
 

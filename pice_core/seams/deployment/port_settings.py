@@ -27,7 +27,7 @@ _NAMED_FLAG = re.compile(
 )
 _NOT_SERVING = re.compile(
     r"(?:\b(?:until|while|nc|pg_isready|mysqladmin|mysql|psql|redis-cli)\s|wait)[^;&]*?(?:;|&&| -- |$)"
-    r"|debugpy --listen \S+"
+    r"|debugpy --listen \S+|\bdlv .*?--listen\S+"
 )
 STORES_PORT_VARIABLE = re.compile(r"PGPORT|MYSQL_TCP_PORT|\w+_(?:PORT_NUMBER|NODE_PORT|CLIENT_PORT)|http\.port")
 OWN_ADDRESS = re.compile(r"(?:0\.0\.0\.0|\[::\]|http://(?:[+*]|0\.0\.0\.0))?:(\d{2,5})")

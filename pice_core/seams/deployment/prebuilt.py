@@ -46,12 +46,12 @@ class Origins:
         self._facts = facts
         self._stages = list({stage.path: stage for stage in facts.of(Stage)}.values())  # each Dockerfile's last
         self._builds = [container for container in facts.of(Container) if container.context is not None]
-        self._project = {_squashed(each.name) for each in facts.of(ProjectName) if "/" not in each.path} - {""}
+        self._project = {_squashed(each.name) for each in facts.of(ProjectName) if each.is_the_wholes} - {""}
         self._packages: dict[str, set[str]] = defaultdict(set)
         for package in facts.packages - {""}:
             self._packages[_squashed(posixpath.basename(package))].add(package)
         for each in facts.of(ProjectName):
-            self._packages[_squashed(each.name)] |= {posixpath.dirname(each.path)} - {""}
+            self._packages[_squashed(each.name)] |= set() if each.is_the_wholes else {posixpath.dirname(each.path)}
         self._dockerfiles: dict[str, list[Stage]] = defaultdict(list)
         for stage in self._stages:
             folder, name = posixpath.split(stage.path)
@@ -92,7 +92,8 @@ class Origins:
         image = _squashed(_REGISTRY_AND_TAG.sub("", service.named_image))
         is_named = any(name in image for name in self._project - _NAMES_NO_PROJECT if len(name) > 2)
         is_the_app = service.name in ("app", "web", *_BACK_END) and not is_side_program(service.container.path)
-        if is_named or is_the_app or "$" in image_name(service.named_image):
+        is_run = image_name(service.named_image) in self._facts.derived(_programs_run)
+        if is_named or is_the_app or is_run or "$" in image_name(service.named_image):
             return True
         given = {name for name, variable in service.own_env.items() if variable.origin != "env file"}
         return len(given & self._facts.derived(_names_read)) > max(len(given) / 2, 1)
@@ -139,3 +140,8 @@ def _names(service: Service) -> tuple[list[str], list[str]]:
 
 def _names_read(facts: Facts) -> set[str]:
     return {read.name for read in facts.of(Read) if not read.by_compose}
+
+
+def _programs_run(facts: Facts) -> set[str]:
+    commands = (text.text for stage in facts.of(Stage) for text in (stage.command, stage.entrypoint) if text)
+    return {posixpath.basename(command.partition(" ")[0]) for command in commands} - _NAMES_NO_PROJECT - {""}

@@ -21,14 +21,12 @@ if TYPE_CHECKING:
 Certainty = Literal["sure", "coded", "guessed"]
 
 _HOST = r"[\"']?(?P<host>[a-z][\w.-]*)[\"']?"
-_IN_COMMAND = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?<![\w/@.:${{-]){_HOST}:(?P<port>\d{{2,5}})(?![\w.:-])",
-        rf"\bnc(?: -\w+(?: ?\d+)?)* {_HOST} [\"']?(?P<port>\d+)",
-        rf"(?:\s-h ?|--host(?:name)?[= ]|nslookup ){_HOST}(?:.*? (?:-[pP] ?|--port[= ])(?P<port>\d+))?",
-    )
-]
+_HOST_FLAG = re.compile(rf"(?:\s-h |--host(?:name)?[= ]|nslookup ){_HOST}(?:.*? (?:-[pP] ?|--port[= ])(?P<port>\d+))?")
+_IN_COMMAND = (
+    re.compile(rf"(?<![\w/@.:${{-]){_HOST}:(?P<port>\d{{2,5}})(?![\w.:-])"),
+    re.compile(rf"\bnc(?: -\w+(?: ?\d+)?)* {_HOST} [\"']?(?P<port>\d+)"),
+    _HOST_FLAG,
+)
 _DOTTED = re.compile(r"(?:^|//)([a-z][\w-]*(?:\.[a-z][\w-]*)+)(?::(\d+))?")
 _ENDS_IN_HOST = re.compile(r"(?i:host(?:_?name)?|server|addr(?:ess)?)$")
 _NAMES_A_HOST = re.compile(r"(?i:host(?:_?name)?)$|(?:DB|DATABASE|SQL|POSTGRES|REDIS|MONGO)_(?:SERVER|ADDR)$")
@@ -52,6 +50,7 @@ class Reach(NamedTuple):
 def reaches(service: "Service") -> Iterator[Reach]:
     yield from _in_variables(service)
     yield from _in_commands(service)
+    yield from _in_probes(service)
     proxied = service.in_force(Backend)
     yield from (Reach(each.host, each.port, each, posixpath.basename(each.path), is_routed=True) for each in proxied)
     read = {(address.path, address.line) for address in proxied}
@@ -59,8 +58,9 @@ def reaches(service: "Service") -> Iterator[Reach]:
 
 
 def _in_variables(service: "Service") -> Iterator[Reach]:
+    is_stock = service.known and (service.known.is_store or not (service.stage or service.container.mounts))
     for name, place in service.env.items():
-        if place.origin == "env file" and service.known and service.known.is_store:  # which is for its clients too
+        if place.origin == "env file" and is_stock:  # the file is for its clients too
             continue
         value = service.value(name)
         if (default := interpolate(place.value, {})) != value:
@@ -87,6 +87,14 @@ def _in_commands(service: "Service") -> Iterator[Reach]:
                 if (host := service_name(match["host"])) and (host, match["port"]) not in found:
                     reach = Reach(host, match["port"] or "", command, source, "guessed")
                     yield reach._replace(certainty="coded", is_awaited=True) if WAITS.search(command.text) else reach
+
+
+def _in_probes(service: "Service") -> Iterator[Reach]:
+    for probe in service.container.probes:
+        text = service.filled(probe.command)
+        flagged = (service_name(match["host"]) for match in _HOST_FLAG.finditer(text))
+        hosts = [*(host for host, _ in addresses_in(text)), *filter(None, flagged)]
+        yield from (Reach(host, "", probe, "its health check", is_awaited=True) for host in hosts)
 
 
 def _in_files(service: "Service") -> Iterator[Reach]:

@@ -93,7 +93,10 @@ class Standings:
         self._service = service
         self._started = " ".join(command.text for command in service.commands)
         copies = service.facts.under(Copy, service.stage.path) if service.stage else []
-        self._named = {*re.findall(r"[\w.-]+", self._started), *(posixpath.basename(copy.source) for copy in copies)}
+        self._named = {
+            *re.findall(r"[\w-]*\.[\w.-]+", self._started),
+            *(posixpath.basename(copy.source) for copy in copies),
+        }
         self._scripts = {command.path for command in service.commands}
         container = service.container
         chosen = " ".join(service.value(name) for name in service.env if _CHOOSES_PROFILE.search(name))

@@ -71,7 +71,9 @@ _READS_VARIABLE = re.compile(r"(?i:env)|[\"'][A-Z][A-Z0-9_]+[\"']\s*,|default")
 _PORT_IN_URL = re.compile(
     r"(?:://|@|\()(?:(?P<local>localhost|127\.0\.0\.1)|(?P<any>0\.0\.0\.0)|\$(?P<variable>\w*HOST\w*)):(?P<port>\d+)"
 )
-_ENDS_IN_A_URL = re.compile(r"://\S*$")
+_ENDS_IN_A_URL = re.compile(r"[a-z]+://\S*$")
+_ENDS_IN_A_HOST = re.compile(r"//[\w.-]+:$")
+_CADDYS_REFERENCE = re.compile(r"\{\$(\w+:[^}]*)\}")
 _IS_A_TEST = re.compile(r"(?:\} )?(?:if|elif|else if|while|case|when)\b(?!.*(?:isten|Run|Start)\w*\()")
 
 
@@ -94,13 +96,14 @@ def read_endpoints(file: File) -> Iterator[Endpoint]:
 
 def _settings(text: str, *, is_code: bool) -> Iterator[tuple[int, str, _Value]]:
     """With offsets and variables. A reference with a default, as `${DB_HOST:db}`, is a setting of its own."""
+    text = _CADDYS_REFERENCE.sub(r"${\1}", text) if "{$" in text else text
     for reference in REFERENCE.finditer(text) if "${" in text else ():
         if reference[3] and reference[2] in ("-", ":-", ":"):
-            is_whole = not _ENDS_IN_A_URL.search(text, 0, reference.start())
-            name = _naming(key_of(text), _PORT_WORDS | _HOST_WORDS) if is_whole else ""
-            for _, _, value in _named_values(
-                f'{name or reference[1]} = "{interpolate(reference[3], {})}"', is_code=False
-            ):
+            default, in_url = interpolate(reference[3], {}), _ENDS_IN_A_URL.search(text, 0, reference.start())
+            name = "" if in_url else _naming(key_of(text), _PORT_WORDS | _HOST_WORDS)
+            if in_url and _ENDS_IN_A_HOST.search(in_url[0]):
+                name, default = key_of(text), in_url[0] + default
+            for _, _, value in _named_values(f'{name or reference[1]} = "{default}"', is_code=False):
                 yield reference.start(), reference[1], value
     bare = REFERENCE.sub(lambda reference: f"${reference[1]}" if reference[1] else reference[0], text)
     yield from _named_values(bare, is_code=is_code)

@@ -12,24 +12,26 @@ class ProjectName(Fact, frozen=True):
     """Its line is always the first, so that an edit elsewhere in a README changes no fact."""
 
     name: str
+    is_the_wholes: bool  # else it is the name of the package that the file lies in
 
 
 _IN_MANIFEST = re.compile(
     r"""^(?:\{?\s{0,4}"name":\s*"|name\s*=\s*["']|module\s+|rootProject\.name\s*=\s*["']|(?:\t| {2,4})<artifactId>)"""
-    r"(?:\S*/(?!v\d+$))?([\w.-]+)",
+    r"(?:(?:github\.com/|@)?(?P<owner>[\w-]+)/(?:(?P<repository>[\w.-]+)/)?)?(?:\S*/(?!v\d+$))?(?P<name>[\w.-]+)",
     re.M,
 )
-_TITLE = re.compile(r"^(?:# |\s*<h1[^>]*>)\W*([A-Za-z][\w .-]*)", re.M)
+_TITLE = re.compile(r"^(?:# |\s*<h1)(?:[^<>\n]*>|<[^>\n]*>|\W)*+([A-Za-z][\w .-]*)", re.M)
 _REPOSITORY = re.compile(r"github\.com/([\w-]+)/([\w-]+)")
 
 
-def read_names(file: File) -> Iterator[ProjectName]:
-    if file.name.lower().startswith("readme"):
-        linked = Counter(_REPOSITORY.findall(file.text)).most_common(1)
-        names = [
-            *_TITLE.findall(file.text)[:1],
-            *(name for owner_and_name, count in linked if count > 1 for name in owner_and_name),
-        ]
-    else:
-        names = _IN_MANIFEST.findall(file.text)[:1]
-    return (ProjectName(file.path, 1, name) for name in names)
+def read_manifests_name(file: File) -> Iterator[ProjectName]:
+    if found := _IN_MANIFEST.search(file.text):
+        yield ProjectName(file.path, 1, found["name"], is_the_wholes=not file.folder)
+        yield from (ProjectName(file.path, 1, name, True) for name in found.group("owner", "repository") if name)
+
+
+def read_readme(file: File) -> Iterator[ProjectName]:
+    """Its title, and the repository that it links to most, with that one's owner."""
+    linked = Counter(_REPOSITORY.findall(file.text)).most_common(1)
+    names = [*_TITLE.findall(file.text)[:1], *(name for both, count in linked if count > 1 for name in both)]
+    return (ProjectName(file.path, 1, name, is_the_wholes=True) for name in names)

@@ -30,9 +30,9 @@ class Backend(Fact, frozen=True):
 
 
 class Socket(Fact, frozen=True):
-    """A Unix socket, by its file's name."""
+    """A Unix socket."""
 
-    name: str
+    name: str  # its path, or as much of the end of that as is written out
     is_proxied: bool  # a proxy sends requests there
 
 
@@ -46,7 +46,7 @@ _RULES = Rules(Path(__file__).with_name("rules"))
 _COMMENT = re.compile(r"(?:^|(?<=\s))#(?!\{).*|^;.*", re.M)
 _UPSTREAM = re.compile(r"\bupstream\s+([\w.-]+)")
 _SOCKET_CUES = Cues({r"\.sock": [".sock"]})
-_SOCKET = re.compile(r"(?<=[/:'\"])[\w.-]+\.sock(?:et)?\b")
+_SOCKET = re.compile(r"(?<=[/:'\"])[\w./-]+\.sock(?:et)?\b")
 _PROXIES = re.compile(r"\w+_pass |server |reverse_proxy |php_fastcgi ")
 _A_FALLBACK = re.compile("default", re.I)
 _NAME = re.compile(r"&?([A-Za-z_]\w*)")
@@ -85,7 +85,7 @@ def read_server_code(file: File) -> Iterator[Fact]:
 def read_sockets(file: File) -> Iterator[Socket]:
     for line, text in Outline(file).statements(_SOCKET_CUES):
         for name in _SOCKET.findall(text.partition("\n")[0]):
-            yield Socket(file.path, line, name, is_proxied=bool(_PROXIES.match(text)))
+            yield Socket(file.path, line, name.lstrip("/"), is_proxied=bool(_PROXIES.match(text)))
 
 
 def _listener(file: File, line: int, text: str, depth: int = 3) -> Listener:

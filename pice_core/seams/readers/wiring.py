@@ -62,7 +62,7 @@ EXTRACTORS = [
     Extractor(named(r"\.github/workflows/[^/]+\.ya?ml"), platforms.read_job_ports, keywords=("services:",)),
     Extractor(
         named(r"(?:package|composer)\.json|(?:pyproject|Cargo)\.toml|go\.mod|pom\.xml|settings\.gradle[^/]*"),
-        projects.read_names,
+        projects.read_manifests_name,
     ),
-    Extractor(r"^(?i:readme\.md)$", projects.read_names),
+    Extractor(r"^(?i:readme\.md)$", projects.read_readme),
 ]

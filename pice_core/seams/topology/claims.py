@@ -38,8 +38,9 @@ class Claim(NamedTuple):
 
 def claim_links(claim: Claim, service: Service, otherwise: Mapping[str, Located] | None = None) -> Iterator[Link]:
     """`otherwise` are the ports that others count on, for a service that says nothing itself."""
+    built_for = [service.container] if service.known and service.stage else []
     for link in _links(claim, service, otherwise or {}):
-        yield link._replace(there=[*service.behind(link.there[0]), *link.there[1:]])
+        yield link._replace(there=[*service.behind(link.there[0]), *link.there[1:], *built_for])
 
 
 def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> Iterator[Link]:

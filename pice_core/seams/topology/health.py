@@ -63,4 +63,4 @@ def _port_links(stack: Stack, service: Service, asking: Asking) -> Iterator[Link
 def _if_new(service: Service, port: str) -> Weight:
     if any(each.label == port != each.text for each in service.container.published):  # the host's side of a mapping
         return "fail"
-    return "warn" if service.listens or (service.stage and service.stage.exposed) else "ignore"
+    return "warn" if service.listens or (service.folders and not service.known) else "ignore"

@@ -22,6 +22,8 @@ _FRAMEWORKS_OWN = re.compile(r"actuator|^/q/|^/_[a-z]+/")
 def path_links(service: Service, slot: tuple[str, ...], path: str, probe: Probe) -> Iterator[Link]:
     message = f"The health check asks for `{path}`, which the application does not serve."
     unserved = Link(slot, path, False, probe, [], message, "Use the same path on both sides.")
+    if path == "/":  # which a page or a static file may answer
+        unserved = unserved._replace(if_replaced="warn")
     given = service.behind(probe)[1:]
     for link in _links(service, unserved):
         yield link._replace(there=[*link.there[:1], *given, *link.there[1:]])
@@ -79,17 +81,19 @@ def _route_links(service: Service, unserved: Link) -> Iterator[Link]:
     if not there and _ABOUT_HEALTH.search(path):
         there = _where_it_would_be(service, routes.all)
     is_unsure = any(route.is_unread for route in reached)
-    is_unbuilt = there and not is_unsure and (not reached or _ABOUT_HEALTH.search(path))
+    is_named = any(is_literal(segment) for route in reached for segment in route.segments[-2:])
+    is_unbuilt = there and path != "/" and (not reached or (_ABOUT_HEALTH.search(path) and not is_named))
+    is_unbuilt = is_unbuilt and not _FRAMEWORKS_OWN.search(path)
     link = unserved._replace(
         holds=bool(serving),
         there=there,
         message=unserved.message + (f" It serves {others[0].url}." if others else ""),
-        if_new="warn" if is_unbuilt and not _FRAMEWORKS_OWN.search(path) else "ignore",
+        if_new="warn" if is_unbuilt else "ignore",
         if_broken="warn" if is_unsure else "fail",
     )
     yield link
     if serving:
-        yield link._replace(slot=("by name", *link.slot), holds=bool(by_name), if_new="ignore")
+        yield link._replace(slot=("by name", *link.slot), holds=bool(by_name))
         yield link._replace(
             slot=(*link.slot, "mounted"),
             holds=not all(route.is_unmounted for route in serving),

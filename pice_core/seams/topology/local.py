@@ -4,6 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from pice_core.seams.deployment.port_settings import PortSetting, flagged_ports, is_listener
 from pice_core.seams.deployment.stacks import each_service
 from pice_core.seams.deployment.standing import (
@@ -27,6 +29,7 @@ from pice_core.seams.topology.claims import Claim, setting_links
 
 _DEV_PROXY = re.compile(r"(?:^|/)(?:next\.config\.\w+|setupProxy\.js|proxy\.conf[\w.]*)$")
 _NAMES_A_SERVER = {"api", "backend", "graphql"}
+_OWN_PORT = ("PORT", "APP_PORT", "HTTP_PORT", "SERVER_PORT")
 _FOR_A_CONTAINER = re.compile(r"docker|prod|k8s|kubernetes|entry", re.I)
 
 
@@ -68,6 +71,12 @@ def _address_links(facts: Facts, address: Endpoint) -> Iterator[Link]:
     source = address.variable or address.name or posixpath.basename(address.path)
     claim = Claim((address.path, source), address.port, [address], f"{source} points at localhost")
     is_relied_on = is_proxied or (is_named and is_in_env)
+    if not (is_proxied or is_named) and is_listener(replace(address, host="")):
+        # A program's own public address may be a proxy's or a mapping's, unless the same file gives it that port.
+        own = [each for each in facts.derived(_settings) if each.place.path == address.path and each.name in _OWN_PORT]
+        links = setting_links(claim, "the server", own if "FRONT" not in source else [])
+        yield from (link._replace(if_broken="warn") for link in links)
+        return
     if is_relied_on:
         others = [each for each in facts.derived(_settings) if is_in_env or each.place.path != address.path]
         yield from (
@@ -119,16 +128,17 @@ def _unless_aside(path: str, standing: Standing) -> Standing:
 
 
 def _socket_links(facts: Facts) -> Iterator[Link]:
-    """By a socket's file name alone, as its folder is often a variable or a mount."""
-    bound = {each.name: each for each in facts.of(Socket) if not each.is_proxied}
-    for socket in facts.of(Socket):
-        if socket.is_proxied:
-            yield Link(
-                (socket.path, "socket"),
-                socket.name,
-                socket.name in bound,
-                socket,
-                [bound[socket.name]] if socket.name in bound else [],
-                f"{socket.path} sends traffic to the socket `{socket.name}`, which nothing in the project binds.",
-                "Use the same socket on both sides.",
-            )
+    for socket in (each for each in facts.of(Socket) if each.is_proxied):
+        alike = [each for each in facts.of(Socket) if posixpath.basename(each.name) == posixpath.basename(socket.name)]
+        bound = [each for each in alike if not each.is_proxied]
+        link = Link(
+            (socket.path, "socket"),
+            socket.name,
+            any(each.name == socket.name for each in bound),
+            socket,
+            bound,
+            f"{socket.path} sends traffic to the socket `{socket.name}`, which nothing in the project binds.",
+            "Use the same socket on both sides.",
+        )
+        yield link
+        yield link._replace(slot=("by name", *link.slot), holds=bool(bound))  # its folder may be a variable or a mount

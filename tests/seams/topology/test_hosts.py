@@ -129,3 +129,10 @@ def test_a_front_end_that_shares_an_env_file_needs_no_database():
     front = "  frontend:\n    image: site\n    env_file: .env\n    depends_on: [api]\n"
     before = APP | {C: STACK + WAITING + front, ".env": "DB_HOST=store"}
     assert not findings("cold_start_order", before, {C: ("    depends_on: [api]\n", "")})
+
+
+def test_a_probe_that_asks_its_own_service_by_name():
+    before = APP | {C: STACK + "    healthcheck: {test: 'curl http://api:3000/'}\n"}
+    [found] = check(before, {C: ("  api:", "  backend:")})
+    assert "its health check" in found.message
+    assert not check(before, {C: ("api", "backend")})

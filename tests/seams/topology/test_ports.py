@@ -137,7 +137,7 @@ def test_a_server_behind_a_proxy_in_its_own_container():
 
 def test_springs_default_gives_way_to_a_new_port():
     path = "src/main/resources/application.properties"
-    before = APP | {path: "spring.application.name=shop\n"}
+    before = APP | started_by("java -jar shop.jar") | {path: "spring.application.name=shop\n"}
     [found] = check(before, {path: before[path] + "server.port=8081"})
     assert (found.severity, places(found)[1]) == ("fail", f"{path}:2")
     assert not check(before, {path: before[path] + "server.port=8080"})
