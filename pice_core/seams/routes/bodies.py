@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import Body
 from pice_core.seams.routes.source import Source
@@ -13,8 +14,8 @@ from pice_core.seams.routes.syntax import Call
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_FAILURE = re.compile(r"\b[345]\d\d\b|HTTP_[345]|Status(?!OK|Created|Accepted)[A-Z]|Status(Codes)?\.(?!OK|CREATED)")
-_REFUSAL = re.compile(r"(?i)^next\(|error|unauthori|forbidden|bad|not_?found")
+_FAILURE = regex(r"\b[345]\d\d\b|HTTP_[345]|Status(?!OK|Created|Accepted)[A-Z]|Status(Codes)?\.(?!OK|CREATED)")
+_REFUSAL = regex(r"(?i)^next\(|error|unauthori|forbidden|bad|not_?found")
 _ERROR_FIELDS = {"error", "errors", "detail"}
 _TYPES = {
     **dict.fromkeys((*syntax.STRINGS, "str"), "string"),

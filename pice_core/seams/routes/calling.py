@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from pice_core.seams.patterns import line_of
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import ARGUMENT, HOLE, VERBS, Called, Calling, Methods, hole
 from pice_core.seams.routes.paths import verb_of, verbs_in
@@ -17,21 +18,19 @@ from pice_core.seams.routes.values import PATH_PARAMETER, most_literal
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_CLIENT_NAME = re.compile(r"(?i)api|http|axios|client|^ky$|request|agent|instance|service|silently")
-_NOT_A_URL = re.compile(r"^[.@~#]|^\w+:(?!//)|\s|[<>*]|^(?!http|ws)\w+://")
-_WRITTEN_DOWN = re.compile(
-    r"(/|\x02[^\x03]*\x03/?)api/|(\x02[^\x03]*(?i:url|base|api|prefix|root|host)[^\x03]*\x03)/[a-z]"
-)
+_CLIENT_NAME = regex(r"(?i)api|http|axios|client|^ky$|request|agent|instance|service|silently")
+_NOT_A_URL = regex(r"^[.@~#]|^\w+:(?!//)|\s|[<>*]|^(?!http|ws)\w+://")
+_WRITTEN_DOWN = regex(r"(/|\x02[^\x03]*\x03/?)api/|(\x02[^\x03]*(?i:url|base|api|prefix|root|host)[^\x03]*\x03)/[a-z]")
 _MENTION: Any = {
     "rule": {
         "any": [{"kind": "string"}, {"kind": "template_string"}],
         "regex": r"^./api/|^`\$\{[^}]*\}/[a-z]|^./[a-z][\w-]*/|^./[a-z][\w-]*.$",
     }
 }
-_ATTRIBUTE = re.compile(r"""(?:hx-(get|post|put|patch|delete)|<form\b[^<>]*?\saction)=(["'])(/[^"'\n]*)\2([^<>]*)""")
-_RAILS_FORM = re.compile(r"""<%=\s*form_(?:tag[ (]+|(?:with|for)\b[^%\n]*?\burl: )["'](/[^"'\n]*)["']""")
-_INTERFACE_PATH = re.compile(r'(?:\bpath\s*=\s*|(?:Exchange|@Path)\((?:\w+\s*=\s*)?)"(/[^"]*)"')
-_TEMPLATE_TAG = re.compile(r"\{\{.*?\}\}|<%=?.*?%>|\{%.*?%\}|<\?.*?\?>")
+_ATTRIBUTE = regex(r"""(?:hx-(get|post|put|patch|delete)|<form\b[^<>]*?\saction)=(["'])(/[^"'\n]*)\2([^<>]*)""")
+_RAILS_FORM = regex(r"""<%=\s*form_(?:tag[ (]+|(?:with|for)\b[^%\n]*?\burl: )["'](/[^"'\n]*)["']""")
+_INTERFACE_PATH = regex(r'(?:\bpath\s*=\s*|(?:Exchange|@Path)\((?:\w+\s*=\s*)?)"(/[^"]*)"')
+_TEMPLATE_TAG = regex(r"\{\{.*?\}\}|<%=?.*?%>|\{%.*?%\}|<\?.*?\?>")
 
 
 class CallingReader:

@@ -13,13 +13,14 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.facts import ARGUMENT, Calling, Methods
 from pice_core.seams.routes.names import Linker
 from pice_core.seams.routes.paths import REST, Segments, Url, is_literal, is_local, parse_url, shape, without_format
 from pice_core.seams.routes.served import Route, Routes
 
-_VERB = re.compile(r"(?i)\.?\$?(get|post|put|patch|delete|del|head|request|fetch)$")
-_PAGE = re.compile(r"\$((\w+\.)?location\.origin|useSWR\w*|(this\.)?(http|httpClient|\$http|\$axios)(\.\w+)?)")
+_VERB = regex(r"(?i)\.?\$?(get|post|put|patch|delete|del|head|request|fetch)$")
+_PAGE = regex(r"\$((\w+\.)?location\.origin|useSWR\w*|(this\.)?(http|httpClient|\$http|\$axios)(\.\w+)?)")
 _MOST_CANDIDATES, _SAMPLE = 6, 60
 
 

@@ -4,9 +4,11 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
+from pice_core.seams.regexes import regex
+
 LINE = r"[ \t]*(?://|#(?!\[)|/?\*|-- |-#|-?/ )"
-TRAILING = re.compile(r"\s(?://|#\s|/\*).*")
-_LINE = re.compile(LINE)
+TRAILING = regex(r"\s(?://|#\s|/\*).*")
+_LINE = regex(LINE)
 _LONGEST_LINE = 400
 _CLOSERS = {
     **dict.fromkeys(("/*", "{/*"), "*/"),
@@ -18,7 +20,7 @@ _CLOSERS = {
     "{% comment": "endcomment",
     "#[cfg(test)]\nmod tests {": "\n}",  # Rust's tests count as one
 }
-_OPENER = re.compile(rf"\n[ \t]*({'|'.join(map(re.escape, _CLOSERS))})(?!if |each |await |key |snippet )|(\"\"\")")
+_OPENER = regex(rf"\n[ \t]*({'|'.join(map(re.escape, _CLOSERS))})(?!if |each |await |key |snippet )|(\"\"\")")
 
 
 def line_start(text: str, offset: int) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pice_core.seams.files import File
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import ARGUMENT, HOLE
 from pice_core.seams.routes.source import Source
@@ -15,12 +16,12 @@ from pice_core.seams.routes.values import most_literal
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_JS_IMPORT = re.compile(r"""(?:^|;) *(import|export)\s+(?!type\b)([\w$\s,{}*]+?)\s*from\s*["']([^"']+)""", re.M)
-_JS_REQUIRE = re.compile(r"""(?:const|let|var)\s+([\w$]+|\{[\w$\s,:]*\})\s*=\s*require\(\s*["']([^"']+)""")
-_PYTHON_FROM = re.compile(r"^[ \t]*from ([\w.]+) import (\([^)]*\)|.*)", re.M)
-_PYTHON_IMPORT = re.compile(r"^[ \t]*import ([\w.]+)(?: as (\w+))?", re.M)
-_URL_NAME = re.compile(r"(?i)url|uri|path|prefix|base|api|route|endpoint|version")
-_DEFAULT_BASE = re.compile(r"defaults\.baseURL|OpenAPI\.BASE")
+_JS_IMPORT = regex(r"""(?:^|;) *(import|export)\s+(?!type\b)([\w$\s,{}*]+?)\s*from\s*["']([^"']+)""", re.M)
+_JS_REQUIRE = regex(r"""(?:const|let|var)\s+([\w$]+|\{[\w$\s,:]*\})\s*=\s*require\(\s*["']([^"']+)""")
+_PYTHON_FROM = regex(r"^[ \t]*from ([\w.]+) import (\([^)]*\)|.*)", re.M)
+_PYTHON_IMPORT = regex(r"^[ \t]*import ([\w.]+)(?: as (\w+))?", re.M)
+_URL_NAME = regex(r"(?i)url|uri|path|prefix|base|api|route|endpoint|version")
+_DEFAULT_BASE = regex(r"defaults\.baseURL|OpenAPI\.BASE")
 
 
 def imports_of(file: File) -> dict[str, tuple[str, str]]:

@@ -4,17 +4,17 @@ A *template* is a string in which `hole(name)` stands for a value that the file 
 `@...` for one made in this file, `*...` for one that a framework shares, and otherwise the name it goes by here.
 """
 
-import re
 from typing import Literal
 
 import msgspec
 
 from pice_core.seams.facts import Fact
+from pice_core.seams.regexes import regex
 
-HOLE = re.compile("\x02([^\x02\x03]*)\x03")
+HOLE = regex("\x02([^\x02\x03]*)\x03")
 UNKNOWN = "\x02\x03"
 ARGUMENT = "\x01"  # the path that a wrapper's caller passes in
-SERVER_LANGUAGE = re.compile(r"\.(?:py|go|rb|(?<!blade\.)php|java|kt|rs|cs|exs?|scala)$")
+SERVER_LANGUAGE = regex(r"\.(?:py|go|rb|(?<!blade\.)php|java|kt|rs|cs|exs?|scala)$")
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
 Templates = tuple[str, ...]  # alternatives

@@ -4,24 +4,25 @@ import re
 from collections.abc import Iterator
 
 from pice_core.seams.files import File
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.facts import VERBS, Methods
 
 _EXTENSION = r"\.[cm]?[jt]sx?$"
-_BY_EXPORTS = re.compile(
+_BY_EXPORTS = regex(
     rf"(?:^|/)(?:app/(.*?)/?\broute|src/routes/(.*?)/?\+server|src/pages/(?!api/)(.*)(?=\.[jt]s$)){_EXTENSION}"
 )
-_NEXT_PAGES = re.compile(rf"(?:^|/)pages/(api/.*){_EXTENSION}")
-_NUXT = re.compile(rf"(?:^|/)server/(?:routes/(.*?)|(api/.*?))(?:\.(get|post|put|patch|delete))?{_EXTENSION}")
-_REMIX = re.compile(rf"(?:^|/)app/routes/(.*?)(?:/route)?{_EXTENSION}")
-_PAGE = re.compile(r"(?:^|/)src/routes/(.*?)/?\+page\.server\.[jt]s$")
-_BROWSER_PAGE = re.compile(
+_NEXT_PAGES = regex(rf"(?:^|/)pages/(api/.*){_EXTENSION}")
+_NUXT = regex(rf"(?:^|/)server/(?:routes/(.*?)|(api/.*?))(?:\.(get|post|put|patch|delete))?{_EXTENSION}")
+_REMIX = regex(rf"(?:^|/)app/routes/(.*?)(?:/route)?{_EXTENSION}")
+_PAGE = regex(r"(?:^|/)src/routes/(.*?)/?\+page\.server\.[jt]s$")
+_BROWSER_PAGE = regex(
     r"(?:^|/)(?:app/(.*)/page\.[jt]sx?|routes/(.*)/\+page\.svelte|pages/(?!api/)(.*)\.(?:vue|astro|[jt]sx))$"
 )
-_EXPORTED = re.compile(
+_EXPORTED = regex(
     r"^export\s+(?:(?:async\s+)?function\s+(\w+)|(?:const|let)\s+(\w+)|(?:const\s+)?\{([^}]*)\}|(\*|default))", re.M
 )
-_ANSWERS_ANYWAY = re.compile(r"\n {0,2}\} else \{|default:|\n(?:  |\t)(?:return \w|res\.|await |try \{)|OPTIONS")
-_TESTED_METHOD = re.compile(r"""(?:method\s*[!=]==?\s*|case\s+)["'`]([A-Z]+)["'`]""")
+_ANSWERS_ANYWAY = regex(r"\n {0,2}\} else \{|default:|\n(?:  |\t)(?:return \w|res\.|await |try \{)|OPTIONS")
+_TESTED_METHOD = regex(r"""(?:method\s*[!=]==?\s*|case\s+)["'`]([A-Z]+)["'`]""")
 
 
 def routes_by_place(file: File) -> Iterator[tuple[Methods, str, int]]:

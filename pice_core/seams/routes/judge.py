@@ -1,24 +1,23 @@
 """Holds one client's calls to the routes, as far as its base URL and the routes around each call are understood."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from pice_core.seams.problems import Problem
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.change import Change, broken_call, named
 from pice_core.seams.routes.clients import Aligner, Client, Offset, Reach, Request, reach
 from pice_core.seams.routes.paths import COMMON_PREFIX, Segments, is_literal, shape, show
 from pice_core.seams.routes.served import Route
 
 _OURS, _UNDERSTOOD = 0.5, 0.75  # the share of a client's calls that find a route
-_OWN_BASE = re.compile(
-    r"(?i)\$(\w+\.)*(vite_|next_public_|react_app_|public_)?(api|base|backend|server)_?(base)?_?(url)?"
-)
-_OWN_PORT = re.compile(r"//(localhost|127\.0\.0\.1):([3-5]00[01]|800[01]|8080)")
+_OWN_BASE = regex(r"(?i)\$(\w+\.)*(vite_|next_public_|react_app_|public_)?(api|base|backend|server)_?(base)?_?(url)?")
+_OWN_PORT = regex(r"//(localhost|127\.0\.0\.1):([3-5]00[01]|800[01]|8080)")
 _IN_A_BROWSER = (".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".html")
-_ASSET = re.compile(r".*\.(?!json$)\w{2,11}")
+_GENERATED = regex(r"/(?:openapi|generated)/|\.gen\.")  # from a server that may have plug-ins, or be newer
+_ASSET = regex(r".*\.(?!json$)\w{2,11}")
 
 
 @dataclass
@@ -66,9 +65,8 @@ class Judge:
             elif request.identity not in known and (meant := self._strayed_from(request, now)):
                 yield broken_call(self.change, request, now, None, request.sure and not now.route, meant)
             elif request.identity not in known and (certain := self._is_new_break(request, now)) is not None:
-                yield broken_call(
-                    self.change, request, now, None, certain and _area(now.segments) not in self._blind_spots
-                )
+                is_sure = certain and _area(now.segments) not in self._blind_spots
+                yield broken_call(self.change, request, now, None, is_sure and not _GENERATED.search(request.path))
 
     @cached_property
     def _alignment(self) -> tuple[list[Offset], float]:
@@ -187,6 +185,8 @@ class Judge:
             return None if self.change.had_unmounted else True
         if route:
             return False if self.change.is_doubtful(now) else None
+        if now.segments[0] == "api" and "api" not in self.change.first_segments and self._is_proxied(request):
+            return None
         is_near = now.segments[0] in self.change.first_segments or now.segments[0] == "api"
         if now.segments[-1].endswith(".json") and not is_near:
             return None
@@ -202,6 +202,10 @@ class Judge:
         if share >= _UNDERSTOOD or self.is_named_in_a_spec or (share >= _OURS and len(self.earlier.distinct) < 2):
             return True
         return bool(now.other_methods) if share >= _OURS or is_near else None
+
+    def _is_proxied(self, request: Request) -> bool:
+        """It finds a route without its `/api`, which a proxy that is not read must take off."""
+        return reach(self.change.new, request, [Offset(("api",))]).is_solid
 
     def _unsent_fields(self, request: Request, route: Route, offsets: list[Offset], is_new: bool) -> Iterator[Problem]:
         if not request.reads or not route.body:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pice_core.seams.files import File
 from pice_core.seams.keywords import Keywords
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes import comments
 from pice_core.seams.routes.facts import UNKNOWN, VERBS, Mention, Mentions
 from pice_core.seams.routes.filesystem import page_by_place
@@ -14,20 +15,20 @@ from pice_core.seams.routes.roles import methods_around, role_of
 
 _LONGEST_LINE = 400
 _MOST = 2000  # in one file; more are data, not code
-_SLASH_TO_LINE_END = re.compile(r"/(?<![</*@]/)[\w{$:#%<][^\n]*")
-_SKIPPED_LINE = re.compile(rf"[ \t]*(?:import|from|\}} from|export .* from)\b|{comments.LINE}")
-_MAY_HOLD_ONE = re.compile(r"""["'`$]|://""")
-_ONE_WORD_ROUTE = re.compile(r"""\n[ \t]*[@\[](?:\w*(?:Mapping|Controller)|Route|(?:Http)?[GPD]\w+)\("[\w-]+"\)""")
+_SLASH_TO_LINE_END = regex(r"/(?<![</*@]/)[\w{$:#%<][^\n]*")
+_SKIPPED_LINE = regex(rf"[ \t]*(?:import|from|\}} from|export .* from)\b|{comments.LINE}")
+_MAY_HOLD_ONE = regex(r"""["'`$]|://""")
+_ONE_WORD_ROUTE = regex(r"""\n[ \t]*[@\[](?:\w*(?:Mapping|Controller)|Route|(?:Http)?[GPD]\w+)\("[\w-]+"\)""")
 
-_INTERPOLATION = re.compile(r"\{\{[^/]*?\}\}|[$#]\{[^{}/]*\}|<%[^/]*?%>|\{%[^/]*?%\}|<\?[^/]*?\?>|\\\([^()]*\)")
-_PLACEHOLDER = re.compile(r"""(?<=[/"' ])(?:\{?\$\w[\w>-]*\}?|%[sdv])|(?:(?<=["'])|(?<=//))\{\w*\}(?=[/:])""")
+_INTERPOLATION = regex(r"\{\{[^/]*?\}\}|[$#]\{[^{}/]*\}|<%[^/]*?%>|\{%[^/]*?%\}|<\?[^/]*?\?>|\\\([^()]*\)")
+_PLACEHOLDER = regex(r"""(?<=[/"' ])(?:\{?\$\w[\w>-]*\}?|%[sdv])|(?:(?<=["'])|(?<=//))\{\w*\}(?=[/:])""")
 _OPERAND = r"[\w$@][\w$.>?!-]*(?:\([^()/]*\)|\[[^\[\]/]*\])?(?:\.\w+(?:\(\))?)*"
 _JOINER = r"(?:\s*\+\s*|\s+[.~]\s+)"
-_BETWEEN_STRINGS = re.compile(rf"""["'`](?:{_JOINER}{_OPERAND})+{_JOINER}["'`]""")
-_AFTER_A_STRING = re.compile(rf"""(["'`]){_JOINER}{_OPERAND}""")
-_BEFORE_A_STRING = re.compile(rf"""(?<![\w$.]){_OPERAND}{_JOINER}(["'`])""")
-_AFTER_A_BASE = re.compile(r"""(?i)(?:api|backend|server|endpoint)\w*(?:\(\))?(?:\}/|\s*\+\s*["'`])""")
-_PATH = re.compile(
+_BETWEEN_STRINGS = regex(rf"""["'`](?:{_JOINER}{_OPERAND})+{_JOINER}["'`]""")
+_AFTER_A_STRING = regex(rf"""(["'`]){_JOINER}{_OPERAND}""")
+_BEFORE_A_STRING = regex(rf"""(?<![\w$.]){_OPERAND}{_JOINER}(["'`])""")
+_AFTER_A_BASE = regex(r"""(?i)(?:api|backend|server|endpoint)\w*(?:\(\))?(?:\}/|\s*\+\s*["'`])""")
+_PATH = regex(
     r"""(?: ["'`|](?!@\{)
         | (?P<braced>@\{)                      # Thymeleaf's link
         | (?<=[\s=])(?=https?://|\x02\x03/) )  # a shell's bare word
@@ -36,7 +37,7 @@ _PATH = re.compile(
     (?= ["'`|?#(] | (?<=[\w\x03/]) (?:\s+[-\\|>]|\s*$) )""",
     re.X,
 )
-_NO_ROUTE = re.compile(
+_NO_ROUTE = regex(
     r"""^(?:\.\.?/(?!api/)|[@*])                                 # a module or a glob
     | ^(?:application|text|image|audio|video|multipart|font)/    # a media type
     | ^/(?:dev|etc|usr|var|tmp|proc|opt|bin)/
@@ -45,30 +46,32 @@ _NO_ROUTE = re.compile(
     re.X,
 )
 
-_CLIENT_FILE = re.compile(r"(?i)(?:service|api|repositor|client|store)\w*(?:/|[^/]*)[^/]*\.(?:[jt]sx?|dart)$")
-_RESOURCE_NAME = re.compile(  # what a subclass gives to the client that it extends
+_LIST_WORDS = ("URL([", "Url([", "Endpoint([", "buildUrl(", "buildURL(", "JoinPath(")
+_SEGMENT_LIST = regex(rf"""(?:{"|".join(map(re.escape, _LIST_WORDS))})\s*([^()\[\]/]*,[^()\[\]/]*)[\])]""")
+_CLIENT_FILE = regex(r"(?i)(?:service|api|repositor|client|store)\w*(?:/|[^/]*)[^/]*\.(?:[jt]sx?|dart)$")
+_RESOURCE_NAME = regex(  # what a subclass gives to the client that it extends
     r"""(?: resource(?:Name)?\s*= | endpoint\s*= | (?:Url|URL|Path)\s*(?::\s*string\s*)?[=+] | super\((?:\w+,)? )
     \s* ["']([a-z][\w-]+)/?["']""",
     re.X,
 )
 _LOCAL = r"https?://(?:[\w-]+|127\.0\.0\.1)(?::\d+)?"
-_BASE_IN_SETTINGS = re.compile(
+_BASE_IN_SETTINGS = regex(
     rf"""(?: (?:url|uri|base|endpoint)["']?\ ?[:=]\ ?["']?(?:\$\{{\w+:-?)? | proxy_pass\ ) {_LOCAL} (/[\w/-]+)
     | -\ Path=(/[\w/-]+)                                                    # Spring's gateway
     | location\ (?:\^~\ )?(/[\w/-]+)\ ?\{{ [^{{}}]* proxy_pass\ {_LOCAL};  # nginx, where it keeps the path""",
     re.I | re.X,
 )
-_JSDOC = re.compile(r"""@(?:swagger|openapi)\s+\*\s+["']?(?P<path>/[^\s"':]*)["']?:\s+\*\s+(?P<verb>\w+):""")
+_JSDOC = regex(r"""@(?:swagger|openapi)\s+\*\s+["']?(?P<path>/[^\s"':]*)["']?:\s+\*\s+(?P<verb>\w+):""")
 _ANNOTATIONS = {  # from which specs are generated, by a keyword of each
-    "@Router": re.compile(r"@Router\s+(?P<path>/\S*)\s+\[(?P<verb>\w+)"),
-    "swagger:": re.compile(r"swagger:(?:route|operation) (?P<verb>[A-Z]+) (?P<path>/\S*)"),
+    "@Router": regex(r"@Router\s+(?P<path>/\S*)\s+\[(?P<verb>\w+)"),
+    "swagger:": regex(r"swagger:(?:route|operation) (?P<verb>[A-Z]+) (?P<path>/\S*)"),
     "@swagger": _JSDOC,
     "@openapi": _JSDOC,
-    "utoipa::path": re.compile(r'utoipa::path\(\s*(?P<verb>\w+)[^\]]*?\bpath = "(?P<path>[^"]+)"'),
-    "OA\\": re.compile(r"""OA\\(?P<verb>Get|Post|Put|Patch|Delete)\([^()]*?\bpath ?[:=] ?["'](?P<path>/[^"']*)"""),
+    "utoipa::path": regex(r'utoipa::path\(\s*(?P<verb>\w+)[^\]]*?\bpath = "(?P<path>[^"]+)"'),
+    "OA\\": regex(r"""OA\\(?P<verb>Get|Post|Put|Patch|Delete)\([^()]*?\bpath ?[:=] ?["'](?P<path>/[^"']*)"""),
 }
 _RESOURCE_WORDS = ("resource", "endpoint", "Url", "URL", "Path", "super(")
-_KEYWORDS = Keywords([*_ANNOTATIONS, *_RESOURCE_WORDS])
+_KEYWORDS = Keywords([*_ANNOTATIONS, *_RESOURCE_WORDS, *_LIST_WORDS])
 
 
 def read_mentions(file: File) -> Iterator[Mentions]:
@@ -82,6 +85,10 @@ def read_mentions(file: File) -> Iterator[Mentions]:
             each for start, end in _lines(file) for each in _in_line(file, start, end) if not commented.hold(start)
         )
         found += [*annotated, *(each for each in spelled if each.line not in lines)]
+    if not held.isdisjoint(_LIST_WORDS):
+        found += (
+            _of_segments(file, each) for each in _SEGMENT_LIST.finditer(file.text) if not commented.hold(each.start())
+        )
     if not held.isdisjoint(_RESOURCE_WORDS) and _CLIENT_FILE.search(file.path):
         found += _bases(file, _RESOURCE_NAME)
     if 0 < len(found) <= _MOST:
@@ -99,6 +106,13 @@ def _bases(file: File, pattern: re.Pattern[str]) -> list[Mention]:
     commented = comments.Comments(file.text)
     found = (each for each in pattern.finditer(file.text) if not commented.hold(each.start()))
     return [Mention("base", (), each[each.lastindex or 0], file.line_at(each.start())) for each in found]
+
+
+def _of_segments(file: File, call: re.Match[str]) -> Mention:
+    """As in `buildUrl(base, "users", id)`."""
+    items = (re.fullmatch(r"""["']([^"']*)["']""", item.strip()) for item in call[1].strip(", \n").split(","))
+    url = "/".join(item[1] if item else UNKNOWN for item in items)
+    return Mention("call", (), url, file.line_at(call.start()))
 
 
 def _annotated(file: File, held: set[str]) -> list[Mention]:

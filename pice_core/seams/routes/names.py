@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
 from pice_core.seams.facts import Facts
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.facts import ARGUMENT, HOLE, Methods, Names, Serving, hole
 
 Definition = tuple[str, str]  # a file, and the name there
 _DEEPEST = 6
 _IMPORTS_BY_FILE = ("python", "javascript")
-_INDEX = re.compile(r"(/(index|__init__|mod))?\.\w+$")
+_INDEX = regex(r"(/(index|__init__|mod))?\.\w+$")
 
 
 def shared_depth(one: str, other: str) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.facts import HOLE, VERBS, Methods
 
 # A segment is a literal, a parameter (`{name}`, with `:int` if it takes only digits), or REST.
@@ -12,19 +13,19 @@ Segments = tuple[str, ...]
 REST = "**"  # any number of segments
 T = TypeVar("T")
 
-COMMON_PREFIX = re.compile(r"api|v\d+|rest")
+COMMON_PREFIX = regex(r"api|v\d+|rest")
 _MOST_OPTIONS = 4
-_REST = re.compile(r"\*.*|\{\*.*|.*(\.\.\.?[}>]|:path\}|\.[*+]\)?\}?|\*\}?)|<path:.*|:\w+\+|\[+\.\.\..*")
-_OPTIONAL = re.compile(r":\w+(\(.*\))?\?|\{\w+\?\}|\[\[\w+(=\w+)?\]\]")
-_DYNAMIC = re.compile(r"[{<\[(\x02*]|(?:^|[-.@~]):\w")
-_NUMERIC = re.compile(r"<int[:>]|:int[}>]|(\\d|\[0-9\])\+")
-_NAME = re.compile(r"<\w+:(\w+)>|[{<\[:\x02]\$?(?:[\w$]+\.)*(\w+)")
-_SEGMENT = re.compile(r"(?:\x02[^\x03]*\x03|\{[^{}]*\}|[^/])+")
-_OPTIONAL_PART = re.compile(r"\((/[^()]*|\.?:\w+/?)\)|\{(/[^{}]*)\}")
-_GROUP = re.compile(r"\((?:\?P<(\w+)>|\?:)?((?:[^()]|\([^()]*\))*)\)(\?)?")
-_LOCAL_HOST = re.compile(r"//([\w*-]+|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal|\[::1?\])(:.*)?")
-_FORMAT = re.compile(r"\.(json|js|xml|csv|html|turbo_stream)$")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+_REST = regex(r"\*.*|\{\*.*|.*(\.\.\.?[}>]|:path\}|\.[*+]\)?\}?|\*\}?)|<path:.*|:\w+\+|\[+\.\.\..*")
+_OPTIONAL = regex(r":\w+(\(.*\))?\?|\{\w+\?\}|\[\[\w+(=\w+)?\]\]")
+_DYNAMIC = regex(r"[{<\[(\x02*]|(?:^|[-.@~]):\w")
+_NUMERIC = regex(r"<int[:>]|:int[}>]|(\\d|\[0-9\])\+")
+_NAME = regex(r"<\w+:(\w+)>|[{<\[:\x02]\$?(?:[\w$]+\.)*(\w+)")
+_SEGMENT = regex(r"(?:\x02[^\x03]*\x03|\{[^{}]*\}|[^/])+")
+_OPTIONAL_PART = regex(r"\((/[^()]*|\.?:\w+/?)\)|\{(/[^{}]*)\}")
+_GROUP = regex(r"\((?:\?P<(\w+)>|\?:)?((?:[^()]|\([^()]*\))*)\)(\?)?")
+_LOCAL_HOST = regex(r"//([\w*-]+|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal|\[::1?\])(:.*)?")
+_FORMAT = regex(r"\.(json|js|xml|csv|html|turbo_stream)$")
+_WORD = regex(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _SYNONYMS = {"DEL": "DELETE", "SSE": "GET"}
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.bodies import body_of
 from pice_core.seams.routes.calling import CallingReader, markup_calls
@@ -19,10 +20,10 @@ from pice_core.seams.routes.serving import ROOT, ServingReader
 from pice_core.seams.routes.source import Source
 
 _SMALL, _LARGE = 2_000, 200_000
-_NOT_SOURCE = re.compile(r"(?:^|/)(?:mocks?|mirage|public/build)/|[.-][0-9a-f]{8,}\.js$")
-_INDEX = re.compile(r"(?:route|api|controller|endpoint|view|blueprint)\w*/(?:\w+/)?(?:index\.[jt]s|__init__\.py)$")
-_FORWARDED = re.compile(r"""\bsource:\s*["'`](/[^"'`$]*)|["']\^?(/[\w/*-]+)["']\s*:\s*[{"'`\w]""")
-_CONTEXT_PATH = re.compile(
+_NOT_SOURCE = regex(r"(?:^|/)(?:mocks?|mirage|public/build)/|[.-][0-9a-f]{8,}\.js$")
+_INDEX = regex(r"(?:route|api|controller|endpoint|view|blueprint)\w*/(?:\w+/)?(?:index\.[jt]s|__init__\.py)$")
+_FORWARDED = regex(r"""\bsource:\s*["'`](/[^"'`$]*)|["']\^?(/[\w/*-]+)["']\s*:\s*[{"'`\w]""")
+_CONTEXT_PATH = regex(
     r"""^[ \t]*(?:(?P<spring>(?:[\w.]+\.)?context-path)|quarkus\.(?:http\.root-path|rest\w*(?:-reactive)?\.path))
     \s*[:=]\s*["']?(?P<path>/[\w/-]*)""",
     re.M | re.X,

@@ -3,6 +3,7 @@
 import re
 
 from pice_core.seams.files import File
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.facts import SERVER_LANGUAGE, Methods, Role
 from pice_core.seams.routes.paths import verb_of
 
@@ -28,20 +29,20 @@ _ROLES: dict[Role | None, str] = {
     "call": rf"""fetch | axios | http | request | ajax | curl | wget | upload | download | socket | eventsource | swr
         | api | client | endpoint | action | ur[li] | (?:\b|_){_VERB}""",
 }
-_PATTERNS = {role: re.compile(pattern, re.I | re.X) for role, pattern in _ROLES.items()}
+_PATTERNS = {role: regex(pattern, re.I | re.X) for role, pattern in _ROLES.items()}
 _DECLARED_CLIENT = ("retrofit", "FeignClient", "RegisterRestClient", "Refit", "@Client")
-_IN_A_BROWSER = re.compile(r"\.(?:[jt]sx|vue|svelte|html)$")
-_ON_A_ROUTER = re.compile(rf"(?i)^\s*(?:this\.|\$)?(?:app|\w*router|routes?|fastify|server)(?:\.|->){_VERB}\(")
-_ROUTING_FILE = re.compile(r"(?i)(?:rout(?:e|er|ing)|controller|endpoint|handler|resource|server|url|view)s?\b")
-_ASKS = re.compile(r"(?i)client|request|http\.(?!Method)|curl|fetch|url")
-_THEN_A_HANDLER = re.compile(r"""["'`]\s*(?:,\s*[\w\[&$(]|\)\s*(?:\{|\.\w)|:|=>| do\b)""")
+_IN_A_BROWSER = regex(r"\.(?:[jt]sx|vue|svelte|html)$")
+_ON_A_ROUTER = regex(rf"(?i)^\s*(?:this\.|\$)?(?:app|\w*router|routes?|fastify|server)(?:\.|->){_VERB}\(")
+_ROUTING_FILE = regex(r"(?i)(?:rout(?:e|er|ing)|controller|endpoint|handler|resource|server|url|view)s?\b")
+_ASKS = regex(r"(?i)client|request|http\.(?!Method)|curl|fetch|url")
+_THEN_A_HANDLER = regex(r"""["'`]\s*(?:,\s*[\w\[&$(]|\)\s*(?:\{|\.\w)|:|=>| do\b)""")
 
 _OVERRIDES_METHOD = ("_method", "@method", "method_field")
-_NAMED_METHOD = re.compile(rf"""(?i)(?:["'`]|-X ?|--request |method[.:]*|router\.|^\s*(?=\w+: $))({_VERB})\b(?!\()""")
-_METHOD_OPTION = re.compile(rf"""(?i)\b(?:method|type)["']?\s*[:=]\s*["'`:]?({_VERB})\b""")
-_METHOD_ARGUMENT = re.compile(rf"""["'`],\s*["']({_VERB.upper()})["']""")
-_CALLEE = re.compile(r"([\w-]+)(?:<[^()]*>)?\s*[(=]\s*(?:[\w.]+\(|\w+ ?[=:] ?|\w+, ?)?[fr$]?$")
-_END_OF_REQUEST = re.compile(r"""[;>]\s*\n|\n\s*\n|["'`]/|\n\s*[})]""")
+_NAMED_METHOD = regex(rf"""(?i)(?:["'`]|-X ?|--request |method[.:]*|router\.|^\s*(?=\w+: $))({_VERB})\b(?!\()""")
+_METHOD_OPTION = regex(rf"""(?i)\b(?:method|type)["']?\s*[:=]\s*["'`:]?({_VERB})\b""")
+_METHOD_ARGUMENT = regex(rf"""["'`],\s*["']({_VERB.upper()})["']""")
+_CALLEE = regex(r"([\w-]+)(?:<[^()]*>)?\s*[(=]\s*(?:[\w.]+\(|\w+ ?[=:] ?|\w+, ?)?[fr$]?$")
+_END_OF_REQUEST = regex(r"""[;>]\s*\n|\n\s*\n|["'`]/|\n\s*[})]""")
 
 
 def role_of(file: File, before: str, after: str, *, has_verb: bool) -> Role | None:

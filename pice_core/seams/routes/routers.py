@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pice_core.seams.keywords import Keywords
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import HOLE, Mount
 from pice_core.seams.routes.rulebook import Rule
@@ -17,8 +17,8 @@ from pice_core.seams.routes.values import Parameter
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_ROUTER_NAME = re.compile(r"(?i)^(\$?app|server|fastify|instance|r|e|g|mux|cfg|v\d)$|(router|routes?|group|mux|app)$")
-_ROUTER_TYPE = re.compile(r"Router|Group|Engine|Echo|Mux|fiber\.App|Express|Fastify|Hono|FastAPI|Flask|ServiceConfig")
+_ROUTER_NAME = regex(r"(?i)^(\$?app|server|fastify|instance|r|e|g|mux|cfg|v\d)$|(router|routes?|group|mux|app)$")
+_ROUTER_TYPE = regex(r"Router|Group|Engine|Echo|Mux|fiber\.App|Express|Fastify|Hono|FastAPI|Flask|ServiceConfig")
 _ROUTER_WORDS = Keywords(
     [
         "rout",
@@ -41,8 +41,8 @@ _ROUTER_WORDS = Keywords(
 )
 _LONGEST_CHAIN = 400
 _GIVES_ITS_ARGUMENT = ("require", "import", "include", "base_path", "fp", "fastifyPlugin")
-_GIVES_ITS_RECEIVER = re.compile(r"(?i)use|with\w*|layer|route_layer|clone|wrap|methods|subrouter")
-_MAKES_A_ROUTER = re.compile(r"Routes|Router|Handler")
+_GIVES_ITS_RECEIVER = regex(r"(?i)use|with\w*|layer|route_layer|clone|wrap|methods|subrouter")
+_MAKES_A_ROUTER = regex(r"Routes|Router|Handler")
 
 
 class Routers:

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.facts import Body, Methods, Mount, Router, Served, Serving
 from pice_core.seams.routes.names import Linker
 from pice_core.seams.routes.paths import REST, PathIndex, Segments, is_literal, parse_url, route_segments, shape, show
 
 Node = tuple[str, str]  # a file, and a router's key in it
 _MOST_PREFIXES = 16
-_ROOT_NAME = re.compile(r"(?i)^(\w+\.)?(\*(?!somewhere).*|\$?app(lication)?|server|http|urlpatterns|)$")
+_ROOT_NAME = regex(r"(?i)^(\w+\.)?(\*(?!somewhere).*|\$?app(lication)?|server|http|urlpatterns|)$")
 _SOMEWHERE = "/**"
-_MIDDLEWARE = re.compile(
+_MIDDLEWARE = regex(
     r"(?i)limit|cors|static|pars|middleware|log|json|helmet|compress|session|valid|guard|verify|check|require|protect"
     r"|authenticate|error|raw|swagger"
 )

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from pice_core.seams.patterns import line_of
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.bodies import body_of
 from pice_core.seams.routes.facts import Handler, Methods, Mount, Router, Served, Serving, Templates
@@ -19,14 +20,14 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 ROOT = "*"
-_METHOD_PREFIX = re.compile(r"([A-Z]+) +(.*)")
-_METHOD_DECORATOR = re.compile(r"@require_(GET|POST|safe)\b")
+_METHOD_PREFIX = regex(r"([A-Z]+) +(.*)")
+_METHOD_DECORATOR = regex(r"@require_(GET|POST|safe)\b")
 _GENERIC_VIEWS = {"List": "GET", "Retrieve": "GET", "Create": "POST", "Update": "PUT PATCH", "Destroy": "DELETE"}
-_VIEW_BASE = re.compile(
+_VIEW_BASE = regex(
     rf"\((?:\w+RequiredMixin, )*(?:\w+\.)*(?:(?:Method)?View|(?:Base|Authenticated)?Resource"
     rf"|(?:Generic|{'|'.join(_GENERIC_VIEWS)})*APIView)\)"
 )
-_RENAMED = re.compile(r"(\w+)::(\w*rout\w*) as (\w+)")
+_RENAMED = regex(r"(\w+)::(\w*rout\w*) as (\w+)")
 
 
 class ServingReader:

@@ -8,11 +8,12 @@ import msgspec
 
 from pice_core.seams.files import File
 from pice_core.seams.patterns import load_data
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes import comments
 from pice_core.seams.routes.facts import Shape
 from pice_core.seams.routes.rulebook import RULES
 
-_COMMENT = re.compile(f"^{comments.LINE}.*", re.M)
+_COMMENT = regex(f"^{comments.LINE}.*", re.M)
 
 
 class Spelling(msgspec.Struct, forbid_unknown_fields=True):

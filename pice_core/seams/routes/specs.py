@@ -1,7 +1,6 @@
 """OpenAPI and Swagger files."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -9,11 +8,12 @@ from msgspec.structs import replace
 from pice_core.seams.facts import Fact, Facts
 from pice_core.seams.files import File, ParseError, is_test
 from pice_core.seams.nodes import Node
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.facts import VERBS, Body, Operation, Shape, Spec, SpecPart
 
-_DECLARATION = re.compile(r"""(?m)(?:^[ \t]{0,4}|[{,]\s*)["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]""")
-_SURROGATE = re.compile(r"(?<!\\)\\u[dD][89a-fA-F]\w\w")
-_MAY_BE_A_PART = re.compile(
+_DECLARATION = regex(r"""(?m)(?:^[ \t]{0,4}|[{,]\s*)["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]""")
+_SURROGATE = regex(r"(?<!\\)\\u[dD][89a-fA-F]\w\w")
+_MAY_BE_A_PART = regex(
     r"(?i)openapi|swagger|api[-_]?(?:spec|doc)|(?:^|/)(?:paths|(?:docs?|api|specs?)/(?:.*/)?schemas)/"
 )
 _DEEPEST = 8

@@ -4,7 +4,6 @@ The change is the evidence: a path matched a route on the base, and one of the t
 """
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,6 +12,7 @@ from functools import cached_property
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Problem
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.askers import Asker, Side
 from pice_core.seams.routes.change import Change, broken_call
 from pice_core.seams.routes.clients import Reach, Request
@@ -25,7 +25,7 @@ _OURS = 0.5  # the share of a file's paths that match a route
 _ALIKE = 0.5  # how much of a path an edit leaves
 _SEVERAL = 3  # paths or words, too many to match by chance
 _MOST_COMPARED = 40
-_HAS_PAGES = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte|astro|dart|swift)$")
+_HAS_PAGES = regex(r"\.(?:[cm]?[jt]sx?|vue|svelte|astro|dart|swift)$")
 
 
 class _Comparison:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from pice_core.seams.regexes import regex
+
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
@@ -50,7 +52,7 @@ _PAIRS = kinds("pair keyword_argument element_value_pair keyed_element array_ele
 _WRAPPERS = kinds("""parenthesized_expression await_expression await as_expression satisfies_expression literal_element
     non_null_expression expression_list reference_expression try_expression require_expression require_once_expression
     include_expression expression_statement argument""")
-_DOTTED = re.compile(r"[\w$]+(\.[\w$]+)*")
+_DOTTED = regex(r"[\w$]+(\.[\w$]+)*")
 
 
 def unwrap(node: SgNode) -> SgNode:

@@ -1,15 +1,15 @@
 """A field that changed in one declaration of a JSON type and not in its twin: the spec's, or the other program's."""
 
-import re
 from collections.abc import Iterator
 
 from pice_core.results import Place
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Problem
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.facts import Shape, Spec
 
 _MOSTLY, _NEARLY_ALL = 0.6, 0.85  # the share of two types' fields that both have
-_AFFIX = re.compile(
+_AFFIX = regex(
     r"^.*\.|^I(?=[A-Z][a-z])|^(?:Api|Db)"
     r"|(?i:dto|response|serializer|resource|transformer|schema|model|public|read|out|type|data|vo|base)+$"
 )

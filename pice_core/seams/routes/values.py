@@ -11,6 +11,7 @@ from itertools import islice, product
 from typing import TYPE_CHECKING
 
 from pice_core.seams.files import File
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import ARGUMENT, HOLE, UNKNOWN, Templates, hole
 from pice_core.seams.routes.syntax import Call, dotted, parts, span, unwrap
@@ -21,15 +22,15 @@ if TYPE_CHECKING:
 _MOST_ALTERNATIVES = 8
 _DEEPEST = 14
 _SELF = ("this", "self", "cls", "$this", "static")
-PATH_PARAMETER = re.compile(r"(?i)(api|rel|relative|request)?_?(path|url|uri|endpoint|route|input|resource)(name)?")
-_KEEPS_ITS_RECEIVER = re.compile(r"to_?[sS]tring|to_owned|into|as_str|freeze|[rl]?strip|trim\w*|replace|format|clone")
-_KEEPS_ITS_ARGUMENT = re.compile(
+PATH_PARAMETER = regex(r"(?i)(api|rel|relative|request)?_?(path|url|uri|endpoint|route|input|resource)(name)?")
+_KEEPS_ITS_RECEIVER = regex(r"to_?[sS]tring|to_owned|into|as_str|freeze|[rl]?strip|trim\w*|replace|format|clone")
+_KEEPS_ITS_ARGUMENT = regex(
     r"String|str|URI|Request|encodeURI|encodeURIComponent|freeze|useMemo|computed|ref|useCallback|base_path"
 )
-_MAY_BE_EMPTY = re.compile(r"(?i)url|path|prefix|base|api|root|host|origin|suffix|query|qs|params")
-_NAMELESS = re.compile("\x02(local\\.[^\x03]*)?\x03")
-_IS_PATH = re.compile(f"^(?!https?:).*[/{ARGUMENT}]")
-_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|\{\w*\}")
+_MAY_BE_EMPTY = regex(r"(?i)url|path|prefix|base|api|root|host|origin|suffix|query|qs|params")
+_NAMELESS = regex("\x02(local\\.[^\x03]*)?\x03")
+_IS_PATH = regex(f"^(?!https?:).*[/{ARGUMENT}]")
+_PLACEHOLDER = regex(r"%(?:\(\w+\))?[sdv]|\{\w*\}")
 _NAMED_DECLARATIONS = {
     "javascript": (
         "function_declaration",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pice_core.seams.files import File
 from pice_core.seams.patterns import line_of, string_of
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import Query
 from pice_core.seams.schema.sql import HOLE
 from pice_core.seams.schema.statements import read_queries
@@ -21,15 +22,13 @@ _CALLS = {
     "go": ("call_expression",),
     "php": ("member_call_expression", "scoped_call_expression"),
 }
-_NAMES_A_TABLE = re.compile(
+_NAMES_A_TABLE = regex(
     r"knex|trx|db|table|(?:select|delete)From|insertInto|updateTable|[fF]rom|[iI]nto|Insert|Update|Delete|\w*[jJ]oin"
 )
-_NAMES_COLUMNS = re.compile(r"(?i)(?:add)?select|columns?|returning|groupBy|first")
-_NAMES_ONE_COLUMN = re.compile(
-    r"(?i)(?:and|or)?where(?:Not)?(?:In|Null|Like|Between)?|orderBy|set|pluck|(?:in|de)crement"
-)
-_DEFINED = re.compile(r"""(?:\.(?:as|with|withRecursive)\(\s*["']|(?i: as ))(\w+)(?=["'`(,])""")
-_TAKES_A_ROW = re.compile(r"insert|update|values|set|where|andWhere")
+_NAMES_COLUMNS = regex(r"(?i)(?:add)?select|columns?|returning|groupBy|first")
+_NAMES_ONE_COLUMN = regex(r"(?i)(?:and|or)?where(?:Not)?(?:In|Null|Like|Between)?|orderBy|set|pluck|(?:in|de)crement")
+_DEFINED = regex(r"""(?:\.(?:as|with|withRecursive)\(\s*["']|(?i: as ))(\w+)(?=["'`(,])""")
+_TAKES_A_ROW = regex(r"insert|update|values|set|where|andWhere")
 
 
 def read_builders(file: File) -> Iterator[Query]:

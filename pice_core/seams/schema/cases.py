@@ -25,14 +25,15 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from pice_core.seams.patterns import line_of
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import UNKNOWN
 from pice_core.seams.schema.values import Values, arguments, callee, calls_in, first_call, last_word, unwrapped
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_TEST = re.compile(r"([^=!]+)(?:(!?)=(.*))?")
-_PATH = re.compile(r"\$\{([^}]+)\}|\$([\w@./*]+)")
+_TEST = regex(r"([^=!]+)(?:(!?)=(.*))?")
+_PATH = regex(r"\$\{([^}]+)\}|\$([\w@./*]+)")
 _MOST_EFFECTS = 500
 
 

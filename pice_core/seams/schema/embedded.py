@@ -9,6 +9,7 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File, ParseError
 from pice_core.seams.keywords import Keywords
 from pice_core.seams.patterns import line_of
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.builders import BUILDER_KEYWORDS, read_builders
 from pice_core.seams.schema.facts import Migration, Step
 from pice_core.seams.schema.rows import read_rows, spellings
@@ -37,13 +38,13 @@ _STRINGS = {
     "rust": ("string_literal", "raw_string_literal"),
 }
 _JOINS = ("binary_expression", "binary_operator", "binary", "concatenated_string", "chained_string")
-_STARTS_SQL = re.compile(
+_STARTS_SQL = regex(
     r"(?i)<<|\W{0,5}\w?\W{0,5}(?:\\n|\s)*(?:--|\(?(?:select|insert|update|delete|with|create|alter|drop)\b)"
 )
-_MIGRATES = re.compile(r"(?i)migrat|upgrades?[/.]")
-_NOT_THE_PROGRAM = re.compile(r"(?i)(?:^|/)(?:docs?|examples?|scripts?|seed\w*)/|clickhouse")
-_NOT_RUN = re.compile(r"(?i)\b(?:def|func|fn|function|void)\s+\w*(?:down|rollback|revert)|^mod tests")
-_OF_ENTITIES = re.compile(r"(?i:from|update)\s+(?:[\w\\]+[\\:])?[A-Z][a-z]")  # JPQL and DQL name classes
+_MIGRATES = regex(r"(?i)migrat|upgrades?[/.]")
+_NOT_THE_PROGRAM = regex(r"(?i)(?:^|/)(?:docs?|examples?|scripts?|seed\w*)/|clickhouse")
+_NOT_RUN = regex(r"(?i)\b(?:def|func|fn|function|void)\s+\w*(?:down|rollback|revert)|^mod tests")
+_OF_ENTITIES = regex(r"(?i:from|update)\s+(?:[\w\\]+[\\:])?[A-Z][a-z]")  # JPQL and DQL name classes
 
 
 @cache

@@ -7,18 +7,19 @@ from pice_core.results import Place
 from pice_core.seams.facts import Facts
 from pice_core.seams.files import File
 from pice_core.seams.problems import Problem
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import Labels, Migration
 
-_IN_SQL = re.compile(
+_IN_SQL = regex(
     r"""TYPE\s+(?:"?\w+"?\.)?"?(?P<name>\w+)"?\s+
     (?: AS\s+ENUM\s*\((?P<all>[^)]*)\) | (?:ADD\s+VALUE|RENAME\s+VALUE\s+'[^']*'\s+TO)[^';]*(?P<one>'[^']*') )""",
     re.I | re.X,
 )
-_IN_DRIZZLE = re.compile(r"""pgEnum\(\s*["'](?P<name>\w+)["'],\s*\[(?P<all>[^\]]*)\]""")
-_IN_PRISMA = re.compile(r"^enum (?P<name>\w+) \{(?P<all>[^}]*)\}", re.M)
-_QUOTED = re.compile(r"""//.*|["']([^"'\n]*)["']""")
-_PRISMA_VALUE = re.compile(r'^[ \t]*(?:\w+\s+@map\("([^"]*)"\)|(\w+))', re.M)
-_PRISMA_NAME = re.compile(r'@@map\("(\w+)"')
+_IN_DRIZZLE = regex(r"""pgEnum\(\s*["'](?P<name>\w+)["'],\s*\[(?P<all>[^\]]*)\]""")
+_IN_PRISMA = regex(r"^enum (?P<name>\w+) \{(?P<all>[^}]*)\}", re.M)
+_QUOTED = regex(r"""//.*|["']([^"'\n]*)["']""")
+_PRISMA_VALUE = regex(r'^[ \t]*(?:\w+\s+@map\("([^"]*)"\)|(\w+))', re.M)
+_PRISMA_NAME = regex(r'@@map\("(\w+)"')
 
 
 def read_labels(file: File) -> Iterator[Labels]:

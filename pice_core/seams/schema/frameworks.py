@@ -1,10 +1,11 @@
 """What each framework means by its models, beyond the syntax that its rules describe."""
 
-import re
 from collections.abc import Container
 from typing import NamedTuple
 
-_LIBRARY_TABLE = re.compile(
+from pice_core.seams.regexes import regex
+
+_LIBRARY_TABLE = regex(
     r"(?:qrtz|spring|celery|apscheduler|acl|flyway|goose|alembic|_prisma|__diesel|sqlite|messenger|doctrine|seaql|batch_job|batch_step)_.*"
     r"|(?:schema|data)_migrations|shedlock|revinfo|event_publication|hibernate_sequences?|(?:ar_internal|typeorm)_metadata"
 )

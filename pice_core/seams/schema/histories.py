@@ -6,17 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from pice_core.seams.facts import is_within
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import Migration, Step
 from pice_core.seams.schema.replay import Schema
 
-_DIALECT = re.compile(
+_DIALECT = regex(
     r"(?i)(?<![a-z])(?:postgres(?:ql)?|pg(?:sql)?|psql|mysql|mariadb|sqlite3?|mssql|"
     r"sqlserver|oracle|h2|hsqldb|cockroach(?:db)?)(?![a-z])"
 )
-_HOME = re.compile(r"(?i)migrat|^(?:drizzle|flyway|liquibase|changelogs?|goose|evolutions|deploy)$")
-_VERSION = re.compile(r"[vVB]?(\d+(?:[._-]\d+)*)")
-_RAILS = re.compile(r"(.*?)db/(?:post_migrate|(\w+_)?migrate)/")
-_LARAVEL = re.compile(r"(?i)(.*?)database/(?:migrations|schema)/")
+_HOME = regex(r"(?i)migrat|^(?:drizzle|flyway|liquibase|changelogs?|goose|evolutions|deploy)$")
+_VERSION = regex(r"[vVB]?(\d+(?:[._-]\d+)*)")
+_RAILS = regex(r"(.*?)db/(?:post_migrate|(\w+_)?migrate)/")
+_LARAVEL = regex(r"(?i)(.*?)database/(?:migrations|schema)/")
 
 
 class History:

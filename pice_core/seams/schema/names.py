@@ -8,9 +8,11 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
+from pice_core.seams.regexes import regex
+
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "ium": "ia", "tum": "ta", "ion": "ia"}
 _IRREGULAR |= {"is": "es", "ex": "ices", "ix": "ices", "f": "ves", "fe": "ves", "y": "ies", "us": "i", "z": "zzes"}
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_WORD_START = regex(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def squeezed(name: str) -> str:

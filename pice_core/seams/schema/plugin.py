@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pice_core.seams.extraction import Extractor
 from pice_core.seams.files import File
 from pice_core.seams.problems import Check
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.drift import find_drift, has_both_sides
 from pice_core.seams.schema.enums import read_labels
 from pice_core.seams.schema.facts import AutoSchema
@@ -14,7 +15,7 @@ from pice_core.seams.schema.prisma import read_prisma
 from pice_core.seams.schema.source import read_source
 from pice_core.seams.schema.sql_files import read_mapper, read_sql_file
 
-_DDL_AUTO = re.compile(r"^[ \t]*[\w.-]*(?:ddl-auto|hbm2ddl\.auto)\s*[:=]\s*[\"']?(?:update|create)", re.M)
+_DDL_AUTO = regex(r"^[ \t]*[\w.-]*(?:ddl-auto|hbm2ddl\.auto)\s*[:=]\s*[\"']?(?:update|create)", re.M)
 
 
 def _read_ddl_auto(file: File) -> Iterator[AutoSchema]:

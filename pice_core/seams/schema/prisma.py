@@ -1,19 +1,19 @@
 """Prisma's schema language, which ast-grep has no grammar for. It has one declaration to a line."""
 
-import re
 from collections.abc import Iterator
 
 import msgspec
 
 from pice_core.seams.files import File, ParseError
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import Field, Model
 
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
-_BLOCK = re.compile(r"(model|view|enum|type|datasource|generator)\s+(\w+)\s*\{")
-_FIELD = re.compile(r"(\w+)\s+(\w+)(\[\])?")
-_MAP = re.compile(r'@map\(\s*(?:name\s*:\s*)?"([^"]*)"')
-_RELATION = re.compile(r'@relation\(\s*(?:name\s*:\s*)?"([^"]*)"')
-_EXTENSION_SCHEMA = re.compile(r'@@schema\("(?:cron|storage|realtime|vault|pgboss)"\)')  # kept by other software
+_STRING_OR_COMMENT = regex(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
+_BLOCK = regex(r"(model|view|enum|type|datasource|generator)\s+(\w+)\s*\{")
+_FIELD = regex(r"(\w+)\s+(\w+)(\[\])?")
+_MAP = regex(r'@map\(\s*(?:name\s*:\s*)?"([^"]*)"')
+_RELATION = regex(r'@relation\(\s*(?:name\s*:\s*)?"([^"]*)"')
+_EXTENSION_SCHEMA = regex(r'@@schema\("(?:cron|storage|realtime|vault|pgboss)"\)')  # kept by other software
 _SCALARS = {"String", "Boolean", "Int", "BigInt", "Float", "Decimal", "DateTime", "Json", "Bytes", "Unsupported"}
 
 

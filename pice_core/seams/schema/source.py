@@ -15,6 +15,7 @@ import msgspec
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File, ParseError
 from pice_core.seams.patterns import Rule, Rules
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema import names
 from pice_core.seams.schema.cases import Effect, Reading
 from pice_core.seams.schema.embedded import read_embedded
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 _MIGRATIONS = Rules(Path(__file__).with_name("rules") / "migrations")
 _MODELS = Rules(Path(__file__).with_name("rules") / "models")
-_QUOTED = re.compile(r"""(?<=["'`:])\w+""")
+_QUOTED = regex(r"""(?<=["'`:])\w+""")
 Matches = list[tuple[int, int, "SgNode", Rule]]
 
 

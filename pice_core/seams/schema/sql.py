@@ -10,17 +10,18 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from pice_core.seams.files import ParseError
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import UNKNOWN, Step
 
 HOLE = "pice_hole"  # stands for whatever a program splices into its SQL
-_DDL = re.compile(
+_DDL = regex(
     r"\b(?:create|alter|drop|rename)\s+(?:\w+\s+){0,3}?(?:table|view)\b|\bsp_rename\b|\binto\s+\S+\s+from\b", re.I
 )
 # Rows are most of a seed file or a dump, and none of its schema.
-_ROWS = re.compile(r"^COPY [^\n]* FROM stdin;\n(?:[^\n]*\n)*?\\\.$|^INSERT INTO [^\n]*\);$", re.M)
-_PLACEHOLDER = re.compile(r"\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}|%[IsL]\b")
-_BODY_QUOTE = re.compile(r"\$\w*\$")
-_HASH_COMMENT = re.compile(r"^[ \t]*#.*", re.M)
+_ROWS = regex(r"^COPY [^\n]* FROM stdin;\n(?:[^\n]*\n)*?\\\.$|^INSERT INTO [^\n]*\);$", re.M)
+_PLACEHOLDER = regex(r"\$\{[^{}\n]*\}|\{\{[^{}\n]*\}\}|%[IsL]\b")
+_BODY_QUOTE = regex(r"\$\w*\$")
+_HASH_COMMENT = regex(r"^[ \t]*#.*", re.M)
 _MODIFIERS = {"OR", "REPLACE", "GLOBAL", "LOCAL", "UNLOGGED", "VIRTUAL", "FOREIGN", "MATERIALIZED", "CACHED", "MEMORY"}
 _CONSTRAINTS = {"CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK", "FULLTEXT", "SPATIAL", "PARTITION", "SYSTEM"}
 _FILLED = {"GENERATED", "AS", "TSVECTOR", "NOW", "CURRENT_TIMESTAMP", "ROWVERSION"}

@@ -5,22 +5,23 @@ from collections.abc import Iterator
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import Migration
 from pice_core.seams.schema.snapshots import as_models
 from pice_core.seams.schema.sql import read_sql
 from pice_core.seams.schema.statements import read_queries
 
-_UNDOES = re.compile(r"(?:^|[/._-])(?:down|undo|rollback|revert)(?:\.\w+)?\.sql$|/(?:down|revert)/|/U\d[\d._]*__", re.I)
-_DIRECTION = re.compile(
+_UNDOES = regex(r"(?:^|[/._-])(?:down|undo|rollback|revert)(?:\.\w+)?\.sql$|/(?:down|revert)/|/U\d[\d._]*__", re.I)
+_DIRECTION = regex(
     r"^[ \t]*(?:--|#)[- \t]*(?:\+goose |\+migrate |migrate:|//@|!|(?=(?:up|down) migration))(up|down|undo)s?\b.*"
     r"|^-+ create above / drop below -+",
     re.I | re.M,
 )
-_RUNS_ONCE = re.compile(r"(?i)migrat|seed|dump|upgrade|patch|changelog|(?:^|/)(?:docs?|scripts?|V?\d[^/]*)(?:/|$)")
-_MAPPED = re.compile(r"<(select|insert|update|delete|sql)\b[^>]*>(.*?)(?:</\1>|\Z)", re.S)
-_TAG = re.compile(r"""<(/?\w+)(?:"[^"]*"|[^">])*>|<!--.*?-->|<!\[CDATA\[|\]\]>""", re.S)
+_RUNS_ONCE = regex(r"(?i)migrat|seed|dump|upgrade|patch|changelog|(?:^|/)(?:docs?|scripts?|V?\d[^/]*)(?:/|$)")
+_MAPPED = regex(r"<(select|insert|update|delete|sql)\b[^>]*>(.*?)(?:</\1>|\Z)", re.S)
+_TAG = regex(r"""<(/?\w+)(?:"[^"]*"|[^">])*>|<!--.*?-->|<!\[CDATA\[|\]\]>""", re.S)
 _CLAUSES = {"where": "WHERE", "set": "SET", "trim": ",", "/trim": ","}
-_ANALYTICS = re.compile(r"\bENGINE\s*=?\s*\w*MergeTree\b")
+_ANALYTICS = regex(r"\bENGINE\s*=?\s*\w*MergeTree\b")
 
 
 def _upward(text: str) -> str:

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import Named, Query
 from pice_core.seams.schema.sql import HOLE
 
-STATEMENT = re.compile(
+STATEMENT = regex(
     r"""\s* (?:--[^\n]*\n\s*)* \(?
     (?: select\s.*?\sfrom\s | insert\s+(?:\w+\s+){0,2}into\s | update\s+\S+\s+(?:\w+\s+){0,2}set\s
       | delete\s+from\s | with\s.*?\sas\s*\( )""",
     re.I | re.S | re.X,
 )
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""(?P<skipped> --[^\n]* | /\*.*?\*/ | \s+ )
     | (?P<value> [eE]?'[^']*' | \d\w* | ::\s*"?\w+"? | \w+\s*=>  # a literal, a cast, or an argument's name
         | [:@$?]\w+ | [#$]?\{[^{}]*\} | %(?:\(\w+\)|\[\d\])?\w | sqlc\.\w+\([^)]*\) )  # a placeholder

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pice_core.seams.patterns import string_of
+from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import UNKNOWN
 from pice_core.seams.schema.sql import HOLE
 
@@ -35,10 +36,10 @@ _ASSIGNMENTS = {
 }
 _WRAPPERS = {"text", "DDL", "SQL", "sql", "raw", "dedent", "strip", "trim", "squish", "strip_heredoc", "bindparams"}
 _WRAPPERS |= {"format", "formatted", "sprintf", "Sprintf"}
-_LAST_WORD = re.compile(r"\w+[?!]?$")
-_TABLE_HELPER = re.compile(r"""\$?this(?:->|\.)(?:get)?[tT]able(?:Name)?\(["'](\w+)["'](?:, \w+)?\)""")
-_ESCAPE = re.compile(r"""\\([`"'nt\n])""")
-_OPENING = re.compile(r"""^[a-zA-Z]{0,2}#*("{3}|'{3}|["'`])|^%[qQ]?[({\[]|^<<<.*""")
+_LAST_WORD = regex(r"\w+[?!]?$")
+_TABLE_HELPER = regex(r"""\$?this(?:->|\.)(?:get)?[tT]able(?:Name)?\(["'](\w+)["'](?:, \w+)?\)""")
+_ESCAPE = regex(r"""\\([`"'nt\n])""")
+_OPENING = regex(r"""^[a-zA-Z]{0,2}#*("{3}|'{3}|["'`])|^%[qQ]?[({\[]|^<<<.*""")
 
 
 def _parts(node: "SgNode") -> list["SgNode"]:

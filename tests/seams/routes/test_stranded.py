@@ -60,6 +60,13 @@ def test_what_only_looks_like_a_caller_is_left_alone(files):
     assert not check({**SERVER, **files}, {"api/main.py": ("/invoice", "/receipt")})
 
 
+def test_a_url_that_is_built_from_a_list():
+    project = {**SERVER, "web/a.ts": "const to = absoluteURL([this.server, 'orders', id, 'invoice'])"}
+    [found] = check(project, {"api/main.py": ("/invoice", "/receipt")})
+    assert places(found) == ["web/a.ts:1", "api/main.py:2"]
+    assert not check(project, dict.fromkeys(("api/main.py", "web/a.ts"), ("invoice", "receipt")))
+
+
 def test_a_link_to_the_browsers_own_page_is_no_call():
     project = {
         "app.py": 'app = Flask("a")\n@app.get("/orders/export")\ndef export(): ...',
@@ -148,3 +155,15 @@ def test_every_file_that_keeps_the_old_path_is_cited():
     project = {**SERVER, "web/a.js": 'fetch("/api/orders")', "web/b.html": '<a href="/api/orders">'}
     [found] = check(project, {"api/main.py": ('"/api/orders"', '"/api/sales"')})
     assert places(found) == ["web/a.js:1", "api/main.py:6", "web/b.html:1"]
+
+
+def test_a_new_call_in_a_generated_client_only_warns():
+    project = {**SERVER, "web/a.js": 'fetch("/api/orders")'}
+    for path, severity in (("web/generated/b.js", "warn"), ("web/b.js", "fail")):
+        assert [found.severity for found in check(project, {path: 'fetch("/api/plans")'})] == [severity]
+
+
+def test_a_proxy_may_take_off_the_api_prefix():
+    project = {"main.py": 'app = FastAPI()\n@app.get("/version/check")\ndef check(): ...'}
+    assert not check(project, {"web/a.js": 'fetch("/api/version/check")'})
+    assert check(project, {"web/a.js": 'fetch("/api/version/latest")'})
