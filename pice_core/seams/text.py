@@ -23,7 +23,7 @@ SCRIPT = r"\.(?:sh|bash)$|entrypoint$|/start[\w-]*$|/run$"
 _TRANSLATION = regex(r"(?:^|/)(?:locales?|i18n|lang|translations)/|messages[_.][\w-]+\.(?:properties|ya?ml)$")
 _SIDE_PROGRAM = regex(
     r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|\.\w+|tasks)/(?!.*env)"
-    r"|\.rake$|/tests?\.rs$|(?:playwright|cypress|jest|vitest)\.config"
+    r"|\.rake$|/tests?(?:\.rs$|_\w+/)|(?:playwright|cypress|jest|vitest)\.config"
 )
 _LONGEST_CHARS = 400_000
 _COMMENT = regex(

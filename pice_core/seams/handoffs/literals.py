@@ -24,6 +24,7 @@ _TOKEN = regex(
     re.X,
 )
 _LITERAL_CHARS = 1500
+_DEEPEST = 4
 
 _COOKIE_TEXT = regex(r"""["'`/](?:\([^()]*\)|; ?|\\s\*)*(?:([A-Za-z_][\w.-]+)|\$\{([\w.]+)\})=(.?)""")
 _COOKIE_ATTRIBUTES = frozenset(("path", "expires", "max-age", "domain", "samesite"))
@@ -57,6 +58,7 @@ _SPELLINGS: list[tuple[str, str, Channel, Role]] = [
     ("<meta", r"""<meta name=["']([\w-]*(?:srf|token)[\w-]*)""", "meta tag", "sent"),
     ("meta[", r"""meta\[name=\\?["']?([\w-]*(?:srf|token)[\w-]*)""", "meta tag", "read"),
 ]
+_COMPUTED_KEY = regex(r"\[([\w.]*HEADER\w*)\]:")
 _ALLOWED = regex(r"""(?:Allow|Expose)-Headers["']?\]?\s*[,=:]?\s*["']([^"']+)""")
 _SCHEME = regex(
     r"""["'`^](Bearer|bearer|Token|JWT|Api-?Key)(?:["'`]|\\s|\ (?=["'`$#{%(]))
@@ -72,7 +74,7 @@ def header_entries(text: Text, start: int, end: int) -> Iterator[Use]:
     is_allow_list = bool(re.search(r"(?i)(?:allow|expose)\w*$", text.before(start)))
     nested: list[bool] = []  # for each open bracket, whether it holds a value and not more entries
     for token in _TOKEN.finditer(text.whole, opening.end(), opening.end() + _LITERAL_CHARS):
-        if token["closes"] and not nested:
+        if (token["closes"] and not nested) or len(nested) > _DEEPEST:
             return
         if token["closes"]:
             nested.pop()
@@ -115,6 +117,8 @@ def read_spellings(text: Text) -> Iterator[Use]:
         if text.file.holds(keyword):
             for found in re.finditer(pattern, text.whole):
                 yield Use(found.start(found.lastindex or 1), channel, role, found[found.lastindex or 1])
+    for found in _COMPUTED_KEY.finditer(text.whole) if text.file.holds("HEADER") else ():
+        yield Use(found.start(), "header", "sent", "", found[1])
     for found in _ALLOWED.finditer(text.whole) if text.file.holds("-Headers") else ():
         names = filter(is_credential_like, re.findall(r"[\w-]+", found[1]))
         yield from (Use(found.start(1), "header", "named", name) for name in names)

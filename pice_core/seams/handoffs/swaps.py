@@ -21,10 +21,13 @@ def swaps(before: list[End], after: list[End]) -> Iterator[Swap]:
     for side, only in enumerate((old - new, new - old)):
         for end in sorted(only, key=lambda end: (end.path, end.line, end.role, end.name)):
             files[end.path][side].append(end)
+    remaining = {(end.path, end.key, end.role) for end in after}
     for left, come in files.values():
         gained = _surplus(come, left)
         for was in _surplus(left, come):
             likely = [end for end in gained if _takes_the_place(was, end, is_only=len(gained) == 1)]
+            if (was.path, was.key, was.role) in remaining:  # then only its own line can show that it was replaced
+                likely = [end for end in likely if end.line == was.line]
             yield Swap(was, min(likely, key=lambda end: abs(end.line - was.line), default=None))
 
 

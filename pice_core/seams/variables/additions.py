@@ -33,7 +33,9 @@ def additions(change: Change) -> Iterator[Problem]:
 
 def _undeclared(change: Change) -> Iterator[Problem]:
     old_gaps = _gaps(change.base)
-    old_gaps |= {s.new.name: s.old for s in change.swapped_reads if s.old.name in old_gaps and s.is_akin}
+    old_gaps |= {
+        s.new.name: s.old for s in change.swapped_reads if s.old.name in old_gaps and (s.is_akin or s.is_in_place)
+    }
     for name, read in _gaps(change.facts).items():
         is_old = name in old_gaps and (read.need != "required" or old_gaps[name].need == "required")
         if not (is_old or is_ambient(name)) and (read.need == "required" or _is_likely_needed(change, read)):

@@ -62,11 +62,12 @@ def guesses(facts: Facts, is_wanted: Callable[[str, str], bool]) -> Iterator[Gue
     known = facts.derived(variables)
     spellings = [(each.path, each.line, each.name, each.need) for each in facts.of(Mention)]
     spellings += [(each.path, each.line, each.name, "defaulted") for each in facts.of(ScriptRead)]  # run by hand
+    env_files = {variable.path for variable in facts.of(Declared) if variable.origin == "env file"}
     for path, line, name, need in spellings:
         if is_wanted(path, name):
             found = [(read.path, read.line) for read in known.reads.get(name, []) if not read.by_compose]
             if (path, line) not in found:  # what a rule has found tells better how much it is needed
-                yield Guess(path, line, name, "defaulted" if found else need)
+                yield Guess(path, line, name, "defaulted" if found else need, by_compose=path in env_files)
 
 
 def suppliers(read: Read, known: Variables) -> list[Declared]:

@@ -25,6 +25,7 @@ _SPELLINGS = {
         regex(rf"{quote}{VARIABLE}(?:,\w[\w,=]*)?{quote}"): {quote + letter for letter in ascii_uppercase}
         for quote in "\"'"
     },
+    regex(rf"\[`{VARIABLE}\$"): {"[`"},  # with a suffix that may be empty
     _OF_THE_ENVIRONMENT: {"nv.", "nv:", "nv?.", "nv!.", "nvVars", "nvironment."},
     _OF_A_CONFIG: {"onfig.", "onfig?."},
 }

@@ -14,7 +14,7 @@ from pice_core.seams.problems import Check
 from pice_core.seams.readers import env_files
 from pice_core.seams.regexes import regex
 from pice_core.seams.text import CODE, CONFIG, SCRIPT, Text
-from pice_core.seams.variables import code, keys, mentions, schemas, scripts, spring, templates
+from pice_core.seams.variables import code, keys, mentions, schemas, scripts, settings_classes, spring, templates
 from pice_core.seams.variables.check import find_mismatches, has_variables
 from pice_core.seams.variables.libraries import libraries, read_implied
 
@@ -25,7 +25,7 @@ READERS = {
         *(code.read, code.helper_call, code.sets, code.sets_each, code.listed, code.destructured),
         *(code.spring_value, code.java_property, code.flag),
         *(schemas.validated, schemas.decorated, schemas.tagged, schemas.derived, schemas.configured),
-        schemas.settings_classes,
+        *(schemas.constrained, settings_classes.settings_classes),
     )
 }
 _HOLDS_SETTINGS = regex(r"(?i:conf(?:ig\w*)?|settings?|options|properties|env(?:ironments?|_?vars)?)(?:/[^/]+|\.\w+)$")

@@ -122,6 +122,7 @@ def _in_a_declaration(change: Change, swap: Swap[Declared]) -> Iterator[Rename]:
     if readers := sorted(readers, key=lambda read: read.by_compose):
         message = f"`{spelled(new)}` is declared in place of `{spelled(old)}`, which is the one that is read."
         is_doubtful = old.origin == "ci" or isinstance(readers[0], Bound) or not (is_ours or swap.is_in_place)
+        is_doubtful |= isinstance(readers[0], Guess) and not (swap.is_akin or is_ours)
         yield Rename(old.name, new.name, message, new, one_a_file(readers), not is_doubtful)
 
 

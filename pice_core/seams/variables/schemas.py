@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Match, line_of
 from pice_core.seams.readers.facts import Need, Read
 from pice_core.seams.readers.values import VARIABLE_NAME
 from pice_core.seams.regexes import regex
-from pice_core.seams.syntax import name_of, positional
-from pice_core.seams.text import last_name, words_of
-from pice_core.seams.variables.facts import Field, SettingsClass
+from pice_core.seams.syntax import name_of
+from pice_core.seams.text import words_of
+from pice_core.seams.variables.facts import Field
+from pice_core.seams.variables.spring import as_variable
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -27,7 +27,6 @@ _OPTIONAL = regex(
 )
 _TAG = regex(r'([\w-]+):"([^"]*)"')
 _GO_PREFIX = regex(r'(?:envconfig\.\w*Process\(|(?:Options\{\s*Prefix: *|PrefixLookuper\()(?="\w+_"))"(\w+?)_?"')
-_NO_DEFAULT = regex(r"(?:pydantic\.)?Field\(\s*(?:\.\.\.|\)|\w+=)|\.\.\.$")
 
 
 def validated(file: File, match: Match) -> Iterator[Read]:
@@ -96,6 +95,18 @@ def derived(file: File, match: Match) -> Iterator[Read]:
         yield Read(file.path, match.line, name.upper(), "defaulted" if is_optional else "required")
 
 
+def constrained(file: File, match: Match) -> Iterator[Read]:
+    """A field or component that Spring's `@ConfigurationProperties` fills, and that must not be empty."""
+    owners = [node for node in match.node.ancestors() if node.kind() in ("class_declaration", "record_declaration")]
+    prefix = len(owners) == 1 and re.search(r'@ConfigurationProperties\([^")]*"([\w.-]+)"', owners[0].text())
+    field = re.search(r"(\w+);?$", match.node.text())
+    if prefix and field and not re.search(r"=[^)]*$|@DefaultValue", match.node.text()):
+        spelled = f"{prefix[1]}.{'-'.join(words_of(field[1]))}"
+        yield Read(
+            file.path, file.line_at(match.node.range().end.index), as_variable(spelled), "required", spelled=spelled
+        )
+
+
 def configured(file: File, match: Match) -> Iterator[Read]:
     """django-configurations: `NAME = values.SecretValue()`."""
     value = match.text("VALUE")
@@ -104,54 +115,3 @@ def configured(file: File, match: Match) -> Iterator[Read]:
     start = "DJANGO_" if not prefix else f"{prefix[1]}_" if prefix[1] else ""
     name = start + (named[1] if named else match.text("NAME"))
     yield Read(file.path, match.line, name, "required" if is_required else "defaulted")
-
-
-def settings_classes(file: File, match: Match) -> Iterator[Fact]:
-    """pydantic's: each field is a variable. `match` is the module, as one class may extend another."""
-    classes = file.nodes("class_definition")
-    names = {name_of(definition) for definition in classes}
-    prefixes, outside = {"BaseSettings": ""}, dict[str, str]()  # `outside` is for a base in another file
-    parents = {name_of(each): [last_name(b.text()) for b in positional(each.field("superclasses"))] for each in classes}
-    mixed_in = {base for bases in parents.values() if "BaseSettings" in bases for base in bases}
-    for name in reversed(parents):
-        mixed_in.update(parents[name] if name in mixed_in else ())
-    for definition in classes:
-        name, body = name_of(definition), definition.field("body")
-        bases = parents[name]
-        base = next((base for base in bases if base in prefixes), "BaseSettings" if name in mixed_in else "")
-        if not base and (base := next((b for b in bases if b not in names and b.endswith("Settings")), "")):
-            prefixes[base], outside[base] = "", base
-        if not (base and body):
-            continue
-        own = re.search(r"""env_prefix["']?\s*[=:]\s*["'](\w*)""", definition.text())
-        prefixes[name] = own[1] if own else prefixes[base]
-        outside |= {name: outside[base]} if base in outside else {}
-        yield SettingsClass(file.path, line_of(definition), name, prefixes[name])
-        # Values may come from a call's arguments or from other sources, and then no variable is needed.
-        is_fed = bool(
-            re.search(
-                rf"(?<!class ){name}\((?!(?:\s*_\w+=(?:[^,()]|\([^()]*\))*,?)*\s*\))|customise_sources", file.text
-            )
-        )
-        for statement in body.named_children():
-            field = statement.named_children()[0] if statement.kind() == "expression_statement" else None
-            if field and (annotation := field.field("type")) and annotation.text() not in names:
-                for read in _field(file, field, prefixes[name], is_fed=is_fed):
-                    yield (
-                        Field(read.path, read.line, read.name, read.need, base=outside[name])
-                        if name in outside
-                        else read
-                    )
-
-
-def _field(file: File, field: "SgNode", prefix: str, *, is_fed: bool) -> Iterator[Read]:
-    name, text, value = field.named_children()[0].text(), field.text(), field.field("right")
-    if name.startswith(("_", "model_config")) or "ClassVar" in text:
-        return
-    alias = re.search(r"""\b(?:(?:validation_)?alias|env)=(?:AliasChoices\()?["'](\w+)""", text)
-    is_field_call = value is not None and _NO_DEFAULT.match(value.text())
-    has_default = (value and not is_field_call) or re.search(r"\bdefault(?:_factory)?=(?!\.\.\.)", text)
-    is_uncertain = is_fed or "AliasChoices" in text or re.search(r"Optional\[|\| None|(?:Settings|Config)$", text)
-    is_given = is_fed and re.search(rf"[(,]\s*{name}=|[\"']{name}[\"']:", file.text)
-    need: Need = "defaulted" if has_default or is_given else "plain" if is_uncertain else "required"
-    yield Read(file.path, line_of(field), (alias[1] if alias else prefix + name).upper(), need)

@@ -8,6 +8,16 @@ from tests.seams.support import findings
 # A file, its text, and what else the project must hold.
 NEEDED = [
     (
+        "Pay.java",
+        '@Validated\n@ConfigurationProperties(prefix = "pay")\nclass Pay {\n  @NotBlank String key;\n  String b;\n}',
+        {"application.properties": "a=1"},
+    ),
+    (
+        "a.py",
+        "class Pay(BaseModel):\n    key: str\nclass Settings(BaseSettings):\n"
+        "    model_config = SettingsConfigDict(env_nested_delimiter='_')\n    pay: Pay",
+    ),
+    (
         "a.ts",
         "function get(key, fallback) {\n const v = process.env[key]\n if (v === undefined) {\n"
         "  if (fallback) return fallback\n  throw new Error(key)\n }\n return v\n}\nget('PAY_KEY')",
@@ -246,6 +256,7 @@ NEEDED = [
     ("A.cs", 'var k = Environment.GetEnvironmentVariable("PAY_KEY") ?? throw new E();'),
 ]
 OPTIONAL = [
+    ("Pay.java", '@Validated @ConfigurationProperties("pay") class Pay { @NotBlank String key = "a"; }'),
     ("a.ts", "export const keys = process.env.PAY_KEY?.split(',').map((key) => key.trim())"),
     ("a.py", 'K = int_or_none(os.environ.get("PAY_KEY"))'),
     ("a.py", 'K = os.getenv("PAY_KEY") or None'),

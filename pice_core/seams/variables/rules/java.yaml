@@ -8,3 +8,7 @@
   keywords: [nv(, Env, _A, _B, _C, _D, _E, _F, _G, _H, _I, _J, _K, _L, _M, _N, _O, _P, _Q, _R, _S, _T, _U, _V, _W, _X, _Y, _Z]
   hint: '\("[A-Z][A-Z0-9]*_[A-Z0-9_]+"|[eE]nv\w*\("[A-Z]'
   call: '^(?:\w+\.)?(?!getenv$)\w+'
+- fact: constrained
+  keywords: ['@ConfigurationProperties']
+  hint: '@Validated'
+  rule: {any: [{kind: field_declaration}, {kind: formal_parameter}], regex: '@Not(Null|Blank|Empty)', not: {inside: {kind: method_declaration, stopBy: end}}}
