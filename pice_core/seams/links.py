@@ -69,12 +69,12 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
             message += f" It was `{replaced[0].value}`."
             there = [*replaced[0].there, *there]
         elif same:  # what made it hold may be gone, and its file is a side all the same
-            cited = {place.path for place in there}
+            cited = {place.path for place in there if place != link.here}
             there = [*there[:1], *(place for place in same[0].there if place.path not in cited), *there[1:]]
         problem = Problem(link.key, message, link.here, there, link.mend, weight == "fail")
         first = said.setdefault(summary, problem)
         if first is not problem:  # the surer one speaks for both, and any other file is cited
-            cited = {place.path for place in first.there}
+            cited = {place.path for place in (first.here, *first.there)}
             places = [*first.there, *(place for place in there[:1] if place.path not in cited)]
             said[summary] = (problem if problem.understood > first.understood else first)._replace(there=places)
     return iter(said.values())

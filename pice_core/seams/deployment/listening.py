@@ -36,9 +36,10 @@ def known_ports(service: "Service") -> Ports:
 
 
 def _flagged(service: "Service") -> Ports:
-    """A flag on the command itself wins over those in the scripts that it runs."""
+    """A flag on the command itself wins over those in its scripts, whose background jobs are not the server."""
     ports: Ports = {port: each for each in service.commands if not each.label for port in flagged_ports(each.text)}
-    return ports or {port: each for each in service.commands for port in flagged_ports(each.text)}
+    in_front = (each for each in service.commands if not each.text.endswith(" &"))
+    return ports or {port: each for each in in_front for port in flagged_ports(each.text)}
 
 
 def _unflagged(service: "Service") -> Ports:

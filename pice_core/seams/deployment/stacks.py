@@ -177,8 +177,8 @@ class _Builder:
             folder = manifest_folder(front.path)
             stack = found.setdefault(folder, Stack(folder, "kubernetes", []))
             behind = _selected(front, stack.services) or _selected(front, [] if stack.services else everywhere)
-            if stack.values and not front.selector:  # a chart's helper gives the labels
-                behind = [each for each in stack.services if each.name == front.name or len(stack.services) == 1]
+            if stack.values and not behind and (not front.selector or "$" in str(front.selector)):
+                behind = _named_like(front, stack.services)  # a chart's helper gives the labels
             stack.hosts[interpolate(front.name, stack.values)] = Host(front, behind, front)
             stack.is_open |= bool(stack.values) or "$" in front.name  # a chart has others as its dependencies
         for backend in self._facts.of(Backend):  # a folder may hold an ingress alone
@@ -246,6 +246,11 @@ def manifest_folder(path: str) -> str:
 
 def _selected(front: KubeService, services: Iterable[Service]) -> list[Service]:
     return [s for s in services if front.selector and set(front.selector) <= set(s.container.labels)]
+
+
+def _named_like(front: KubeService, services: list[Service]) -> list[Service]:
+    alike = [service for service in services if front.name.startswith(service.name) or len(services) == 1]
+    return sorted(alike, key=lambda service: -len(service.name))[:1]
 
 
 def each_service(facts: Facts) -> Iterator[tuple[Stack, Service]]:

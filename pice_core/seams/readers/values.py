@@ -16,6 +16,8 @@ _NUMBER = re.compile(r"[\d.]{1,7}(?:ms|[smh])?|(?:0\.0\.0\.0|127\.0\.0\.1|\[::\]
 _PEERS = re.compile(r"(?:(?:[A-Za-z][\w.-]*|\$\{[^}]*\}):(?:\d{2,5}|\$\{[^}]*\})(?:, ?|$))+")
 _ORIGIN = re.compile(r"([a-z][\w+:]*://)(?:(?:\$\{[^}]*\}|\$(?!\{)|[^\s$])*@)?((?:\$\{[^}]*\}|[\w.$+*:-])+)")
 _PASSWORD = re.compile(r"(?<=://)[^/\s]*@|\S*(?:pass(?:word)?|secret|token)(?:=| (?!-))\S+", re.I)
+_OVERLONG_WORD = re.compile(r"(?<!\S)\S{300,}")
+_LONGEST_COMMAND = 4000
 _POOL_OPTION = re.compile(r"(?<=[?&])(?:connection_limit|pool_max_conns|pool|maxPoolSize)=\d+")
 _NUMERIC_FLAG = re.compile(r"-[-D][\w.-]+[= ](?:[\d.]*:)?\d{1,5}\b")
 _PUBLIC_VARIABLE = re.compile(
@@ -86,7 +88,7 @@ def masked(text: str) -> str:
     """A command, fit to be stored."""
     from pice_core.secrets.masking import Masker
 
-    return Masker().text(_PASSWORD.sub("", text))
+    return Masker().text(_PASSWORD.sub("", _OVERLONG_WORD.sub("", text)[:_LONGEST_COMMAND]))
 
 
 def variables(path: str, node: Node, origin: Origin, owner: str = "") -> Iterator[Declared]:

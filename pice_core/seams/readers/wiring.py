@@ -11,7 +11,7 @@ from pice_core.seams.readers import endpoints, platforms, probes, projects, scri
 _TEMPLATE = r"(?:\.(?:example|sample|dist|template|tmpl|tpl|j2|erb))?"
 _SITE = r"(?:nginx|sites-available|sites-enabled)/[\w-]+"
 _SCRIPT = named(
-    r"[^/]+\.(?:sh|bash)|[\w-]*(?:entry|start|launch|serve|wait|health|boot)[\w-]*|run|web|Procfile[^/]*",
+    r"[^/]+\.(?:sh|bash)|[\w-]*(?:entry|start|launch|serve(?!r)|wait|health|boot)[\w-]*|run|web|Procfile[^/]*",
     r"[^/]*supervisor[^/]*(?:/[^/]+)?\.(?:conf|ini)|[^/]+\.service",
 )
 _CONFIG = named(

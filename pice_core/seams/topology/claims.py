@@ -11,6 +11,7 @@ from pice_core.seams.deployment.start_up import Command
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import Declared
+from pice_core.seams.readers.outline import words
 from pice_core.text import some
 
 
@@ -52,7 +53,9 @@ def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> 
         link = claim.link(service.name, known)
         if claim.port in declared and claim.port in possible:  # a second port, or a setting that has been outranked
             link = link._replace(if_new="ignore", if_replaced="ignore")
-        elif claim.port in declared and not _is_told_outright(link.there[0]):  # the image may hold another server
+        elif _is_a_side_port(claim, service) or (
+            claim.port in declared and not _is_told_outright(link.there[0])
+        ):  # the image may hold another server
             link = link._replace(if_new="ignore", if_broken="warn")
         yield link
     if (
@@ -67,6 +70,12 @@ def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> 
             if_broken="ignore" if is_guessed else "fail",
             if_replaced="fail",
         )
+
+
+def _is_a_side_port(claim: Claim, service: Service) -> bool:
+    """A setting with a longer name than `port` has it, as METRICS_PORT might."""
+    names = (each.name.rpartition(".")[2] for each in service.port_settings if each.port == claim.port)
+    return any(len(words(name)) > 1 for name in names)
 
 
 def _is_told_outright(place: Located) -> bool:

@@ -13,6 +13,7 @@ from pice_core.seams.facts import Facts
 from pice_core.seams.readers.endpoints import Endpoint
 from pice_core.seams.readers.facts import Declared
 from pice_core.seams.readers.servers import Backend
+from pice_core.seams.readers.values import addresses_of
 
 
 class Peer(NamedTuple):
@@ -65,7 +66,7 @@ def strays(facts: Facts) -> list[Endpoint]:
     """The hosts in files that no service is known to load, for which any stack's services will do."""
     services = [service for _, service in _deployed(facts)]
     loaded = {setting.path for service in services for setting in service.in_force(Endpoint)}
-    loaded |= {place.path for service in services for given in service.env.values() for place in service.behind(given)}
+    loaded |= {place.path for service in services for each in service.env.values() for place in service.behind(each)}
     overridden = {name for service in services for name in service.own_env}
     beside_a_stack = {posixpath.dirname(service.container.path) for service in services}
     in_images = [
@@ -74,7 +75,14 @@ def strays(facts: Facts) -> list[Endpoint]:
         for reach in (image.reaches if stack.platform == "image" else ())
         if isinstance(reach.place, Declared)
     ]
-    return [
+    given = {(variable.path, variable.line) for service in services for variable in service.env.values()}
+    in_config_maps = [
+        Endpoint(key.path, key.line, key.name, host, port)
+        for key in facts.of(Declared)
+        if key.origin == "config map" and (key.path, key.line) not in given
+        for host, port in addresses_of(f"_{key.name}", key.value)
+    ]
+    return in_config_maps + [
         setting
         for setting in (*facts.of(Endpoint), *in_images)
         if setting.host not in ("", "localhost") and setting.path not in loaded and setting.variable not in overridden
