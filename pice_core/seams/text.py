@@ -3,28 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
 from functools import cached_property
-from typing import TypeVar
 
-from pice_core.seams.files import SOURCE, File
-from pice_core.seams.problems import Located
+from pice_core.seams.files import File
 from pice_core.seams.regexes import regex
 from pice_core.seams.syntax import assigned
 
-L = TypeVar("L", bound=Located)
-CODE = rf"{SOURCE}|\.(?:astro|cs|dart|swift|exs?|scala|lua|html?|erb|twig|jinja2?|hbs|ejs|gohtml|jsp)$"
-CODE += r"|\.(?:py|js|php|rb)\.(?:template|example|sample|dist)$"
-CONFIG = (
-    r"\.(?:ya?ml|toml|properties|conf|ini|cfg|template|tmpl|tpl|j2|env)$|Caddyfile$|Procfile$|\.env[.-][\w.-]+$"
-    r"|config/[^/]+\.(?:json|xml)$"
-)
-SCRIPT = r"\.(?:sh|bash)$|entrypoint$|/start[\w-]*$|/run$"
 _TRANSLATION = regex(r"(?:^|/)(?:locales?|i18n|lang|translations)/|messages[_.][\w-]+\.(?:properties|ya?ml)$")
-_SIDE_PROGRAM = regex(
-    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|\.\w+|tasks)/(?!.*env)"
-    r"|\.rake$|/tests?(?:\.rs$|_\w+/)|(?:playwright|cypress|jest|vitest)\.config"
-)
 _LONGEST_CHARS = 400_000
 _COMMENT = regex(
     r'''/(?<!\S/)(?:/.*|\*(?s:.*?)(?:\*/|\Z))
@@ -90,37 +75,3 @@ class Text:
 
     def place(self, offset: int) -> tuple[str, int]:
         return self.file.path, self.file.line_at(offset)
-
-
-def words_of(identifier: str) -> list[str]:
-    """`getHTTPHeader`, `get_http_header` and `GET-HTTP-HEADER` have the same."""
-    return [word.lower() for word in re.findall(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+", identifier)]
-
-
-def squashed(name: str) -> str:
-    """`cookie-name`, `COOKIE_NAME` and `cookieName` are one setting to the libraries that bind them."""
-    return re.sub(r"[\W_]", "", name).lower()
-
-
-def last_name(reference: str) -> str:
-    """Of `keys::TOKEN`, `self.settings.token`, `$this->token` or `props.getToken()`."""
-    names = re.findall(r"[A-Za-z_][\w-]*(?<!-)", reference)
-    names = [name for name in names if name not in ("value", "getValue", "as_str", "to_string", "String")] or names
-    return re.sub(r"^[gG]et(?=[A-Z])", "", names[-1]) if names else ""
-
-
-def resembles(one: str, other: str) -> bool:
-    return one in other or other in one or SequenceMatcher(None, one, other).ratio() >= 0.6
-
-
-def one_a_file(places: Iterable[L]) -> list[L]:
-    """The first of each, since a finding cites only a few."""
-    first: dict[str, L] = {}
-    for place in places:
-        first.setdefault(place.path, place)
-    return list(first.values())
-
-
-def is_side_program(path: str) -> bool:
-    """A script or an example, which is no part of what is deployed."""
-    return bool(_SIDE_PROGRAM.search(path))

@@ -7,8 +7,9 @@ from pice_core.seams.handoffs.facts import Channel, Role
 from pice_core.seams.handoffs.literals import cookies_near, header_entries
 from pice_core.seams.handoffs.uses import KEY, Use, resolved, use_of
 from pice_core.seams.handoffs.vocabulary import NAME, is_credential_like, is_standard_header
+from pice_core.seams.identifiers import words_of
 from pice_core.seams.regexes import regex
-from pice_core.seams.text import Text, words_of
+from pice_core.seams.text import Text
 
 _HOLDERS: dict[str, Channel] = {
     "header": "header",

@@ -7,8 +7,8 @@ from pice_core.seams.handoffs.ends import End, channel_of, ends, examples_of, us
 from pice_core.seams.handoffs.facts import Handoff
 from pice_core.seams.handoffs.swaps import swaps
 from pice_core.seams.handoffs.vocabulary import is_credential_like, is_distinctive
+from pice_core.seams.places import one_a_file
 from pice_core.seams.problems import Located, Problem
-from pice_core.seams.text import one_a_file
 from pice_core.seams.variables.known import variables
 from pice_core.seams.variables.renames import renames
 from pice_core.seams.variables.vocabulary import is_credential

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from pice_core.seams.handoffs.facts import Channel, Constant
 from pice_core.seams.handoffs.vocabulary import NAME, is_credential_like, is_header_like, is_standard_header
+from pice_core.seams.identifiers import words_of
 from pice_core.seams.regexes import regex
-from pice_core.seams.text import Text, words_of
+from pice_core.seams.text import Text
 
 _QUOTED = regex(rf"""["'`](?P<value>{NAME})["'`]""")
 _UNQUOTED = regex(rf"""[:=][ \t]*(?:\$\{{\w+:-?)?(?P<value>{NAME})\}}?[ \t]*$""", re.M)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from pice_core.seams.facts import Facts
 from pice_core.seams.handoffs.facts import Channel, Constant, Example, Handoff, Implied, Role
 from pice_core.seams.handoffs.vocabulary import comparable, is_credential_like, is_distinctive, is_standard_header
+from pice_core.seams.identifiers import last_name, squashed
+from pice_core.seams.places import is_side_program
 from pice_core.seams.regexes import regex
-from pice_core.seams.text import is_side_program, last_name, squashed
 
 _SPEC = regex(r"(?i)(?:openapi|swagger)[^/]*\.(?:json|ya?ml)$")
 

@@ -16,8 +16,9 @@ from pice_core.seams.handoffs.literals import read_schemes, read_spellings
 from pice_core.seams.handoffs.secrets import read_secrets
 from pice_core.seams.handoffs.uses import handoff
 from pice_core.seams.keywords import Keywords
+from pice_core.seams.places import CODE, CONFIG, SCRIPT
 from pice_core.seams.problems import Check
-from pice_core.seams.text import CODE, CONFIG, SCRIPT, Text
+from pice_core.seams.text import Text
 
 _ABOUT_CREDENTIALS = ("auth", "token", "header", "cookie", "storage", "session", "srf", "jwt", "signature")
 _STARTS_A_HEADER = ('"X-', "'X-", '"x-', "'x-", " X-", ":X-", "HTTP_", "$http_", "SecureStore")

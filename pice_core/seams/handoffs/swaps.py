@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pice_core.seams.handoffs.ends import End
 from pice_core.seams.handoffs.vocabulary import is_credential_like
-from pice_core.seams.text import resembles
+from pice_core.seams.identifiers import resembles
 
 
 class Swap(NamedTuple):

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from pice_core.seams.handoffs.facts import Channel, Handoff, Role
 from pice_core.seams.handoffs.vocabulary import NAME, is_standard_header
+from pice_core.seams.identifiers import last_name
 from pice_core.seams.regexes import regex
-from pice_core.seams.text import Text, last_name
+from pice_core.seams.text import Text
 
 # A string, a Ruby symbol, a key of the settings, or anything that may be a constant. For patterns in verbose mode.
 KEY = rf"""(?:b?["'`](?P<literal>{NAME})["'`]|:(?P<symbol>\w+)

@@ -18,11 +18,8 @@ _STANDARD_HEADER = regex(
     |content-type-options|xss-protection|powered-by|robots-tag|ua-compatible|accel-.+|www-form-urlencoded)""",
     re.X,
 )
-# Many parties use these, for different things.
-_COMMONPLACE = regex(
-    r"authorization|(?:x-)?api-?key|(?:(?:access|refresh|id|auth|csrf|api)-?)?token|jwt|auth\w*|bearer|[cx]srf"
-    r"|(?:session|tenant)(?:-?id)?s?|signature|sid|\w+"
-)
+# Many parties use these, for different things: any single word, and the usual pairs.
+_COMMONPLACE = regex(r"\w+|(?:x-)?api-?key|(?:access|refresh|id|auth|csrf|api)-token|(?:session|tenant)-ids?")
 
 
 def is_credential_like(name: str) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import each_service
 from pice_core.seams.facts import Facts, is_within
+from pice_core.seams.places import is_side_program, one_a_file
 from pice_core.seams.problems import Problem
 from pice_core.seams.readers.facts import Read
-from pice_core.seams.text import is_side_program, one_a_file
 from pice_core.seams.variables.change import Change
 from pice_core.seams.variables.homes import Homes
 from pice_core.seams.variables.indirect import is_entry_script

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.files import SOURCE
+from pice_core.seams.identifiers import words_of
 from pice_core.seams.readers.facts import Declared
 from pice_core.seams.regexes import regex
-from pice_core.seams.text import words_of
 from pice_core.seams.variables.facts import Prefix, SettingKeys
 from pice_core.seams.variables.known import Guess
 

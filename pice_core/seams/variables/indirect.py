@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
+from pice_core.seams.identifiers import last_name
 from pice_core.seams.readers.facts import Container, Declared, Need, Read, Stage
 from pice_core.seams.regexes import regex
-from pice_core.seams.text import last_name
 from pice_core.seams.variables.facts import (
     ConstantRead,
     Demand,

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from pice_core.seams.facts import Facts, is_within
+from pice_core.seams.identifiers import resembles
 from pice_core.seams.problems import Problem
 from pice_core.seams.readers.facts import Read
-from pice_core.seams.text import resembles
 from pice_core.seams.variables.bindings import Key
 from pice_core.seams.variables.change import Change
 from pice_core.seams.variables.facts import Lookup, SettingKeys

@@ -10,10 +10,11 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import SOURCE, File
 from pice_core.seams.keywords import Keywords
 from pice_core.seams.patterns import Rules
+from pice_core.seams.places import CODE, CONFIG, SCRIPT
 from pice_core.seams.problems import Check
 from pice_core.seams.readers import env_files
 from pice_core.seams.regexes import regex
-from pice_core.seams.text import CODE, CONFIG, SCRIPT, Text
+from pice_core.seams.text import Text
 from pice_core.seams.variables import code, keys, mentions, schemas, scripts, settings_classes, spring, templates
 from pice_core.seams.variables.check import find_mismatches, has_variables
 from pice_core.seams.variables.libraries import libraries, read_implied

@@ -8,9 +8,9 @@ from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import Stack, each_service, is_base_file
 from pice_core.seams.facts import is_within
 from pice_core.seams.files import SOURCE
+from pice_core.seams.places import is_side_program, one_a_file
 from pice_core.seams.problems import Problem
 from pice_core.seams.readers.facts import Declared, Read
-from pice_core.seams.text import is_side_program, one_a_file
 from pice_core.seams.variables.change import Change, is_mounted
 from pice_core.seams.variables.indirect import is_entry_script
 from pice_core.seams.variables.known import (

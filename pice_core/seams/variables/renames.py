@@ -5,9 +5,10 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
+from pice_core.seams.identifiers import squashed
+from pice_core.seams.places import is_side_program, one_a_file
 from pice_core.seams.problems import Located, Problem
 from pice_core.seams.readers.facts import Declared, Read
-from pice_core.seams.text import is_side_program, one_a_file, squashed
 from pice_core.seams.variables.bindings import Bound, successor_of
 from pice_core.seams.variables.change import Change, change_of
 from pice_core.seams.variables.facts import Prefix

@@ -6,12 +6,12 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from pice_core.seams.files import File
+from pice_core.seams.identifiers import words_of
 from pice_core.seams.patterns import Match, line_of
 from pice_core.seams.readers.facts import Need, Read
 from pice_core.seams.readers.values import VARIABLE_NAME
 from pice_core.seams.regexes import regex
 from pice_core.seams.syntax import name_of
-from pice_core.seams.text import words_of
 from pice_core.seams.variables.facts import Field
 from pice_core.seams.variables.spring import as_variable
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
+from pice_core.seams.identifiers import last_name
 from pice_core.seams.patterns import Match, line_of
 from pice_core.seams.readers.facts import Need, Read
 from pice_core.seams.regexes import regex
 from pice_core.seams.syntax import name_of, positional
-from pice_core.seams.text import last_name
 from pice_core.seams.variables.facts import Field, SettingsClass
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Generic, TypeVar
 
+from pice_core.seams.identifiers import resembles
 from pice_core.seams.readers.facts import Declared, Read
-from pice_core.seams.text import resembles
 from pice_core.seams.variables.bindings import Bound
 from pice_core.seams.variables.known import Guess
 

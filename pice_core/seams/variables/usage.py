@@ -57,6 +57,8 @@ _CONNECTS = regex(r"^new (?!Error)|(?:[cC]onnect|[cC]lient|Dial|create_engine|fr
 _VITAL_OPTION = regex(r"(?:api_?key|secret(?:_?key)?|client_?secret|connection_?string)\s*[:=]", re.I)
 _IS_LOGGED = regex(r"log|print|puts|debug|throw|raise", re.I)
 _CATCHES = regex(r"except\b(?::|[^\n]*(?:KeyError|Exception))(?s:.*)")
+_STOPS_ON_ERR = regex(r"Err\(\w*\)\s*=>[^,]*(?:panic!|bail!|exit|return Err)")
+_ENDS_BY_INSISTING = regex(r"\)\s*\.(?:ok_or\w*|expect|context)\([^;]*\)\??;?$")
 _FOLLOWING_STATEMENTS = 8
 _FOLLOWING_CHARS = 20_000
 
@@ -149,11 +151,7 @@ def _of_value(node: "SgNode", spelled: str) -> Need:
     if kind == "keyed_element":
         return _as_field(parent)
     if kind == "match_expression":
-        return (
-            "required"
-            if re.search(r"Err\(\w*\)\s*=>[^,]*(?:panic!|bail!|exit|return Err)", parent.text())
-            else "tested"
-        )
+        return "required" if _STOPS_ON_ERR.search(parent.text()) else "tested"
     return _as_assigned(parent) if kind in _ASSIGNMENTS else "plain"
 
 
@@ -197,11 +195,7 @@ def _as_receiver(node: "SgNode", member: "SgNode", spelled: str) -> Need:
         return _in_condition(call, spelled)
     if method == "ok":  # from a Result to an Option, which may yet be insisted on
         rest = next((node.text() for node in call.ancestors() if node.kind() not in (*_MEMBERS, *_CALLS)), "")
-        return (
-            "required"
-            if re.search(r"\)\s*\.(?:ok_or\w*|expect|context)\([^;]*\)\??;?$", rest) and "unwrap_or" not in rest
-            else "tested"
-        )
+        return "required" if _ENDS_BY_INSISTING.search(rest) and "unwrap_or" not in rest else "tested"
     need = _of_value(call, spelled)
     if need == "required" and after.startswith(("?.", "&.")):  # the rest of the chain is skipped too
         return "required" if refuses_nothing(node) else "tested"

@@ -221,6 +221,14 @@ def test_a_secret_may_change_its_name_and_keep_its_file():
     assert severities({**before, "compose.yaml": granted}, {"compose.yaml": ("target: db", "target: pg")}) == ["fail"]
 
 
+@pytest.mark.parametrize(
+    ("folder", "severity"), [("src/main/java/com/example", "fail"), ("resources/scripts", "fail"), ("examples", "warn")]
+)
+def test_a_side_program_is_a_weaker_other_side(folder, severity):
+    before = {"api.py": BEARER["api.py"], f"{folder}/web.ts": BEARER["web.ts"]}
+    assert severities(before, {"api.py": ("Authorization", "X-Auth")}) == [severity]
+
+
 def test_a_secrets_value_is_not_kept():
     files = {".env": "JWT_KEY=tokenish\nAUTH_TOKEN=hunter", "a.py": 'COOKIE_SECRET = "session-hunter"'}
     stored = b"".join(bytes(raw) for packed in facts_of(files).files.values() for raw in packed.values())
