@@ -18,6 +18,7 @@ from pice_core.project import Project
 from pice_core.store.journal import Journal
 from tests.support.sandbox import PLAN, Sandbox, plan_text
 
+IDLE_SECS = 10
 LAYERS = ("backend", "database", "api", "frontend", "infrastructure", "deployment")
 
 

@@ -10,7 +10,7 @@ import psutil
 
 from pice_core.engine import Engine
 from pice_core.project import Project
-from tests.benchmarks.harness import Row, idle_percent, six_gated_layers
+from tests.benchmarks.harness import IDLE_SECS, Row, idle_percent, six_gated_layers
 from tests.support.sandbox import PLAN
 from tests.tui.terminal import PICE, Terminal
 
@@ -86,7 +86,7 @@ def _idle_and_gates(box):
     with Terminal(box) as terminal:
         terminal.wait_for("6 waiting")
         terminal.read(4)
-        yield Row("idle", idle_percent(terminal.process.pid, lambda: terminal.read(20)), 1, "% of a core")
+        yield Row("idle", idle_percent(terminal.process.pid, lambda: terminal.read(IDLE_SECS)), 1, "% of a core")
 
         async def decide_one():
             async with Engine(Project(box.root, box.env)) as engine:

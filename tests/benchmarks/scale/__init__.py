@@ -19,7 +19,7 @@ SIZES = {
 }
 INTERFACES = ("plain", "JSON", "daemon", "app")
 _FLAGS = {"plain": [], "JSON": ["--json"], "daemon": ["--json", "--background", "--wait"]}
-_MOST_RUNS, _ENOUGH_SECS = 3, 0.4
+_MOST_RUNS, _ENOUGH_SECS = 3, 0.3
 _TITLE_WIDTH, _CELL_WIDTHS = 30, (12, 4, 6, 4) * len(SIZES)
 
 

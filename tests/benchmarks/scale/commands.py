@@ -58,7 +58,7 @@ COMMANDS = [
     Command("commit --dry-run", In.passed, remark="a dry run"),
     Command("evaluate {feature}", In.edited, [_JUDGE], "after one edit"),
     Command("hook stop", In.edited, is_json_only=True),
-    Command("commit -m Done", In.passed_anew, [keys("mDone\r", "Committed")]),
+    Command("commit -m Done", In.uncommitted, [keys("mDone\r", "Committed")]),
     Command("review-gate --list", In.gated, [keys("5+", "unzoom")], "listing"),
     Command("review-gate --gate-id {gate} --decision approve", In.gated, [keys("a", "waiting")], "deciding"),
     Command("audit gates"),

@@ -50,7 +50,7 @@ class Generated:
     def __init__(self, box, size):
         self.box, self._size = box, size
         self.feature = self.request = self.gate = self.finding = self.memory = ""  # for the commands' blanks
-        self._situation = ""
+        self._situation = self._head = ""
         self._last_number = size.files
         self._layers = [f"part{n}" for n in range(size.layers)]
         self._paths = [self._path(n, f"file_{n}") for n in range(size.files)]
@@ -139,7 +139,9 @@ class Generated:
         self._pice("plan", self.request)
 
     def running(self):
-        self.planned()
+        if self._situation != "running":
+            self.planned()
+            self._situation = "running"
         self._script(write={}, hang=True)
         self._pice("execute", self.feature, "--background")
         wait_until(lambda: self.box.calls("implement"))
@@ -162,10 +164,13 @@ class Generated:
         path, self._situation = self._paths[0], "edited"
         self.box.write({path: self.box.read(path) + self._source(path, self._number())})
 
-    def passed_anew(self):
-        """For a command that leaves nothing to do again."""
-        self.passed()
-        self._situation = ""
+    def uncommitted(self):
+        """It has passed. A commit of it is taken back."""
+        if self._situation == "uncommitted":
+            self.box.git("reset", self._head)
+        else:
+            self.passed()
+            self._situation, self._head = "uncommitted", self.box.git("rev-parse", "HEAD")
 
     def gated(self):
         """With a gate on each layer."""
