@@ -73,10 +73,8 @@ def broken(new: Sequence[Link], old: Sequence[Link]) -> Iterator[Problem]:
             there = [*there[:1], *(place for place in same[0].there if place.path not in cited), *there[1:]]
         problem = Problem(link.key, message, link.here, there, link.mend, weight == "fail")
         first = said.setdefault(summary, problem)
-        if first is not problem:  # the surer one speaks for both, and any other file is cited
-            cited = {place.path for place in (first.here, *first.there)}
-            places = [*first.there, *(place for place in there[:1] if place.path not in cited)]
-            said[summary] = (problem if problem.understood > first.understood else first)._replace(there=places)
+        if problem.understood > first.understood:  # the surer one speaks for both
+            said[summary] = problem._replace(there=[*first.there, *there])
     return iter(said.values())
 
 

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from pice_core.seams.regexes import regex
+
 
 class Known(NamedTuple):
     ports: tuple[int, ...]
@@ -63,7 +65,7 @@ _PLAIN_IMAGES = {
 
 # The port that each server takes when it is told of none.
 SERVER_PORTS = [
-    (re.compile(command), port)
+    (regex(command), port)
     for command, port in (
         (r"\b(?:uvicorn|gunicorn|daphne|hypercorn|granian|fastapi (?:run|dev)|runserver|artisan serve)\b", 8000),
         (r"\bflask\b.* run\b", 5000),

@@ -1,6 +1,5 @@
 """The ports that a service is known to listen on, by the most direct evidence that there is."""
 
-import re
 from typing import TYPE_CHECKING
 
 from pice_core.seams.deployment.images import SERVER_PORTS
@@ -9,16 +8,17 @@ from pice_core.seams.deployment.standing import Standing, is_proxy_config
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.servers import Listener
+from pice_core.seams.regexes import regex
 
 if TYPE_CHECKING:
     from pice_core.seams.deployment.services import Service
 
 Ports = dict[str, Located]
 
-_MAIN_PORT_VARIABLE = re.compile(r"(?:(?:SERVER|APP|HTTP|UVICORN|FLASK_RUN|LISTEN)_)?PORT")
+_MAIN_PORT_VARIABLE = regex(r"(?:(?:SERVER|APP|HTTP|UVICORN|FLASK_RUN|LISTEN)_)?PORT")
 _SAYS_NO_MORE = {"listen", "bind", "addr", "address", "http", "server", "web", "host", "name", "urls", "app", "api"}
 _SPRINGS_PORT = ("server.port", "quarkus.http.port", "SERVER_PORT")
-_MAY_BE_TOLD_MORE = re.compile(r"\$| -c |--config")
+_MAY_BE_TOLD_MORE = regex(r"\$| -c |--config")
 _PYTHONS_USUAL = 8000
 
 

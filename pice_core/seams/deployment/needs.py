@@ -1,12 +1,11 @@
 """What one service needs another for, where no address says so."""
 
-import re
-
 from pice_core.seams.deployment.images import image_name
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.readers.endpoints import Endpoint
 from pice_core.seams.readers.facts import Read
 from pice_core.seams.readers.outline import words
+from pice_core.seams.regexes import regex
 
 # The words by which settings and tools speak of each kind of store.
 _VOCABULARIES = (
@@ -17,9 +16,9 @@ _VOCABULARIES = (
     {"rabbit", "rabbitmq", "amqp", "broker", "queue"},
     {"elastic", "elasticsearch", "opensearch", "es", "search"},
 )
-_STORE_NAME = re.compile(r"(?:.*[-_])?(?:db|database|postgres(?:ql)?|mysql|mariadb|redis|mongo(?:db)?|rabbitmq|kafka)")
-_JOB_NAME = re.compile(r"migrat|prestart|\binit|_init|setup|flyway|liquibase|bootstrap")
-_HANDS_OUT_SETTINGS = re.compile(r"config|discovery|eureka|consul|vault|keycloak")
+_STORE_NAME = regex(r"(?:.*[-_])?(?:db|database|postgres(?:ql)?|mysql|mariadb|redis|mongo(?:db)?|rabbitmq|kafka)")
+_JOB_NAME = regex(r"migrat|prestart|\binit|_init|setup|flyway|liquibase|bootstrap")
+_HANDS_OUT_SETTINGS = regex(r"config|discovery|eureka|consul|vault|keycloak")
 _FRONT_END = {"frontend", "front", "ui", "client", "nginx", "proxy", "docs"}
 _GENERAL = {"db", "database", "datasource", "sql", "broker", "queue", "cache", "search"}
 

@@ -11,27 +11,26 @@ from pice_core.seams.problems import Located
 from pice_core.seams.readers.endpoints import Endpoint
 from pice_core.seams.readers.facts import Declared, Read
 from pice_core.seams.readers.outline import words
+from pice_core.seams.regexes import regex
 
 if TYPE_CHECKING:
     from pice_core.seams.deployment.services import Service
 
 _PORT = r"(\d{2,5})\b(?!\.)"
-_MAIN_PORT_FLAG = re.compile(
+_MAIN_PORT_FLAG = regex(
     rf"(?:--(?:http[-.]|listen-)?port|(?<!\S)-p|server\.port|(?<![\w-])(?:PORT|port))[= ]+[\"']?{_PORT}"
     r"|(?:(?<!\S)-[bSl]|--bind|--listen(?:-addr)?|--http(?:-socket)?|--socket|runserver|--addr(?:ess)?)"
     rf"[= ]+[\"']?(?:\S*:)?{_PORT}"
     rf"|(?<!\S)(?:--|[^-\s]\S*) (?:0\.0\.0\.0|\[::\]):{_PORT}"
 )
-_NAMED_FLAG = re.compile(
-    rf"(-[\w.-]*(?:port|addr|address|listen)|[A-Z_]+_PORT|-\w(?= 0\.))[= ]+[\"']?(?:[\w.-]*:)?{_PORT}"
-)
-_NOT_SERVING = re.compile(
+_NAMED_FLAG = regex(rf"(-[\w.-]*(?:port|addr|address|listen)|[A-Z_]+_PORT|-\w(?= 0\.))[= ]+[\"']?(?:[\w.-]*:)?{_PORT}")
+_NOT_SERVING = regex(
     r"(?:\b(?:until|while|nc|pg_isready|mysqladmin|mysql|psql|redis-cli)\s|wait)[^;&]*?(?:;|&&| -- |$)"
     r"|debugpy --listen \S+|\bdlv .*?--listen\S+"
 )
-STORES_PORT_VARIABLE = re.compile(r"PGPORT|MYSQL_TCP_PORT|\w+_(?:PORT_NUMBER|NODE_PORT|CLIENT_PORT)|http\.port")
-OWN_ADDRESS = re.compile(r"(?:0\.0\.0\.0|\[::\]|http://(?:[+*]|0\.0\.0\.0))?:(\d{2,5})")
-_ENDS_IN_A_PORT = re.compile(r"(?:^|:)(\d{2,5})$")
+STORES_PORT_VARIABLE = regex(r"PGPORT|MYSQL_TCP_PORT|\w+_(?:PORT_NUMBER|NODE_PORT|CLIENT_PORT)|http\.port")
+OWN_ADDRESS = regex(r"(?:0\.0\.0\.0|\[::\]|http://(?:[+*]|0\.0\.0\.0))?:(\d{2,5})")
+_ENDS_IN_A_PORT = regex(r"(?:^|:)(\d{2,5})$")
 _NAMES_A_LISTENER = {"port", "listen", "bind", "addr", "address", "listener"}
 _NAMES_ANOTHERS = {
     *("db", "database", "datasource", "sql", "pg", "pgsql", "postgres", "postgresql", "mysql", "mariadb", "mongo"),

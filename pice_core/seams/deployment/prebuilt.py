@@ -8,28 +8,26 @@ from typing import NamedTuple
 
 from pice_core.seams.deployment.images import image_name, is_stock
 from pice_core.seams.deployment.services import Service
-from pice_core.seams.deployment.standing import is_side_program
+from pice_core.seams.deployment.standing import is_aside
 from pice_core.seams.facts import Facts, is_within
+from pice_core.seams.identifiers import squashed
 from pice_core.seams.readers.facts import Container, Read, Stage
 from pice_core.seams.readers.projects import ProjectName
 from pice_core.seams.readers.values import interpolate, joined
+from pice_core.seams.regexes import regex
 
 _BACK_END = ("server", "backend", "api")
 _FRONT_END = ("frontend", "ui", "client", "webapp", "front")
 _ROLES = {*_BACK_END, *_FRONT_END, "web", "app", "core", "worker", "dev", "prod", "ce", "oss"}
 _NAMES_NO_PROJECT = {*_ROLES, "docker", "root", "main", "demo"}
-_REGISTRY_AND_TAG = re.compile(r"^[\w-]+\.[\w.:-]+/|[:@][^/]*$")
-_NOT_SHIPPED = re.compile(r"(?<![a-z])(?:dev\w*|local|tests?|e2e|ci|docs?|examples?|build(?:er)?|base|github)(?![a-z])")
+_REGISTRY_AND_TAG = regex(r"^[\w-]+\.[\w.:-]+/|[:@][^/]*$")
+_NOT_SHIPPED = regex(r"(?<![a-z])(?:dev\w*|local|tests?|e2e|ci|docs?|examples?|build(?:er)?|base|github)(?![a-z])")
 
 
 class Origin(NamedTuple):
     stage: Stage | None = None
     context: str | None = None  # None where it is not stated
     package: str | None = None  # where the image's name tells which
-
-
-def _squashed(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
 
 
 def _plainness(path: str) -> tuple[bool, int]:
@@ -46,17 +44,17 @@ class Origins:
         self._facts = facts
         self._stages = list({stage.path: stage for stage in facts.of(Stage)}.values())  # each Dockerfile's last
         self._builds = [container for container in facts.of(Container) if container.context is not None]
-        self._project = {_squashed(each.name) for each in facts.of(ProjectName) if each.is_the_wholes} - {""}
+        self._project = {squashed(each.name) for each in facts.of(ProjectName) if each.is_the_wholes} - {""}
         self._packages: dict[str, set[str]] = defaultdict(set)
         for package in facts.packages - {""}:
-            self._packages[_squashed(posixpath.basename(package))].add(package)
+            self._packages[squashed(posixpath.basename(package))].add(package)
         for each in facts.of(ProjectName):
-            self._packages[_squashed(each.name)] |= set() if each.is_the_wholes else {posixpath.dirname(each.path)}
+            self._packages[squashed(each.name)] |= set() if each.is_the_wholes else {posixpath.dirname(each.path)}
         self._dockerfiles: dict[str, list[Stage]] = defaultdict(list)
         for stage in self._stages:
             folder, name = posixpath.split(stage.path)
             for word in {re.sub("(?i)dockerfile", "", name), posixpath.basename(folder)}:
-                self._dockerfiles[_squashed(word)].append(stage)
+                self._dockerfiles[squashed(word)].append(stage)
 
     def of(self, service: Service) -> Origin:
         if service.container.context is not None:
@@ -89,9 +87,9 @@ class Origins:
 
     def _is_ours(self, service: Service) -> bool:
         """By its image's name or its own, or as the project's code reads most of its variables."""
-        image = _squashed(_REGISTRY_AND_TAG.sub("", service.named_image))
+        image = squashed(_REGISTRY_AND_TAG.sub("", service.named_image))
         is_named = any(name in image for name in self._project - _NAMES_NO_PROJECT if len(name) > 2)
-        is_the_app = service.name in ("app", "web", *_BACK_END) and not is_side_program(service.container.path)
+        is_the_app = service.name in ("app", "web", *_BACK_END) and not is_aside(service.container.path)
         is_run = image_name(service.named_image) in self._facts.derived(_programs_run)
         if is_named or is_the_app or is_run or "$" in image_name(service.named_image):
             return True
@@ -100,7 +98,7 @@ class Origins:
 
     def _by_name(self, service: Service) -> Origin | None:
         """A package or a Dockerfile named like it. In the project's own images, `shop-api` may be `backend/` too."""
-        if _squashed(image_name(service.named_image)) in self._project:
+        if squashed(image_name(service.named_image)) in self._project:
             return None
         exact, endings = _names(service)
         alike = [name for role in (_BACK_END, _FRONT_END) if {*exact, *endings} & {*role} for name in role]
@@ -114,7 +112,7 @@ class Origins:
         return None
 
     def _the_main_one(self, service: Service) -> Origin:
-        image, names = _squashed(image_name(service.named_image)), {name for each in _names(service) for name in each}
+        image, names = squashed(image_name(service.named_image)), {name for each in _names(service) for name in each}
         is_a_part = image not in self._project and image.startswith(tuple(self._project))
         if not self._is_ours(service) or (is_a_part and names.isdisjoint(_ROLES)):  # from a sister repository
             return Origin()
@@ -134,7 +132,7 @@ def _names(service: Service) -> tuple[list[str], list[str]]:
     """Its own and its image's; and their endings, such as `api` of `shop-api`."""
     own, image = service.name.rpartition("/")[2], image_name(service.named_image)
     parts = [re.split(r"[-_]", name.lower()) for name in (image, own)]
-    exact = [_squashed(name) for name in (own, image, *image.split("_")[1:]) if _squashed(name)]
+    exact = [squashed(name) for name in (own, image, *image.split("_")[1:]) if squashed(name)]
     return exact, ["".join(part[start:]) for part in parts for start in range(1, len(part)) if part[-1]]
 
 

@@ -13,6 +13,7 @@ from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.scripts import WAITS
 from pice_core.seams.readers.servers import Backend
 from pice_core.seams.readers.values import addresses_in, addresses_of, interpolate, local_address, service_name
+from pice_core.seams.regexes import regex
 
 if TYPE_CHECKING:
     from pice_core.seams.deployment.services import Service
@@ -21,16 +22,16 @@ if TYPE_CHECKING:
 Certainty = Literal["sure", "coded", "guessed"]
 
 _HOST = r"[\"']?(?P<host>[a-z][\w.-]*)[\"']?"
-_HOST_FLAG = re.compile(rf"(?:\s-h |--host(?:name)?[= ]|nslookup ){_HOST}(?:.*? (?:-[pP] ?|--port[= ])(?P<port>\d+))?")
+_HOST_FLAG = regex(rf"(?:\s-h |--host(?:name)?[= ]|nslookup ){_HOST}(?:.*? (?:-[pP] ?|--port[= ])(?P<port>\d+))?")
 _IN_COMMAND = (
-    re.compile(rf"(?<![\w/@.:${{-]){_HOST}:(?P<port>\d{{2,5}})(?![\w.:-])"),
-    re.compile(rf"\bnc(?: -\w+(?: ?\d+)?)* {_HOST} [\"']?(?P<port>\d+)"),
+    regex(rf"(?<![\w/@.:${{-]){_HOST}:(?P<port>\d{{2,5}})(?![\w.:-])"),
+    regex(rf"\bnc(?: -\w+(?: ?\d+)?)* {_HOST} [\"']?(?P<port>\d+)"),
     _HOST_FLAG,
 )
-_DOTTED = re.compile(r"(?:^|//)([a-z][\w-]*(?:\.[a-z][\w-]*)+)(?::(\d+))?")
-_ENDS_IN_HOST = re.compile(r"(?i:host(?:_?name)?|server|addr(?:ess)?)$")
-_NAMES_A_HOST = re.compile(r"(?i:host(?:_?name)?)$|(?:DB|DATABASE|SQL|POSTGRES|REDIS|MONGO)_(?:SERVER|ADDR)$")
-_FOR_A_BROWSER = re.compile(r"PUBLIC|^VITE_|^REACT_APP|^VUE_APP|EXTERNAL|FRONTEND|SITE|REDIRECT|CALLBACK|BROWSER")
+_DOTTED = regex(r"(?:^|//)([a-z][\w-]*(?:\.[a-z][\w-]*)+)(?::(\d+))?")
+_ENDS_IN_HOST = regex(r"(?i:host(?:_?name)?|server|addr(?:ess)?)$")
+_NAMES_A_HOST = regex(r"(?i:host(?:_?name)?)$|(?:DB|DATABASE|SQL|POSTGRES|REDIS|MONGO)_(?:SERVER|ADDR)$")
+_FOR_A_BROWSER = regex(r"PUBLIC|^VITE_|^REACT_APP|^VUE_APP|EXTERNAL|FRONTEND|SITE|REDIRECT|CALLBACK|BROWSER")
 
 
 class Reach(NamedTuple):

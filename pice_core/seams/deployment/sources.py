@@ -12,10 +12,11 @@ from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.files import SOURCE
 from pice_core.seams.readers.facts import Stage
 from pice_core.seams.readers.values import joined
+from pice_core.seams.regexes import regex
 
-_SERVED_CONFIG = re.compile(r"/(?:shared|config\w*(?:-repo)?)/([\w-]+)\.(?:ya?ml|properties)$")
-_BUILD_OUTPUT = re.compile(r"\.[jw]ar|\.tar|\.zip|\$|\b(?:target|build|dist|bin)\b")
-_FROM_A_WILDCARD = re.compile(r"[^/]*[*?$].*")
+_SERVED_CONFIG = regex(r"/(?:shared|config\w*(?:-repo)?)/([\w-]+)\.(?:ya?ml|properties)$")
+_BUILD_OUTPUT = regex(r"\.[jw]ar|\.tar|\.zip|\$|\b(?:target|build|dist|bin)\b")
+_FROM_A_WILDCARD = regex(r"[^/]*[*?$].*")
 
 
 def attach(service: Service, stage: Stage | None = None) -> None:

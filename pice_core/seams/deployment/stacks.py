@@ -1,7 +1,6 @@
 """The groups of services that run together: a Compose project, or a folder of Kubernetes manifests."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -28,8 +27,9 @@ from pice_core.seams.readers.facts import (
 from pice_core.seams.readers.scripts import Step
 from pice_core.seams.readers.servers import Backend
 from pice_core.seams.readers.values import addresses_of, interpolate, joined
+from pice_core.seams.regexes import regex
 
-_BASE_FILE = re.compile(r"(?:docker-)?compose\.ya?ml")
+_BASE_FILE = regex(r"(?:docker-)?compose\.ya?ml")
 _ADDED_UP = ("published", "exposed", "env_files", "mounts", "networks", "aliases", "known_hosts", "depends_on")
 _TEMPLATES = ("", ".example", ".sample", ".template", ".dist", "-example", "-sample")
 

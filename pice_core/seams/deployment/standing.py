@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.files import SOURCE
+from pice_core.seams.places import is_side_program
 from pice_core.seams.readers.dockerfile import Copy
 from pice_core.seams.readers.facts import KubeConfig
 from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.servers import Backend
+from pice_core.seams.regexes import regex
 
 if TYPE_CHECKING:
     from pice_core.seams.deployment.services import Service
@@ -34,38 +36,37 @@ _PROFILES = {
     **dict.fromkeys(("docker", "compose", "container"), "compose"),
     **dict.fromkeys(("k8s", "kubernetes"), "kubernetes"),
 }
-_CHOOSES_PROFILE = re.compile(r"_ENV$|ENVIRONMENT|PROFILE|SETTINGS_MODULE")
-_SIDE_PROGRAM = re.compile(
-    r"(?:^|/)(?:scripts?|tools?|examples?|samples?|docs?|bench\w*|hack|contrib|sdks?|mocks?"
-    r"|[\w-]*tests?(?:[_-]\w+)?|\.\w+)/"
-    r"|Taskfile|playwright|cypress|jest\.|vitest|karma|storybook|mock|swagger|openapi|\.pb\.|Test\.\w+$"
+_CHOOSES_PROFILE = regex(r"_ENV$|ENVIRONMENT|PROFILE|SETTINGS_MODULE")
+_FOR_DEVELOPERS = regex(
+    r"(?:^|/)(?:sdks?|[\w-]+[_-]tests?|testing)/|Taskfile|karma|storybook|mock|swagger|openapi|\.pb\.|Test\.\w+$"
 )
-_RUN_BY_NAME = re.compile(
+_RUN_BY_NAME = regex(
     r"\.(?:sh|bash)$|(?:^|/)(?:[\w-]+|Procfile[^/]*|package\.json|fly[^/]*\.toml)$|\.(?:tf|service)$|task.?def|supervisor"
 )
-_DEV_SERVER = re.compile(r"(?:^|/)(?:(?:vite|webpack|nuxt|astro|vue|quasar|rsbuild)[\w.]*\.config\.\w+|angular\.json)$")
-_STARTS_DEV_SERVER = re.compile(r"\b(?:vite|webpack|dev|serve|preview)\b")
-_ENV_FILE = re.compile(r"(?:^|[/._-])(?:dot)?env(?:ironment|(?:[._-]|example|sample)[^/]*)?$", re.I)
-_EXAMPLE = re.compile(r"example|sample|template|\.dist\b", re.I)
-_SETTINGS = re.compile("conf|settings|env")
-_CONFIG = re.compile(r"conf|settings|application|default|resources/|\.(?:ini|properties)$|\bapp\.")
-_OTHER_TOOLS = re.compile(
+_DEV_SERVER = regex(r"(?:^|/)(?:(?:vite|webpack|nuxt|astro|vue|quasar|rsbuild)[\w.]*\.config\.\w+|angular\.json)$")
+_STARTS_DEV_SERVER = regex(r"\b(?:vite|webpack|dev|serve|preview)\b")
+_ENV_FILE = regex(r"(?:^|[/._-])(?:dot)?env(?:ironment|(?:[._-]|example|sample)[^/]*)?$", re.I)
+_EXAMPLE = regex(r"example|sample|template|\.dist\b", re.I)
+_SETTINGS = regex("conf|settings|env")
+_CONFIG = regex(r"conf|settings|application|default|resources/|\.(?:ini|properties)$|\bapp\.")
+_OTHER_TOOLS = regex(
     r"render\.ya?ml|cloudformation|template\.aws|ansible|skaffold|prometheus|grafana|otel|vector"
     r"|values[^/]*\.ya?ml|resources/shared/"
 )
-_PROXY_CONFIG = re.compile(
+_PROXY_CONFIG = regex(
     r"nginx|sites-|Caddyfile|haproxy|traefik|envoy|httpd|apache|vhost|(?:default|site|app)[\w-]*\.conf\b"
 )
-_PROXY = re.compile(r"nginx|openresty|caddy|haproxy|traefik|envoy|httpd|apache|frankenphp|supervisor")
-_SOURCE = re.compile(SOURCE)
+_PROXY = regex(r"nginx|openresty|caddy|haproxy|traefik|envoy|httpd|apache|frankenphp|supervisor")
+_SOURCE = regex(SOURCE)
 
 
 def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path))
 
 
-def is_side_program(path: str) -> bool:
-    return bool(_SIDE_PROGRAM.search(path))
+def is_aside(path: str) -> bool:
+    """Nothing in it is a setting of what is deployed."""
+    return is_side_program(path) or bool(_FOR_DEVELOPERS.search(path))
 
 
 def is_proxy_config(path: str) -> bool:
@@ -123,7 +124,7 @@ class Standings:
         if is_proxy_config(path) and service.runs(path) and not _PROXY.search(f"{service.image} {self._started}"):
             return Standing.UNUSED
         inside = min((path.removeprefix(own) for own in (*service.folders, *service.brought)), key=len, default=path)
-        if is_side_program(inside) or _OTHER_TOOLS.search(inside):
+        if is_aside(inside) or _OTHER_TOOLS.search(inside):
             return Standing.UNUSED
         by_profile = self._by_profile(name) if not is_source(path) or _SETTINGS.search(inside) else None
         return _by_kind(inside) if by_profile is None else by_profile

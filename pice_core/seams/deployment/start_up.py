@@ -1,7 +1,6 @@
 """All that a service runs as it starts: its command, and the scripts behind that, however deep."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,13 +10,14 @@ from pice_core.seams.readers.dockerfile import Copy
 from pice_core.seams.readers.facts import Text
 from pice_core.seams.readers.scripts import Step
 from pice_core.seams.readers.values import joined
+from pice_core.seams.regexes import regex
 
 if TYPE_CHECKING:
     from pice_core.seams.deployment.services import Service
 
-_RUNS_PACKAGE_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun)(?: (?:--?\S+|run))* ([\w:-]+)")
-_FILE = re.compile(r"[\w./-]+")
-_SUPERVISED = re.compile(r"supervisor.*\.(?:conf|ini)$|/run$")
+_RUNS_PACKAGE_SCRIPT = regex(r"\b(?:npm|pnpm|yarn|bun)(?: (?:--?\S+|run))* ([\w:-]+)")
+_FILE = regex(r"[\w./-]+")
+_SUPERVISED = regex(r"supervisor.*\.(?:conf|ini)$|/run$")
 _MOST_COMMANDS = 200
 
 

@@ -8,9 +8,10 @@ from pice_core.seams.files import File
 from pice_core.seams.nodes import Node
 from pice_core.seams.readers.facts import ComposeFile, Container, Need, Probe, Read, Text
 from pice_core.seams.readers.values import REFERENCE, interpolate, joined, masked, variables
+from pice_core.seams.regexes import regex
 
-_PORT_PARTS = re.compile(r"(?:\$\{[^}]*\}|[^:])+")
-_ROUTED_PORT = re.compile(r"loadbalancer\.server\.port$", re.I)
+_PORT_PARTS = regex(r"(?:\$\{[^}]*\}|[^:])+")
+_ROUTED_PORT = regex(r"loadbalancer\.server\.port$", re.I)
 _SERVICE_KEYS = ("image", "build", "extends", "ports", "environment", "volumes", "depends_on", "command", "env_file")
 _NEEDS: dict[str | None, Need] = {None: "plain", "?": "required", ":?": "required"}
 

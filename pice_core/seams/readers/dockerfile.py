@@ -14,9 +14,10 @@ from pice_core.seams.files import File, ParseError
 from pice_core.seams.readers.env_files import assignments
 from pice_core.seams.readers.facts import Probe, Stage, Text
 from pice_core.seams.readers.values import declared, interpolate, masked
+from pice_core.seams.regexes import regex
 
-_COPIES = re.compile(r"\b(?:cp|mv) (?:-\w+ )?([\w./-]+) ([\w./-]+)")
-_HEREDOC = re.compile(r"""(?<!<)<<-?(["']?)([A-Za-z_]\w*)\1""")
+_COPIES = regex(r"\b(?:cp|mv) (?:-\w+ )?([\w./-]+) ([\w./-]+)")
+_HEREDOC = regex(r"""(?<!<)<<-?(["']?)([A-Za-z_]\w*)\1""")
 
 
 class Copy(Fact, frozen=True):

@@ -11,6 +11,7 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.readers.outline import Cues, Outline, key_of, words
 from pice_core.seams.readers.values import LOCAL_HOSTS, REFERENCE, addresses_in, interpolate, is_secret, service_name
+from pice_core.seams.regexes import regex
 
 
 class Endpoint(Fact, frozen=True):
@@ -44,7 +45,7 @@ _CUES = Cues(
         **{re.escape(word): [word] for word in ("Redis(", "Jedis", "server:", "server =", "addr", "Addr", "isten(")},
     }
 )
-_VALUE = re.compile(
+_VALUE = regex(
     r"""(?P<url>(?<![\w+.-])[a-z][\w+:]*://[^\s"'`]+ | @tcp\(\S+ | \b(?i:host|server)=[a-z][\w.-]*(?:[ ;]port=\d+)?[ ;])
     |(?<![\w.:/$-])(?P<host>[A-Za-z][\w.-]*|[\d.]{7,}|\[::1?\]|\*|):(?P<port>\d{4,5}|8\d|443)(?![\w.:-])
     |(?<![\w.-])(?<![=!<>]=[ ])(?<![<>][ ])(?<!min\()(?<!max\()(?P<number>[1-9]\d{3,4}|[89]\d|443)(?:u16)?(?![\w.%])
@@ -58,23 +59,23 @@ _HOST_WORDS = {"host", "hostname"}
 _HOST_WORDS_IN_CONFIG = {*_HOST_WORDS, "hosts", "addr", "address", "server", "servers", "brokers", "endpoint"}
 _NO_PEER = {"advertised", "allowed", "origin", "origins", "cors", "trusted", "public", "external", "header", "image"}
 _NOT_PORTS = ("1000", "1024", "65535", "65536")
-_NAME = re.compile(r"[A-Za-z_][\w.-]*")
+_NAME = regex(r"[A-Za-z_][\w.-]*")
 # All that may stand between a host's name and its value: a type, and the ways of giving a default.
 _GIVES_A_VALUE = {
     *("default", "defaults", "fallback", "or", "else", "unwrap", "env", "environ", "getenv", "process", "os", "get"),
     *("fetch", "var", "str", "string", "z", "joi", "field", "optional", "required", "cast", "value", "long", "arg"),
     *_HOST_WORDS,
 }
-_TAKES_A_HOST = re.compile(r"(?:Redis|[cC]onnect|createClient|Dial\w*|Jedis\w*)\($")
-_VARIABLE = re.compile(r"\b(?!ENV\b)[A-Z][A-Z0-9_]{2,}\b")
-_READS_VARIABLE = re.compile(r"(?i:env)|[\"'][A-Z][A-Z0-9_]+[\"']\s*,|default")
-_PORT_IN_URL = re.compile(
+_TAKES_A_HOST = regex(r"(?:Redis|[cC]onnect|createClient|Dial\w*|Jedis\w*)\($")
+_VARIABLE = regex(r"\b(?!ENV\b)[A-Z][A-Z0-9_]{2,}\b")
+_READS_VARIABLE = regex(r"(?i:env)|[\"'][A-Z][A-Z0-9_]+[\"']\s*,|default")
+_PORT_IN_URL = regex(
     r"(?:://|@|\()(?:(?P<local>localhost|127\.0\.0\.1)|(?P<any>0\.0\.0\.0)|\$(?P<variable>\w*HOST\w*)):(?P<port>\d+)"
 )
-_ENDS_IN_A_URL = re.compile(r"[a-z]+://\S*$")
-_ENDS_IN_A_HOST = re.compile(r"//[\w.-]+:$")
-_CADDYS_REFERENCE = re.compile(r"\{\$(\w+:[^}]*)\}")
-_IS_A_TEST = re.compile(r"(?:\} )?(?:if|elif|else if|while|case|when)\b(?!.*(?:isten|Run|Start)\w*\()")
+_ENDS_IN_A_URL = regex(r"[a-z]+://\S*$")
+_ENDS_IN_A_HOST = regex(r"//[\w.-]+:$")
+_CADDYS_REFERENCE = regex(r"\{\$(\w+:[^}]*)\}")
+_IS_A_TEST = regex(r"(?:\} )?(?:if|elif|else if|while|case|when)\b(?!.*(?:isten|Run|Start)\w*\()")
 
 
 def read_endpoints(file: File) -> Iterator[Endpoint]:

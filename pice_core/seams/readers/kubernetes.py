@@ -22,16 +22,17 @@ from pice_core.seams.readers.facts import (
 from pice_core.seams.readers.probes import read_actuator_settings, read_health_paths
 from pice_core.seams.readers.servers import Backend, read_server_config
 from pice_core.seams.readers.values import VARIABLE_NAME, declared, masked, service_name, shareable, variables
+from pice_core.seams.regexes import regex
 
-_ACTION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.S)
-_VALUE = re.compile(r"(?:quote |toString |int )?\$?\.(Values(?:\.\w+)+)(?:\s*\|\s*(?:quote|int|toString|default \S+))*")
-_BLOCK = re.compile(r"if\b|else\b|end\b|range\b|with\b|define\b|/\*|\$\w+\s*:?=|.*\bn?indent\b", re.S)
-_WITH = re.compile(r"with \$?\.(Values[\w.]+)")
-_WHOLE_BLOCK = re.compile(r"toYaml (?:\$?\.(Values[\w.]+)|\.) ")
-_A_NAME = re.compile(r'(?:include|template) "([\w.-]*[nN]ame)" [$.]|\$?\.Release\.Name')
-_DEFAULT = re.compile(r'default "?(\d+)')
-_ALONE = re.compile(r"^[ \t]*(?:\$\{[\w.]+\}[ \t]*)+$", re.M)
-_NAMED_VARIABLE = re.compile(r"""^[ \t-]*(?:name:[ \t]*["']?([A-Z][A-Z0-9_]+)|([A-Z][A-Z0-9_]+):)""", re.M)
+_ACTION = regex(r"\{\{-?\s*(.*?)\s*-?\}\}", re.S)
+_VALUE = regex(r"(?:quote |toString |int )?\$?\.(Values(?:\.\w+)+)(?:\s*\|\s*(?:quote|int|toString|default \S+))*")
+_BLOCK = regex(r"if\b|else\b|end\b|range\b|with\b|define\b|/\*|\$\w+\s*:?=|.*\bn?indent\b", re.S)
+_WITH = regex(r"with \$?\.(Values[\w.]+)")
+_WHOLE_BLOCK = regex(r"toYaml (?:\$?\.(Values[\w.]+)|\.) ")
+_A_NAME = regex(r'(?:include|template) "([\w.-]*[nN]ame)" [$.]|\$?\.Release\.Name')
+_DEFAULT = regex(r'default "?(\d+)')
+_ALONE = regex(r"^[ \t]*(?:\$\{[\w.]+\}[ \t]*)+$", re.M)
+_NAMED_VARIABLE = regex(r"""^[ \t-]*(?:name:[ \t]*["']?([A-Z][A-Z0-9_]+)|([A-Z][A-Z0-9_]+):)""", re.M)
 _LISTS = {"List": "items", "Template": "objects"}
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 

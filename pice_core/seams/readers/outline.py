@@ -9,28 +9,30 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pice_core.seams.files import File
+from pice_core.seams.identifiers import words_of
 from pice_core.seams.keywords import Keywords
+from pice_core.seams.regexes import regex
 
 _LONGEST_LINE = 300
 _MOST_CONTINUED = 6  # lines
 _FARTHEST_PARENT = 200  # lines
 _COMMENT_MARKS = ("#", "//", "*", "/*", ";", "<!--", "{#", "<%#")
 _RUSTS_TESTS = "\n#[cfg(test)]\nmod "
-_TRAILING_COMMENT = re.compile(r"\s+(?:#(?![\[{])|//|/\*).*")
-_PROSE = re.compile(
+_TRAILING_COMMENT = regex(r"\s+(?:#(?![\[{])|//|/\*).*")
+_PROSE = regex(
     r"(?:echo|printf?|println|puts|raise|throw|assert\w*|(?:self\.|this\.|app\.)?(?:console|_?log\w*|fmt\.Print\w*))\b"
     r"(?![\"']?\s*[:=])|[\"']?(?:description|desc|doc|help|usage|examples?|placeholder|hint|message)[\"']?\s*[:=]",
     re.I,
 )
-_KEY = re.compile(
+_KEY = regex(
     r"""(?:(?:-|export|public|private|static|final|pub|const|let|var|val|class|struct|type|String|int)\s+)*["'$<]?"""
     r"(?!(?:if|else|elif|try|except|for|while|with|return|def|fn|func|function|async|await|case|switch)\b)([A-Za-z_][\w.-]*)"
 )
-_OPENS_SETTINGS = re.compile(r"[^(]*(?:[:={\[]|= \S+\(\{?|\(\{)$|class |[\w.]+\($")
-_SECTION = re.compile(r"\[+([\w.:-]+)\]+$")
-_NAMES_ITS_BLOCK = re.compile(r"""(?:- )?["']?(?:[nN]ame|key)["']?\s*[:=]""")
+_OPENS_SETTINGS = regex(r"[^(]*(?:[:={\[]|= \S+\(\{?|\(\{)$|class |[\w.]+\($")
+_SECTION = regex(r"\[+([\w.:-]+)\]+$")
+_NAMES_ITS_BLOCK = regex(r"""(?:- )?["']?(?:[nN]ame|key)["']?\s*[:=]""")
 _OPENS = ("{", "(", "[", "=", "||", "??", "?", "=>")
-_WORD = re.compile(r"[A-Z]{2,}(?<!SUP|ANS)(?<!RE|IM|EX)(?=(?:PORT|HOST)(?![A-Z]))|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_RUN_TOGETHER = regex(r"(?<=[A-Z]{2})(?<!SUP|ANS)(?<!RE|IM|EX)(?=(?:PORT|HOST)(?![A-Z]))")
 
 
 class Statement(NamedTuple):
@@ -41,7 +43,7 @@ class Statement(NamedTuple):
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     """Of `db.hostName`, `DB_HOST_NAME`, `PGHOST` or `--db-host-name`, in lower case."""
-    return tuple(word.lower() for word in _WORD.findall(name))
+    return tuple(words_of(_RUN_TOGETHER.sub("_", name)))
 
 
 def _depth(line: str) -> int:

@@ -1,11 +1,11 @@
 """Names and ports that something other than Compose or Kubernetes hands out: a service registry, or a CI job."""
 
-import re
 from collections.abc import Iterator
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.readers.outline import Cues, Outline
+from pice_core.seams.regexes import regex
 
 
 class Registered(Fact, frozen=True):
@@ -29,11 +29,11 @@ class JobPort(Fact, frozen=True):
 
 _REGISTERS = Cues({"name": ["name"]})
 _LOOKS_UP = Cues({"lb://": ["lb://"], "@FeignClient": ["@FeignClient"], "service-?[iI]d": ["serviceId", "service-id"]})
-_LOOKED_UP = re.compile(
+_LOOKED_UP = regex(
     r"""lb://([\w-]+)|service-?[iI]d[:=] *([\w-]+)$"""
     r"""|@FeignClient\((?!(?s:.*)\burl\b)(?:[^)]*?(?:name|value) *= *)?"([\w-]+)\""""
 )
-_ON_THE_JOBS_HOST = re.compile(r"(?:localhost|127\.0\.0\.1):(\d+)")
+_ON_THE_JOBS_HOST = regex(r"(?:localhost|127\.0\.0\.1):(\d+)")
 
 
 def read_registration(file: File) -> Iterator[Registered]:

@@ -7,9 +7,10 @@ from pice_core.seams.extraction import Extractor, named
 from pice_core.seams.facts import Fact, Package
 from pice_core.seams.files import File
 from pice_core.seams.readers import ci, compose, dockerfile, env_files, kubernetes, manifests
+from pice_core.seams.regexes import regex
 
 _YAML = r"\.ya?ml(?:\.(?:example|sample|dist))?$"
-_DEPLOYS = re.compile(r"^(?:services|kind|configMapGenerator):", re.M)
+_DEPLOYS = regex(r"^(?:services|kind|configMapGenerator):", re.M)
 
 
 def _read_deployment(file: File) -> Iterator[Fact]:

@@ -7,6 +7,7 @@ from typing import Literal
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.readers.outline import Cues, Outline
+from pice_core.seams.regexes import regex
 
 ActuatorSetting = Literal["spring", "quarkus", "micronaut", "context", "base", "port", "exposed", "mapped"]
 
@@ -40,29 +41,27 @@ _CUES = Cues(
     }
     | {r"/(?:status|up)[\"'`]": ["/status", '/up"', "/up'"], "_health": ["_health"]}
 )
-_PATH = re.compile(
+_PATH = regex(
     rf"""(?:(?<![\w/.])|(?<=["'`}}]))(?:(?<=["'])|/|\^)(?:[\w.-]+/)*_*(?:{"|".join(_HEALTH_WORDS)})[\w.-]*(?:/[\w-]+)*/?"""
     r"""(?=\$?["'`]|\s|$)"""
 )
-_OFFERS = re.compile(
-    r"get|rout|path|map|controller|handle|location|respond|url|uri|endpoint|health|case|==|mount", re.I
-)
-_TAKES_A_PATH = re.compile(r"(?:\b(?:get|route|path)|controller|mapping)\W+$", re.I)
-_ONLY_REFERS = re.compile(
+_OFFERS = regex(r"get|rout|path|map|controller|handle|location|respond|url|uri|endpoint|health|case|==|mount", re.I)
+_TAKES_A_PATH = regex(r"(?:\b(?:get|route|path)|controller|mapping)\W+$", re.I)
+_ONLY_REFERS = regex(
     r"exclu|ignor|skip|silen|public|allow|permit|whitelist|matchers|log|fetch|axios|curl|wget|import|require|href"
     r"|client|NewRequest|http\.Get|\bto=|://",
     re.I,
 )
-_LOCAL_REQUEST = re.compile(
+_LOCAL_REQUEST = regex(
     r"http://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\$?\{\w+\}|%s)(?::(?P<port>\d+|\$\w+|\$\{\w+(?::-\d+)?\})|:%[sdv]|:)?"
     r"""(?:[$#]?\{[^}]*\}|["'] ?\+ ?[\w.]+ ?\+ ?["'])*(?P<path>/[\w/.-]*)(?![\w/.$#{-])"""
 )
 _REQUEST_CUES = Cues(
     {re.escape(word): [word] for word in ("http://", "path:", "equest(", "Get(", "get(", "fetch(", "urlopen(")}
 )
-_PATH_ALONE = re.compile(r"""(?:\bpath: *|\+ *)["'](?P<path>/[\w/.-]*)["']""")
-_PROBES_NAME = re.compile(r"health|^ping\.|probe", re.I)
-_PORT_OPTION = re.compile(r"""\bport: *["']?(\d+)""")
+_PATH_ALONE = regex(r"""(?:\bpath: *|\+ *)["'](?P<path>/[\w/.-]*)["']""")
+_PROBES_NAME = regex(r"health|^ping\.|probe", re.I)
+_PORT_OPTION = regex(r"""\bport: *["']?(\d+)""")
 _SMALL_PROGRAM = 4000
 _ACTUATOR_SETTINGS: dict[str, ActuatorSetting] = {
     "server servlet context path": "context",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
+from pice_core.seams.regexes import regex
 
 
 class ProjectName(Fact, frozen=True):
@@ -15,13 +16,13 @@ class ProjectName(Fact, frozen=True):
     is_the_wholes: bool  # else it is the name of the package that the file lies in
 
 
-_IN_MANIFEST = re.compile(
+_IN_MANIFEST = regex(
     r"""^(?:\{?\s{0,4}"name":\s*"|name\s*=\s*["']|module\s+|rootProject\.name\s*=\s*["']|(?:\t| {2,4})<artifactId>)"""
     r"(?:(?:github\.com/|@)?(?P<owner>[\w-]+)/(?:(?P<repository>[\w.-]+)/)?)?(?:\S*/(?!v\d+$))?(?P<name>[\w.-]+)",
     re.M,
 )
-_TITLE = re.compile(r"^(?:# |\s*<h1)(?:[^<>\n]*>|<[^>\n]*>|\W)*+([A-Za-z][\w .-]*)", re.M)
-_REPOSITORY = re.compile(r"github\.com/([\w-]+)/([\w-]+)")
+_TITLE = regex(r"^(?:# |\s*<h1)(?:[^<>\n]*>|<[^>\n]*>|\W)*+([A-Za-z][\w .-]*)", re.M)
+_REPOSITORY = regex(r"github\.com/([\w-]+)/([\w-]+)")
 
 
 def read_manifests_name(file: File) -> Iterator[ProjectName]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.readers.values import REFERENCE, masked, shareable
+from pice_core.seams.regexes import regex
 
 
 class Step(Fact, frozen=True):
@@ -14,21 +15,21 @@ class Step(Fact, frozen=True):
     text: str
 
 
-WAITS = re.compile(
+WAITS = regex(
     r"\bwait[-_]?(?:for|on|port|db|it)|/wait\b|/dev/tcp|(?:^|[\s;&])(?:until|while|nc|pg_isready|dockerize|nslookup)\s"
     r"|mysqladmin|check_?(?:db|database)",
     re.I,
 )
-_STARTS_SERVER = re.compile(
+_STARTS_SERVER = regex(
     r"\b(?:[gu](?:uni|vi)corn|uwsgi|daphne|granian|hypercorn|runserver|fastapi|flask|rails|puma|php-fpm|artisan|vite"
     r"|next|java|exec|npm|pnpm|yarn|bun|serve|\w*PORT=|--(?:port|bind))\b|\s--(?:port|bind|listen)|\.sh\b|entrypoint|^web:|^ExecStart="
     r"|\bcp .*(?:conf|env|settings)|\b(?:supervisord|nginx|caddy|haproxy)(?: |$)"
 )
-_SAYS_NOTHING = re.compile(
+_SAYS_NOTHING = regex(
     r"#|;|(?:echo|printf|log\w*|chmod|chown|sed|(?:until )?docker|read|while read|while getopts)\s(?!.*&&)"
 )
-_CONTINUED_LINE = re.compile(r"^[ \t]*((?:.*\\\n)*.+)", re.M)
-_ASSIGNMENT = re.compile(r"""(?:export |: )?(?:"?\$\{(?P<unset>\w+):?=|(?P<name>\w+)=)["']?(?P<value>[^"'\s]*)["']?""")
+_CONTINUED_LINE = regex(r"^[ \t]*((?:.*\\\n)*.+)", re.M)
+_ASSIGNMENT = regex(r"""(?:export |: )?(?:"?\$\{(?P<unset>\w+):?=|(?P<name>\w+)=)["']?(?P<value>[^"'\s]*)["']?""")
 _STOCK_SCRIPTS = ("wait-for-it.sh", "wait-for-it", "wait-for", "wait-for.sh")
 _LONGEST_STEP = 600
 

@@ -14,6 +14,7 @@ from pice_core.seams.patterns import Rules, line_of, load_data
 from pice_core.seams.readers.facts import Probe
 from pice_core.seams.readers.outline import Cues, Outline
 from pice_core.seams.readers.values import service_name
+from pice_core.seams.regexes import regex
 from pice_core.seams.syntax import assigned, subject
 
 
@@ -43,15 +44,15 @@ class _Setting(msgspec.Struct, forbid_unknown_fields=True):
 
 
 _RULES = Rules(Path(__file__).with_name("rules"))
-_COMMENT = re.compile(r"(?:^|(?<=\s))#(?!\{).*|^;.*", re.M)
-_UPSTREAM = re.compile(r"\bupstream\s+([\w.-]+)")
+_COMMENT = regex(r"(?:^|(?<=\s))#(?!\{).*|^;.*", re.M)
+_UPSTREAM = regex(r"\bupstream\s+([\w.-]+)")
 _SOCKET_CUES = Cues({r"\.sock": [".sock"]})
-_SOCKET = re.compile(r"(?<=[/:'\"])[\w./-]+\.sock(?:et)?\b")
-_PROXIES = re.compile(r"\w+_pass |server |reverse_proxy |php_fastcgi ")
-_A_FALLBACK = re.compile("default", re.I)
-_NAME = re.compile(r"&?([A-Za-z_]\w*)")
-_FROM_VARIABLE = re.compile(r"(?:(?i:env)\w*\W+(?:\w+\W+)??|^\$\{)([A-Z][A-Z0-9_]+)\b(?:.*?\b(\d{2,5})\b(?![.)]\d))?")
-_LAST_PART = re.compile(r"""(?:.*["'`][\w.\[\]:]*:(?:\$?\{)?|.*["'\]]\s*[,+]\s*|["']?)([\w.]+)[}"'`)]*""")
+_SOCKET = regex(r"(?<=[/:'\"])[\w./-]+\.sock(?:et)?\b")
+_PROXIES = regex(r"\w+_pass |server |reverse_proxy |php_fastcgi ")
+_A_FALLBACK = regex("default", re.I)
+_NAME = regex(r"&?([A-Za-z_]\w*)")
+_FROM_VARIABLE = regex(r"(?:(?i:env)\w*\W+(?:\w+\W+)??|^\$\{)([A-Z][A-Z0-9_]+)\b(?:.*?\b(\d{2,5})\b(?![.)]\d))?")
+_LAST_PART = regex(r"""(?:.*["'`][\w.\[\]:]*:(?:\$?\{)?|.*["'\]]\s*[,+]\s*|["']?)([\w.]+)[}"'`)]*""")
 
 
 @cache

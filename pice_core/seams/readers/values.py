@@ -6,48 +6,43 @@ from collections.abc import Iterator, Mapping
 
 from pice_core.seams.nodes import Node
 from pice_core.seams.readers.facts import Declared, Origin
+from pice_core.seams.regexes import regex
 
-VARIABLE_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
-REFERENCE = re.compile(r"\$\$|\$(?:\{([\w.]+)(?:(:?[-?+]|:)((?:[^{}]|\{[^{}]*\})*))?\}|\((\w+)\)|([A-Za-z_]\w*))")
+VARIABLE_NAME = regex(r"[A-Z][A-Z0-9_]+")
+REFERENCE = regex(r"\$\$|\$(?:\{([\w.]+)(?:(:?[-?+]|:)((?:[^{}]|\{[^{}]*\})*))?\}|\((\w+)\)|([A-Za-z_]\w*))")
 LOCAL_HOSTS = ("localhost", "127.0.0.1", "[::1]")
-_NAME = re.compile(r"[A-Za-z_][\w.-]*")
-_SECRET = re.compile(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD|CREDENTIALS?|SALT)S?(?:_BASE)?$", re.I)
-_NUMBER = re.compile(r"[\d.]{1,7}(?:ms|[smh])?|(?:0\.0\.0\.0|127\.0\.0\.1|\[::\])?(?::\d{2,5}){0,2}|\d+:\d+")
-_PEERS = re.compile(r"(?:(?:[A-Za-z][\w.-]*|\$\{[^}]*\}):(?:\d{2,5}|\$\{[^}]*\})(?:, ?|$))+")
-_ORIGIN = re.compile(r"([a-z][\w+:]*://)(?:(?:\$\{[^}]*\}|\$(?!\{)|[^\s$])*@)?((?:\$\{[^}]*\}|[\w.$+*:-])+)")
-_PASSWORD = re.compile(r"(?<=://)[^/\s]*@|\S*(?:pass(?:word)?|secret|token)(?:=| (?!-))\S+", re.I)
-_OVERLONG_WORD = re.compile(r"(?<!\S)\S{300,}")
+_NAME = regex(r"[A-Za-z_][\w.-]*")
+_SECRET = regex(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD|CREDENTIALS?|SALT)S?(?:_BASE)?$", re.I)
+_NUMBER = regex(r"[\d.]{1,7}(?:ms|[smh])?|(?:0\.0\.0\.0|127\.0\.0\.1|\[::\])?(?::\d{2,5}){0,2}|\d+:\d+")
+_PEERS = regex(r"(?:(?:[A-Za-z][\w.-]*|\$\{[^}]*\}):(?:\d{2,5}|\$\{[^}]*\})(?:, ?|$))+")
+_ORIGIN = regex(r"([a-z][\w+:]*://)(?:(?:\$\{[^}]*\}|\$(?!\{)|[^\s$])*@)?((?:\$\{[^}]*\}|[\w.$+*:-])+)")
+_PASSWORD = regex(r"(?<=://)[^/\s]*@|\S*(?:pass(?:word)?|secret|token)(?:=| (?!-))\S+", re.I)
+_OVERLONG_WORD = regex(r"(?<!\S)\S{300,}")
 _LONGEST_COMMAND = 4000
-_POOL_OPTION = re.compile(r"(?<=[?&])(?:connection_limit|pool_max_conns|pool|maxPoolSize)=\d+")
-_NUMERIC_FLAG = re.compile(r"-[-D][\w.-]+[= ](?:[\d.]*:)?\d{1,5}\b")
-_PUBLIC_VARIABLE = re.compile(
+_POOL_OPTION = regex(r"(?<=[?&])(?:connection_limit|pool_max_conns|pool|maxPoolSize)=\d+")
+_NUMERIC_FLAG = regex(r"-[-D][\w.-]+[= ](?:[\d.]*:)?\d{1,5}\b")
+_PUBLIC_VARIABLE = regex(
     r"(?:IMAGE|VERSION|DOCKERFILE|(?:HEALTH\w*|CONTEXT_?|BASE_?|HTTPGET\.|PROBE\w*\.)PATH|REPOSITORY|(?-i:\.name)"
     r"|_ENV|ENVIRONMENT|PROFILES?(?:_ACTIVE)?|SETTINGS_MODULE)$",
     re.I,
 )
 _HOST = r"(?P<host>[A-Za-z][\w.-]*)"
-_URL = re.compile(
-    rf"(?<![\w+.-])(?P<scheme>[a-z][\w+:]*)://(?:[^/\s]*@)?{_HOST}(?::(?P<port>\d+))?(?![\w.${{%#@-]|:\w)"
-)
-_IN_DSN = re.compile(
+_URL = regex(rf"(?<![\w+.-])(?P<scheme>[a-z][\w+:]*)://(?:[^/\s]*@)?{_HOST}(?::(?P<port>\d+))?(?![\w.${{%#@-]|:\w)")
+_IN_DSN = regex(
     rf"(?:(?<![\w-])(?:host|server|data source)=|@tcp\(|/dev/tcp/){_HOST}"
     r"(?:(?:[:/,]|[ ;]port=)(?P<port>\d+))?(?![\w$])",
     re.I,
 )
-_HOST_AND_PORT = re.compile(rf"{_HOST}(?::(?P<port>\d{{2,5}}))?")
-_NOT_NETWORK = re.compile(r"file|unix|sqlite|s3|gs|memory|jar|classpath|content|app|ssm|vault|op|jdbc:h2|lb|chrome|git")
-_NETWORK = re.compile(
-    r"http|ws|postgres|mysql|maria|redis|amqp|mongo|jdbc|grpc|tcp|nats|smtp|memcache|kafka|uwsgi|bolt"
-)
-_HOST_VARIABLE = re.compile(
+_HOST_AND_PORT = regex(rf"{_HOST}(?::(?P<port>\d{{2,5}}))?")
+_NOT_NETWORK = regex(r"file|unix|sqlite|s3|gs|memory|jar|classpath|content|app|ssm|vault|op|jdbc:h2|lb|chrome|git")
+_NETWORK = regex(r"http|ws|postgres|mysql|maria|redis|amqp|mongo|jdbc|grpc|tcp|nats|smtp|memcache|kafka|uwsgi|bolt")
+_HOST_VARIABLE = regex(
     r"(?:^|[_.]|PG|DB)(?:HOST(?:_?NAME)?|SERVER|ADDR|ADDRESS|BROKERS?|SERVERS|ENDPOINT|UPSTREAM)$", re.I
 )
-_LOGIN_VARIABLE = re.compile(r"AUTH$|LOGIN|USERS?$|IMAGE|TAG$", re.I)
-_NO_PEER = re.compile(r"ADVERTISED|LISTEN|BIND|ALLOWED|ORIGIN|CORS|NO_PROXY|VIRTUAL|IMAGE|^HOST(?:NAME)?$", re.I)
-_NO_HOST = re.compile(
-    r"localhost|true|false|null|none|host|hostname|example|your.*|.*[_-]here|changeme|nil|.*-|x-.*", re.I
-)
-_LOCAL_ADDRESS = re.compile(r"(?:^|(://|=|\())(?:localhost|127\.0\.0\.1)(?::(\d+))?(?![\w.])")
+_LOGIN_VARIABLE = regex(r"AUTH$|LOGIN|USERS?$|IMAGE|TAG$", re.I)
+_NO_PEER = regex(r"ADVERTISED|LISTEN|BIND|ALLOWED|ORIGIN|CORS|NO_PROXY|VIRTUAL|IMAGE|^HOST(?:NAME)?$", re.I)
+_NO_HOST = regex(r"localhost|true|false|null|none|host|hostname|example|your.*|.*[_-]here|changeme|nil|.*-|x-.*", re.I)
+_LOCAL_ADDRESS = regex(r"(?:^|(://|=|\())(?:localhost|127\.0\.0\.1)(?::(\d+))?(?![\w.])")
 
 
 def declared(path: str, line: int, name: str, origin: Origin, owner: str = "", value: str = "") -> Declared:

@@ -7,6 +7,7 @@ from pice_core.seams.extraction import Extractor, named
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import SOURCE, File
 from pice_core.seams.readers import endpoints, platforms, probes, projects, scripts, servers
+from pice_core.seams.regexes import regex
 
 _TEMPLATE = r"(?:\.(?:example|sample|dist|template|tmpl|tpl|j2|erb))?"
 _SITE = r"(?:nginx|sites-available|sites-enabled)/[\w-]+"
@@ -23,7 +24,7 @@ _CONFIG = named(
 )
 _SPRING_CONFIG = named(r"(?:application|bootstrap)(?:-[\w-]+)?\.(?:properties|ya?ml)")
 # What has a reader of its own, or describes the program and does not configure it.
-_NOT_A_CONFIG = re.compile(
+_NOT_A_CONFIG = regex(
     r"^(?:kind|openapi|swagger|jobs|stages|lockfileVersion):|^services:\n(?s:.*)(?:image|build):", re.M
 )
 _SERVER_CONFIG = named(

@@ -2,23 +2,25 @@
 
 import difflib
 import posixpath
-import re
 from collections.abc import Iterator
 
+from pice_core.seams.deployment.needs import is_store, vocabulary
 from pice_core.seams.deployment.overrides import overriding
 from pice_core.seams.deployment.reaches import Reach
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import Host, Stack, each_service, stacks
+from pice_core.seams.deployment.standing import is_example
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.endpoints import Endpoint
 from pice_core.seams.readers.facts import ComposeFile, Declared, Read
 from pice_core.seams.readers.platforms import LookUp, Registered
+from pice_core.seams.regexes import regex
 from pice_core.seams.topology.peers import hosts_anywhere, in_cluster, peers, slot_of, strays
 from pice_core.text import some
 
-_NAMES_A_PEER = re.compile(r"UR[LI]|DSN|DB|DATABASE|SQL|POSTGRES|PG|REDIS|MONGO|CACHE|BROKER|RABBIT|API")
+_NAMES_A_PEER = regex(r"UR[LI]|DSN|DB|DATABASE|SQL|POSTGRES|PG|REDIS|MONGO|CACHE|BROKER|RABBIT|API")
 
 
 def host_links(facts: Facts) -> Iterator[Link]:
@@ -55,8 +57,15 @@ def _reached_hosts(facts: Facts) -> Iterator[Link]:
 def _alike(name: str, stack: Stack, facts: Facts) -> list[Located]:
     """The service that was probably meant, else the list of them."""
     names = [other for other in stack.hosts if name in other or other in name]
+    names = names or [
+        each.name for each in stack.services if stack.platform == "compose" and _is_such_a_store(each, name)
+    ]
     names = names or difflib.get_close_matches(name, [other for other in stack.hosts if other[:2] == name[:2]], 1)
     return [stack.hosts[names[0]].place] if names else list(facts.under(ComposeFile, stack.path)[:1])
+
+
+def _is_such_a_store(service: Service, name: str) -> bool:
+    return is_store(service) and name in vocabulary(service)
 
 
 def _if_new(facts: Facts, stack: Stack, service: Service, reach: Reach) -> Weight:
@@ -132,7 +141,12 @@ def _own_host(facts: Facts) -> Iterator[Link]:
     """These never hold, and are reported only where they replace a service's name."""
     for stack, service in each_service(facts):
         for reach in service.addresses if stack.platform != "image" and not service.container.network_mode else ():
-            if reach.host == "localhost" and reach.port not in (*service.listens, *service.exposes):
+            is_in_an_example = isinstance(reach.place, Endpoint) and is_example(reach.place.path)  # may be for the host
+            if (
+                reach.host == "localhost"
+                and not is_in_an_example
+                and reach.port not in (*service.listens, *service.exposes)
+            ):
                 yield Link(
                     slot_of(stack, service, *_setting_of(reach)),
                     reach.host,

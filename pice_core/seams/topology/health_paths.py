@@ -11,12 +11,13 @@ from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import Probe
 from pice_core.seams.readers.probes import HealthPath
 from pice_core.seams.readers.servers import Listener
+from pice_core.seams.regexes import regex
 from pice_core.seams.routes.paths import is_literal
 from pice_core.seams.routes.served import Route, served_routes
 from pice_core.seams.topology.actuator import BuiltIn, built_in
 
-_ABOUT_HEALTH = re.compile(r"health|read[yi]|live|ping|heartbeat|status|^/up\b", re.I)
-_FRAMEWORKS_OWN = re.compile(r"actuator|^/q/|^/_[a-z]+/")
+_ABOUT_HEALTH = regex(r"health|read[yi]|live|ping|heartbeat|status|^/up\b", re.I)
+_FRAMEWORKS_OWN = regex(r"actuator|^/q/|^/_[a-z]+/")
 
 
 def path_links(service: Service, slot: tuple[str, ...], path: str, probe: Probe) -> Iterator[Link]:

@@ -10,10 +10,10 @@ from pice_core.seams.deployment.port_settings import PortSetting, flagged_ports,
 from pice_core.seams.deployment.stacks import each_service
 from pice_core.seams.deployment.standing import (
     Standing,
+    is_aside,
     is_dev_server_config,
     is_env_file,
     is_proxy_config,
-    is_side_program,
     is_source,
 )
 from pice_core.seams.facts import Facts, is_within
@@ -25,12 +25,13 @@ from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.scripts import Step
 from pice_core.seams.readers.servers import Listener, Socket
 from pice_core.seams.readers.values import interpolate
+from pice_core.seams.regexes import regex
 from pice_core.seams.topology.claims import Claim, setting_links
 
-_DEV_PROXY = re.compile(r"(?:^|/)(?:next\.config\.\w+|setupProxy\.js|proxy\.conf[\w.]*)$")
+_DEV_PROXY = regex(r"(?:^|/)(?:next\.config\.\w+|setupProxy\.js|proxy\.conf[\w.]*)$")
 _NAMES_A_SERVER = {"api", "backend", "graphql"}
 _OWN_PORT = ("PORT", "APP_PORT", "HTTP_PORT", "SERVER_PORT")
-_FOR_A_CONTAINER = re.compile(r"docker|prod|k8s|kubernetes|entry", re.I)
+_FOR_A_CONTAINER = regex(r"docker|prod|k8s|kubernetes|entry", re.I)
 
 
 def names_a_server(name: str) -> bool:
@@ -46,7 +47,7 @@ def local_links(facts: Facts) -> Iterator[Link]:
     for address in addresses:
         if is_proxy_config(address.path) and "listen" not in address.name:
             yield from () if address in in_containers else _proxy_links(facts, address)
-        elif address.is_url and not is_side_program(address.path):
+        elif address.is_url and not is_aside(address.path):
             yield from _address_links(facts, address)
 
 
@@ -107,7 +108,7 @@ def _settings(facts: Facts) -> list[PortSetting]:
     scripts: list[tuple[Text | Step, str]] = [(each, each.label) for each in facts.of(Text)]
     scripts += [(each, "") for each in facts.of(Step)]
     found = [
-        PortSetting((script.path, label), "", port, script, _unless_aside(script.path, Standing.COMMAND))
+        PortSetting((script.path, label), "", port, script, _unless_for_a_container(script.path, Standing.COMMAND))
         for script, label in scripts
         for port in flagged_ports(interpolate(script.text, {}))
     ]
@@ -118,12 +119,12 @@ def _settings(facts: Facts) -> list[PortSetting]:
         is_in_env = is_env_file(each.path)
         if is_listener(each, is_store=is_in_env):
             standing = Standing.VARIABLE if is_in_env else Standing.CODE if is_source(each.path) else Standing.CONFIG
-            standing = Standing.EXAMPLE if is_side_program(each.path) else _unless_aside(each.path, standing)
+            standing = Standing.EXAMPLE if is_aside(each.path) else _unless_for_a_container(each.path, standing)
             found.append(PortSetting((each.path, each.name), each.name, each.port, each, standing))
     return sorted(found, key=lambda setting: -setting.standing)
 
 
-def _unless_aside(path: str, standing: Standing) -> Standing:
+def _unless_for_a_container(path: str, standing: Standing) -> Standing:
     return Standing.EXAMPLE if _FOR_A_CONTAINER.search(path) else standing
 
 

@@ -1,6 +1,5 @@
 """network_topology: whether services agree on ports, and share a network."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from pice_core.seams.deployment.images import image_name
@@ -8,23 +7,21 @@ from pice_core.seams.deployment.needs import may_use
 from pice_core.seams.deployment.reaches import Reach
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import Host, Stack, each_service, stacks
+from pice_core.seams.deployment.standing import is_env_file
 from pice_core.seams.facts import Facts
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import ComposeFile, KubeService, Text
 from pice_core.seams.readers.values import interpolate
+from pice_core.seams.regexes import regex
 from pice_core.seams.topology.claims import Claim, claim_links
 from pice_core.seams.topology.local import local_links
 from pice_core.seams.topology.peers import hosts_anywhere, peers, slot_of, strays
 from pice_core.seams.topology.platforms import platform_links
 from pice_core.text import some
 
-_BINDS = re.compile(
-    r"(?:--host(?:name)?|--bind|(?<!\S)-[bHS]|runserver)[= ]+[\"']?(0\.0\.0\.0|127\.0\.0\.1|localhost)\b"
-)
-_BIND_VARIABLE = re.compile(
-    r"(?:(?:APP|SERVER|HTTP|UVICORN|FLASK_RUN|ROCKET)_)?(?:HOST(?:NAME)?|ADDRESS|BIND\w*|LISTEN\w*)"
-)
+_BINDS = regex(r"(?:--host(?:name)?|--bind|(?<!\S)-[bHS]|runserver)[= ]+[\"']?(0\.0\.0\.0|127\.0\.0\.1|localhost)\b")
+_BIND_VARIABLE = regex(r"(?:(?:APP|SERVER|HTTP|UVICORN|FLASK_RUN|ROCKET)_)?(?:HOST(?:NAME)?|ADDRESS|BIND\w*|LISTEN\w*)")
 
 
 def network_links(facts: Facts) -> Iterator[Link]:
@@ -83,7 +80,8 @@ def _if_new(reach: Reach, host: Host) -> Weight:
     target = host.services[0]
     is_hosts_side = any(port.label == reach.port != port.text for port in target.container.published)
     is_sure = is_hosts_side or (target.known and target.known.is_store)
-    return "ignore" if not target.listens else "fail" if is_sure else "warn"
+    is_shared = is_env_file((reach.port_place or reach.place).path)  # with other set-ups
+    return "ignore" if not target.listens else "fail" if is_sure and not is_shared else "warn"
 
 
 def _names_a_port(service: Service, ports: Iterable[str]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pice_core.seams.deployment.reaches import Reach
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import Host, Stack, each_service, manifest_folder, stacks
-from pice_core.seams.deployment.standing import is_side_program
+from pice_core.seams.deployment.standing import is_aside
 from pice_core.seams.facts import Facts
 from pice_core.seams.readers.endpoints import Endpoint
 from pice_core.seams.readers.facts import Declared
@@ -67,6 +67,7 @@ def strays(facts: Facts) -> list[Endpoint]:
     services = [service for _, service in _deployed(facts)]
     loaded = {setting.path for service in services for setting in service.in_force(Endpoint)}
     loaded |= {place.path for service in services for each in service.env.values() for place in service.behind(each)}
+    judged = {(peer.reach.place.path, peer.reach.place.line) for peer in facts.derived(peers)}
     overridden = {name for service in services for name in service.own_env}
     beside_a_stack = {posixpath.dirname(service.container.path) for service in services}
     in_images = [
@@ -86,5 +87,6 @@ def strays(facts: Facts) -> list[Endpoint]:
         setting
         for setting in (*facts.of(Endpoint), *in_images)
         if setting.host not in ("", "localhost") and setting.path not in loaded and setting.variable not in overridden
-        if not is_side_program(setting.path) or posixpath.dirname(setting.path) in beside_a_stack
+        if (setting.path, setting.line) not in judged
+        if not is_aside(setting.path) or posixpath.dirname(setting.path) in beside_a_stack
     ]

@@ -1,6 +1,5 @@
 """Ports that a hosting platform, a CI job or a browser counts on."""
 
-import re
 from collections.abc import Iterator
 
 from pice_core.seams.deployment.services import Service
@@ -12,10 +11,11 @@ from pice_core.seams.readers.facts import Declared
 from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.platforms import JobPort
 from pice_core.seams.readers.values import local_address
+from pice_core.seams.regexes import regex
 from pice_core.seams.topology.claims import Claim, claim_links
 from pice_core.seams.topology.local import names_a_server
 
-_PLATFORM_FILE = re.compile(r"fly[^/]*\.toml$|\.tf$|task.?def|config/deploy[^/]*\.yml$|\.do/")
+_PLATFORM_FILE = regex(r"fly[^/]*\.toml$|\.tf$|task.?def|config/deploy[^/]*\.yml$|\.do/")
 _ROUTED_PORTS = {("internal", "port"), ("container", "port"), ("app", "port"), ("http", "port"), ("target", "port")}
 
 

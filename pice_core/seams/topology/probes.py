@@ -10,6 +10,7 @@ from pice_core.seams.deployment.start_up import by_name, files_named, scripts_be
 from pice_core.seams.facts import Facts
 from pice_core.seams.readers.facts import Probe
 from pice_core.seams.readers.probes import Request
+from pice_core.seams.regexes import regex
 
 _OWN_HOST = r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]|\$\{?HOST\w*\}?|\$\(hostname[^)]*\)|{name})"
 _PORT_EXPRESSION = r"""["'`] ?\+[^/]*\+ ?["'`]|\$\{[^}]*\}|[^/\s"']+"""
@@ -17,14 +18,14 @@ _URL = (
     rf"(?:(?P<scheme>https?)://|(?<=\s)){_OWN_HOST}(?::(?P<port>{_PORT_EXPRESSION}))?"
     r"(?: (?=/))?(?P<path>/[^\s\"'`)?|;\\]*)?(?![\w.:-])"
 )
-_QUOTED_VARIABLE = re.compile(r'"(\$\{?\w+\}?)"')
-_PATH_ALONE = re.compile(r"""(?:GET |\bpath: ?["'])(/[\w/.-]*)""")
-_PORT_ALONE = re.compile(
+_QUOTED_VARIABLE = regex(r'"(\$\{?\w+\}?)"')
+_PATH_ALONE = regex(r"""(?:GET |\bpath: ?["'])(/[\w/.-]*)""")
+_PORT_ALONE = regex(
     r"(?:\bnc .*? |/dev/tcp/[\w.]+/|\b(?:pg_isready|redis-cli|valkey-cli|mysqladmin|mongosh) .*?(?:-[pP]|--port)[= ]?"
     r"""|-addr[= ]\S*:|\bport: ?|(?:localhost|127\.0\.0\.1)["'], ?)(\d{2,5})\b"""
 )
-_TOLD_A_PORT = re.compile(r" (?:-p|--port|-u|-d \w+:)")
-_SUBCOMMAND = re.compile(r"health|\bping\b|probe")
+_TOLD_A_PORT = regex(r" (?:-p|--port|-u|-d \w+:)")
+_SUBCOMMAND = regex(r"health|\bping\b|probe")
 
 
 class Asking(NamedTuple):

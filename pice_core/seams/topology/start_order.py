@@ -15,9 +15,10 @@ from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import Text
 from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.scripts import WAITS
+from pice_core.seams.regexes import regex
 from pice_core.seams.topology.peers import slot_of
 
-_SWARM_FILE = re.compile(r"(?:^|[/._-])(?:stack|swarm)[\w.-]*\.ya?ml$")  # Swarm ignores depends_on
+_SWARM_FILE = regex(r"(?:^|[/._-])(?:stack|swarm)[\w.-]*\.ya?ml$")  # Swarm ignores depends_on
 _HEALTHY, _FINISHED = "service_healthy", "service_completed_successfully"
 
 

@@ -23,6 +23,8 @@ def check(before, edits):
         (SCRIPT | {"Dockerfile": APP["Dockerfile"] + "HEALTHCHECK CMD ./ask.py"}, "ask.py:2"),
         ({"spec.yaml": "services:\n  - health_check:\n      http_path: /status"}, "spec.yaml:3"),
         ({"config/deploy.yml": "proxy:\n  healthcheck:\n    path: /status"}, "config/deploy.yml:3"),
+        ({"lb.tf": 'resource "g" "g" {\n  health_check {\n    path = "/status"\n  }\n}'}, "lb.tf:3"),
+        ({"fly.toml": '[[http_service.checks]]\n  path = "/status"'}, "fly.toml:2"),
         ({"Dockerfile": APP["Dockerfile"] + "ENV HEALTHCHECK_PATH=/status"}, "Dockerfile:5"),
     ],
 )

@@ -52,7 +52,7 @@ def test_the_env_file_that_is_mounted_with_a_laravel_app():
     [found] = findings("service_discovery", before, {"compose.yaml": ("db: ", "mysql: ")})
     assert (found.severity, found.path) == ("fail", ".env.example")
     [found] = findings("network_topology", before, {".env.example": ("3306", "33006")})
-    assert (found.severity, places(found)) == ("fail", [".env.example:2", "compose.yaml:3"])
+    assert (found.severity, places(found)) == ("fail", [".env.example:2", "compose.yaml:3", ".env.example:1"])
     assert not report(before, {".env.example": "DB_HOST=127.0.0.1\nDB_PORT=33006"}).findings
 
 
@@ -114,3 +114,18 @@ def test_a_dev_servers_port_may_become_a_default():
     assert not findings("network_topology", before, {"dev.sh": ("8000", "${PORT:-8000}")})
     [found] = findings("network_topology", before, {"dev.sh": ("8000", "${PORT:-9000}")})
     assert found.severity == "fail"
+
+
+@pytest.mark.parametrize(
+    ("image", "path", "text"),
+    [
+        ("caddy", "Caddyfile", "reverse_proxy app:8080"),
+        ("haproxy", "haproxy.cfg", "  server one app:8080 check"),
+        ("prom/prometheus", "prometheus.yml", "- targets: ['app:8080']"),
+    ],
+)
+def test_a_config_that_is_mounted_into_a_stock_image(image, path, text):
+    compose = RUST["compose.yaml"] + f"\n  edge: {{image: {image}, volumes: ['$PWD/{path}:/etc/x']}}"
+    before = RUST | {"compose.yaml": compose, path: text}
+    for check, edit in (("service_discovery", ("app", "api")), ("network_topology", ("8080", "8081"))):
+        assert [(each.severity, each.path) for each in findings(check, before, {path: edit})] == [("fail", path)]
