@@ -44,14 +44,16 @@ def _undeclared(change: Change) -> Iterator[Problem]:
 
 def _is_likely_needed(change: Change, read: Read) -> bool:
     """Of a read that does not fail by itself."""
-    if read.need != "plain" or read.name in change.now.commented:
+    if not is_needed(read) or read.name in change.now.commented:
         return False
+    if read.need == "sometimes" or read.by_compose or read.path.endswith(_HAS_NO_STRICT_READ):
+        return True
     if read.path.endswith(".php") and "config/" in read.path and not is_looked_up(change.facts, read):
         # Laravel's own config files read much that no project sets, and an upgrade brings more.
         is_upgrade = sum("config/" in path for path in change.touched) >= _FILES_OF_AN_UPGRADE
         return read.path.endswith("services.php") and is_vital(read.name) and not is_upgrade
     is_thorough = change.base.package_of(read.path) in change.base.derived(_thorough)
-    return is_vital(read.name) or read.by_compose or is_thorough
+    return is_vital(read.name) or is_thorough
 
 
 def _gaps(facts: Facts) -> dict[str, Read]:
@@ -68,7 +70,7 @@ def _never_declared(change: Change, read: Read) -> Problem:
     is_doubtful = is_aside or read.name in now.commented or (read.spelled and has_config_server)
     is_thorough = change.base.package_of(read.path) in change.base.derived(_thorough)
     is_out_of_character = is_thorough and read.path.endswith(_HAS_NO_STRICT_READ)
-    how = "required" if read.need == "required" else "read with no default"
+    how = {"required": "required", "sometimes": "required on some paths"}.get(read.need, "read with no default")
     return Problem(
         ("undeclared", read.name),
         f"`{spelled(read)}` is {how}, and nothing declares it.",
@@ -105,7 +107,8 @@ def _unsupplied(change: Change, before: list[Read], come: list[Read]) -> Iterato
         for read in come:
             is_one_of_several = "cmd/" in read.path or "/bin/" in read.path  # programs in one package
             is_expected = read.path in given or (len(given) == len(own) > 0 and not is_one_of_several)
-            if is_expected and _lacks(change, service, read):
+            is_passed = any(variable.origin == "container" for variable in suppliers(read, change.now))
+            if is_expected and not (is_passed and is_for_tests(stack.path)) and _lacks(change, service, read):
                 message = f"`{read.name}` is read by `{service.name}`, and {service.container.path} does not set it."
                 there = [service.container, *one_a_file(suppliers(read, change.now))]
                 mend = "Add it to the service's environment, or give it a default."

@@ -110,12 +110,12 @@ def _helper(file: File, match: Match, key: "SgNode", through: str = "") -> Helpe
     need, body = _need(match), function.text()
     if need != "required" and _IS_OPT_IN.search(parameters.text()):
         need = "tested"
-    elif refuses_nothing(match.node) or (need != "plain" and _stops_if_missing(body)):
+    elif refuses_nothing(match.node) or (need in ("tested", "defaulted") and _stops_if_missing(body)):
         need = "required"  # unless its caller gives the default
     elif need == "defaulted" and _DEFAULTS_TO_NOTHING.search(parameters.text()):
         is_passed_on = any(argument.text().lstrip("$") in names for argument in positional(match.arguments)[1:])
         need = "plain" if is_passed_on else need
-    elif need == "plain":
+    elif need in ("plain", "sometimes"):
         need = "required" if _stops_if_missing(body) else match.rule.data.get("library", need)
     return Helper(file.path, match.line, name_of(function), need, through, built["prefix"] or "")
 
@@ -204,7 +204,7 @@ def spring_value(file: File, match: Match) -> Iterator[Read]:
     """A bean that exists only under some condition may never ask for its values."""
     is_conditional = file.mentions("@(?:ConditionalOn|Requires|Profile)")
     for read in placeholders(file.path, match.line, match.node.text().replace("\\$", "$")):
-        yield replace(read, need="plain") if is_conditional and read.need == "required" else read
+        yield replace(read, need="sometimes") if is_conditional and read.need == "required" else read
 
 
 def java_property(file: File, match: Match) -> Iterator[Read]:

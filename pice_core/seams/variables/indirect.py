@@ -22,7 +22,7 @@ from pice_core.seams.variables.facts import (
     SettingsClass,
 )
 
-NEEDS: tuple[Need, ...] = ("required", "plain", "tested", "defaulted")
+NEEDS: tuple[Need, ...] = ("required", "sometimes", "plain", "tested", "defaulted")
 _INSISTS = regex(r"(?i)requir|must|ensure|assert|mandatory|or_?(?:throw|fail|die|panic|raise)")
 _TOLERATES = regex(r"(?i)optional|maybe|bool|flag|default|or_?(?:none|null|else)|^(?:has|is|try)|enabled")
 _STARTS_A_CONTAINER = regex(r"(?:^|/)(?!\.)[\w-]*entrypoint[^/]*$|docker(?:[^/]*/)*(?:[\w-]+[_-])?(?:pre)?start[^/]*$")

@@ -38,11 +38,12 @@ def variables(facts: Facts) -> Variables:
     def softened(read: Read) -> Read:
         """Code that checks for a variable in one place is likely to be behind that check in another."""
         if (read.path, read.name) in demanded:  # whatever it tests, it gives up without one
-            return replace(read, need="plain") if read.need == "tested" else read
-        if read.need == "plain" and not read.by_compose and (facts.package_of(read.path), read.name) in checked_near:
+            return replace(read, need="sometimes") if read.need in ("tested", "plain") else read
+        is_loose = read.need in ("sometimes", "plain") and not read.by_compose
+        if is_loose and (facts.package_of(read.path), read.name) in checked_near:
             return replace(read, need="tested")
         if read.need == "required" and (read.path, read.name) in checked:
-            return replace(read, need="tested" if checked[read.path, read.name] <= read.line else "plain")
+            return replace(read, need="tested" if checked[read.path, read.name] <= read.line else "sometimes")
         return read
 
     for read in sorted(map(softened, reads), key=lambda read: indirect.NEEDS.index(read.need)):
@@ -78,7 +79,7 @@ def suppliers(read: Read, known: Variables) -> list[Declared]:
 
 
 def is_needed(read: Read) -> bool:
-    return read.need in ("required", "plain")
+    return read.need in ("required", "sometimes", "plain")
 
 
 def is_build_argument(variable: Declared) -> bool:

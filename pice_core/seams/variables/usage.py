@@ -99,10 +99,10 @@ def _where(read: "SgNode", need: Need, *, raises: bool = False) -> Need:
         kind = ancestor.kind()
         handler = raises and kind == "try_statement" and _CATCHES.search(ancestor.text())
         if handler and not STOPS.search(handler[0]):
-            return "tested"
+            return "tested" if "KeyError" in handler[0] else "sometimes"
         is_branch = kind in (*_BRANCHES, *_CHOICES) and child != (condition := _condition(ancestor))
         if is_branch and child != ancestor.field("initializer") and not _is_always_taken(ancestor, condition, child):
-            return "plain" if need == "required" else "tested"  # only some deployments come this way
+            return "sometimes" if need == "required" else "tested"  # only some deployments come this way
         child = ancestor
     return need
 

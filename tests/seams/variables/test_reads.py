@@ -404,5 +404,17 @@ def test_a_config_file_may_give_a_fields_value():
     assert not added("config.go", field, {"config.yml": "pay:\n  key: a"})
 
 
+@pytest.mark.parametrize(
+    ("code", "severities"),
+    [
+        ('if billing:\n    limit = os.environ["PAY_LIMIT"]', ["warn"]),
+        ('try:\n    pay(os.environ["PAY_LIMIT"])\nexcept Exception:\n    log()', ["warn"]),
+        ('limit = os.environ.get("PAY_LIMIT")', []),
+    ],
+)
+def test_a_read_that_fails_on_some_paths_warns(code, severities):
+    assert [finding.severity for finding in added("a.py", code)] == severities
+
+
 def test_the_environ_of_wsgi_is_not_the_environment():
     assert not added("a.py", 'def log(environ):\n    return Client(environ.get("RAW_URI"))')
