@@ -42,7 +42,7 @@ def _phases(state: FeatureState) -> Text:
     waits = wording.STATUS_MARKS[state.standing]
     busy, done, to_do = (STATUS_MARKS[status] for status in ("in-progress", "passed", "pending"))
     planned = waits if held == "plan" and state.standing != "pending" else done if state.plan_path else to_do
-    implemented = waits if held == "blocked" else done if state.attempts else to_do
+    implemented = waits if held == "blocked" else done if state.attempts or state.rounds else to_do
     judged = to_do
     if state.evaluation and state.evaluation.finished_at:
         judged = STATUS_MARKS["pending"] if state.evaluation.partial and state.standing == "passed" else waits

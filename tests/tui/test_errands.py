@@ -127,7 +127,7 @@ async def test_a_sketch_is_written_shown_and_taken_to_a_pass(shop, editor):
         await ui.press("y")
         await ui.sees_gate("[ ] T1")
         await ui.press("a")
-        await ui.sees("✓ PASSED")
+        await ui.sees("✓ PASSED", "implement ✓")
         assert [done.task for done in ui.app.board.state.rounds] == ["T1"]
     assert editor() == ["SKETCH_PICODE.md"] * 3
     assert "Round [/x] totals" in shop.calls("plan")[0]["message"]
