@@ -70,6 +70,10 @@ class Resolver:
         }
         self.variables = [variable for variable in self._origins if TOPIC.search(variable.name)]
         self._known: dict[tuple[Setting, int], list[Amount]] = {}
+        self._fitting: dict[tuple[str, str, int], list[Setting]] = {}
+        self._by_file: dict[tuple[str, str], list[Setting]] = defaultdict(list)
+        for setting in facts.of(Setting):
+            self._by_file[setting.path, setting.name.rpartition(".")[2]].append(setting)
         self._by_last_word: dict[tuple[str, ...], list[Setting]] = defaultdict(list)
         for setting in (*facts.of(Setting), *self._origins):
             if setting.value != UNKNOWN:
@@ -122,19 +126,25 @@ class Resolver:
         """The nearest in its own file; and for a name that may come from outside, those that fit it best."""
         holder, _, last = name.rpartition(".")
         sought = _Sought(last, words_of(last)[last.startswith("get") :], set(words_of(holder)) - _SAYS_NOTHING)
-        same_ending = self._by_last_word.get(sought.words[-1:], ())
-        named = [s for s in same_ending if sought.ends(s) and (s.path, s.line) != (at.path, at.line)]
-        own = [s for s in named if s.path == at.path and s.name.rpartition(".")[2] == last and s not in self._origins]
+        own = [s for s in self._by_file.get((at.path, last), ()) if s.line != at.line]
         own.sort(key=lambda setting: (setting.line > (at.line or 0), abs(setting.line - (at.line or 0))))
         own = own[:1] if not sought.qualifiers or holder[:1].isupper() else []
         is_local = not holder and not last.isupper() and len(sought.words) == 1
         if is_local or (own and holder in ("", "self", "this")):
             return own
-        package = self._facts.package_of(at.path)
+        key = name, self._facts.package_of(at.path), id(given)
+        if key not in self._fitting:
+            self._fitting[key] = self._best_fits(sought, key[1], given)
+        return [*own, *(s for s in self._fitting[key] if (s.path, s.line) != (at.path, at.line))]
+
+    def _best_fits(self, sought: _Sought, package: str, given: Variables | None) -> list[Setting]:
+        """The best among the variables, and the best among code and config files."""
+        named = list(filter(sought.ends, self._by_last_word.get(sought.words[-1:], ())))
         variables = [s for s in named if s in self._origins and self._is_given(sought, s, given)]
-        others = [s for s in named if s not in self._origins and self._may_define(sought, s, package)]
+        # One that only passes the name on, as `max: config.max` does, says nothing of it.
+        others = [s for s in named if s not in self._origins and not s.value.name.endswith(f".{sought.name}")]
+        others = [setting for setting in others if self._may_define(sought, setting, package)]
         return [
-            *own,
             *_best(variables, sought.fit),
             *_best(others, lambda setting: (*sought.fit(setting), self._facts.package_of(setting.path) == package)),
         ]

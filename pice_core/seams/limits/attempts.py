@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.files import language_of
-from pice_core.seams.limits.amounts import is_for_tests
+from pice_core.seams.limits.amounts import Amount, is_for_tests
 from pice_core.seams.limits.expressions import words_of
 from pice_core.seams.limits.facts import ZERO, Retry, Setting
 from pice_core.seams.limits.programs import Programs
+from pice_core.seams.regexes import regex
 
+_COUNTER = regex(r"attempts?|(?:re)?tries|retry|count(?:er)?|failures|errors|.")
 MANY = 10  # attempts; a change that makes more fails
 
 
@@ -67,8 +69,13 @@ def _worked_out(facts: Facts, retry: Retry) -> Attempts:
     counts, pauses = (facts.derived(Programs).resolver.amounts(value, retry) for value in (retry.attempts, retry.pause))
     most = max(counts, key=lambda amount: amount.number, default=None)
     count = math.inf if retry.attempts == ZERO else most.number + (not retry.counts_first) if most else 0
-    zero = next((amount for amount in pauses if not amount.number), None)
+    zero = next((amount for amount in pauses if not (amount.number or _counts_up(amount))), None)
     return Attempts(retry, count, zero is None, most.trail[::-1] if most else (), zero.trail[::-1] if zero else ())
+
+
+def _counts_up(amount: Amount) -> bool:
+    """As the `attempt` in `100 * attempt` does, which only starts at zero."""
+    return any(_COUNTER.fullmatch("".join(words_of(setting.name)[-1:])) for setting in amount.trail)
 
 
 def _through_its_helper(facts: Facts, user: Attempts, every: list[Attempts]) -> Attempts:

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from pice_core.seams.limits.expressions import words_of
 from pice_core.seams.limits.facts import UNKNOWN, ZERO, Retry, Setting
 from pice_core.seams.regexes import regex
 
-_COUNT = regex(r"(.*?) ?\b(?:(?:max|num) )?(?:auto )?(attempts|retries|retry count)$")
-_PAUSE = regex(r"\b(?:wait duration|delay|interval|backoff|back off|wait)(?: ms| millis| seconds)?$")
+_COUNT = regex(r"(.*?) ?\b(?:(?:max|num|error) )?(?:auto )?(attempts|retries|retry(?: count)?|(?<=retry )max|tries)$")
+_PAUSE = regex(r"\b(?:wait duration|delay|interval|backoff|back off|wait)(?: ms| millis| seconds| base)?$")
 _NO_REQUEST = regex(r"health|probe|test|login|startretries|gradle|circuit|lock|limiter|\bjobs\b|\bsteps\b|\btasks\b")
 _PASSES_REQUESTS = regex(r"gateway|filters|middlewares|retry policy|\bhttp\b.* retries|zuul|ribbon")
+_CLOSE_BY = 3  # lines
 
 
 def _words(setting: Setting) -> str:
@@ -46,3 +49,15 @@ def retries_among(settings: Sequence[Setting]) -> Iterator[Retry]:
             known_as=(name or "default",) if "resilience" in words else (),
             is_guess=not (is_proxy or pause or "resilience" in words),
         )
+
+
+def unpaced_options(settings: Sequence[Setting]) -> Iterator[Retry]:
+    """In code, the options of a library that no rule knows: a count, and close by it a pause of zero."""
+    for retry in retries_among(settings) if any(setting.value == ZERO for setting in settings) else ():
+        if retry.pause == ZERO and abs(retry.other_line - retry.line) <= _CLOSE_BY and retry.attempts.number:
+            yield replace(
+                retry,
+                layer="client",
+                function="",
+                other_line=retry.line - 1 if retry.other_line == retry.line else retry.other_line,
+            )

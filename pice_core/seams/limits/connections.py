@@ -1,5 +1,6 @@
 """resource_exhaustion: programs that together open more connections than their database takes."""
 
+import math
 import posixpath
 from collections.abc import Iterator
 from functools import partial
@@ -71,7 +72,9 @@ def _servers(stack: Stack) -> list[Service]:
 def _is_ours(service: Service) -> bool:
     if service.known and service.known.is_store:
         return False
-    return bool(service.folders) or not (service.known or _IS_ANOTHERS.search(service.image))
+    return bool(service.folders) or not (
+        service.known or _IS_ANOTHERS.search(service.image) or _SERVES_PAGES.search(service.name)
+    )
 
 
 def _users(stack: Stack, server: Service) -> list[Service]:
@@ -128,9 +131,10 @@ def _meanwhile(demand: Demand, choices: list[Demand]) -> Demand | None:
 def _describe(demands: list[Demand], bound: Bound) -> tuple[str, str]:
     limit = bound.allowed
     source = " by default" if limit.limit.is_default else f", by {limit.name}" * (limit.name != "`max_connections`")
+    most = f"Up to {bound.used:g}" if math.isfinite(bound.used) else "Any number of"
     sums = "; ".join(f"{demand.user} has {' × '.join(map(_said, demand.factors))}" for demand in demands)
     return (
-        f"Up to {bound.used:g} database connections may be opened, and the server's max_connections is "
+        f"{most} database connections may be opened, and the server's max_connections is "
         f"{limit.amount.number:g}{source}: {sums}.",
         "Shrink the pool or the number of workers, or raise the limit.",
     )
@@ -139,4 +143,4 @@ def _describe(demands: list[Demand], bound: Bound) -> tuple[str, str]:
 def _said(factor: Figure) -> str:
     addends = " + ".join(f"{addend:g}" for addend in factor.amount.addends)
     number = f"({addends})" if addends else f"{factor.amount.number:g}"
-    return f"{number}{_NOUNS.get(factor.limit.meaning, '')} for {factor.name}"
+    return f"{number.replace('inf', 'no limit')}{_NOUNS.get(factor.limit.meaning, '')} for {factor.name}"

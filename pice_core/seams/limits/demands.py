@@ -53,6 +53,7 @@ class Demands:
         self._limits = {
             meaning: [limit for limit in programs.limits(meaning) if not in_background(limit)] for meaning in _FACTORS
         }
+        self._mounted = {mount for _, service in programs.services for mount in service.container.mounts}
         self._has_one_program = (
             len({self._home(pool) for pool in self._limits["pool"] if not pool.is_vague} - {None}) <= 1
         )
@@ -109,6 +110,8 @@ class Demands:
         )
         if not self._is_in_no_container(limit) or any(variable.name in service.env for variable in variables):
             return False
+        if limit.path in self._mounted and not language_of(limit.path) and service.container.mounts:
+            return any(is_within(limit.path, mount) for mount in service.container.mounts)
         if limit.meaning != "pool" and "ockerfile" in limit.path:  # it counts only as the command that is run
             return not service.stage and self._has_one_program
         if not service.folders:

@@ -11,7 +11,7 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.limits.configured_retries import retries_among
 from pice_core.seams.limits.expressions import names_in, parse
-from pice_core.seams.limits.facts import Limit, Meaning, Value
+from pice_core.seams.limits.facts import ZERO, Limit, Meaning, Retry, Value
 from pice_core.seams.limits.proxies import read_proxy, read_shell_loops
 from pice_core.seams.limits.roles import limit_named
 from pice_core.seams.limits.settings import read_settings
@@ -28,6 +28,7 @@ _MAX_CONNECTIONS = regex(
 _POOL_IN_URL = regex(rf"[?&](?P<label>connection_limit|pool_max_conns|pool|pool_size)={_NUMBER}")
 _STATEMENT_TIMEOUT = regex(rf"""(?:-c["',\s-]*|[?&])(?P<label>statement_timeout)={_NUMBER}""")
 _DATASOURCE = regex(r"^(?:spring\.datasource\.url|spring:\n(?:.*\n)*? +datasource:)", re.M)
+_QUEUE_TRIES = regex(r"queue:(?:work|listen).*--tries[= ](\d+).*")
 _SCALE_TARGET = regex(r"scaleTargetRef:.*?\bname: *([\w.-]+)", re.S)
 _MOST_REPLICAS = regex(r"maxReplicas: *(\d+)")
 _NEEDS_NO_SUFFIX = regex(r"file$|nginx|sites-")
@@ -62,6 +63,7 @@ def read_deployment(file: File) -> Iterator[Fact]:
         return
     text = _COMMENT.sub(lambda comment: " " * len(comment[0]), file.text) if "#" in file.text else file.text
     facts = [*_flags(file, text), *_options(file, text), *read_proxy(file, text), *read_shell_loops(file, text)]
+    facts += _queue_retries(file, text)
     wanted = [name for fact in facts for name in names_in(fact.value if isinstance(fact, Limit) else fact.pause)]
     settings = read_settings(file, wanted)
     if file.name.endswith((".yml", ".yaml")) or file.name.startswith(".env") or file.name.endswith(".env"):
@@ -90,6 +92,14 @@ def _flags(file: File, text: str) -> Iterator[Limit]:
                 yield Limit(
                     file.path, line, default.meaning, label, value, 1, command.language, command.tool, is_default=True
                 )
+
+
+def _queue_retries(file: File, text: str) -> Iterator[Retry]:
+    """Laravel's worker tries a failed job again at once unless it is told a backoff."""
+    for found in _QUEUE_TRIES.finditer(text) if "--tries" in text else ():
+        line, backoff = file.line_at(found.start(1)), re.search(r"--(?:backoff|delay)[= ](\d+)", found[0])
+        pause = parse(backoff[1]) if backoff else ZERO
+        yield Retry(file.path, line, "--tries", parse(found[1]), pause, "client", other_line=line - 1)
 
 
 def _options(file: File, text: str) -> Iterator[Limit]:

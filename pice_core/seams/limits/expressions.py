@@ -28,7 +28,7 @@ _REFERENCE = regex(r"\$\$?\{([\w.-]+)(?::?[-=]|:)?(.*)\}|\$\(([A-Z_]+)\)", re.S)
 _TEMPLATE = regex(r"(?:<%=|\{\{-?)(.*?)(?:-?%>|-?\}\})", re.S)
 _NAME = regex(r"[A-Za-z_][\w.-]*")
 _CONSTANT = regex(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
-_CORES = regex(r"cpu_count|cpus\b|NumCPU|processor_count|nproc|availableProcessors")
+_CORES = regex(r"cpu_count|cpus\b|NumCPU|GOMAXPROCS|processor_count|nproc|availableProcessors")
 _KEYWORD_ARGUMENT = regex(r"(\w+)\s*(?:=(?![=>])|:(?!:))\s*(.+)", re.S)
 _GIVES_THE_VALUE = regex(
     r"default\w*|fallback|value|total|request|response|read|sock_read|timeout|env|(?:validation_)?alias"

@@ -28,7 +28,10 @@ _PAUSE_OPTION = regex(
     re.I,
 )
 _NOTHING = regex(r"\s*(?:[fF]alse|None|nil|null|(?:Duration(?:\.|::))?ZERO)\s*")
-_SAYS_NO_PAUSE = regex(r"\b(?:wait_none|[nN]oDelay|[nN]oBack[oO]ff\w*|ZeroBackOff|no_backoff)\b")
+_SAYS_NO_PAUSE = regex(
+    r"\b(?:wait_none|[nN]oDelay|[nN]oBack[oO]ff\w*|ZeroBackOff|no_backoff)\b"
+    r"|_retry_in (?:\{|do)(?: \|.*?\|)?\s*0\b(?!\.)"
+)
 _NO_END = regex(r"None|:unlimited|Infinity|Float::INFINITY|-1")
 _CONFIGURED_AS = regex(r'name *= *"([^"]+)"')
 _DECORATED = ("decorated_definition", "method_declaration")

@@ -20,20 +20,29 @@ if TYPE_CHECKING:
 # What the body does
 _COUNTER = r"(?<![\w.$])[\w.$]*(?:(?i:attempt|retr(?:y|ies)|(?<![a-z])tries)\w*|Tries)"
 _SPEAKS_OF_RETRIES = regex(r"(?i)attempt|retr(?:y|ie[sd])|\btries|reconnect")
-_FAILS = regex(r"\b(?:except|catch|rescue|err [!=]= nil|Err\(|is_ok|is_err|[sS]tatus|\w*[sS]uccess)|\.ok\b")
+_FAILS = regex(
+    r"\b(?:except|catch|rescue|err [!=]= nil|Err\(|Ok\(|suppress|is_ok|is_err|[sS]tatus|\w*[sS]uccess)|\.ok\b"
+)
 _LEAVES = regex(r"\b(?:return|break)\b")
 _RAISES = regex(r"\b(?:raise|throw|panic|return Err)\b")
 _LEAVES_ON_SUCCESS = regex(
     r"\b(?:try|begin)\b(?:(?!except|catch|rescue).)*\b(?:return|break)\b|else:\s*(?:break|return)"
+    r"|\b(?:continue|suppress)\b.*\b(?:return|break)\b|\b(?:return|break)\b[^\n]* if [^\n]*(?:success|ok\b)"
     r"|(?:err == nil|Ok\(|is_ok|\.ok\b|[sS]uccess|== 200|< [45]00|StatusOK)(?:[^\n]*\n){0,2}[^\n]*\b(?:return|break)\b",
     re.S,
 )
-_IS_REMOTE = regex(
-    r"(?i)fetch|request|http|client|conn|axios|redis|session|api\b|smtp|urlopen|\bdb\b"
-    r"|\b(?:post|put|send|call|query|exec|dial|ping|open|publish|download|upload|deliver|do)\w*\(|(?<![.\w])get\("
+_IS_A_REQUEST = regex(
+    r"(?i)fetch|request|http|connect|axios|faraday|urlopen|client|\b(?:post|send|dial|ping|sql\.Open)\w*\(|(?<![.\w])get\("
 )
-_WAITS_FOR_SOMETHING_ELSE = regex(r"\bfor\b|input\(|prompt|read_|stdin|\bselect|\.recv|\.accept")
-_IS_NO_NETWORK_ERROR = regex(r"RecordNotUnique|RecordInvalid|StaleObject|Deadlocked|Errno::E(?:EXIST|INTR|AGAIN)|IO::")
+_IS_REMOTE = regex(
+    rf"{_IS_A_REQUEST.pattern}|conn|redis|session|api\b|smtp|\bdb\b"
+    r"|\b(?:put|publish|call|query|exec|open|download|upload|deliver|do)\w*\("
+)
+_STEPS_ON = regex(r"(?i)page|batch|redirect|\bhops?\b|depth|chunk|cursor\b(?!\()|offset")
+_WAITS_FOR_SOMETHING_ELSE = regex(r"\bfor\b|input\(|prompt|read_|\.read\(|stdin|\bselect|\.recv|\.accept")
+_IS_NO_NETWORK_ERROR = regex(
+    r"IntegrityError|Unique|Duplicate|RecordInvalid|StaleObject|Optimistic|Deadlock|Errno::E(?:EXIST|INTR|AGAIN)|IO::"
+)
 _PAUSES = regex(
     r"(?i:sleep\w*)\(|\bsleep (?!=)|\bsetTimeout\((?![^\n]*abort)|\btime\.(?:After|NewTimer|NewTicker|Tick)\("
     r"|<-\s*\w+\.C\b|\.tick\(|(?:^[ \t]*|await |[{;] *|<-)[\w.$>:-]*?(?i:delay|(?<!a)wait|back_?off|pause)\w*\(",
@@ -41,12 +50,17 @@ _PAUSES = regex(
 )
 
 # How many times it runs
-_ENDLESS = regex(r"(?:while\s*\(?\s*(?:[tT]rue|1)\s*\)?|loop|for\s*(?:\(;;\))?)\W*")
+_ENDLESS = regex(
+    r"(?:for \w+ in (?:itertools\.)?count\(\d?\)|while\s*\(?\s*(?:[tT]rue|1)\s*\)?|loop|for\s*(?:\(;;\))?)\W*"
+)
 _WHILE_FAILING = regex(r"(?:while|for|until)\b[ (]*(?:(?:not |!)\$?\w*(?:onnected|ucce|ready|done|sent)|err != nil)")
-_OVER_ITEMS = regex(r"^for\b.*(?:\blen\(|\.length|\.size\(|count\(|\.len\(|, \w+ := range)|^for \w+ in (?!range|\(?\d)")
+_OVER_ITEMS = regex(
+    r"^for\b.*(?:\blen\(|\.length|\.size\(|count\(\$|\.len\(|, \w+ := range)|^for \w+ in (?!range|\S*count\(|\(?\d)"
+)
 _UPPER_BOUND = regex(r"range\((?:\d, *)?|(?<!-)<=?\s*|\.\.[=.]?|\brange (?=[\w.]+ *$)|upto\(")
 _COUNTS_DOWN = regex(r"(?::?= *([\w.$]+);.*)?(?<![\w.$])([\w.$]+)(?:--)? *>=? *[01]\b|([\w:.]+)\.times")
 _GIVES_UP = regex(rf"{_COUNTER}(?: \+= 1\))?(?:\+\+| \+ 1)? *(?:[<>]=?|===?) *(?!0\b)|[<>]=? *(?={_COUNTER})")
+_COUNTS_UP = regex(r"\b(\w+)(?: \+= 1|\+\+)\W+if \(?\1 *[>=]=? *")
 _COMPARES = regex(r"[<>]=? *(?!0\b)")
 _ENDS_A_BOUND = regex(r"[{?]|(?<!:):(?!:)|&&|\|\|| (?:and|or|do|then)\b")
 _STARTS_AT_ZERO = regex(r"= *0\b.*<=|\b0\.\.=")
@@ -65,14 +79,20 @@ def read_loop(file: File, match: Match) -> Iterator[Retry]:
     can_recover = bool(_FAILS.search(f"{head} {code}") and (_LEAVES.search(code) or is_named or is_waiting))
     ends_on_success = is_waiting or bool(_LEAVES_ON_SUCCESS.search(code))
     if is_waiting or _ENDLESS.fullmatch(head):
-        attempts = _bound(code, _GIVES_UP) or (UNKNOWN if speaks_of_retries and _RAISES.search(code) else ZERO)
-        only_retries = not (_RAISES.search(code) or _WAITS_FOR_SOMETHING_ELSE.search(code))
-        is_sure = attempts != ZERO or (ends_on_success and only_retries and code.count("\n") < _LONGEST_ENDLESS)
+        counted = _bound(code, _GIVES_UP) or (_bound(code, _COUNTS_UP) if ends_on_success else None)
+        attempts = counted or (UNKNOWN if speaks_of_retries and _RAISES.search(code) else ZERO)
+        only_retries = _IS_A_REQUEST.search(code) and not (
+            _RAISES.search(code) or _WAITS_FOR_SOMETHING_ELSE.search(code)
+        )
+        is_sure = attempts != ZERO or bool(ends_on_success and only_retries and code.count("\n") < _LONGEST_ENDLESS)
     else:
         attempts = _count_in(head)
-        is_sure = is_named or (ends_on_success and attempts != UNKNOWN and not head.startswith("while"))
+        is_plain_count = attempts != UNKNOWN and not (head.startswith("while") or _STEPS_ON.search(f"{head} {code}"))
+        is_sure = is_named or (ends_on_success and is_plain_count)
     if not _OVER_ITEMS.search(head) and (speaks_of_retries or (can_recover and (is_sure or attempts == ZERO))):
-        retry = _by_hand(file, "a retry loop", loop, loop, attempts, is_sure=is_sure and can_recover)
+        retry = _by_hand(
+            file, "a retry loop", loop, loop, attempts if is_sure else UNKNOWN, is_sure=is_sure and can_recover
+        )
         yield replace(retry, counts_first=not _STARTS_AT_ZERO.search(head))
 
 
@@ -81,7 +101,7 @@ def read_rescue(file: File, match: Match) -> Iterator[Retry]:
     code, repeated = code_of(match.node), match.node.parent()
     if repeated and re.search(r"(?<![:.\w])retry\b(?!:)", code):
         attempts = _bound(code, _COMPARES) or (UNKNOWN if re.search(r"\b(?:if|unless)\b", code) else ZERO)
-        yield _by_hand(file, "`retry`", match.node, repeated, attempts, is_sure=not _IS_NO_NETWORK_ERROR.search(code))
+        yield _by_hand(file, "`retry`", match.node, repeated, attempts, is_sure=True)
 
 
 def read_recursion(file: File, match: Match) -> Iterator[Retry]:
@@ -90,13 +110,23 @@ def read_recursion(file: File, match: Match) -> Iterator[Retry]:
     if not (name and function.text().count(f"{name}(") > (function.field("name") is not None)):
         return
     code = code_of(function)
-    if (failure := _FAILS.search(code)) is None or not _SPEAKS_OF_RETRIES.search(function.text()):
+    if (failure := _FAILS.search(code)) is None:
         return
-    if again := re.search(rf"\b{re.escape(name)}\([^\n]*?({_COUNTER}) *([+-]) *1\b", code):
+    after_failure = code[failure.end() :] if failure[0] in ("catch", "except") and _IS_A_REQUEST.search(code) else ""
+    again = re.search(rf"\b{re.escape(name)}\([^\n]*?({_COUNTER}) *([+-]) *1\b", code)
+    if again := again or re.search(rf"\b{re.escape(name)}\([^\n]*?\b(\w+) (-) 1\)", after_failure):
         attempts = parse(again[1]) if again[2] == "-" else _bound(code, _GIVES_UP) or UNKNOWN
         yield replace(_by_hand(file, "it calls itself", function, function, attempts, is_sure=True), counts_first=False)
-    elif re.search(rf"\b{re.escape(name)}\(", code[failure.end() :]):
+    elif f"{name}(" in code[failure.end() :] and _SPEAKS_OF_RETRIES.search(function.text()):
         yield _by_hand(file, "it calls itself", function, function, UNKNOWN, is_sure=False)
+
+
+def read_interceptor(file: File, match: Match) -> Iterator[Retry]:
+    """A client's hook that counts a request's failures and sends it again."""
+    if attempts := _bound(code_of(match.node), _GIVES_UP):
+        retry = _by_hand(file, "an interceptor", match.node, match.node, attempts, is_sure=True)
+        client = match.callee.partition(".interceptors")[0].rpartition(".")[2]
+        yield replace(retry, layer="client", counts_first=False, is_guess=False, known_as=(*retry.known_as, client))
 
 
 def _calls_for_its_rule(match: Match) -> bool:
@@ -131,7 +161,7 @@ def _by_hand(file: File, label: str, node: "SgNode", repeated: "SgNode", attempt
         _length(pauses[0], code) if pauses else ZERO,
         other_line=line_in(node, where),
         pauses=len({code.count("\n", 0, pause.end()) for pause in pauses}),
-        is_guess=not (is_sure and _IS_REMOTE.search(code_of(repeated))),
+        is_guess=not (is_sure and _IS_REMOTE.search(code_of(repeated))) or bool(_IS_NO_NETWORK_ERROR.search(code)),
     )
     return around(file, retry, repeated)
 

@@ -28,7 +28,7 @@ _BROWSER_PATH = regex(
 _SERVER_PATH = regex(r"(?:^|/)(?:server|backend)/|[.+]server\.|/route\.[jt]s$")
 _BACKGROUND = regex(
     r"(?i)(?:^|[/_.-])(?:scripts?|tools|management|commands?|console|migrations?|jobs?|tasks?|workers?|cli|cron\w*|seed\w*"
-    r"|examples?|docs|bin|queues?|consumers?|schedul\w+|bench\w*)(?:[/.]|_\w+\.py)|healthcheck\.\w+$|\.rake$|\.config\.\w+$"
+    r"|examples?|docs|bin|queues?|consumers?|schedul\w+|bench\w*)(?:[/.]|_\w+\.py)|healthcheck\.\w+$|\.rake$|(?<!ecosystem)(?<!gunicorn)\.config\.\w+$"
 )
 _HANDLES = regex(r"(?i)(?:^|[/_.-])(?:views?|route[rs]?|routers|handlers?|endpoints?|resolvers?)[/.]|controllers?[/.]")
 _LONGEST_COMMAND = 12  # lines

@@ -25,7 +25,10 @@ _FUNCTIONS = {
     "rust": ("function_item",),
 }
 _PROSE = regex(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|(?://|#(?!\[))[^\n]*|/\*.*?\*/""", re.S)
-_USED_NAME = regex(r"\b[A-Za-z_]\w*(?=[ \t]*(?:[(.,)?!<]|->|::|$))", re.M)
+# A task that is only queued runs outside the retry.
+_USED_NAME = regex(
+    r"\b[A-Za-z_]\w*\b(?!\.(?:delay|apply_async|si?|perform_later)\()(?=[ \t]*(?:[(.,)?!<]|->|::|$))", re.M
+)
 _IMPORT = regex(r"^[ \t]*(?:import|from|use|require\w*|\} from)\b.*|require\(.*|^\t\"[\w./-]+\"$", re.M)
 _CLIENTS_NAME = regex(r"\b(\w+)(?: :?= |\.(?:mount|RetryMax|Set)\w*\b)|axiosRetry\((?:this\.)?(\w+)")
 _CALLS_FOLLOWED = 2  # within one file
@@ -79,13 +82,14 @@ def of_a_client(file: File, retry: Retry, node: "SgNode") -> Retry:
     nearby = "\n".join(lines[first - 1 : last + 3])
     names = {"".join(groups) for groups in _CLIENTS_NAME.findall(nearby)[:1]}
     names.update(re.findall(r"\b(\w+)\.mount\(", nearby))
-    used = (number for number, line in enumerate(lines[last:], last + 1) if not names.isdisjoint(re.split(r"\W", line)))
+    mentions = [number for number, line in enumerate(lines, 1) if not names.isdisjoint(re.split(r"\W", line))]
+    used = sorted(mentions, key=lambda number: number <= last)  # its first use, else where it was made
     function = name_of(function_around(node))
     return replace(
         retry,
         layer="client",
         function=function,
-        other_line=_other_line(retry, (next(used, 0), first, last, *map(line_of, node.ancestors()[:-1]))),
+        other_line=_other_line(retry, (*used, first, last, *map(line_of, node.ancestors()[:-1]))),
         known_as=_with_callers(names | {function}, _functions(file)),
     )
 

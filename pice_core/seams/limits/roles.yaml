@@ -13,7 +13,7 @@
 - {meaning: shutdown, paths: *gunicorn, name: '^graceful timeout', language: python}
 - {meaning: workers, paths: *gunicorn, name: '^workers', language: python}
 - {meaning: threads, paths: *gunicorn, name: '^threads', language: python}
-- {meaning: server, paths: '(?<!cli)\.(ini|conf)\b|Dockerfile', name: 'max execution time|request terminate timeout', language: php}
+- {meaning: server, paths: '(?<!cli)\.(ini|conf)\b|Dockerfile|\.php$', name: 'max execution time|request terminate timeout', language: php}
 - {meaning: workers, paths: '\.(conf|ini)\b|Dockerfile', name: pm max children, language: php}
 - {meaning: proxy, paths: &yaml '\.ya?ml$', name: 'proxy read timeout'}
 - {meaning: proxy, paths: '\.(ya?ml|toml)$', name: 'forwarding timeouts response header timeout|responding timeouts write timeout'}
@@ -24,10 +24,11 @@
 - {meaning: server, paths: '\.tf$', near: 'lambda|cloud ?run|function', name: 'timeout( seconds)?'}
 - {meaning: server, paths: '(serverless|template)\.ya?ml$', near: 'functions?\b|provider', name: timeout}
 - {meaning: server, paths: 'vercel\.json$', name: max duration, language: javascript}
+- {meaning: workers, paths: '(ecosystem|pm2)[^/]*\.(c?js|json)$', name: instances, language: javascript}
 - {meaning: grace, paths: *yaml, name: 'termination grace period seconds|stop grace period'}
 
 # Spring Boot, Quarkus and Micronaut
-- {meaning: pool, paths: &spring '(application|bootstrap)[^/]*\.(properties|ya?ml)$|/resources/.*\.(properties|ya?ml)$', near: 'data ?sources?|hikari|r dbc|druid', name: 'max(imum)? (pool size|active|total)|(jdbc|reactive|pool) max size', language: java}
+- {meaning: pool, paths: &spring '(application|bootstrap)[^/]*\.(properties|ya?ml)$|/resources/.*\.(properties|ya?ml)$', near: 'data ?sources?|hikari|r dbc|druid|hibernate', name: 'max(imum)? (pool size|active|total)|(jdbc|reactive|pool|c p) max size', language: java}
 - {meaning: proxy, paths: *spring, name: '(gateway .*response|zuul .*socket) timeout( millis)?', unit: 0.001}
 - {meaning: server, paths: *spring, name: 'async request timeout|time ?limiter .*timeout duration|hystrix .*timeout in milliseconds', unit: 0.001, language: java}
 - {meaning: server, paths: *spring, name: 'transaction default timeout|default transaction timeout', language: java}
@@ -62,16 +63,17 @@
 # Guesses
 - {name: '.', near: '\b(redis|valkey|mongo\w*|cache|sqlite|elastic\w*|rabbit\w*|amqp|ldap|bouncer|pgbouncer)\b.* (pool|conn\w*|max|size|overflow)\b'}
 - meaning: pool
-  near: &database '\b(db|database|datasource|postgres\w*|pg\w*|mysql|maria\w*|sql\w*|hikari|prisma|knex|\w*orm|drizzle)\b'
-  name: '(?<!min )(?<!idle )(?<!thread )(pool( max)?( size)?|poolsize|max (open( conns| connections)?|conns?|connections?( count)?)|(connection|pool) limit)'
-- {meaning: pool, name: '(?<!thread )(?<!worker )pool max|(postgres|pg)( \w+){0,3} max|max open conn\w*'}
+  near: &database '\b(db|databases?|datasource|postgres\w*|pg\w*|mysql|maria\w*|sql\w*|hikari|prisma|knex|\w*orm|drizzle)\b'
+  name: '(?<!min )(?<!idle )(?<!thread )(pool( max)?( size)?|poolsize|max (open( conns| connections)?|conns?|connections?( count)?)|maxsize|(connection|pool) limit)'
+- {meaning: pool, name: '(?<!thread )(?<!worker )pool max|extra max|(postgres|pg)( \w+){0,3} max|max open conn\w*'}
 - {meaning: overflow, near: *database, name: max overflow}
 - {meaning: server, name: 'gunicorn( worker)? timeout', language: python}
 - {meaning: workers, name: 'gunicorn workers', language: python}
+- {meaning: pool, near: 'sidekiq|celery', name: concurrency, vague: true}
 - {meaning: proxy, name: '(nginx|fastcgi) (read |proxy )?timeout'}
 - {meaning: server, name: 'server (write timeout|timeout write|request timeout|timeout)( \w+)?', unit: 0}
 - meaning: call
-  name: '(http|client|api|fetch|upstream|download|webhook|e?mail|smtp|query|statement|llm|openai|provider|service|requests?)( \w+)?(?<!idle)(?<!connect)(?<!session)(?<!cache)(?<!token)(?<!shutdown)(?<!alive) timeout( (in )?(ms|s|secs?|seconds|millis\w*))?'
+  name: '(curlopt|http|client|api|fetch|upstream|download|webhook|e?mail|smtp|query|statement|llm|openai|provider|service|requests?)( \w+)?(?<!idle)(?<!connect)(?<!session)(?<!cache)(?<!token)(?<!shutdown)(?<!alive) timeout( (in )?(ms|s|secs?|seconds|millis\w*))?'
   unit: 0
 - name: '.'
   near: '\b(session|cache|token|idle|alive|lock|login|auth|password|otp|totp|shutdown|stop|kill|start\w*|boot|wait|poll\w*|job|task|toast|debounce|animation|ping|heartbeats?|scrape|thread|executor|workers?|browser|websocket|ws|smtp|http|client|tomcat|listen\w*|header|body|send|gradle|otel)\b( \w+){0,3}$'

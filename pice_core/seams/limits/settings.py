@@ -13,7 +13,7 @@ _STEMS = """timeout time_out time_limit harakiri pool conns connections connecti
     max-open max_size overflow workers concurrency threads replica retry retries attempts tries backoff"""
 _SPELLED = """TimeOut maxDuration max_duration max_execution race_period racePeriod maxConn MaxConn maxOpen MaxOpen
     onnectionLimit max-size max-active max: "max" max_children processes wait-duration waitDuration _DELAY nterval:
-    delay:"""
+    delay: Delay: backoffBase instances: maxsize"""
 _CASES = (str.lower, str.title, str.upper)
 _KEYWORDS = Keywords([*(case(stem) for stem in _STEMS.split() for case in _CASES), *_SPELLED.split()])
 _TYPE = r"(?:\??:[ ]*[A-Za-z&][\w\[\]<>|.&' ]*?|[ ]+(?:u?int\d*|time\.Duration))"
@@ -115,6 +115,8 @@ class _Lines:
             return "$" + self._line(self._text.rfind("if-env", 0, start)).rpartition("=")[2].strip()
         if "<%" in rest:  # a template's expression may hold commas
             return rest.partition(" #")[0]
+        if in_a_string := re.match(r"""\s*(\d\w*)["']""", written):  # as in `echo "name=30" > file`
+            return in_a_string[1]
         return written if _MAY_BE_A_NUMBER.match(written) else ""
 
     def _over_lines(self, start: int, end: int) -> Iterator[tuple[str, str]]:

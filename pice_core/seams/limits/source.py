@@ -3,9 +3,11 @@
 The `data` of a `limit` rule gives its `meaning`, and the `option` or `argument` that holds the number. `unit` is that
 of a bare time, `default` holds where no number is given, and `plus` names a second option that is added to it.
 A `framework`'s default holds only where nothing else sizes a pool.
+`unlimited` is the text that lifts the limit, and a `guess` only warns.
 A deadline `covers` its own `call`, its `function`, or the whole `file`.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,6 +16,7 @@ from typing import TYPE_CHECKING
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.limits import libraries, loops
+from pice_core.seams.limits.configured_retries import unpaced_options
 from pice_core.seams.limits.expressions import expression_at, holds_a_number, names_in, parse, words_of
 from pice_core.seams.limits.facts import UNKNOWN, Limit, Meaning, Retry, Setting, Value
 from pice_core.seams.limits.repeated import span_of, widened
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _RULES = Rules(Path(__file__).with_name("rules"))
+_IS_FOR_OTHERS = regex(r"\b(?:sdks?|generated|static/lib)/")  # huge, and not what is deployed
 _MAY_SAY_MORE = regex(r"\*\*|\.\.\.|poolclass|sqlite|\bmax\b")
 _RUNS_AS_A_JOB = regex(r"@[\w.]*(?:task|actor|job|Scheduled|Async|Cron|Process|Listener)\b")
 _IS_A_JOB = ("ShouldQueue", "Sidekiq::", "< ApplicationJob", "BaseCommand", "extends Command", "WorkerHost")
@@ -37,6 +41,8 @@ _RUBY_SERVERS_LIMIT = regex(r"^[ \t]*(workers|worker_processes|timeout)[ (]+(?!=
 
 
 def read_source(file: File) -> Iterator[Fact]:
+    if _IS_FOR_OTHERS.search(file.path):
+        return
     found: dict[object, Limit | Retry] = {}
     for match in _RULES.matches(file):
         for fact in _READERS[match.rule.fact](file, match):
@@ -47,8 +53,11 @@ def read_source(file: File) -> Iterator[Fact]:
     lines = {fact.line for fact in facts}
     yield from facts
     yield from settings
+    if not any(isinstance(fact, Retry) for fact in facts):
+        yield from unpaced_options(settings)
     for setting in settings:
-        if setting.line not in lines and holds_a_number(setting.value):
+        is_mongos = setting.name == "maxPoolSize" and file.holds("ongo")
+        if setting.line not in lines and holds_a_number(setting.value) and not is_mongos:
             yield from filter(None, [limit_named(setting) or _of_a_request(file, setting)])
 
 
@@ -76,6 +85,8 @@ def _limit(file: File, match: Match) -> Iterator[Limit]:
     extra = option(match, data["plus"]) if "plus" in data else None
     if "plus" in data:
         value = Value(operator="+", parts=(value, parse(extra[1].text()) if extra else Value(data["plus_default"])))
+    if (unlimited := extra[1] if extra else node) and unlimited.text() == data.get("unlimited"):
+        value = Value(math.inf)
     function = function_around(match.node)
     if value != UNKNOWN:
         yield Limit(
@@ -89,7 +100,7 @@ def _limit(file: File, match: Match) -> Iterator[Limit]:
             name_of(function),
             span=span_of(widened(match.node, data["covers"])) if "covers" in data else (0, 0),
             is_default=not (node or extra),
-            is_guess="framework" in data and node is None,
+            is_guess="guess" in data or ("framework" in data and node is None),
             in_background=_is_in_a_job(file, function),
         )
 
@@ -114,5 +125,6 @@ _READERS: dict[str, Callable[[File, Match], Iterator[Limit | Retry]]] = {
     "retry": libraries.read_retry,
     "loop": loops.read_loop,
     "rescue": loops.read_rescue,
+    "interceptor": loops.read_interceptor,
     "recursion": loops.read_recursion,
 }

@@ -73,7 +73,7 @@ def _too_many(facts: Facts) -> list[_Nest]:
                 most = _IN_ONE_PROGRAM if _repeats(facts, outer.retry, inner.retry) else math.inf
             else:
                 most = _most_across(facts.derived(Programs), outer.retry, inner.retry)
-            if outer.times * inner.times > most and not (outer.retry.is_guess and inner.retry.is_guess):
+            if outer.times * inner.times > most:
                 nests.append(_Nest(outer, inner, outer.retry.layer == "code"))
     return nests
 
@@ -86,11 +86,12 @@ def _repeats(facts: Facts, outer: Retry, inner: Retry) -> bool:
     if outer.path == inner.path:
         if outer.span == inner.span:
             return set(outer.uses) > set(inner.uses) or (outer.line < inner.line and outer.label != inner.label)
-        return _covers(outer, inner) or (bool(names) and not _covers(inner, outer))
+        return _covers(outer, inner) or (bool(names) and outer.function != inner.function and not _covers(inner, outer))
     if not names and inner.layer != "client":
         return False
     module = _module_of(inner.path)
-    if any("".join(words_of(word)) == module for word in outer.uses):
+    spelled = (word for word in outer.uses if names or len(words_of(word)) > 1)  # as a class or its instance is
+    if any("".join(words_of(word)) == module for word in spelled):
         return True
     is_beside = posixpath.dirname(outer.path) == posixpath.dirname(inner.path) and inner.path.endswith((".go", ".java"))
     is_distinctive = any(len(words_of(name)) > 1 for name in names)

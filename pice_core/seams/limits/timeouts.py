@@ -45,6 +45,8 @@ def timeout_bounds(facts: Facts) -> Iterator[Bound]:
         return [Figure(limit, amount) for amount in programs.resolver.seconds(limit)]
 
     for inner, outer, if_new, if_broken, is_remote in _Nesting(programs).pairs():
+        if not (figures(inner) and figures(outer)):
+            continue
         if inner.is_guess or outer.is_guess:
             if_new, if_broken = "ignore" if inner.is_vague or if_new == "ignore" else "warn", "warn"
         for used, allowed in product(figures(inner), figures(outer)):
@@ -98,7 +100,9 @@ class _Nesting:
             yield from self._from_outside(server, "fail", has_nearer=False)
         deadlines = self._programs.limits("deadline")
         for call in (*self._calls, *(each for each in deadlines if not _SHUTS_DOWN.search(each.scope))):
-            yield from _under_deadlines(call, [each for each in deadlines if each.path == call.path and each != call])
+            yield from _under_deadlines(
+                call, [each for each in deadlines if each.path == call.path and each is not call]
+            )
             yield from self._in_a_job(call) if in_background(call) else self._in_a_request(call)
         yield from self._of_jobs()
         for shutdown, grace in product(self._programs.limits("shutdown"), self._programs.limits("grace")):

@@ -136,6 +136,21 @@ def test_a_limit_lowered_under_the_pool(files):
     assert not check(before, set_to(files, "70", "27"))
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "unlimited"),
+    [("db.go", GO("db.SetMaxOpenConns(7)"), "0"), ("db.py", "create_engine(url, max_overflow=7)", "-1")],
+)
+def test_a_pool_that_loses_its_limit(path, text, unlimited):
+    [finding] = check(DATABASE | {path: text}, {path: ("7", unlimited)})
+    assert finding.message.startswith("Any number of database connections")
+
+
+def test_a_setting_that_may_be_a_pool_warns_only_when_a_change_takes_it_past_the_limit():
+    assert not check(DATABASE, {"app.toml": "pool_size = 500"})
+    [finding] = check(DATABASE | {"app.toml": "pool_size = 5"}, {"app.toml": ("5", "500")})
+    assert finding.severity == "warn"
+
+
 def test_with_no_pool_each_worker_holds_a_connection():
     [finding] = check({**SITE, "api/app.py": ""}, {"api/Dockerfile": ("4", "120")})
     assert "120 workers" in finding.message

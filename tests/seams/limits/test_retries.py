@@ -154,6 +154,25 @@ def test_retries_that_lose_their_pause(path, text, pause, none):
     assert finding.severity == "fail" and "no pause" in finding.message and len(finding.places) > 1
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "from tenacity import retry\n@retry\ndef f():\n    requests.get(u)"),
+        ("a.py", "s = Session()\ns.mount(u, HTTPAdapter(max_retries=10))"),
+        ("a.ts", "useQuery({ queryFn,\n retry: 10, retryDelay: 0 })"),
+        ("a.ts", "async function f(n = 10) {\n try { return await fetch(u) }\n catch { return f(n - 1) }\n}"),
+        ("a.ts", "api.interceptors.response.use(null, (e) => {\n if (e.retries++ < 10) return api(e.config)\n})"),
+        ("a.go", GO("for {\n\tr, err := client.Do(q)\n\tif err != nil { continue }\n\treturn r\n}")),
+        ("a.rb", "10.times do\n  r = Faraday.get(u)\n  return r if r.success?\nend"),
+        ("a.rs", RUST("for _ in 0..10 {\n if let Ok(r) = client.get(u).await { return r; }\n}")),
+        ("worker.conf", "[program:queue]\ncommand=php artisan queue:work --tries=50"),
+    ],
+)
+def test_new_retries_with_no_pause(path, text):
+    [finding] = check({}, {path: text})
+    assert finding.severity == "fail" and "no pause" in finding.message and len(finding.places) > 1
+
+
 @pytest.mark.parametrize(("count", "severities"), [(3, []), (5, ["warn"]), (20, ["fail"])])
 def test_a_new_loop_with_no_pause_is_weighed_by_its_attempts(count, severities):
     text = LOOP.replace("await sleep(1)", "").replace("20", str(count))
@@ -165,6 +184,9 @@ def test_a_new_loop_with_no_pause_is_weighed_by_its_attempts(count, severities):
     [
         "for url in urls:\n    try:\n        return get(url)\n    except OSError:\n        pass",
         "for attempt in range(100):\n    try:\n        return unique_slug()\n    except Taken:\n        pass",
+        "for hop in range(10):\n    r = client.get(u)\n    if r.ok:\n        return r\n    u = r.redirect",
+        "for attempt in range(10):\n    try:\n        return db.add(r)\n    except IntegrityError:\n        pass",
+        "for attempt in range(9):\n    try:\n        return get(u)\n    except OSError:\n        sleep(2 * attempt)",
         "while True:\n    page = client.get(url)\n    if page.status_code != 200:\n        break\n    url = page.next",
     ],
 )

@@ -170,6 +170,13 @@ def test_deadlines_jobs_and_shutdowns(files):
     assert not check(files, set_to(files, "7", "17"))
 
 
+@pytest.mark.parametrize(("name", "count"), [("GEOCODER_TIMEOUT", 1), ("SESSION_TIMEOUT", 0), ("LOCK_TIMEOUT", 0)])
+def test_a_time_out_of_unknown_use_warns_when_a_change_takes_it_past_the_limit(name, count):
+    assert not check(PROXY, {".env.example": f"{name}=70"})
+    found = check(PROXY | {".env.example": f"{name}=7"}, {".env.example": ("7", "70")})
+    assert [finding.severity for finding in found] == ["warn"] * count
+
+
 def test_a_proxy_falls_back_on_its_default():
     before = {
         **SITE,

@@ -14,7 +14,7 @@
 - {fact: limit, keywords: [context.WithTimeout(], call: 'context\.WithTimeout', data: {meaning: deadline, argument: 1, covers: function}}
 
 # Pools
-- {fact: limit, keywords: [SetMaxOpenConns], call: SetMaxOpenConns, data: {meaning: pool}}
+- {fact: limit, keywords: [SetMaxOpenConns], call: SetMaxOpenConns, data: {meaning: pool, unlimited: '0'}}
 - {fact: limit, keywords: [.MaxConns =], rule: {<<: *assigned, regex: '^[a-zA-Z.]+\.MaxConns '}, data: {meaning: pool}}
 
 # Retries
@@ -42,5 +42,5 @@
   rule: &loops {any: [{kind: for_statement}]}
 - fact: loop
   keywords: ['for {', ':= 0;', ':= 1;', for range, for err]
-  hint: 'for (?:\w+ := [01];(?!.*len\()|\{|range \d|err != nil).*\n(?:.*\n){0,8}?.*(?:err == nil|StatusCode|Dial|Connect|Ping|\.Open\(|\.Do\()'
+  hint: 'for (?:\w+ := [01];(?!.*len\()|\{|range \d|err != nil).*\n(?:.*\n){0,8}?.*(?:err == nil|StatusCode|Dial|Connect|Ping|\.Open\(|\.Do\(|http\.(?:Get|Post))'
   rule: *loops

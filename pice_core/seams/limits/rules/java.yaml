@@ -24,7 +24,7 @@
   data: {label: '@Retryable', default: 3, waits: steady}
 - {fact: retry, keywords: ['@Retry(name'], hint: resilience4j, call: '@Retry', data: {label: '@Retry', option: '', helper: true, needs: name, waits: growing}}
 - {fact: retry, keywords: ['@Retry('], call: '@Retry', data: {label: '@Retry', option: maxRetries, after_the_first: true}}
-- {fact: retry, keywords: [.retry(], call: '\)\.retry', data: {after_the_first: true, wraps: true}}
+- {fact: retry, keywords: [.retry(], call: '\)\.retry', data: {default: 0, after_the_first: true, wraps: true}}
 - {fact: retry, keywords: [Retry.max(], call: 'Retry\.max', data: {label: Retry, after_the_first: true}}
 - {fact: retry, keywords: [Retry.backoff(, Retry.fixedDelay(], call: 'Retry\.(?:backoff|fixedDelay)', data: {label: Retry, after_the_first: true, pause: 1}}
 - {fact: retry, keywords: [.maxAttempts(], call: '\.maxAttempts', data: {within: statement, waits: steady}}

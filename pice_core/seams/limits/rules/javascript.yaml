@@ -1,13 +1,15 @@
 # Time-outs
 - fact: limit
   keywords: ['timeout:']
-  hint: &clients 'axios|[hH]ttp|got|ky\b|[fF]etch|[cC]lient|OpenAI|Anthropic|request'
-  call: '\b(?:axios|got|ky|\$?o?fetch\w*|request|HttpModule\.register\w*|new \w*(?:Client|OpenAI|Anthropic|Stripe))(?:\.\w+)?(?:<.*>)?|\.(?:get|post|put|patch|delete|request)(?:<.*>)?'
+  hint: &clients 'axios|[hH]ttp|got|ky\b|[fF]etch|[cC]lient|OpenAI|Anthropic|request|transaction'
+  call: '\b(?:axios|got|ky|\$?o?fetch\w*|request|HttpModule\.register\w*|new \w*(?:Client|OpenAI|Anthropic|Stripe))(?:\.\w+)?(?:<.*>)?|\.(?:get|post|put|patch|delete|request|\$transaction)(?:<.*>)?'
   data: &call {meaning: call, option: timeout, unit: 0.001}
 - fact: limit
   keywords: [defaults.timeout]
   rule: {pattern: $_.defaults.timeout = $VALUE}
   data: {meaning: call, unit: 0.001}
+- {fact: limit, keywords: [').timeout('], call: '\)\.timeout', data: {meaning: call, unit: 0.001, guess: true}}
+- {fact: limit, keywords: ['headersTimeout:', 'bodyTimeout:'], call: 'Agent|request', data: {<<: *call, option: headersTimeout|bodyTimeout}}
 - {fact: limit, keywords: [AbortSignal.timeout], call: 'AbortSignal\.timeout', data: {meaning: call, unit: 0.001}}
 - fact: limit
   keywords: [.abort(]
@@ -18,7 +20,7 @@
   keywords: [statement_timeout, query_timeout, connectionTimeoutMillis, socketTimeout]
   call: 'Pool|Client|postgres|PrismaPg|Sequelize|createTransport'
   data: {<<: *call, option: statement_timeout|query_timeout|connectionTimeoutMillis|socketTimeout}
-- {fact: limit, keywords: [erver.setTimeout, istener.setTimeout], call: '(?:[sS]erver|listener)\.setTimeout', data: &server {meaning: server, unit: 0.001}}
+- {fact: limit, keywords: [erver.setTimeout, istener.setTimeout, 'erver().setTimeout', res.setTimeout], call: '(?:[sS]erver(?:\(\))?|listener|\bres)\.setTimeout', data: &server {meaning: server, unit: 0.001}}
 - {fact: limit, keywords: [req.setTimeout, request.setTimeout], call: 'req(?:uest)?\.setTimeout', data: {meaning: call, unit: 0.001}}
 - fact: limit
   keywords: [erver.timeout, .requestTimeout =]
@@ -47,6 +49,16 @@
   hint: 'Pool\(|[kK]nex|Sequelize|DataSource|TypeOrm|drizzle|PrismaMaria'
   call: 'new (?:pg\.)?Pool|createPool|[kK]nex|Sequelize|DataSource|TypeOrmModule\.\w+|drizzle|PrismaMariaDb'
   data: {meaning: pool, option: max|connectionLimit|poolSize}
+- fact: limit  # options that reach a pool by some other way
+  keywords: ['max:']
+  hint: &reaches 'connectionString|idleTimeoutMillis|connectionTimeoutMillis|new SQL\(|(?:adapter|dialect|client): .[\w-]*(?:postgres|mysql|pg)'
+  rule: {kind: object, all: [{has: {kind: pair, regex: '^max:'}}, {any: [{regex: *reaches}, {has: {regex: '^url\b'}}]}]}
+  data: {meaning: pool, option: max}
+- fact: limit
+  keywords: [' max }', ' max,']
+  hint: 'Pool\('
+  rule: {kind: shorthand_property_identifier, regex: '^max$', pattern: $VALUE}
+  data: {meaning: pool, label: max}
 - fact: limit
   keywords: [new DataSource(, TypeOrmModule.forRoot, knex(, Knex(, new PrismaClient(]
   call: 'new (?:DataSource|PrismaClient)|TypeOrmModule\.forRoot\w*|^[kK]nex'
@@ -76,6 +88,7 @@
   data: {label: attempts, option: attempts}
 - fact: retry  # TypeORM in NestJS, and Sequelize
   keywords: ['retryAttempts:']
+  hint: TypeOrm|Sequelize
   rule: {kind: object, has: {kind: pair, regex: '^retryAttempts: '}}
   data: {label: retryAttempts, option: retryAttempts, waits: steady}
 - fact: retry
@@ -85,16 +98,18 @@
 - fact: recursion
   keywords: [retry, Retry, retried, econnect, etries, ttempt]
   hint: catch
-  rule: {any: [{kind: function_declaration}, {kind: method_definition}, {kind: arrow_function}]}
+  rule: &functions {any: [{kind: function_declaration}, {kind: method_definition}, {kind: arrow_function}]}
+- {fact: recursion, keywords: [' - 1)'], hint: 'catch(?:.*\n){0,4}?.*return \w+\(.* - 1\)', rule: *functions}
+- {fact: interceptor, keywords: [interceptors.response], call: 'interceptors\.response\.use'}
 - fact: loop
   keywords: [retry, Retry, RETRY, retried, econnect, +tries, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
   hint: ' (?:for ?\((?:let|var|;)|while ?\()'
   rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
 - fact: loop
   keywords: [for (let, 'for (;;)']
-  hint: 'for \((?:let|;)(?!.*(?:length| of )).*\n(?:.*\n){0,3}?.*(?:try \{|await fetch)'
+  hint: 'for \((?:let|;)(?!.*(?:length| of )).*\n(?:.*\n){0,3}?.*(?:try \{|await (?:fetch|axios|\w*(?:[cC]lient|[aA]pi|http)\.))'
   rule: *loops
 - fact: loop
   keywords: [while (true, 'while (!']
-  hint: 'while \((?:true|!).*\n(?:.*\n){0,3}?.*(?:try \{|await fetch)'
+  hint: 'while \((?:true|!).*\n(?:.*\n){0,3}?.*(?:try \{|await (?:fetch|axios|\w*(?:[cC]lient|[aA]pi|http)\.))'
   rule: *loops

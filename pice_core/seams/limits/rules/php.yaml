@@ -2,7 +2,7 @@
 - {fact: limit, keywords: [timeout(], call: '(?:::|->)timeout', data: {meaning: call}}
 - fact: limit
   keywords: ["'timeout' =>", "'max_duration' =>", '"timeout" =>', "'timeout'  "]
-  call: 'new \S*Client|Client::create|->(?:request|get|post|put|send|withOptions)|::withOptions|getRemote'
+  call: 'new \S*Client|Client::create|->(?:request|get|post|put|send|withOptions)|::withOptions|stream_context_create'
   data: {meaning: call, option: timeout|max_duration}
 - fact: limit
   keywords: [CURLOPT_TIMEOUT]
@@ -29,7 +29,7 @@
   rule: &loops {any: [{kind: for_statement}, {kind: while_statement}, {kind: do_statement}]}
 - fact: loop
   keywords: [for ($]
-  hint: 'for \(.*\s*try \{'
+  hint: 'for \(.*\s*(?:try \{|.*(?:Http::|lient->))'
   rule: *loops
 - fact: loop
   keywords: [while (true, 'while (!']

@@ -12,6 +12,12 @@
   hint: 'timeout ?= ?(?!None)'
   call: '(?<!cache)(?<!queue)(?<!\])\.(?:get|post|put|patch|delete|head|request|stream|send|create|generate\w*)|urlopen|Client\w*|Session|OpenAI|Anthropic|SMTP\w*|Connection|\w*(?:request|fetch|download)\w*|^(?:get|post)'
   data: {meaning: call, option: timeout|read_timeout|request_timeout}
+- fact: limit
+  keywords: [timeout=]
+  hint: 'timeout=[\dA-Z]'
+  call: '^(?!.*(?:[cC]ache|[lL]ock|[qQ]ueue|memoize|page|\.(?:set|add|join|wait\w*|acquire|create)$|get_or_set)).*\.\w+'
+  data: {meaning: call, option: timeout, guess: true}
+- {fact: limit, keywords: [setdefaulttimeout], call: setdefaulttimeout, data: {meaning: call}}
 - {fact: limit, keywords: [ClientTimeout(], call: ClientTimeout, data: {meaning: call, option: total, argument: 0}}
 - {fact: limit, keywords: [httpx.Timeout(], call: 'httpx\.Timeout', data: {meaning: call, option: read|timeout, argument: 0}}
 - {fact: limit, keywords: [read_timeout=], call: Config, data: {meaning: call, option: read_timeout}}
@@ -28,7 +34,7 @@
 - fact: limit
   keywords: [create_engine(, create_async_engine(]
   call: 'create_(?:async_)?engine'
-  data: &sqlalchemy {meaning: pool, option: pool_size, default: 5, plus: max_overflow, plus_default: 10}
+  data: &sqlalchemy {meaning: pool, option: pool_size, default: 5, plus: max_overflow, plus_default: 10, unlimited: '-1'}
 - fact: limit
   keywords: ['"pool_size"', "'pool_size'", '"max_overflow"', "'max_overflow'"]
   rule: {kind: dictionary, has: {kind: pair, regex: '^.(pool_size|max_overflow).:'}}
@@ -41,6 +47,7 @@
   hint: 'psycopg|aiomysql|aiopg|databases|playhouse'
   call: 'create_pool|(?:Threaded|Simple|Async|\b)ConnectionPool|Database'
   data: {meaning: pool, option: max_size|maxconn|maxsize|max_connections}
+- {fact: limit, keywords: [psycopg_pool], call: 'ConnectionPool', data: {meaning: pool, option: min_size}}
 - {fact: limit, keywords: [ConnectionPool(], call: '(?:Threaded|Simple)ConnectionPool', data: {meaning: pool, argument: 1}}
 - fact: limit  # Django
   keywords: ['"max_size"', "'max_size'"]
@@ -53,6 +60,7 @@
   keywords: [tenacity]
   call: '^(?:tenacity\.)?(?:retry|(?:Async)?Retrying)'
   data: {label: '@retry', option: '', count: 'stop_after_attempt\(', default: 0}
+- {fact: retry, keywords: [tenacity], hint: '@retry\n', rule: {kind: decorator, regex: '^@retry$'}, data: {label: '@retry', default: 0}}
 - fact: retry
   keywords: [stop_max_attempt_number, tries=]
   call: '^retry'
@@ -76,14 +84,14 @@
   call: '\bself\.retry'
   data: {label: self.retry, option: max_retries, default: 3, after_the_first: true, waits: steady}
 - {fact: retry, keywords: ['@retry', '@with_retr'], call: '^\w*retr(?:y|ies)\w*', data: {option: max_retries|retries|attempts|max_attempts|times|tries, helper: true, waits: growing}}
-- {fact: recursion, keywords: [retry, Retry, retried, econnect, etries, ttempt], rule: {kind: function_definition}}
+- {fact: recursion, hint: except, keywords: [retry, Retry, retried, econnect, etries, ttempt], rule: {kind: function_definition}}
 - fact: loop
   keywords: [retry, Retry, RETRY, retried, econnect, +tries, etries, ETRIES, ttempt, TTEMPT, ' tries', (tries, _tries, Tries]
-  hint: ' (?:in range\(|while )'
+  hint: ' (?:in range\(|in \S*count\(|while )'
   rule: &loops {any: [{kind: for_statement}, {kind: while_statement}]}
 - fact: loop
   keywords: ['in range(']
-  hint: 'in range\((?!len)(?:.*\n){1,8}?.*(?:try:|status|\.ok\b)'
+  hint: 'in range\((?!len)(?:.*\n){1,8}?.*(?:try:|suppress|status|\.ok\b)'
   rule: *loops
 - fact: loop
   keywords: ['while True', 'while not']

@@ -31,5 +31,5 @@
   rule: *loops
 - fact: loop
   keywords: ['loop {']
-  hint: 'loop \{(?:.*\n){1,4}?.*Ok\(.*(?:return|break)'
+  hint: 'loop \{(?:.*\n){1,5}?.*Ok\(.*(?:return|break)'
   rule: *loops
