@@ -82,8 +82,9 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
         yield KubeConfig(path, name.line, name.text)
         for key, node in (document["data"].entries | document["stringData"].entries).items():
             text = "" if kind == "Secret" and key in document["data"] else node.text
-            yield declared(path, node.line, key, "config map", name.text, text)
-            yield from _embedded(path, key, node) if "." in key and "\n" in text else ()
+            is_a_file = "." in key and "\n" in text
+            yield declared(path, node.line, key, "config map", name.text, "" if is_a_file else text)
+            yield from _embedded(path, key, node) if is_a_file else ()
     elif kind == "Service":
         ports = tuple(Text(path, port["port"].line, port["port"].text, port["name"].text) for port in spec["ports"])
         targets = [port["targetPort"] or port["port"] for port in spec["ports"]]
