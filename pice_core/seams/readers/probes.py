@@ -35,11 +35,10 @@ class Actuator(Fact, frozen=True):
 _HEALTH_WORDS = ("health", "ready", "readiness", "live", "alive", "ping", "heartbeat", "status", "up")
 _CUES = Cues(
     {
-        rf"{word}(?<=[/\"'_]{word})": [f"{before}{word}" for before in "/\"'_" if len(word) > 6 or before != "_"]
-        for word in _HEALTH_WORDS
-        if word not in ("status", "up")
+        **{rf"{word}(?<=[/\"']{word})": [f"{before}{word}" for before in "/\"'"] for word in _HEALTH_WORDS[:-2]},
+        r"/(?:status|up)[\"'`]": ["/status", '/up"', "/up'"],  # too common as bare words
+        "/_+(?:health|heartbeat|ping)": ["/_"],
     }
-    | {r"/(?:status|up)[\"'`]": ["/status", '/up"', "/up'"], "_health": ["_health"]}
 )
 _PATH = regex(
     rf"""(?:(?<![\w/.])|(?<=["'`}}]))(?:(?<=["'])|/|\^)(?:[\w.-]+/)*_*(?:{"|".join(_HEALTH_WORDS)})[\w.-]*(?:/[\w-]+)*/?"""
@@ -48,7 +47,7 @@ _PATH = regex(
 _OFFERS = regex(r"get|rout|path|map|controller|handle|location|respond|url|uri|endpoint|health|case|==|mount", re.I)
 _TAKES_A_PATH = regex(r"(?:\b(?:get|route|path)|controller|mapping)\W+$", re.I)
 _ONLY_REFERS = regex(
-    r"exclu|ignor|skip|silen|public|allow|permit|whitelist|matchers|log|fetch|axios|curl|wget|import|require|href"
+    r"exclu|ignor|skip|silen|public|allow|permit|whitelist|matchers|(?<![a-z])log|fetch|axios|curl|wget|import|require|href"
     r"|client|NewRequest|http\.Get|\bto=|://",
     re.I,
 )

@@ -20,10 +20,17 @@ WAITS = regex(
     r"|mysqladmin|check_?(?:db|database)",
     re.I,
 )
-_STARTS_SERVER = regex(
-    r"\b(?:[gu](?:uni|vi)corn|uwsgi|daphne|granian|hypercorn|runserver|fastapi|flask|rails|puma|php-fpm|artisan|vite"
-    r"|next|java|exec|npm|pnpm|yarn|bun|serve|\w*PORT=|--(?:port|bind))\b|\s--(?:port|bind|listen)|\.sh\b|entrypoint|^web:|^ExecStart="
-    r"|\bcp .*(?:conf|env|settings)|\b(?:supervisord|nginx|caddy|haproxy)(?: |$)"
+_SERVERS = (
+    *("gunicorn", "uvicorn", "uwsgi", "daphne", "granian", "hypercorn", "runserver", "fastapi", "flask", "rails"),
+    *("puma", "php-fpm", "artisan", "vite", "next", "java", "exec", "npm", "pnpm", "yarn", "bun", "serve"),
+)
+_STARTS_SOMETHING = regex(
+    rf"""\b(?:{"|".join(_SERVERS)})\b | \b(?:supervisord|nginx|caddy|haproxy)(?:\ |$)
+    | PORT=\b | \s--(?:port|bind|listen)
+    | ^web: | ^ExecStart=  # in a Procfile or a systemd unit
+    | \.sh\b | entrypoint  # another script
+    | \bcp\ .*(?:conf|env|settings)  # which puts a config file in force""",
+    re.X,
 )
 _SAYS_NOTHING = regex(
     r"#|;|(?:echo|printf|log\w*|chmod|chown|sed|(?:until )?docker|read|while read|while getopts)\s(?!.*&&)"
@@ -52,5 +59,5 @@ def read_steps(file: File) -> Iterator[Step]:
                 own.setdefault(name, kept)  # a later one is likely to be in a branch
             elif value.endswith(".sh"):
                 own.setdefault(name, value)
-        elif WAITS.search(step := REFERENCE.sub(written_out, line)) or _STARTS_SERVER.search(step):
+        elif WAITS.search(step := REFERENCE.sub(written_out, line)) or _STARTS_SOMETHING.search(step):
             yield Step(file.path, file.line_at(found.start()), masked(step))
