@@ -145,8 +145,8 @@ def in_entry_scripts(facts: Facts) -> Iterator[Read]:
 
 
 def is_entry_script(facts: Facts, path: str) -> bool:
-    name = posixpath.basename(path)
-    return name in facts.derived(_started) or bool(_STARTS_A_CONTAINER.search(path))
+    is_started = posixpath.basename(path) in facts.derived(_started) or bool(_STARTS_A_CONTAINER.search(path))
+    return is_started and not path.startswith((".devcontainer/", ".github/"))
 
 
 def _started(facts: Facts) -> set[str]:

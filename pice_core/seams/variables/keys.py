@@ -21,6 +21,7 @@ _KEY = regex(
     |["'](?P<quoted>[a-z][a-zA-Z0-9]*[._-][\w.-]+)(?=["'])""",
     re.M | re.X,
 )
+_IS_WHOLE = regex(r"[,;]\s*(?://.*|#.*)?$")  # so that what follows is not inside it, however it is indented
 _RECORD = regex(r"record \w+\(([^{]*)")
 _COMPONENT = regex(r"[\w>] (\w+)\s*[,)]")
 _LOOKUPS = (
@@ -43,8 +44,9 @@ def read_keys(text: Text) -> Iterator[SettingKeys]:
         else:
             depth = -1 if found["table"] else len(found["indent"])
             name = found["holder"] or found["tag"] or found["name"] or found["table"]
-            above = [*(each for each in above if each[0] < depth), (depth, name)]
-            names.append(".".join(name for _, name in above))
+            above = [each for each in above if each[0] < depth]
+            names.append(".".join([*(name for _, name in above), name]))
+            above += [] if _IS_WHOLE.search(text.after(found.start())) and text.file.language else [(depth, name)]
         lines.append(text.file.line_at(found.end() - 1))
     for record in text.find(_RECORD) if text.file.language == "java" else ():
         for found in _COMPONENT.finditer(text.whole, *record.span(1)):

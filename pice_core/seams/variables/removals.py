@@ -70,7 +70,9 @@ def _is_understood(change: Change, read: Read) -> bool:
 def _from_everywhere(change: Change, reads: list[Read]) -> Iterator[Problem]:
     for read in reads:
         was = [variable for variable in suppliers(read, change.then) if variable.origin != "script"]
-        is_missed = is_needed(read) or (_misses_it(read) and read.name not in change.now.commented)
+        is_missed = (is_needed(read) and not isinstance(read, Guess)) or (
+            _misses_it(read) and read.name not in change.now.commented
+        )
         if not (was and is_missed) or suppliers(read, change.now):
             continue
         is_understood = _is_understood(change, read)
@@ -139,12 +141,15 @@ def _from_a_service(change: Change, stack: Stack, was: Service, service: Service
         return
     message = f"`{name}` is read by `{service.name}`, and {was.env[name].path} no longer sets it."
     there, mend = [was.env[name], *one_a_file(reads), service.container], "Set it again, or give it a default."
-    is_sure = _is_understood(change, reads[0]) and not may_be_given
+    is_its_code = service.runs(reads[0].path) or len(change.facts.packages) < 2 or is_mounted(service, reads[0].path)
+    is_sure = _is_understood(change, reads[0]) and is_its_code and not may_be_given
     yield Problem((stack.path, service.name, name), message, reads[0], there, mend, is_sure)
 
 
 def _is_missed_in(change: Change, was: Service, service: Service, read: Read) -> bool:
-    is_code = not is_side_program(read.path) and (service.runs(read.path) or not service.folders)
+    is_code = not is_side_program(read.path) and (
+        service.runs(read.path) or not (service.folders or is_ambient(read.name))
+    )
     is_own = change.is_ours(was) and (is_code or is_entry_script(change.facts, read.path))
     if read.by_compose or not (is_own or is_mounted(service, read.path)):
         return False

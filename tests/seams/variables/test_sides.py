@@ -124,6 +124,7 @@ def test_a_declaration_that_is_dropped(project, path, line):
     [
         (VIPER, {"config/config.go": ("Host string", "Hostname string")}),
         ({"auth.ts": "NextAuth({})", ".env": "NEXTAUTH_SECRET=a"}, {".env": "AUTH_SECRET=a"}),
+        (LARAVEL, {"config/services.php": ("    'pay'", "'built' => 1,\n    'pay'")}),
         (SYMFONY, {".env": "A=1"}),
         (THREE_FILES, {".env.example": ("THEME", "COLOUR")}),
         (THREE_FILES, {"worker.py": 'b = os.getenv("DATABASE_URL", os.getenv("DB_URL", "x"))\n'}),
