@@ -115,8 +115,11 @@ def read_recursion(file: File, match: Match) -> Iterator[Retry]:
     after_failure = code[failure.end() :] if failure[0] in ("catch", "except") and _IS_A_REQUEST.search(code) else ""
     again = re.search(rf"\b{re.escape(name)}\([^\n]*?({_COUNTER}) *([+-]) *1\b", code)
     if again := again or re.search(rf"\b{re.escape(name)}\([^\n]*?\b(\w+) (-) 1\)", after_failure):
+        is_sure = bool(failure[0] in ("catch", "except") or _IS_A_REQUEST.search(code.replace("requestAnimation", "")))
         attempts = parse(again[1]) if again[2] == "-" else _bound(code, _GIVES_UP) or UNKNOWN
-        yield replace(_by_hand(file, "it calls itself", function, function, attempts, is_sure=True), counts_first=False)
+        yield replace(
+            _by_hand(file, "it calls itself", function, function, attempts, is_sure=is_sure), counts_first=False
+        )
     elif f"{name}(" in code[failure.end() :] and _SPEAKS_OF_RETRIES.search(function.text()):
         yield _by_hand(file, "it calls itself", function, function, UNKNOWN, is_sure=False)
 

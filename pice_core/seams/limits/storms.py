@@ -87,7 +87,7 @@ def _repeats(facts: Facts, outer: Retry, inner: Retry) -> bool:
         if outer.span == inner.span:
             return set(outer.uses) > set(inner.uses) or (outer.line < inner.line and outer.label != inner.label)
         return _covers(outer, inner) or (bool(names) and outer.function != inner.function and not _covers(inner, outer))
-    if not names and inner.layer != "client":
+    if outer.function == inner.function != "" or (not names and inner.layer != "client"):
         return False
     module = _module_of(inner.path)
     spelled = (word for word in outer.uses if names or len(words_of(word)) > 1)  # as a class or its instance is

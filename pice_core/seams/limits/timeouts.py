@@ -115,7 +115,7 @@ class _Nesting:
         for server in servers:
             if server.is_default:
                 yield _Pair(call, server, "ignore" if is_set else "warn", "warn", is_remote=is_set)
-            elif call.meaning == "call" or server.path != call.path:
+            elif call.meaning == "call" or not _replaces(call, server):
                 yield _Pair(call, server, weight, "fail" if call.meaning == "call" else weight)
         yield from self._from_outside(call, weight, has_nearer=bool(servers))
 
@@ -193,6 +193,11 @@ class _Nesting:
             near = [job for job in jobs if job.path == soft.path and abs(job.line - soft.line) < _ONE_TASK]
             near.sort(key=lambda job: abs(job.line - soft.line))
             yield from (_Pair(soft, job, "fail", "fail") for job in near[:1])
+
+
+def _replaces(deadline: Limit, server: Limit) -> bool:
+    """A deadline beside a server's own limit is no call's, and PHP's `set_time_limit` overrides php.ini."""
+    return deadline.path == server.path or (deadline.label, server.label) == ("set_time_limit", "max_execution_time")
 
 
 def _under_deadlines(call: Limit, deadlines: list[Limit]) -> Iterator[_Pair]:

@@ -160,7 +160,7 @@ def test_retries_that_lose_their_pause(path, text, pause, none):
         ("a.py", "from tenacity import retry\n@retry\ndef f():\n    requests.get(u)"),
         ("a.py", "s = Session()\ns.mount(u, HTTPAdapter(max_retries=10))"),
         ("a.ts", "useQuery({ queryFn,\n retry: 10, retryDelay: 0 })"),
-        ("a.ts", "async function f(n = 10) {\n try { return await fetch(u) }\n catch { return f(n - 1) }\n}"),
+        ("a.ts", "async function f(left = 10) {\n try { return await fetch(u) }\n catch { return f(left - 1) }\n}"),
         ("a.ts", "api.interceptors.response.use(null, (e) => {\n if (e.retries++ < 10) return api(e.config)\n})"),
         ("a.go", GO("for {\n\tr, err := client.Do(q)\n\tif err != nil { continue }\n\treturn r\n}")),
         ("a.rb", "10.times do\n  r = Faraday.get(u)\n  return r if r.success?\nend"),
