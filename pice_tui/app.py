@@ -59,7 +59,7 @@ class PiceApp(App[str], inherit_bindings=False):
         self.keymap = Keymap(self.preferences.settings.rebound)
         self.board = Board(engine, self._board_changed, self._announce)
         self.runs, self.chores = Runs(self.board, self._report), Chores(self._report)
-        self.board.may_switch = lambda: self.screen is self.main and self.main.follows_run
+        self.board.may_switch = self._may_switch
         self.launching, self.sketching = Launching(self), Sketching(self)
         self.deeds, self.errands = Deeds(self), Errands(self)
         self.may_use_daemon = notice is None  # a notice marks a sample, which is gone once the app closes
@@ -258,6 +258,10 @@ class PiceApp(App[str], inherit_bindings=False):
         self._board_changed()
 
     # Redrawing, and errors
+
+    def _may_switch(self) -> bool:
+        """The screens are gone a moment before the chores are stopped."""
+        return bool(self.screen_stack) and self.screen is self.main and self.main.follows_run
 
     def _board_changed(self) -> None:
         if not self._redraw_is_due:
