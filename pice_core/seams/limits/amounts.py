@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.limits.expressions import TOPIC, parse, words_of
-from pice_core.seams.limits.facts import UNKNOWN, Limit, Setting, Value
+from pice_core.seams.limits.facts import UNKNOWN, Limit, Retry, Setting, Value
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import Declared
 
@@ -126,7 +126,7 @@ class Resolver:
         """The nearest in its own file; and for a name that may come from outside, those that fit it best."""
         holder, _, last = name.rpartition(".")
         sought = _Sought(last, words_of(last)[last.startswith("get") :], set(words_of(holder)) - _SAYS_NOTHING)
-        own = [s for s in self._by_file.get((at.path, last), ()) if s.line != at.line]
+        own = [s for s in self._by_file.get((at.path, last), ()) if s.line != at.line or isinstance(at, Retry)]
         own.sort(key=lambda setting: (setting.line > (at.line or 0), abs(setting.line - (at.line or 0))))
         own = own[:1] if not sought.qualifiers or holder[:1].isupper() else []
         is_local = not holder and not last.isupper() and len(sought.words) == 1

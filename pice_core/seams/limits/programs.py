@@ -23,12 +23,17 @@ _NODE_SERVERS = regex(
 )
 _DRAWS = regex(r"npm:(?:react|vue|svelte|@angular/core|solid-js|preact)")
 _BROWSER_PATH = regex(
-    r"\.(?:vue|svelte|[jt]sx)$|(?:^|/)(?:components|hooks|composables|stores?|public|static|assets)/|^(?:frontend|client)/"
+    r"\.(?:vue|svelte|[jt]sx)$|^(?:frontend|client)/"
+    r"|(?:^|/)(?:components|hooks|composables|stores?|public|static|assets)/"
 )
 _SERVER_PATH = regex(r"(?:^|/)(?:server|backend)/|[.+]server\.|/route\.[jt]s$")
+_BACKGROUND_WORDS = (
+    r"scripts?|tools|management|commands?|console|cli|bin|migrations?|seed\w*|examples?|docs|bench\w*"
+    r"|jobs?|tasks?|workers?|cron\w*|queues?|consumers?|schedul\w+"
+)
 _BACKGROUND = regex(
-    r"(?i)(?:^|[/_.-])(?:scripts?|tools|management|commands?|console|migrations?|jobs?|tasks?|workers?|cli|cron\w*|seed\w*"
-    r"|examples?|docs|bin|queues?|consumers?|schedul\w+|bench\w*)(?:[/.]|_\w+\.py)|healthcheck\.\w+$|\.rake$|(?<!ecosystem)(?<!gunicorn)\.config\.\w+$"
+    rf"(?i)(?:^|[/_.-])(?:{_BACKGROUND_WORDS})(?:[/.]|_\w+\.py)"
+    r"|healthcheck\.\w+$|\.rake$|(?<!ecosystem)(?<!gunicorn)\.config\.\w+$"
 )
 _HANDLES = regex(r"(?i)(?:^|[/_.-])(?:views?|route[rs]?|routers|handlers?|endpoints?|resolvers?)[/.]|controllers?[/.]")
 _LONGEST_COMMAND = 12  # lines
@@ -105,7 +110,7 @@ class Programs:
         return [] if home is None else [home]
 
     @cached_property
-    def _top_folders(self) -> set[str]:
+    def _server_folders(self) -> set[str]:
         return {found[0] for path in self.facts.files if (found := re.match(r".*?\b(?:server|backend)/", path))}
 
     def _is_in_browser(self, path: str) -> bool:
@@ -116,7 +121,11 @@ class Programs:
         if _BROWSER_PATH.search(path):
             return True
         servers = (posixpath.join(posixpath.dirname(manifest), name, "") for name in ("server", "backend"))
-        if any(map(_DRAWS.fullmatch, needs)) and not self._top_folders.isdisjoint(servers) and "npm:next" not in needs:
+        if (
+            any(map(_DRAWS.fullmatch, needs))
+            and not self._server_folders.isdisjoint(servers)
+            and "npm:next" not in needs
+        ):
             return not re.search(r"shared|common|plugins|worker", path)
         is_beside_a_server = len(self._languages.get(posixpath.dirname(manifest), ())) > 1
         return not any(map(_NODE_SERVERS.fullmatch, needs)) and (

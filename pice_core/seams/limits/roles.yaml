@@ -1,6 +1,7 @@
 # What a setting is for, going by its name. The first entry that fits has it.
 # `name` must match the end of the setting's words, in lower case, after those of the keys around it.
 # `near` is searched for in all those words and the path's. `paths` is searched for in the path.
+# An entry with no `meaning` rules a setting out. A `vague` one counts only if a change takes it past a limit.
 # An entry with `paths` is a tool's own setting; one without is a guess. `unit: 0` leaves the unit to the name or size.
 
 - {name: '.', near: '\b(tests?|testing|playwright|jest|vitest|bench\w*|health ?checks?|probes?)\b'}

@@ -93,7 +93,7 @@ def _repeats(facts: Facts, outer: Retry, inner: Retry) -> bool:
     spelled = (word for word in outer.uses if names or len(words_of(word)) > 1)  # as a class or its instance is
     if any("".join(words_of(word)) == module for word in spelled):
         return True
-    is_beside = posixpath.dirname(outer.path) == posixpath.dirname(inner.path) and inner.path.endswith((".go", ".java"))
+    is_beside = posixpath.dirname(outer.path) == posixpath.dirname(inner.path) and inner.path.endswith(".go")
     is_distinctive = any(len(words_of(name)) > 1 for name in names)
     is_near = facts.package_of(outer.path) == facts.package_of(inner.path)
     return bool(names) and (module in outer.modules or is_beside or (is_near and is_distinctive))

@@ -55,6 +55,8 @@ def package_problems(facts: Facts, change: Change, family: str, versions: list[V
     versions = [v for v in versions if not STANDS_APART.search(v.path) and (v.role != "release" or len(releases) == 1)]
 
     def weight(one: Version, other: Version) -> str:
+        if (one.path, one.subject) == (other.path, other.subject):  # such as two Maven groups with one artifact name
+            return ""
         homes = sorted(facts.package_of(version.path) for version in (one, other))
         roles = {one.role, other.role}
         is_one_program = homes[0] == homes[1] or (bool(roles & {"image", "ci"}) and is_within(homes[1], homes[0]))
