@@ -13,6 +13,7 @@ from pice_core.seams.variables.known import variables
 from pice_core.seams.variables.renames import renames
 from pice_core.seams.variables.vocabulary import is_credential
 
+_VERBS = {"sent": "sent as", "read": "read as", "named": "named"}
 _SECRETS = ("secret", "secret file")
 
 
@@ -55,9 +56,8 @@ def _renamed(was: End, now: End, facts: Facts) -> Iterator[Problem]:
     is_one_of_many = any(not end.answers(was) for end in kept) and not is_distinctive(was.name)
     is_neighbour = facts.package_of(was.path) == facts.package_of(other.path)
     is_doubtful = is_peer or other.is_weak or (was.channel == "header" and is_one_of_many and is_neighbour)
-    message = (
-        f"The {was.channel} `{was.name}` is now {now.role} as `{now.name}`, but still {other.role} as `{other.name}`."
-    )
+    kept_as = f"{_VERBS[other.role]} `{other.name}`"
+    message = f"The {was.channel} `{was.name}` is now {_VERBS[now.role]} `{now.name}`, but still {kept_as}."
     there: list[Located] = [
         other,
         *filter(None, (now.defined, other.defined)),

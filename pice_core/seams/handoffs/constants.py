@@ -42,12 +42,18 @@ _CONTEXT_CHARS = 240
 def read_constants(text: Text, *, is_config: bool) -> Iterator[Constant]:
     if is_config:  # it may hold the secrets themselves, so a string has to be known for a name
         strings = (*_QUOTED.finditer(text.whole), *_UNQUOTED.finditer(text.whole))
-        yield from (constant for constant in _labelled(text, strings, []) if constant.channel)
+        yield from (constant for constant in _labelled(text, strings, []) if _is_known_for_a_name(constant))
     else:
         has_groups = "cookie" in text.lowered or "storage" in text.lowered
         yield from _labelled(text, _QUOTED.finditer(text.whole), [*_GROUP.finditer(text.lowered)] if has_groups else [])
         yield from _joined(text)
     yield from _listed_headers(text) if "x-" in text.lowered else ()
+
+
+def _is_known_for_a_name(constant: Constant) -> bool:
+    """`COOKIE_KEY` and `SESSION_COOKIE` may hold a name or a secret."""
+    is_a_name = constant.label.lower().endswith("name") or is_credential_like(constant.value)
+    return bool(constant.channel) and is_a_name
 
 
 def _labelled(text: Text, strings: Iterable[re.Match[str]], groups: list[re.Match[str]]) -> Iterator[Constant]:
@@ -85,7 +91,9 @@ def _constant(text: Text, start: int, value: str, group: Channel | None) -> Cons
     channel = channel or (group if label and label.lower() not in _COOKIE_OPTIONS else None)
     is_name = is_credential_like(value) or _NAMES_AN_ENTRY.search(label)
     # Facts are stored, so a string that may be the secret itself is left out.
-    is_secret = _HOLDS_A_SECRET.search(label if channel else f"{label} {value}") and not is_header_like(value)
+    is_secret = _HOLDS_A_SECRET.search(f"{label} {value}") and not (
+        is_header_like(value) or label.lower().endswith("name")
+    )
     if not (channel or is_name) or is_secret or is_standard_header(value) or not text.is_code(start):
         return None
     return Constant(*text.place(start), label, value, channel)

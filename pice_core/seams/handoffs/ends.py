@@ -115,12 +115,18 @@ def _by_spelling(facts: Facts) -> dict[str, list[End]]:
 
 
 def _is_telling(end: End) -> bool:
-    return is_distinctive(end.name) or (is_credential_like(end.label) and end.label.lower().endswith(("key", "name")))
+    return is_distinctive(end.name) or _is_labelled(end)
+
+
+def _is_labelled(end: End) -> bool:
+    """As by `TOKEN_KEY`."""
+    return is_credential_like(end.label) and end.label.lower().endswith(("key", "name"))
 
 
 def channel_of(was: End, base: Facts) -> Channel | None:
-    """For a bare string, that of the other places which spell it."""
+    """For a bare string, that of the other places which spell it. If none has one, a label may show a `credential`."""
     if was.channel:
         return was.channel
     same = base.derived(_by_spelling)[comparable("header", was.name)] if _is_telling(was) else []
-    return next((end.channel for end in same if end.channel and end.channel != "scheme"), None)
+    unknown: Channel | None = "credential" if is_credential_like(was.name) and any(map(_is_labelled, same)) else None
+    return next((end.channel for end in same if end.channel and end.channel != "scheme"), unknown)

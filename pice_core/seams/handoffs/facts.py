@@ -4,7 +4,9 @@ from typing import Literal
 
 from pice_core.seams.facts import Fact
 
-Channel = Literal["header", "cookie", "storage key", "session key", "scheme", "meta tag", "secret", "secret file"]
+Channel = Literal[
+    "header", "cookie", "storage key", "session key", "scheme", "meta tag", "secret", "secret file", "credential"
+]
 Role = Literal["sent", "read", "named"]  # `named` by a setting, a list or a removal, which serve either side
 
 

@@ -29,12 +29,9 @@ _DEEPEST = 4
 _COOKIE_TEXT = regex(r"""["'`/](?:\([^()]*\)|; ?|\\s\*)*(?:([A-Za-z_][\w.-]+)|\$\{([\w.]+)\})=(.?)""")
 _COOKIE_ATTRIBUTES = frozenset(("path", "expires", "max-age", "domain", "samesite"))
 _SETS_A_COOKIE = regex(r"(?i)\.cookie = |set-cookie")
-_NAME_OF_A_COOKIE = [
-    regex(
-        rf"(?:\b(?:c|\w*[cC]ookie)\.(?:getName\(\)\.equals\w*\(|[nN]ame(?:\(\))?\ ?(?:===?|(?P<sets>=))\ ?)){KEY}", re.X
-    ),
-    regex(rf"(?P<sets>(?!))?{KEY.replace('(?=', '(?=.equals|')}(?=\.equals\w*\((?:c|\w*[cC]ookie)\.getName)", re.X),
-]
+_A_COOKIE = r"\b(?:c|\w*[cC]ookie)\."
+_BY_ITS_NAME = regex(rf"{_A_COOKIE}(?:getName\(\)\.equals\w*\(|[nN]ame(?:\(\))?\ ?(?:===?|(?P<sets>=))\ ?){KEY}", re.X)
+_EQUALS_ITS_NAME = regex(rf"""(?:"([\w.-]+)"|\b(\w+))\.equals\w*\({_A_COOKIE}getName""")
 _PARSED_COOKIE = regex(r"cookie(?: (?:\|\||\?\?) ..)?\)\.(\w+)\b(?!\()")
 _COOKIE_CHARS = 200
 
@@ -107,9 +104,10 @@ def cookies_near(text: Text, start: int) -> Iterator[Use]:
     if parsed := _PARSED_COOKIE.match(text.whole, start):
         yield Use(start, "cookie", "read", parsed[1])
     if "ame" in text.whole[start : start + _COOKIE_CHARS]:
-        for pattern in _NAME_OF_A_COOKIE:
-            for found in pattern.finditer(text.whole, line_start, start + _COOKIE_CHARS):
-                yield use_of(found, "cookie", "sent" if found["sets"] else "read")
+        for found in _BY_ITS_NAME.finditer(text.whole, line_start, start + _COOKIE_CHARS):
+            yield use_of(found, "cookie", "sent" if found["sets"] else "read")
+        for found in _EQUALS_ITS_NAME.finditer(text.whole, line_start, start + _COOKIE_CHARS):
+            yield Use(found.start(), "cookie", "read", found[1] or "", found[2] or "")
 
 
 def read_spellings(text: Text) -> Iterator[Use]:

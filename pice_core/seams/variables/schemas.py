@@ -73,7 +73,7 @@ def tagged(file: File, match: Match) -> Iterator[Read | Field]:
 
 def _go_prefix(file: File, struct: "SgNode") -> str:
     """That of the whole, and that of the field which holds this struct."""
-    owner = struct.ancestors()[0]
+    owner = struct.parent() or struct
     holder = re.search(rf"\w+ +\*?{name_of(owner)} +(`.*)", file.code) if owner.kind() == "type_spec" else None
     tag = holder[1] if holder else owner.text().rpartition("}")[2]
     own, whole = re.search(r'(?i:env-?prefix:"|prefix=|envconfig:")(\w+?)_?\b', tag), _GO_PREFIX.search(file.code)

@@ -202,6 +202,11 @@ def test_each_program_has_its_own_storage():
             "db-pass",
             "pg-pass",
         ),
+        (
+            {"a.ts": "vault.put(SESSION_KEY)\nconst SESSION_KEY = 'shop-auth'", "b.py": "bridge('shop-auth')"},
+            "shop",
+            "app",
+        ),
         (dict.fromkeys(("sign.ts", "verify.ts"), "use(process.env.JWT_SECRET || 'dev')"), "JWT", "AUTH"),
     ],
 )
@@ -230,6 +235,9 @@ def test_a_side_program_is_a_weaker_other_side(folder, severity):
 
 
 def test_a_secrets_value_is_not_kept():
-    files = {".env": "JWT_KEY=tokenish\nAUTH_TOKEN=hunter", "a.py": 'COOKIE_SECRET = "session-hunter"'}
+    files = {
+        ".env": "JWT_KEY=tokenish\nAUTH_TOKEN=hunter\nCOOKIE_KEY=hunter\nSESSION_COOKIE=token-hunter123",
+        "a.py": 'COOKIE_SECRET = "session-hunter"',
+    }
     stored = b"".join(bytes(raw) for packed in facts_of(files).files.values() for raw in packed.values())
     assert b"JWT_KEY" in stored and b"hunter" not in stored and b"tokenish" not in stored
