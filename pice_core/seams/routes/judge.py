@@ -57,6 +57,8 @@ class Judge:
             if now.is_solid and now.fit >= len(now.segments) and now.route and not now.route.is_unmounted:
                 yield from self._unsent_fields(request, now.route, offsets, request.identity not in known)
                 continue
+            if request.identity not in known and self._came_with_its_route(request):
+                continue
             was = reach(self.change.old, request, offsets)
             if self.change.has_lost(was, now):
                 is_plain = share >= _UNDERSTOOD and sum(map(is_literal, now.segments)) > 1 and not now.route
@@ -202,6 +204,15 @@ class Judge:
         if share >= _UNDERSTOOD or self.is_named_in_a_spec or (share >= _OURS and len(self.earlier.distinct) < 2):
             return True
         return bool(now.other_methods) if share >= _OURS or is_near else None
+
+    def _came_with_its_route(self, request: Request) -> bool:
+        """A base that was guessed from a call or two may be wrong, and a new route ends in this very path."""
+        if not self.client.origin.startswith("$") or len(self.earlier.distinct) > 2:
+            return False
+        wanted = shape(request.url.segments)
+        return any(
+            shape(each.segments[-len(wanted) :]) == wanted and each.takes(request.methods) for each in self.change.added
+        )
 
     def _is_proxied(self, request: Request) -> bool:
         """It finds a route without its `/api`, which a proxy that is not read must take off."""

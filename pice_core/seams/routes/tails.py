@@ -87,8 +87,10 @@ class Tails:
         else:
             prefix = [word for word in before if word in self._side.prefix_words]
         if telling_words(words) or (prefix and route.is_anchored and known):
-            hints = -sum(stem(word) not in surroundings for word in telling_words(known[: -len(segments)]))
-            yield Fit(len(words) + len(prefix), len(segments) >= len(known), hints, is_exact)
+            left_out = known[: -len(segments)]
+            is_api_client = left_out == ("api",) and "/api." in surroundings  # rather than a page of the same name
+            hints = is_api_client - sum(stem(word) not in surroundings for word in telling_words(left_out))
+            yield Fit(len(words) + len(prefix), not left_out or is_api_client, hints, is_exact)
 
     def _under(self, base: Segments) -> Match | None:
         """The routes whose paths go through a base."""

@@ -167,3 +167,13 @@ def test_a_proxy_may_take_off_the_api_prefix():
     project = {"main.py": 'app = FastAPI()\n@app.get("/version/check")\ndef check(): ...'}
     assert not check(project, {"web/a.js": 'fetch("/api/version/check")'})
     assert check(project, {"web/a.js": 'fetch("/api/version/latest")'})
+
+
+def test_an_api_client_is_not_served_by_a_page_of_the_same_name():
+    project = {
+        "main.py": 'app = FastAPI()\n@app.get("/api/tags")\ndef api(): ...\n@app.get("/tags")\ndef page(): ...',
+        "web/api.js": "fetch(`${this.baseUrl}tags/`)",
+    }
+    [found] = check(project, {"main.py": ("/api/tags", "/api/labels")})
+    assert places(found) == ["web/api.js:1", "main.py:2"]
+    assert not check(project, {"main.py": ("/api/tags", "/api/labels"), "web/api.js": ("tags", "labels")})
