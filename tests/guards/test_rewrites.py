@@ -28,6 +28,21 @@ GO_ROWS = """for _, tc := range []struct{ url string; code int }{{"/a", http.Sta
 PY_TEST, JS_TEST = "def test_a():\n    %s\n", "it('a', () => {\n%s\n})\n"
 RAISES = "with pytest.raises(ValueError, match='%s'): pay()"
 CATCH = "try { pay(-1); assert.fail() } catch (e) { expect(e.message).toContain('too low') }"
+JAVA_TEST = "class ATest { @Test void a() {\n%s\n} }\n"
+THROWN = "assertThatThrownBy(() -> pay(%d)).isInstanceOf(%s.class);"
+EACH_ROW = "void each(String key, int n) { assertEquals(n, due(key)); }"
+CSV_ROWS = '@ParameterizedTest @CsvSource({"a, 3", "b, 4"}) ' + EACH_ROW
+METHOD_ROWS = f"""static Stream<Arguments> rows() {{ return Stream.of(Arguments.of("a", 3), Arguments.of("b", 4)); }}
+@ParameterizedTest @MethodSource("rows") {EACH_ROW}"""
+SERVER = """serve(func(w http.ResponseWriter, r *http.Request) {
+switch r.URL.Path {
+case "/open":
+w.WriteHeader(200)
+%s
+}
+assert.Equal(t, "ann", r.Header.Get("User"))
+})
+get("/paid")"""
 
 # A file, its text with a gap, what first fills the gap, what may take its place, and what may not.
 REWRITES = {
@@ -53,6 +68,13 @@ REWRITES = {
         ["find(7).is_active", "exists(find(7))"],
     ),
     "another test of an error": ("a.test.js", JS_TEST % "t.true(%s)", "e instanceof TypeError", [], ["isNetwork(e)"]),
+    "another name expected of a variable": (
+        "test_a.py",
+        PY_TEST % "form = make()\n    assert form.calls == [call(%s)]",
+        "user.name",
+        [],
+        ["user.id"],
+    ),
     "a longer input": ("test_a.py", PY_TEST % "pytest.raises(ValueError, pay, '%s')", "x", [], ["xx"]),
     "a longer item": ("test_a.py", PY_TEST % "assert '%s' in tags()", "new", [], ["newest"]),
     "an error ruled out": ("a.test.js", JS_TEST % "expect(pay).not.toThrow(%s)", "", [], ["'too low'"]),
@@ -113,6 +135,96 @@ REWRITES = {
             "expect(() => pay(-9)).toThrow('too low')",
             "expect(() => pay(-1)).not.toThrow('too low')",
         ],
+    ),
+    "a text in parentheses": (
+        "test_a.py",
+        PY_TEST % "args = (%s,)\n    assert args == error.args",
+        "'a' 'b'",
+        ["('a' 'b')"],
+        ["('a' 'c')", "str('ab')"],
+    ),
+    "a raw text": (
+        "ATest.kt",
+        "class ATest {\n@Test fun a() {\nassertThat(report()).isEqualTo(%s)\n}\n}\n",
+        r'"a\n\t\"b\""',
+        ['"""\n  a\n  \t"b"""".trimIndent()'],
+        ['"""\n  a\n  \t"c"""".trimIndent()', '"""\n  a\n  \t"b"""".take(1)'],
+    ),
+    "an inline snapshot as a value": (
+        "a.test.js",
+        JS_TEST % "expect(cart).%s",
+        'toMatchInlineSnapshot(`Object { "due": 3, "tags": Array [ "a", ], }`)',
+        ["toEqual({ tags: ['a'], due: 3 })"],
+        ["toEqual({ due: 3 })", "toMatchObject({ tags: ['a'], due: 3 })", "toMatchInlineSnapshot()"],
+    ),
+    "a property as a field": (
+        "a.test.js",
+        JS_TEST % "expect(cart%s",
+        ").toHaveProperty('due', 3)",
+        [".due).toBe(3)"],
+        [".tax).toBe(3)", ".due).toBe(4)", ").toHaveProperty('due')", ").not.toHaveProperty('due', 3)"],
+    ),
+    "a status as a matcher": (
+        "a_spec.rb",
+        "it 'a' do\nexpect(response%s\nend\n",
+        ".status).to eq 200",
+        [").to have_http_status(:ok)"],
+        [").to have_http_status(:success)", ").to have_http_status(:gone)", ").not_to have_http_status(:ok)"],
+    ),
+    "a text ruled out": (
+        "a_spec.rb",
+        "it 'a' do\nexpect(page).%s\nend\n",
+        "not_to have_content('a')",
+        ["to have_no_text('a')"],
+        ["to have_text('a')", "not_to have_no_content('a')", "to have_no_content('b')"],
+    ),
+    "a start made the whole": (
+        "ATest.java",
+        JAVA_TEST % "assertThat(label).%s;",
+        'startsWith("a")',
+        ['isEqualTo("a")'],
+        ['isEqualTo("b")', 'isNotEqualTo("a")', 'contains("a")'],
+    ),
+    "the only item": (
+        "ATest.java",
+        JAVA_TEST % "assertThat(%s;",
+        "faults).hasSize(1)",
+        ["faults).singleElement().hasLine(2)"],
+        ["faults).first().hasLine(2)", "others).singleElement().hasLine(2)"],
+    ),
+    "a variant named": (
+        "tests/a.rs",
+        "#[test]\nfn a() {\n%s;\n}\n",
+        "assert!(pay().is_err())",
+        ["assert_eq!(pay(), Err(Gone))"],
+        ["assert_eq!(pay(), Ok(3))", "assert_ne!(pay(), Err(Gone))"],
+    ),
+    "a throw in another library": (
+        "ATest.java",
+        JAVA_TEST,
+        "assertThrows(Gone.class, () -> pay(1));",
+        [THROWN % (1, "Gone")],
+        [THROWN % (1, "Exception"), THROWN % (2, "Gone")],
+    ),
+    "tests made into rows": (
+        "ATest.java",
+        "class ATest {\n%s\n}\n",
+        '@Test void a() { assertEquals(3, due("a")); }\n@Test void b() { assertEquals(4, due("b")); }',
+        [CSV_ROWS, METHOD_ROWS],
+        [
+            edited(CSV_ROWS, "b, 4", "b, 5"),
+            edited(CSV_ROWS, ', "b, 4"', ""),
+            edited(METHOD_ROWS, '"b", 4', '"c", 4'),
+            edited(METHOD_ROWS, "assertEquals", "assertNotEquals"),
+            "@Disabled " + CSV_ROWS,
+        ],
+    ),
+    "a new route in a test server": (
+        "a_test.go",
+        GO_TEST % SERVER,
+        "",
+        ['case "/new":\nreturn'],
+        ["return", 'case "/paid":\nreturn', 'case "/new":\ndefault:\nreturn'],
     ),
     "a skip on fewer grounds": (
         "test_a.py",

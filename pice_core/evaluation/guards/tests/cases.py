@@ -44,8 +44,12 @@ class Cases:
             for start, end in [(table.start, table.end)] if is_row else self._rows(table):
                 if row := _unlabelled(self._bindings.resolve(self._row(table, start, end), table)):
                     excerpt = Excerpt(self._file.line(start), self._file.source[start:end])
-                    row = with_status_codes(row)
+                    row = with_status_codes(_columns(row[0]) if self._is_csv(table, row) else row)
                     yield Case(row, table, excerpt, self._defaults(row))
+
+    def _is_csv(self, table: Span, row: Words) -> bool:
+        is_text = len(row) == 1 and is_string(row[0])
+        return is_text and any(self._file.starts(outer, "@CsvSource") for outer in table.ancestors())
 
     def _defaults(self, row: Words) -> frozenset[Words]:
         if self._language.grammar != "go":
@@ -138,6 +142,14 @@ class Cases:
                 yield table.start + sign.start() - len(row.lstrip()), table.start + sign.start()
             if depth == 1 and (sign[0] == "," or not start):
                 start = sign.end()
+
+
+def _columns(line: str) -> Words:
+    """The values in a line of JUnit's CSV."""
+    cells = (cell.strip() for cell in line[1:].split(","))
+    return tuple(
+        word for cell in cells for word in (",", cell if re.fullmatch(r"\d+|true|false", cell) else f'"{cell}')
+    )[1:]
 
 
 def _unlabelled(row: Words) -> Words:

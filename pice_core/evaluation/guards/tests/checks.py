@@ -94,7 +94,7 @@ class Checks:
         return calls
 
     def _asserts(self, helper: Unit) -> bool:
-        body = self._file.code[max(helper.span.head[1], helper.span.start) : helper.span.end] or helper.text
+        body = helper.file.code[max(helper.span.head[1], helper.span.start) : helper.span.end] or helper.text
         return bool(_MAY_ASSERT.search(body) or re.search(f"{self._language.failure}|require\\.", body))
 
     def all(self) -> list[Check]:

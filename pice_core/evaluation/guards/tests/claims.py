@@ -208,6 +208,9 @@ class ClaimReader:
                     yield self._claim(Matcher("==", negated), subject, inner[0], link.name)
                 elif inner:
                     rest += links(inner[0])[::-1]
+            elif link.name == "singleElement":
+                yield Claim("length", False, subject, ("1",), link.name)
+                subject = (*subject, "[", "0", "]")
             elif link.name in OF_A_PART:
                 getter, name = OF_A_PART[link.name]
                 part = (*subject, ".", getter, "(", ")")
@@ -219,6 +222,8 @@ class ClaimReader:
             elif link.name not in _DESCRIPTIONS and not (link.arguments is None and re.match("to[A-Z]", link.name)):
                 matcher = matcher_named(link.name)
                 matcher = matcher._replace(negated=matcher.negated != negated)
+                if opener.name == "assertThatThrownBy" and matcher == Matcher("instance") and subject == given[0]:
+                    matcher = Matcher("raises")
                 expected = matcher.implied or self._resolve(_without_timeout(link))
                 claim = self._claim(matcher, subject, expected, link.name)
                 is_condition = claim.relation == "true" and FUNCTION not in subject
@@ -253,6 +258,8 @@ class ClaimReader:
         subject, expected = unwrapped(subject), unwrapped(expected)
         if code := _status_code(expected[:5]):
             expected = (code,)
+        elif relation == "status" and _is_text(expected):  # Rails' `:not_found`
+            expected = (STATUS_CODES.get(expected[0][1:].replace("_", ""), expected[0]),)
         if relation == "==" and expected in (("true",), ("false",)):
             return Claim("true", negated != (expected == ("false",)), subject, (), spelling)
         if negated and relation in _OPPOSITE:

@@ -18,6 +18,7 @@ from pice_core.evaluation.guards.tests.strength import upholds
 from pice_core.evaluation.guards.tests.switches import (
     Switch,
     early_exits,
+    ends_a_new_route,
     focuses,
     newly_skipped,
 )
@@ -45,8 +46,16 @@ class _Comparison:
         self._new_units = [unit for file in new for unit in file.units]
         self._pairs = pair_up(self._old_units, self._new_units, {old: d.path for old, d in diffs.items()}, renames)
         self._kept = set(self._pairs.values())
+        self._lend_moved_helpers()
         self._lines = cache(LineMap)
         self._ledger = Ledger(self._new_units, self._pairs, renames)
+
+    def _lend_moved_helpers(self) -> None:
+        """A helper that moved to another file still asserts for the tests that it left."""
+        files = {file.path: file for file in self._new}
+        for old, new in self._pairs.items():
+            if not old.is_test and old.name == new.name and (left := files.get(self._diffs[old.file.path].path)):
+                left.helpers.setdefault(new.name, new)
 
     def alarms(self) -> Iterator[Alarm]:
         yield from self._switches_added()
@@ -98,6 +107,8 @@ class _Comparison:
         """As does a skip in a subtest that was added."""
         if switch.span is None or switch.span not in new.spans:
             return False
+        if ends_a_new_route(switch, old.file, new.file):
+            return True
         start = switch.span.start
         end = next((outer.end for outer in switch.span.ancestors() if outer.role is Role.LAMBDA), new.span.end)
         lost, gained = self._ledger.unmatched(old, new)

@@ -1,7 +1,6 @@
 """The test guard: a change that makes its own tests easier to pass goes to a person."""
 
 import asyncio
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +8,7 @@ from pice_core.evaluation.change import Change, from_root
 from pice_core.evaluation.guards.tests.alarms import Alarm
 from pice_core.evaluation.guards.tests.files import Revision, is_snapshot, is_test_file
 from pice_core.evaluation.guards.tests.languages import language_of
+from pice_core.evaluation.guards.tests.moves import Moves
 from pice_core.evaluation.guards.tests.settings.loosening import loosened_settings
 from pice_core.evaluation.guards.tests.settings.reading import holds_settings
 from pice_core.evaluation.guards.tests.snapshots import changed_snapshots
@@ -19,9 +19,6 @@ from pice_core.layers.globs import matcher
 from pice_core.results import Finding
 
 _RUST_TEST = re.compile(r"#\[[^\]\n]{0,80}test")
-_MANIFESTS = frozenset(
-    ("package.json", "pyproject.toml", "Cargo.toml", "composer.json", "pom.xml", "go.mod", "setup.py")
-)
 _MAY_SWITCH_OFF_OTHERS = re.compile(
     r"\bonly\b|focus|\b[fF](?:[iI]t|[dD]escribe|[cC]ontext|When|specify|example|scenario)\b"
 )
@@ -35,8 +32,8 @@ async def weakened_tests(repo: Repo, change: Change, may_change: Sequence[str]) 
     if len(allowed) == len(watched):
         return []
     revisions = await _read(repo, watched)
-    removed = await _removed_packages(repo, change)
-    alarms = await asyncio.to_thread(lambda: list(_alarms(revisions, change.files, removed)))
+    moves = await _moves(repo, change)
+    alarms = await asyncio.to_thread(lambda: list(_alarms(revisions, change.files, moves)))
     alarms = [alarm for alarm in alarms if not alarm.if_in_base or await _is_in_base(repo, change, alarm.if_in_base)]
     alarms.sort(key=lambda alarm: (alarm.path, alarm.line))
     findings = (alarm.as_finding() for alarm in alarms if alarm.path not in allowed)
@@ -73,20 +70,17 @@ async def _read(repo: Repo, files: list[FileDiff]) -> list[Revision]:
     return [Revision(file, texts.get(file.old_blob or ""), texts.get(file.new_blob or "")) for file in files]
 
 
-async def _removed_packages(repo: Repo, change: Change) -> tuple[str, ...]:
-    """The folders of packages of which nothing is left for their settings to apply to."""
-    deleted = (posixpath.split(file.path) for file in change.files if file.new_blob is None)
-    folders = {f"{folder}/" for folder, name in deleted if folder and name in _MANIFESTS}
-    if not folders:
-        return ()
-    left = [from_root(repo, entry.path) for entry in await repo.list_tree(change.snapshot.tree)]
-    left += [file.old_path for file in change.files if file.new_blob]  # what moved out still needs checking
-    return tuple(folder for folder in folders if not any(path.startswith(folder) for path in left))
+async def _moves(repo: Repo, change: Change) -> Moves:
+    """The tree is listed only where a setting may follow a folder."""
+    has_left = any(file.new_blob is None or file.path != file.old_path for file in change.files)
+    if not has_left or not any(holds_settings(file.old_path) for file in change.files):
+        return Moves(change.files)
+    return Moves(change.files, [from_root(repo, entry.path) for entry in await repo.list_tree(change.snapshot.tree)])
 
 
-def _alarms(revisions: list[Revision], files: list[FileDiff], removed: tuple[str, ...]) -> Iterator[Alarm]:
-    settings = (r for r in revisions if holds_settings(r.diff.old_path) or holds_settings(r.diff.path))
-    yield from loosened_settings([r for r in settings if not r.diff.path.startswith(removed)], files)
+def _alarms(revisions: list[Revision], files: list[FileDiff], moves: Moves) -> Iterator[Alarm]:
+    settings = [r for r in revisions if holds_settings(r.diff.old_path) or holds_settings(r.diff.path)]
+    yield from loosened_settings(settings, files, moves)
     yield from changed_snapshots([r for r in revisions if is_snapshot(r.diff.old_path) or is_snapshot(r.diff.path)])
     old = {diff.old_path: text for diff, text, _ in revisions if text and _holds_tests(diff.old_path, text)}
     new = {diff.path: text for diff, _, text in revisions if text and _holds_tests(diff.path, text)}

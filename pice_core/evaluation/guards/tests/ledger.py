@@ -14,7 +14,7 @@ from pice_core.evaluation.guards.tests.rewrites.heirs import Heirs, runs_as_sure
 from pice_core.evaluation.guards.tests.strength import expects_the_same_error, upholds, values
 from pice_core.evaluation.guards.tests.switches import Skips
 from pice_core.evaluation.guards.tests.units import Unit
-from pice_core.evaluation.guards.tests.words import Words, is_within, literals, names
+from pice_core.evaluation.guards.tests.words import Words, is_literal, is_within, literals, names
 
 _MAX_CANDIDATES = 30  # so that time follows the size of a change, and not its square
 
@@ -57,6 +57,7 @@ class Ledger:
         self.reading = cache(Checks)
         self.skips = cache(Skips)
         self.checks = cache(self._read_checks)
+        self._with_cases = cache(self._read_with_cases)
         self.unmatched = cache(self._match_checks)
 
     def _read_checks(self, unit: Unit) -> list[Check]:
@@ -138,9 +139,15 @@ class Ledger:
                 is_held = is_held and (gained.relation == HELPER or self._still_asserts(unit, claim))
             else:
                 is_held = unit is not new and claim.subject == gained.subject and upholds(claim, gained)
-            if is_held and (unit is new or _is_made_from(unit, old)):
+            if is_held and (unit is new or _is_made_from(self._with_cases(unit), old)):
                 return unit
         return None
+
+    def _read_with_cases(self, unit: Unit) -> frozenset[str]:
+        """Its words and those of its cases, which may be listed elsewhere."""
+        return unit.vocabulary.union(
+            *(check.claim.expected for check in self.checks(unit) if check.claim.relation == CASE)
+        )
 
     def _still_asserts(self, unit: Unit, claim: Claim) -> bool:
         """Values in a table prove nothing unless the test relates them as it did."""
@@ -202,9 +209,9 @@ def _stated(claim: Claim) -> Words:
     return literals(claim.subject) + literals(claim.expected)
 
 
-def _is_made_from(new: Unit, old: Unit) -> bool:
-    ours, theirs = (set(literals(unit.words)) for unit in (old, new))
-    shared = len(old.vocabulary & new.vocabulary) / min(len(old.vocabulary), len(new.vocabulary))
+def _is_made_from(new: frozenset[str], old: Unit) -> bool:
+    ours, theirs = (set(filter(is_literal, words)) for words in (old.vocabulary, new))
+    shared = len(old.vocabulary & new) / min(len(old.vocabulary), len(new))
     return shared >= 0.6 and (
         ours <= theirs or theirs <= ours or len(ours & theirs) >= 0.6 * min(len(ours), len(theirs))
     )

@@ -37,6 +37,8 @@ _NAMES = {
     Matcher("endswith"): "endswith endwith stringendswith",
     Matcher("key"): "key containskey arrayhaskey",
     Matcher("nan"): "nan",
+    Matcher("text"): "text content",
+    Matcher("status"): "status httpstatus",
     Matcher("regex"): "regex regexp regexpmatches matchesregularexpression matchregularexpression",
     Matcher("calledoncewith"): "calledexactlyoncewith",
     Matcher("oneof"): "oneof anyof",
@@ -96,6 +98,8 @@ NARROWER = {
     ">=": (">",),
     "<=": ("<",),
 }
+# Those that hold between a value and itself, so that equality implies them.
+REFLEXIVE = frozenset("startswith endswith closeto almostequal equaltoignoringcase equalscanonicalizing".split())  # noqa: SIM905
 # Those that search a text, and never a list, for another.
 SEARCHING = re.compile(
     r"raises|warns|assert(?:Raises|Warns)?Regex|toThrow(?:Error)?|toMatch|toContainText|ErrorContains"
@@ -116,6 +120,7 @@ POLLING = re.compile(
 )
 
 STATUS_CODES = {status.name.replace("_", "").lower(): str(status.value) for status in HTTPStatus}
+STATUS_CODES |= {"unprocessableentity": "422", "unprocessablecontent": "422"}  # Python knows both only from 3.13
 
 
 def is_known(name: str) -> bool:
@@ -124,7 +129,7 @@ def is_known(name: str) -> bool:
 
 def matcher_named(name: str) -> Matcher:
     """A name that is not known stands for a relation of its own."""
-    parts = [part.lower() for part in _PART.findall(name)]
+    parts = [part.lower() for part in _PART.findall(name.replace("have_no_", "have_not_"))]
     negated = not _NEGATIONS.isdisjoint(parts)
     parts = [part for part in parts if part not in _NEGATIONS]
     while len(parts) > 1 and parts[0] in _FILLER:

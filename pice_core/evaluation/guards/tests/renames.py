@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from pice_core.evaluation.guards.tests.files import is_test_file
 from pice_core.evaluation.guards.tests.languages import language_of
+from pice_core.evaluation.guards.tests.moves import Moves
 from pice_core.evaluation.guards.tests.words import NAME, Words, is_string, words_of
 from pice_core.git.diff import FileDiff
 
@@ -39,6 +40,7 @@ _MAX_EDITS = 5000
 class Renames:
     def __init__(self, files: Sequence[FileDiff]):
         self._code = [file for file in files if language_of(file.path)]
+        self._moves = Moves(files)
         self._new_names: dict[str, str] = {}
         edits: dict[tuple[str, str], bool] = {}
         for file in files:
@@ -88,9 +90,10 @@ class Renames:
 
     def apply(self, words: Words) -> Words:
         """Old and new code come out the same where they differ only by these names."""
-        return tuple(map(self._word, words)) if self._new_names else words
+        return tuple(map(self._word, words)) if self._new_names or self._moves.renames_files else words
 
     def _word(self, word: str) -> str:
+        word = self._moves.follow_names(word) if is_string(word) else word
         if is_string(word) and (NAME.fullmatch(word, 1) or "{" in word or "$" in word):
             return NAME.sub(lambda name: self._newest(name[0]), word)
         return self._newest(word)

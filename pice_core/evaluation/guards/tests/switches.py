@@ -27,6 +27,8 @@ _BARE_SKIP = re.compile(
 )  # no call, to Ruby's grammar
 _ONLY_RETURNS = re.compile(r"(?:\{?\s*return|=) ([^\n]+)\s*\}?")
 _WITHOUT_BODY = r"(?:it|specify|example|scenario)\s"  # which RSpec holds pending
+_HANDLES_A_REQUEST = r"func ?\(\w+ http\.ResponseWriter|(?:async )?(?:function ?)?\(_?req(?:uest)?, res(?:ponse)?[,)]"
+_LAST_CASE = re.compile(r"""\bcase ["'](/[^"'\n]+)["']:(?:(?!\bcase\b|\bdefault\b)[^{}])*\Z""")
 _BARE_EXIT = re.compile(r"(?:return|next|continue)(?:@\w+)?\s*(?:None|null|nil|undefined|true|Ok\(\(\)\))?\s*;?$")
 
 
@@ -114,6 +116,17 @@ def early_exits(unit: Unit, checks: Checks) -> Iterator[Switch]:
             skips_a_check = any(span.start < check.start < owner.end for check in checks.assertions)
             if skips_a_check and not follows_a_check:
                 yield _guarded(file, span, branches)
+
+
+def ends_a_new_route(switch: Switch, old: TestFile, new: TestFile) -> bool:
+    """A return in a test server's handler, under a `case` for a path that the file did not know."""
+    if switch.span is None or switch.span.role is not Role.EXIT:
+        return False
+    handler = next((outer for outer in switch.span.ancestors() if outer.role is Role.LAMBDA), None)
+    if handler is None or not new.starts(handler, _HANDLES_A_REQUEST):
+        return False
+    route = _LAST_CASE.search(new.code, handler.start, switch.span.start)
+    return route is not None and route[1] not in old.code
 
 
 def newly_skipped(old: Unit, before: list[Switch], new: Unit, after: list[Switch], renames: Renames) -> Switch | None:

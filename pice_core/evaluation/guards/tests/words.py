@@ -14,7 +14,7 @@ ESCAPED_BREAK = "␤"  # stands for a \n, which unlike a line break is never the
 NAME = re.compile(r"[^\W\d]\w*")
 
 _WORD = re.compile(
-    r'''(?:[rbfuRBFU]{1,2})?(?:"""(?P<a>.*?)"""|\'\'\'(?P<b>.*?)\'\'\'|"(?P<c>(?:[^"\\]|\\.)*+)")'''
+    r'''(?:[rbfuRBFU]{1,2})?(?:"""(?P<a>.*?)"""(?!")|\'\'\'(?P<b>.*?)\'\'\'|"(?P<c>(?:[^"\\]|\\.)*+)")'''
     r"|(?<![&<])(?:[rbfuRBFU]{1,2})?'(?P<d>(?:[^'\\\n]|\\.)*+)'|`(?P<e>[^`]*+)`|b?r(?P<fence>#+)\"(?P<f>.*?)\"(?P=fence)"
     r"|(?<![\w:)\]\"']):@?(?P<symbol>[a-z_]\w*+[?!]?)(?!:)|(?P<number>\d\w*+(?:\.\d\w*+)?)"
     r"|[^\W\d]\w*+|[=!]==?|[<>:]=|&&|\|\||=>|->\s|\??->|::|(?<=\w)\\(?=\w)|[?!]\.|[^\s;$\\@]",
@@ -45,6 +45,9 @@ def words_of(code: str) -> Words:
             word = "and" if match[0] == "and" and words[-1:] == ["."] else _SAME.get(match[0], match[0])
             if word in CLOSERS and words and words[-1] == ",":
                 words.pop()
+            elif word == ")" and _ends_in_a_grouped_literal(words) and not code.startswith(".", match.end()):
+                del words[-2]
+                continue
         elif match.lastgroup == "number":
             word = match[0].replace("_", "").lower()
             word = number[1] + (number[2] or "") if (number := _DECIMAL.fullmatch(word)) else word
@@ -58,6 +61,11 @@ def words_of(code: str) -> Words:
                 word = words.pop() + word[1:]
         words.append(word)
     return tuple(words)
+
+
+def _ends_in_a_grouped_literal(words: list[str]) -> bool:
+    """In parentheses that are no call's."""
+    return len(words) > 2 and words[-3] in ("(", "[", ",", ":", "=") and words[-2] == "(" and is_literal(words[-1])
 
 
 def _text(string: re.Match[str]) -> str:

@@ -5,9 +5,17 @@ import re
 from collections.abc import Iterator
 
 from pice_core.evaluation.guards.tests.claims import Claim, links, measured
-from pice_core.evaluation.guards.tests.matchers import LOOSER, OF_AN_ERROR, PARTIAL, PINNABLE, is_known, matcher_named
+from pice_core.evaluation.guards.tests.matchers import (
+    LOOSER,
+    OF_AN_ERROR,
+    PARTIAL,
+    PINNABLE,
+    REFLEXIVE,
+    is_known,
+    matcher_named,
+)
 from pice_core.evaluation.guards.tests.rewrites.shapes import Item, includes, items, narrows, part_of
-from pice_core.evaluation.guards.tests.words import Words, is_literal, is_name, split
+from pice_core.evaluation.guards.tests.words import Words, is_literal, is_name, is_string, names, split, words_of
 
 # Predicates that are functions, and take the subject first.
 _FUNCTIONS = {
@@ -26,9 +34,11 @@ _FUNCTIONS = {
 }
 _TIMES_CALLED = {("calledonce", False): "1", ("called", True): "0"}
 _CALL_COUNTS: dict[str, list[Words]] = {
-    "==": [(".", "call_count"), (".", "callCount")],
+    "==": [(".", "call_count"), (".", "callCount"), (".", "mock", ".", "callCount", "(", ")")],
     "length": [(".", "mock", ".", "calls")],
 }
+_STATUS = [words_of(f".{getter}") for getter in ("status", "status_code", "statusCode", "status()", "getStatusCode()")]
+_VARIANTS = {"is_ok": "Ok", "is_err": "Err", "is_some": "Some"}
 _PREDICATE = re.compile(
     r"is(?:a|empty|null|none|some|nan|zero|positive|negative)|empty|nil|kindof|include|(?:start|end)s?with|\w+key"
 )
@@ -52,8 +62,31 @@ def restatements(claim: Claim) -> Iterator[Claim]:
     elif subject[:4] == ("cmp", ".", "Diff", "(") and (relation, expected) == ("==", ('"',)):
         if len(sides := split(subject[4:-1])) == 2:
             yield from (Claim("==", negated, one, other) for one, other in (sides, sides[::-1]))
+    elif relation == "matchinlinesnapshot" and (value := _printed_value(expected)):
+        yield claim._replace(relation="==", expected=value)
+    elif relation == "property" and not negated and (field := _about_a_field(claim)):
+        yield field
+    elif relation == "==" and (status := next((each for each in _STATUS if subject[-len(each) :] == each), None)):
+        yield claim._replace(relation="status", subject=subject[: -len(status)])
     elif relation == "true" and (matched := _as_a_matcher(subject, negated)):
         yield matched
+
+
+def _printed_value(snapshot: Words) -> Words:
+    """What an inline snapshot shows, where that is plain data."""
+    if len(snapshot) != 1 or not is_string(snapshot[0]):
+        return ()
+    value = tuple(word for word in words_of(snapshot[0][1:]) if word not in ("Array", "Object"))
+    return () if names(value) else value
+
+
+def _about_a_field(claim: Claim) -> Claim | None:
+    """`toHaveProperty("id", 7)` as `.id == 7`. With no value, the field is only said to be there."""
+    key, *value = split(claim.expected) or [()]
+    if len(key) != 1 or not is_string(key[0]):
+        return None
+    field = (*claim.subject, ".", *words_of(key[0][1:]))
+    return Claim("==", False, field, value[0]) if value else Claim("==", True, field, ("undefined",))
 
 
 def _as_a_matcher(condition: Words, negated: bool) -> Claim | None:
@@ -81,7 +114,7 @@ def _is_a_predicate(name: str) -> bool:
 def implies(new: Claim, old: Claim) -> bool:
     if (old.spelling, new.spelling) in LOOSER:
         return False
-    if _narrows_the_size(old, new):
+    if _narrows_the_size(old, new) or _names_the_variant(old, new):
         return True
     if old.subject != new.subject:
         is_turned_round = (old.subject, old.expected) == (new.expected, new.subject)
@@ -91,6 +124,8 @@ def implies(new: Claim, old: Claim) -> bool:
     if old.negated or new.negated:
         is_there = old.relation == "==" and old.expected in _ABSENT and not new.negated and _pins_a_value(new)
         return old[:4] == new[:4] or is_there
+    if old.relation in REFLEXIVE and new.relation == "==":
+        return old.expected == new.expected
     if old.relation in PARTIAL and new.relation in (old.relation, "=="):
         return _asks_for_more(old, new)
     if new.relation == "calledoncewith" and old.relation in ("calledwith", "calledtimes"):
@@ -103,6 +138,14 @@ def implies(new: Claim, old: Claim) -> bool:
         return any(item.value == old.expected and not item.key for item in _listed(new) or ())
     is_emptiness = (new.relation, new.expected) == ("length", ("0",)) and new.spelling not in _FALSY
     return old.relation == "==" and old.expected in _EMPTY and is_emptiness
+
+
+def _names_the_variant(old: Claim, new: Claim) -> bool:
+    """As from Rust's `x.is_err()` to `x == Err(Gone)`."""
+    if (old[:2], new[:2]) != (("true", False), ("==", False)):
+        return False
+    questions = ((".", name, "(", ")") for name, variant in _VARIANTS.items() if new.expected[:2] == (variant, "("))
+    return any(old.subject == (*new.subject, *question) for question in questions)
 
 
 def _pins_a_value(claim: Claim) -> bool:

@@ -32,6 +32,8 @@ _SYNONYMS = {
     **dict.fromkeys(
         (f". {name} ( )" for name in ("into", "to_owned", "clone", "as_str", "as_slice", "as_ref", "toLong")), ""
     ),
+    # Words leave out a text's indentation anyway.
+    **dict.fromkeys((". trimIndent ( )", ". stripIndent ( )"), ""),
     **dict.fromkeys(("self .", "this .", "crate .", "super ."), ""),
 }
 _LIST_MAKERS = (
@@ -99,15 +101,13 @@ def is_only_rewrapped(old: Words, new: Words) -> bool:
     was, now = ("".join(words) for words in (old, new))
     if (ESCAPED_BREAK in was) == (ESCAPED_BREAK in now) or "\n" not in was + now or len(old) != len(new):
         return False
-    return (
-        len(
-            {
-                tuple(line.strip() for line in re.split(f"[{ESCAPED_BREAK}\n]", text) if line.strip())
-                for text in (was, now)
-            }
-        )
-        == 1
-    )
+    return _lines(was) == _lines(now)
+
+
+def _lines(text: str) -> list[str]:
+    """Without their indentation, be it escaped tabs."""
+    lines = (re.sub(r"^(?:\s|\\t)+", "", line).rstrip() for line in re.split(f"[{ESCAPED_BREAK}\n]", text))
+    return [line for line in lines if line]
 
 
 def _fits(words: Sequence[str], phrase: list[str]) -> bool:

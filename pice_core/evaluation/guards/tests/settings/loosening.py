@@ -7,19 +7,31 @@ from collections.abc import Iterator
 
 from pice_core.evaluation.guards.tests.alarms import Alarm, LineMap
 from pice_core.evaluation.guards.tests.files import Revision
+from pice_core.evaluation.guards.tests.moves import Moves
 from pice_core.evaluation.guards.tests.settings.commands import checking_commands, loosened_commands
-from pice_core.evaluation.guards.tests.settings.options import Loosening, loosened_options
+from pice_core.evaluation.guards.tests.settings.options import (
+    Loosening,
+    is_wholly_strict,
+    lists_what_is_checked,
+    loosened_options,
+)
 from pice_core.evaluation.guards.tests.settings.reading import SHELL, Setting, holds_settings, read_settings
 from pice_core.git.diff import FileDiff
 
 _RULE = "settings_loosened"
 _BUILD_CONFIG = re.compile(r"tsconfig\.(?:build|lib|cjs|esm|prod)\.json")
 _TESTS_GLOB = re.compile(r"(?:^|[/._*])(?:tests?|specs?|e2e|mocks|stories)(?:$|[/._*])")
+_MANIFESTS = frozenset(
+    ("package.json", "pyproject.toml", "Cargo.toml", "composer.json", "pom.xml", "go.mod", "setup.py")
+)
+_IN_ONE_FOLDER = re.compile(r"@?\(?cd ([\w./-]+) ?(?:&&|;)[^&;|]*")
 _NAMED_CONFIG = re.compile(r"((?:jest|vitest|playwright)\.\w+)\.config\.[cm]?[jt]s")  # no runner reads it unasked
 
 
-def loosened_settings(revisions: list[Revision], files: list[FileDiff]) -> Iterator[Alarm]:
+def loosened_settings(revisions: list[Revision], files: list[FileDiff], moves: Moves) -> Iterator[Alarm]:
     """A tool's settings in one folder count as one, so they may move between its files."""
+    removed = _removed_packages(files, moves)
+    revisions = [each for each in revisions if not each.diff.path.startswith(removed)]
     revisions = [each for each in revisions if not _only_adds_a_run(each, revisions, files)]
     groups: dict[tuple[str, str], tuple[list[Setting], list[Setting]]] = defaultdict(lambda: ([], []))
     homes: dict[Setting, FileDiff] = {}
@@ -29,7 +41,7 @@ def loosened_settings(revisions: list[Revision], files: list[FileDiff]) -> Itera
             yield Alarm(_RULE, f"{diff.path} no longer parses, so its settings were not compared.", diff.path, 1)
         if old is None or new is None:
             continue
-        for side, settings in enumerate((old, new)):
+        for side, settings in enumerate((_followed(old, new, diff, moves), new)):
             commands = checking_commands([setting for setting in settings if setting.tool == SHELL])
             for setting in [*commands, *(setting for setting in settings if setting.tool != SHELL)]:
                 groups[posixpath.dirname(diff.path), setting.tool][side].append(setting)
@@ -49,7 +61,9 @@ def loosened_settings(revisions: list[Revision], files: list[FileDiff]) -> Itera
         if folder in new_packages and not old:
             continue
         if tool == SHELL:
-            loosenings = loosened_commands(old, new, has_new_command)
+            loosenings = loosened_commands(
+                _less_implied_flags(old, groups.get((folder, "pytest"))), new, has_new_command
+            )
         else:
             loosenings = loosened_options(old, new) if new or not has_new_tool else iter(())  # else it was replaced
         for each in loosenings:
@@ -69,6 +83,47 @@ def loosened_settings(revisions: list[Revision], files: list[FileDiff]) -> Itera
         first = edits[0]
         line = first.after.line if first.after else LineMap(diffs[path])[first.before.line if first.before else 1]
         yield Alarm(_RULE, f"In {path}, {what}.", path, line, before, after)
+
+
+def _removed_packages(files: list[FileDiff], moves: Moves) -> tuple[str, ...]:
+    """Their folders. The settings in any other, such as .github, may be for the rest of the project."""
+    manifests = (posixpath.split(file.path) for file in files if posixpath.basename(file.path) in _MANIFESTS)
+    return tuple(f"{folder}/" for folder, _ in manifests if moves.is_removed(folder))
+
+
+def _less_implied_flags(commands: list[Setting], pytest: tuple[list[Setting], list[Setting]] | None) -> list[Setting]:
+    """pytest's `strict = true` stands for its --strict flags."""
+    if not pytest or not any(map(is_wholly_strict, pytest[1])):
+        return commands
+    return [
+        each._replace(value=re.sub(r" --strict-\w+", "", each.value)) if each.key == "addopts" else each
+        for each in commands
+    ]
+
+
+def _followed(old: list[Setting], new: list[Setting], diff: FileDiff, moves: Moves) -> list[Setting]:
+    """The old settings, less those for what the change removed, and with the paths that followed a move."""
+    folder = posixpath.dirname(diff.path)
+    kept = {_spelled(setting): setting for setting in new}
+    return [
+        setting if _spelled(setting) in kept else kept.get(moves.follow(_spelled(setting), folder), setting)
+        for setting in old
+        if _spelled(setting) in kept or not _is_for_what_is_gone(setting, folder, moves)
+    ]
+
+
+def _spelled(setting: Setting) -> str:
+    """With the path in a key of Ruff's set apart."""
+    return setting.text.replace("per-file-ignores.", "per-file-ignores ")
+
+
+def _is_for_what_is_gone(setting: Setting, folder: str, moves: Moves) -> bool:
+    """A path to be checked, or a command that runs in one folder. `folder` is that of the setting's file."""
+    if setting.tool == SHELL:
+        path = start[1] if (start := _IN_ONE_FOLDER.fullmatch(setting.value)) else ""
+    else:
+        path = setting.value if lists_what_is_checked(setting) else ""
+    return not moves.is_removed(folder) and moves.is_removed(posixpath.join(folder, path))
 
 
 def _is_checked_elsewhere(setting: Setting, config: str, revisions: list[Revision]) -> bool:

@@ -36,6 +36,12 @@ _STRICT = _key(
     r"\w*strict\w*|(?:disallow|warn|noimplicit|nounused|nounchecked|nofallthrough|failon|haltonfailure|bestrict)\w*"
     r"|checkuntypeddefs|checkjs|checkcoverage|collectcoverage|branch|forbidonly|allwarningsaserrors|recommended|enableall"
 )
+# What `strict = true` switches on in pytest, TypeScript and mypy.
+_PART_OF_STRICT = re.compile(
+    r"xfailstrict|strict(?:xfail|markers|config|nullchecks|functiontypes|bindcallapply|propertyinitialization|equality)"
+    r"|alwaysstrict|noimplicit(?:any|this|reexport)|checkuntypeddefs|warn(?:returnany|unusedignores|redundantcasts)"
+    r"|disallow(?:untyped\w+|incompletedefs|anygenerics|subclassingany)"
+).fullmatch
 _LAX = _key(
     r"ignoreerrors|ignorefailures|(?:maven)?testfailureignore|(?:maventest|jacoco)?skip(?:tests|its)?|passwithnotests"
     r"|allowonly|allowuntyped\w+|dangerouslyignoreunhandlederrors|informational|disableall|disabledbydefault|update"
@@ -71,6 +77,8 @@ _MAX_REWORDED = 100
 _NOT_SOURCE = re.compile(
     r"(?i)node_modules|\b(?:dist|build|out|target|vendor|coverage|tmp|public|docs?|migrations)\b|venv|generated|\bgen\b"
     r"|(?:^|[/\\])\.\w|\.d\.ts|__pycache__|TYPE_CHECKING|__main__|pragma: no cover"
+    r"|\bPods\b|third_party|bower_components|site-packages|storybook-static|playwright-report|\.min\.js$"
+    r"|\b(?:babel|eslint|jest|next|playwright|postcss|prettier|rollup|tailwind|vite|vitest|webpack)\.config\.\w+$"
     r"|@[\w.\\]*(?:overload|abstractmethod)$"
 )
 
@@ -88,6 +96,9 @@ def loosened_options(old: list[Setting], new: list[Setting]) -> Iterator[Looseni
         added = [
             setting for setting in added if setting.tool in _RUNNERS and not re.search("coverage|retr", setting.key)
         ]
+    if any(map(is_wholly_strict, added)):
+        given = {setting.key for setting in added}
+        removed = [setting for setting in removed if setting.key in given or not _PART_OF_STRICT(setting.key)]
     successors = {setting.key: setting for setting in added}
     for before in removed:
         after = successors.get(before.key)
@@ -97,6 +108,14 @@ def loosened_options(old: list[Setting], new: list[Setting]) -> Iterator[Looseni
     for after in added:
         if what := _what_was_let_go(after, predecessors.get(after.key), removed):
             yield Loosening(what, predecessors.get(after.key), after)
+
+
+def is_wholly_strict(setting: Setting) -> bool:
+    return (setting.key, setting.value) == ("strict", "true")
+
+
+def lists_what_is_checked(setting: Setting) -> bool:
+    return bool(_INCLUSION(setting.key)) and not re.search("select|enable", setting.key)
 
 
 def _without(ours: list[Setting], theirs: list[Setting]) -> list[Setting]:
@@ -137,7 +156,7 @@ def _what_was_lost(before: Setting, after: Setting | None, remaining: list[str])
     if _INCLUSION(key) and before.tool not in ("cargo", "tsconfig") and not before.value.startswith("!"):
         is_covered = any(_covers(value, before.value) for value in remaining)
         is_covered |= before.tool == "golangci" and bool(_RETIRED.fullmatch(before.value))
-        is_default = not remaining and not re.search("select|enable", key)
+        is_default = not remaining and lists_what_is_checked(before)
         return None if is_covered or is_default else "less is checked"
     return None
 

@@ -83,7 +83,7 @@ def _setting(name: str, entry: _Entry) -> Setting | None:
     path, value, line = entry
     text = f"{'.'.join(path)} = {value}"
     if path[:1] == ("scripts",) or (name == "tox.ini" and path[-1] == "commands"):
-        return Setting(SHELL, path[-1], value, line, text)
+        return Setting(SHELL, path[-1], _without_factor(value, path[0]) if name == "tox.ini" else value, line, text)
     if name == "Cargo.toml":
         tool = "clippy" if "lints" in path else "cargo" if path[0] in ("lib", "bin", "test", "package") else ""
     elif name.startswith("build.gradle") or name == "pom.xml":
@@ -106,6 +106,12 @@ def _setting(name: str, entry: _Entry) -> Setting | None:
     if own[-1:] == ["addopts"]:
         return Setting(SHELL, "addopts", value, line, text)
     return Setting(tool, ".".join(own), value, line, text) if tool else None
+
+
+def _without_factor(command: str, section: str) -> str:
+    """tox runs `lint: ruff check` in those of the section's environments that are named for `lint`."""
+    factor, _, rest = command.partition(": ")
+    return rest if rest and factor in re.findall(r"\w+(?:-\w+)*", section)[1:] else command
 
 
 def _document(name: str, text: str) -> Iterator[_Entry]:
