@@ -85,7 +85,8 @@ def _accessed(text: Text, channel: Channel, start: int, access: re.Match[str]) -
         if is_sure or (channel != "session key" and is_credential_like(resolved(text, use).name or use.reference)):
             yield use
     elif (entry := _PROPERTY.search(callee)) and not text.whole.startswith(("(", "<"), access.end()):
-        yield Use(start, channel, "sent" if _IS_ASSIGNED.match(text.whole, access.end()) else "read", entry[1])
+        if not entry[1].isupper() or channel != "header":  # else it is a constant, in a module of that name
+            yield Use(start, channel, "sent" if _IS_ASSIGNED.match(text.whole, access.end()) else "read", entry[1])
     elif " in " in before and (tested := _TESTED_FOR.search(before)):
         yield Use(start, channel, "read", tested[1])
     elif "} = " in before and access["chain"] == "s" and (unpacked := _UNPACKED.search(before)):

@@ -85,6 +85,8 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
             is_a_file = "." in key and "\n" in text
             yield declared(path, node.line, key, "config map", name.text, "" if is_a_file else text)
             yield from _embedded(path, key, node) if is_a_file else ()
+    elif kind in ("SealedSecret", "ExternalSecret", "ClusterExternalSecret"):
+        yield from _secret_to_be(path, name, spec["externalSecretSpec"] or spec)
     elif kind == "Service":
         ports = tuple(Text(path, port["port"].line, port["port"].text, port["name"].text) for port in spec["ports"])
         targets = [port["targetPort"] or port["port"] for port in spec["ports"]]
@@ -118,6 +120,15 @@ def _embedded(path: str, name: str, config: Node) -> Iterator[Fact]:
         *read_actuator_settings(file),
     ):
         yield replace(fact, path=path, line=config.line + fact.line)
+
+
+def _secret_to_be(path: str, name: Node, spec: Node) -> Iterator[Fact]:
+    """The Secret that a controller will make, if all its keys are listed."""
+    name = spec["target"]["name"] or spec["template"]["metadata"]["name"] or name
+    keys = {item["secretKey"].text: item["secretKey"] for item in spec["data"]} | spec["encryptedData"].entries
+    if keys and not (spec["dataFrom"] or spec["target"]["template"]["data"] or spec["template"]["data"]):
+        yield KubeConfig(path, name.line, name.text)
+        yield from (declared(path, node.line, key, "config map", name.text) for key, node in keys.items())
 
 
 def _labels(node: Node) -> tuple[str, ...]:

@@ -142,7 +142,8 @@ def _not_following(change: Change, swap: Swap[Declared]) -> list[Read]:
     if new.name in change.then.reads:
         return []
     moved = {read.path for read in followers}
-    readers = [read for read in readers if read.path not in moved and not isinstance(read, Guess)]
+    # A Spring property that took the old name by convention now has the new one as its value.
+    readers = [read for read in readers if not (read.path in moved or read.spelled or isinstance(read, Guess))]
     programs = set(map(now.package_of, moved))  # of which a container runs no others
     return [read for read in readers if old.origin != "container" or now.package_of(read.path) in programs]
 

@@ -56,7 +56,8 @@ _ASKS = regex(r"\w+\?|is_\w+|is[A-Z]\w+|to_i|to_s|equals\w*")
 _CONNECTS = regex(r"^new (?!Error)|(?:[cC]onnect|[cC]lient|Dial|create_engine|from_url|fetch)\w*$|\.New\w*$|\.new$")
 _VITAL_OPTION = regex(r"(?:api_?key|secret(?:_?key)?|client_?secret|connection_?string)\s*[:=]", re.I)
 _IS_LOGGED = regex(r"log|print|puts|debug|throw|raise", re.I)
-_CATCHES = regex(r"except\b(?::|[^\n]*(?:KeyError|Exception))(?s:.*)")
+_GUARDS = ("try_statement", "begin", "method", "rescue_modifier")
+_CATCHES = regex(r"(?:except\b(?::|[^\n]*(?:KeyError|Exception))|rescue(?: KeyError| nil| *$))(?s:.*)", re.M)
 _STOPS_ON_ERR = regex(r"Err\(\w*\)\s*=>[^,]*(?:panic!|bail!|exit|return Err)")
 _ENDS_BY_INSISTING = regex(r"\)\s*\.(?:ok_or\w*|expect|context)\([^;]*\)\??;?$")
 _FOLLOWING_STATEMENTS = 8
@@ -97,9 +98,9 @@ def _where(read: "SgNode", need: Need, *, raises: bool = False) -> Need:
     child = read
     for ancestor in read.ancestors():
         kind = ancestor.kind()
-        handler = raises and kind == "try_statement" and _CATCHES.search(ancestor.text())
+        handler = raises and kind in _GUARDS and _CATCHES.search(ancestor.text())
         if handler and not STOPS.search(handler[0]):
-            return "tested" if "KeyError" in handler[0] else "sometimes"
+            return "tested" if "KeyError" in handler[0] or kind == "rescue_modifier" else "sometimes"
         is_branch = kind in (*_BRANCHES, *_CHOICES) and child != (condition := _condition(ancestor))
         if is_branch and child != ancestor.field("initializer") and not _is_always_taken(ancestor, condition, child):
             return "sometimes" if need == "required" else "tested"  # only some deployments come this way

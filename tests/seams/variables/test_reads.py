@@ -256,6 +256,7 @@ NEEDED = [
     ("A.cs", 'var k = Environment.GetEnvironmentVariable("PAY_KEY") ?? throw new E();'),
 ]
 OPTIONAL = [
+    ("a.rb", "KEY = begin\n  ENV.fetch('PAY_KEY')\nrescue KeyError\n  nil\nend"),
     ("Pay.java", '@Validated @ConfigurationProperties("pay") class Pay { @NotBlank String key = "a"; }'),
     ("a.ts", "export const keys = process.env.PAY_KEY?.split(',').map((key) => key.trim())"),
     ("a.py", 'K = int_or_none(os.environ.get("PAY_KEY"))'),

@@ -54,6 +54,15 @@ VOLUME = {
           volumes: [{name: keys, secret: {secretName: app-env}}]
         """,
 }
+EXTERNAL = {
+    "k8s/secret.yaml": "apiVersion: v1\nkind: ExternalSecret\nspec: {target: {name: app}, data: [secretKey: jwt]}\n",
+    "k8s/pod.yaml": """
+        apiVersion: v1
+        kind: Pod
+        spec:
+          containers: [env: [{name: A, valueFrom: {secretKeyRef: {name: app, key: jwt}}}]]
+        """,
+}
 SYMFONY = {
     "config/log.yaml": "level: '%env(LOG_LEVEL)%'",
     "config/services.yaml": "parameters:\n  env(LOG_LEVEL): error",
@@ -85,6 +94,7 @@ def alike(project, old, new):
         (NGINX, alike(NGINX, "API_KEY", "API_PASS")),
         (POD, alike(POD, "app-env", "app-settings")),
         (VOLUME, alike(VOLUME, "app-env", "app-keys")),
+        (EXTERNAL, alike(EXTERNAL, "jwt", "signing")),
         (UNKNOWN_READER, alike(UNKNOWN_READER, "SHOP_LOG", "VERBOSITY_LEVEL")),
     ],
 )
@@ -167,6 +177,24 @@ def test_another_programs_env_file_does_not_declare_it():
     [finding] = report(before, read).findings
     assert (finding.severity, places(finding)) == ("warn", ["api/pay.py:1", "api/.env:1", "web/.env:1"])
     assert not report({**before, ".env": "PAY_KEY=1"}, read).findings
+
+
+def test_an_env_file_that_is_renamed():
+    before = {"compose.yaml": "services:\n  web: {image: a, env_file: secrets.env}", "secrets.env": "A_B=1"}
+    moved = {"secrets.env": None, "app.env": "A_B=1"}
+    [finding] = report(before, moved, renames={"secrets.env": "app.env"}).findings
+    assert (finding.severity, places(finding)) == ("warn", ["compose.yaml:2", "secrets.env:1"])
+    assert not report(before, {**moved, "compose.yaml": ("secrets", "app")}).findings
+    assert not report(before, {"secrets.env": None, "secrets.env.example": "A_B="}).findings
+
+
+def test_a_property_that_passes_a_variable_on_may_take_another():
+    before = {
+        "application.yml": "ldap:\n  url: ${LDAP_URL}\n  pool: 1",
+        "A.java": 'class A { @Value("${ldap.url}") String url; }',
+        ".env": "LDAP_URL=a",
+    }
+    assert not report(before, alike(["application.yml", ".env"], "LDAP_URL", "DIRECTORY_URL")).findings
 
 
 def test_a_comment_that_offers_the_old_name():
