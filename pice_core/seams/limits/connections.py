@@ -16,8 +16,11 @@ from pice_core.seams.limits.programs import Programs, peers
 from pice_core.seams.links import Weight
 from pice_core.seams.regexes import regex
 
-_RUNS_ONCE = regex(r"migrat|prestart|init|integration|seed|setup|test|backup|playwright|cypress|lint")
-_SERVES_PAGES = regex(r"front|nginx|proxy|\bui\b|admin")
+# Services that run once, and those that only share an env file or a build context with the database's users.
+_HOLDS_NO_POOL = regex(
+    r"migrat|prestart|init|integration|seed|setup|test|backup|playwright|cypress|lint|\bui\b|mail(?:dev|hog|pit)"
+)
+_SERVES_PAGES = regex(r"front|nginx|proxy|admin")
 _IS_ANOTHERS = regex(r"admin|exporter|keycloak|grafana|metabase|authentik|temporal|sonar|kong|test")
 _IS_A_POOLER = regex(r"bouncer|pgpool|proxysql")
 _NAMES_A_DATABASE = regex(r"DATABASE|DATASOURCE|POSTGRES|MYSQL|(?:^|_)(?:DB|PG)")
@@ -78,7 +81,7 @@ def _is_ours(service: Service) -> bool:
 
 
 def _users(stack: Stack, server: Service) -> list[Service]:
-    lasting = [service for service in stack.services if _is_ours(service) and not _RUNS_ONCE.search(service.name)]
+    lasting = [service for service in stack.services if _is_ours(service) and not _HOLDS_NO_POOL.search(service.name)]
 
     def uses_it(service: Service) -> bool:
         if server in peers(stack, service) or any(other.text == server.name for other in service.container.depends_on):

@@ -110,7 +110,7 @@ class _Lines:
         written, rest = expression_at(self._text, start + assignment.end()), assignment.string[assignment.end() :]
         if self._file.language:
             is_a_type = assignment[0].endswith(":") and _IS_A_TYPE.fullmatch(written) and not written.isupper()
-            return "" if is_a_type else written
+            return "" if is_a_type or written.lstrip().startswith("{") else written
         if written.strip() == "%(_)":  # uWSGI's, for the variable that the `if-env` above it names
             return "$" + self._line(self._text.rfind("if-env", 0, start)).rpartition("=")[2].strip()
         if "<%" in rest:  # a template's expression may hold commas

@@ -34,6 +34,7 @@ def test_it_blames_the_factor_that_changed(path, old, new, total):
         {"api/Dockerfile": ("4", "8"), "compose.yaml": ("postgres}", "postgres, command: -c max_connections=200}")},
         {"api/Dockerfile": ("4", "2"), "api/app.py": ('"5"', '"30"')},
         {"api/cache.py": "REDIS_MAX_CONNECTIONS = 500\nTHREAD_POOL_SIZE = 500\nhttpx.Limits(max_connections=500)"},
+        {"api/db.py": 'OPTIONS = {\n    "pool": {"max_size": 8, "timeout": 600},\n}'},
         {"api/scripts/load.py": "create_engine(url, pool_size=500)"},
         {"api/Dockerfile": ("4", "8"), "compose.yaml": ("  db: {", "  pool: {image: pgbouncer}\n          db: {")},
     ],
