@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from pice_core.seams.deployment.images import SERVER_PORTS
 from pice_core.seams.deployment.port_settings import OWN_ADDRESS, flagged_ports, port_of, spring_config
 from pice_core.seams.deployment.standing import Standing, is_proxy_config
+from pice_core.seams.deployment.start_up import Command
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.servers import Listener
@@ -23,13 +24,14 @@ _PYTHONS_USUAL = 8000
 
 
 def known_ports(service: "Service") -> Ports:
-    """Its program's main one, and beside that a proxy's in the same container or one that a setting names."""
+    """Its program's main one, and beside that a proxy's, a background job's or one that a setting names."""
     ports = _flagged(service) or _unflagged(service)
     beside: Ports = {
         setting.port: setting.place
         for setting in service.port_settings
         if is_proxy_config(setting.source[0])
         or (setting.standing == Standing.COMMAND and setting.name)
+        or (isinstance(setting.place, Command) and setting.place.text.endswith(" &"))
         or "management" in setting.name.lower()
     }
     return beside | ports if ports else {}

@@ -125,8 +125,9 @@ class _Builder:
         own = {container.name for layer in layers for container in self._facts.under(Container, layer)}
         if lacking := {other.text for container in containers for other in container.depends_on} - own:
             for sibling in (other for other in self._files if posixpath.dirname(other) == folder):
-                theirs = {container.name for container in self._facts.under(Container, sibling)}
-                layers += [sibling] if theirs & lacking and not theirs & own else []
+                theirs = {container.name: container for container in self._facts.under(Container, sibling)}
+                is_a_rival = theirs.keys() & own or any(container.dockerfile for container in theirs.values())
+                layers += [sibling] if theirs.keys() & lacking and not is_a_rival else []
         for layer in layers:
             layers += [other for other in self._files[layer].includes if other in self._files and other not in layers]
         return layers

@@ -85,7 +85,7 @@ def is_dev_server_config(path: str) -> bool:
     return bool(_DEV_SERVER.search(path))
 
 
-def _profiles(text: str) -> set[str]:
+def profiles_in(text: str) -> set[str]:
     return {_PROFILES[word] for word in re.split(r"[\W_]+", text.lower()) if word in _PROFILES}
 
 
@@ -102,7 +102,9 @@ class Standings:
         container = service.container
         chosen = " ".join(service.value(name) for name in service.env if _CHOOSES_PROFILE.search(name))
         self._chosen = set(words(chosen))
-        self._profiles = _profiles(chosen) or _profiles(f"{container.path} {container.dockerfile} {container.target}")
+        self._profiles = profiles_in(chosen) or profiles_in(
+            f"{container.path} {container.dockerfile} {container.target}"
+        )
         self._profiles |= {container.platform}
         self._known: dict[str, Standing] = {}
 
@@ -131,7 +133,7 @@ class Standings:
 
     def _by_profile(self, name: str) -> Standing | None:
         """None where the name says nothing, or is for production and the service may be."""
-        meant_for = _profiles(name)
+        meant_for = profiles_in(name)
         is_springs_own = name.startswith("application-") and not self._chosen.isdisjoint(words(name)[1:-1])
         if is_springs_own or (meant_for and meant_for <= self._profiles):
             return Standing.CHOSEN
@@ -148,7 +150,7 @@ def _by_kind(path: str) -> Standing:
     if is_env_file(path):  # `.env` itself may be for Compose alone
         if is_example(path):
             return Standing.EXAMPLE
-        is_for_another_tool = name.startswith(".env.") and not _profiles(name)
+        is_for_another_tool = name.startswith(".env.") and not profiles_in(name)
         return Standing.CODE if name == ".env" else Standing.UNUSED if is_for_another_tool else Standing.CONFIG
     if name.startswith(".") and not _CONFIG.search(path):
         return Standing.UNUSED

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from pice_core.seams.deployment.standing import profiles_in
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.readers.dockerfile import Copy
 from pice_core.seams.readers.facts import Text
@@ -79,6 +80,7 @@ def files_named(service: "Service", text: str, candidates: dict[str, list[str]])
     copies = service.facts.under(Copy, service.stage.path) if service.stage else []
     sources = {copy.name: copy.source for copy in copies}
     beside = posixpath.dirname(service.stage.path if service.stage else service.container.path)
+    not_its_own = {"dev", "test"} - profiles_in(f"{service.container.path} {service.container.dockerfile}")
     for word in _FILE.findall(text):
         if "/" not in word and "." not in word and "entry" not in word:
             continue
@@ -87,6 +89,7 @@ def files_named(service: "Service", text: str, candidates: dict[str, list[str]])
             (
                 path in service.brought,
                 len(posixpath.commonprefix([path.split("/")[::-1], named.split("/")[::-1]])),
+                not profiles_in(path) & not_its_own,
                 posixpath.dirname(path) == beside,
                 -len(path),
                 path,

@@ -39,9 +39,11 @@ class Claim(NamedTuple):
 
 def claim_links(claim: Claim, service: Service, otherwise: Mapping[str, Located] | None = None) -> Iterator[Link]:
     """`otherwise` are the ports that others count on, for a service that says nothing itself."""
-    built_for = [service.container] if service.known and service.stage else []
+    # Where the port is decided in the image, the container that runs it is a side too.
+    is_a_side = service.stage and (service.known or service.container.platform == "kubernetes")
+    container = [service.container] if is_a_side else []
     for link in _links(claim, service, otherwise or {}):
-        yield link._replace(there=[*service.behind(link.there[0]), *link.there[1:], *built_for])
+        yield link._replace(there=[*service.behind(link.there[0]), *link.there[1:], *container])
 
 
 def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> Iterator[Link]:

@@ -77,7 +77,11 @@ def _if_new(facts: Facts, stack: Stack, service: Service, reach: Reach) -> Weigh
     if stack.is_open or stack.platform == "kubernetes" or is_in_code:
         return "warn"
     is_for_it_alone = reach.is_routed or _is_written_out(service, reach)  # an env file serves other set-ups too
-    return "fail" if is_for_it_alone and (reach.port or _NAMES_A_PEER.search(reach.source)) else "warn"
+    return (
+        "fail"
+        if is_for_it_alone and ((reach.port and not reach.port_place) or _NAMES_A_PEER.search(reach.source))
+        else "warn"
+    )
 
 
 def _is_a_chart(stack: Stack) -> bool:
@@ -180,7 +184,7 @@ def _dependencies(facts: Facts) -> Iterator[Link]:
         for other in service.container.depends_on:
             host = stack.hosts.get(other.text)
             is_unsure = stack.is_open or other.text in facts.derived(hosts_anywhere)
-            yield Link(
+            link = Link(
                 slot_of(stack, service, "depends_on"),
                 other.text,
                 host is not None,
@@ -190,6 +194,11 @@ def _dependencies(facts: Facts) -> Iterator[Link]:
                 "Correct the name, or add the service.",
                 "ignore" if is_unsure else "fail",
             )
+            yield link
+            if host:  # a neighbouring file that had such a service all along does not make up for its own
+                definers = frozenset(each.place.path for each in facts.derived(hosts_anywhere)[other.text])
+                is_its_own = host.place.path == other.path
+                yield link._replace(slot=("own", *link.slot), holds=is_its_own, if_new="ignore", elsewhere=definers)
 
 
 def _selectors(facts: Facts) -> Iterator[Link]:

@@ -19,6 +19,7 @@ _URL = (
     r"(?: (?=/))?(?P<path>/[^\s\"'`)?|;\\]*)?(?![\w.:-])"
 )
 _QUOTED_VARIABLE = regex(r'"(\$\{?\w+\}?)"')
+_UNSET_PREFIX = regex(r"(?<=\w/)\$\{\w+\}(?=\w)")
 _PATH_ALONE = regex(r"""(?:GET |\bpath: ?["'])(/[\w/.-]*)""")
 _PORT_ALONE = regex(
     r"(?:\bnc .*? |/dev/tcp/[\w.]+/|\b(?:pg_isready|redis-cli|valkey-cli|mysqladmin|mongosh) .*?(?:-[pP]|--port)[= ]?"
@@ -52,7 +53,7 @@ def _known(service: Service, text: str) -> str:
 
 
 def _in_command(service: Service, written: str) -> tuple[str, str]:
-    command = service.filled(_QUOTED_VARIABLE.sub(r"\1", written))
+    command = _UNSET_PREFIX.sub("", service.filled(_QUOTED_VARIABLE.sub(r"\1", written)))
     for url in re.finditer(_URL.replace("{name}", re.escape(service.name)), command):
         if url["scheme"] or url["port"] or url["path"]:
             number = re.search(r"\d{2,5}", url["port"] or ("443" if url["scheme"] == "https" else "80"))

@@ -19,6 +19,7 @@ from pice_core.seams.regexes import regex
 from pice_core.seams.topology.peers import slot_of
 
 _SWARM_FILE = regex(r"(?:^|[/._-])(?:stack|swarm)[\w.-]*\.ya?ml$")  # Swarm ignores depends_on
+_THEN = regex(r" -- | && | \S*sh -c ")
 _HEALTHY, _FINISHED = "service_healthy", "service_completed_successfully"
 
 
@@ -35,6 +36,7 @@ def start_links(facts: Facts) -> Iterator[Link]:
     for stack, service in each_service(facts):
         if not _SWARM_FILE.search(stack.path):
             yield from _health_conditions(stack, service)
+            yield from _finish_conditions(stack, service)
             for pair in _pairs(stack, service):
                 yield from _waits(pair)
 
@@ -117,7 +119,9 @@ def _is_a_new_risk(pair: _Pair) -> bool:
 def _poll(pair: _Pair) -> Located | None:
     """The place where the service itself waits for the other: an entry script or an init container."""
     service, target = pair.service, pair.target
-    waits: list[tuple[str, Located]] = [(each.text, each) for each in service.commands if WAITS.search(each.text)]
+    waits: list[tuple[str, Located]] = [
+        (_the_wait(each.text), each) for each in service.commands if WAITS.search(each.text)
+    ]
     waits += [(each.text, each) for each in service.init_commands]
     waits += [(service.value(name), service.env[name]) for name in service.env.keys() & {"WAIT_HOSTS"}]
     hosts = {name for name, host in pair.stack.hosts.items() if target in host.services} if waits else set()
@@ -126,6 +130,11 @@ def _poll(pair: _Pair) -> Located | None:
         if hosts.intersection(re.findall(r"[\w-]+", text)) or spoken_of.intersection(words(text)):
             return place
     return None
+
+
+def _the_wait(command: str) -> str:
+    """Without what is run once the wait is over."""
+    return " ".join(part for part in _THEN.split(command) if WAITS.search(part))
 
 
 def _health_conditions(stack: Stack, service: Service) -> Iterator[Link]:
@@ -151,3 +160,20 @@ def _without_a_probe(stack: Stack, target: Service) -> Weight:
     if is_official and (target.known or is_built_here) and not stack.is_open:
         return "fail"
     return "warn" if target.known else "ignore"
+
+
+def _finish_conditions(stack: Stack, service: Service) -> Iterator[Link]:
+    for other in service.container.depends_on:
+        if other.label == _FINISHED and (host := stack.hosts.get(other.text)):
+            target = host.services[0]
+            is_a_server = target.known and target.known.is_store and not (target.commands or is_job(target))
+            yield Link(
+                slot_of(stack, service, other.text, "finish"),
+                other.label,
+                not is_a_server,
+                other,
+                [host.place],
+                f"`{service.name}` waits for `{other.text}` to finish, but that is a server and never will.",
+                f"Give it `condition: {_HEALTHY}`.",
+                "fail",
+            )

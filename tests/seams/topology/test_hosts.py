@@ -136,3 +136,24 @@ def test_a_probe_that_asks_its_own_service_by_name():
     [found] = check(before, {C: ("  api:", "  backend:")})
     assert "its health check" in found.message
     assert not check(before, {C: ("api", "backend")})
+
+
+def test_a_neighbouring_file_does_not_make_up_for_a_renamed_service():
+    before = APP | {C: STACK + WAITING, "compose.tools.yaml": "services:\n  store: {image: postgres}\n"}
+    [found] = check(before, {C: ("  store:", "  database:")})
+    assert (found.severity, "depends on `store`" in found.message) == ("fail", True)
+    moved = {C: STACK.replace("  store: {image: postgres}\n", "") + WAITING, "db.yaml": before["compose.tools.yaml"]}
+    assert not check(APP | {C: STACK + WAITING}, moved)
+
+
+def test_a_wait_for_something_else_is_no_wait_for_the_database():
+    before = APP | {C: STACK + WAITING, "start.sh": "./wait-for-it.sh dns:53 -- flask db upgrade"}
+    before[C] = before[C].replace("build: .", "build: .\n    environment: {DB_HOST: store}")
+    assert [each.severity for each in findings("cold_start_order", before, {C: (WAITING, "")})] == ["fail"]
+
+
+@pytest.mark.parametrize(("image", "count"), [("postgres", 1), ("flyway/flyway", 0)])
+def test_a_wait_for_a_server_to_finish(image, count):
+    before = APP | {C: STACK.replace("postgres", image) + WAITING}
+    edit = {C: ("[store]", "{store: {condition: service_completed_successfully}}")}
+    assert len(findings("cold_start_order", before, edit)) == count

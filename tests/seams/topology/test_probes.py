@@ -141,3 +141,7 @@ def test_a_probe_that_a_chart_takes_whole_from_its_values():
     [found] = check(before, RENAMED)
     assert {"app.py:2", "chart/values.yaml:3"} <= set(places(found))
     assert not check(before, RENAMED | {"chart/values.yaml": ("/status", "/health")})
+
+
+def test_an_unset_prefix_in_a_probes_path_is_empty():
+    assert [each.severity for each in check(APP | probed("/${CONTEXT_PATH}status"), RENAMED)] == ["fail"]
