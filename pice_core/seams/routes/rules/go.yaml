@@ -16,7 +16,7 @@ rules:
   - {fact: mount, call: Route, path: [0], child: [1]}
   - {fact: mount, call: Mount, path: [0], child: [1]}
   - {fact: mount, call: StripPrefix, receiver: ^http$, path: [0], child: [1], shared: "*"}
-  - {fact: group, call: Group|PathPrefix|Path, receiver: ^(?!slog|path$)., path: [0]}
+  - {fact: group, call: Group|PathPrefix|Path, receiver: '^(?!slog|path$).', path: [0]}
   - {fact: route, call: Handler|HandlerFunc, receiver: ^PathPrefix, default: "*"}
   - {fact: route, call: Handler|HandlerFunc, receiver: ^(Path|Methods)\(, default: ""}
   - fact: route
@@ -25,8 +25,8 @@ rules:
     path: [1]
     methods_at: [0]
     handler: [-1]
-  - {fact: route, call: Handle|HandleFunc, keywords: [gorilla/mux, go-chi], receiver: ^(?!http$)., path: [0], handler: [-1]}
+  - {fact: route, call: Handle|HandleFunc, keywords: [gorilla/mux, go-chi], receiver: '^(?!http$).', path: [0], handler: [-1]}
   - {fact: route, call: Handle|HandleFunc, receiver: ., path: [0], spelling: subtree, handler: [-1], tentative: true}
-  - {fact: route, call: GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|Any, receiver: ^(?!slog$|zap$|attribute$)., path: [0], methods: name, handler: [-1]}
+  - {fact: route, call: GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|Any, receiver: '^(?!slog$|zap$|attribute$).', path: [0], methods: name, handler: [-1]}
   - {fact: route, call: Get|Post|Put|Patch|Delete|Head|Options|All, receiver: ., path: [0], methods: name, handler: [-1], tentative: true}
   - {fact: response, call: JSON, child: [-1]}

@@ -11,8 +11,8 @@ rules:
   - {fact: router, keywords: [micronaut], call: Controller, target: class, path: [value, 0], default: ""}
   - {fact: router, call: RestController|Controller, target: class, shared: "*spring"}
   - {fact: route, call: (Get|Post|Put|Patch|Delete|Request)Mapping, target: function, path: [value, path, 0], default: "", methods: name, methods_at: [method]}
-  - {fact: call, call: (get|post|patch)For(Object|Entity)|put|delete, receiver: (?i)template$, path: [0], methods: name}
-  - {fact: call, call: exchange, receiver: (?i)template$, path: [0], methods_at: [1]}
+  - {fact: call, call: (get|post|patch)For(Object|Entity)|put|delete, receiver: '(?i)template$', path: [0], methods: name}
+  - {fact: call, call: exchange, receiver: '(?i)template$', path: [0], methods_at: [1]}
   - {fact: call, keywords: [RestClient, WebClient], call: uri, receiver: '^(get|post|put|patch|delete)\(\)$', path: [0]}
 
   # Micronaut, Javalin, Spark, Vert.x and Spring's functional routes

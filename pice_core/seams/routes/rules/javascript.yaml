@@ -72,18 +72,18 @@ rules:
   - {fact: response, call: json|send, receiver: '^(res|response|reply|c|ctx|Response|NextResponse|)$|status|code', child: [0]}
 
   # Clients
-  - {fact: client, call: create|extend, receiver: (?i)axios|ky|got|fetch, path: [baseURL, prefixUrl, prefix], default: ""}
+  - {fact: client, call: create|extend, receiver: '(?i)axios|ky|got|fetch', path: [baseURL, prefixUrl, prefix], default: ""}
   - {fact: client, call: createClient|createFetch|fetchBaseQuery|wretch, path: [baseUrl, baseURL]}
   - {fact: call, call: fetch, receiver: ^(window|globalThis|self|event|)$, path: [url, 0], methods: [GET], methods_at: [method], shared: "*page"}
   - {fact: call, call: '\$fetch|useFetch|useLazyFetch|ofetch|Request|EventSource', receiver: ^$, path: [0], methods: [GET], methods_at: [method], shared: "*page"}
   - {fact: call, call: sendBeacon, path: [0], methods: [POST], shared: "*page"}
-  - {fact: call, call: open, keywords: [XMLHttpRequest], path: [1], methods_at: [0], shared: "*page", receiver: (?i)xhr|req|http|^x$}
+  - {fact: call, call: open, keywords: [XMLHttpRequest], path: [1], methods_at: [0], shared: "*page", receiver: '(?i)xhr|req|http|^x$'}
   - {fact: call, call: ajax, path: [url, 0], methods: [GET], methods_at: [method, type], shared: "*page"}
   - {fact: call, call: get|getJSON|post, receiver: ^(\$|jQuery)$, path: [url, 0], methods: name, shared: "*page"}
   - {fact: call, call: axios|ky, receiver: ^$, path: [url, 0], methods: [GET], methods_at: [method]}
   - {fact: call, keywords: [localVarPath], call: URL, path: [0], methods_near: "method: '(\\w+)'"} # OpenAPI Generator
   - {fact: call, call: RequestBuilder, path: [1], methods_at: [2]} # ng-openapi-gen
-  - {fact: nothing, call: get|delete|put, receiver: (?i)params|headers|cookies?|map|cache|storage|store|query|form(data)?|^_$|redis|config|^cy$}
+  - {fact: nothing, call: get|delete|put, receiver: '(?i)params|headers|cookies?|map|cache|storage|store|query|form(data)?|^_$|redis|config|^cy$'}
   - {fact: call, call: '[$_]?(get|post|put|patch|delete|del|head)(Form|JSON|Json)?|GET|POST|PUT|PATCH|DELETE|Get|Post|Put|Patch|Delete', rule: {not: {inside: {kind: decorator}}}, path: [url, 0], methods: name}
   - {fact: nothing, call: '(?i)\w*(url|uri|path|endpoint|link|key|route|error|mock)(s|for)?|querySelector\w*|jQuery|\w*Query(Data|Client|Params?|State)'}
   - {fact: call, call: 'useSWR\w*|(\w*[fF]etch|fetch[A-Z])\w*', path: [url, 0], methods: [GET], methods_at: [method], tentative: true}

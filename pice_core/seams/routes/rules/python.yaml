@@ -18,9 +18,9 @@ rules:
   - {fact: mount, call: include_router, path: [prefix], default: "", child: [router, 0]}
   - {fact: mount, call: register_blueprint|blueprint, receiver: ., path: [url_prefix], child: [0], replaces: true}
   - {fact: mount, call: add_namespace, path: [path, 1], child: [0], replaces: true}
-  - {fact: mount, call: mount|add_router|add_subapp, receiver: (?i)app|api|router, path: [0], child: [app, 1]}
+  - {fact: mount, call: mount|add_router|add_subapp, receiver: '(?i)app|api|router', path: [0], child: [app, 1]}
   - {fact: group, keywords: [starlette], call: Mount, path: [0]}
-  - {fact: route, call: get|post|put|patch|delete|head|options, receiver: ^(?!mock$|mocker$)., target: function, path: [path, 0], methods: name}
+  - {fact: route, call: get|post|put|patch|delete|head|options, receiver: '^(?!mock$|mocker$).', target: function, path: [path, 0], methods: name}
   - {fact: route, call: websocket, receiver: ., target: function, path: [path, 0], methods: [GET]}
   - {fact: route, call: route|api_route, target: function, path: [path, rule, 0], methods: [GET], methods_at: [methods, method]}
   - {fact: route, call: route, target: class, path: [0]}
@@ -61,5 +61,5 @@ rules:
   - {fact: response, call: jsonify|JsonResponse|JSONResponse|Response|json_response, child: [content, data, 0]}
 
   - {fact: client, call: Client|AsyncClient|ClientSession, path: [base_url]}
-  - {fact: call, call: get|post|put|patch|delete, receiver: (?i)^(requests|httpx)$|client$|session$, path: [url, 0], methods: name}
-  - {fact: call, call: request, receiver: (?i)^(requests|httpx)$|client$|session$, path: [url, 1], methods_at: [method, 0]}
+  - {fact: call, call: get|post|put|patch|delete, receiver: '(?i)^(requests|httpx)$|client$|session$', path: [url, 0], methods: name}
+  - {fact: call, call: request, receiver: '(?i)^(requests|httpx)$|client$|session$', path: [url, 1], methods_at: [method, 0]}

@@ -4,7 +4,7 @@
   rule:
     kind: assignment
     inside: {kind: expression_statement, inside: {kind: module}}
-    all: [{has: {field: left, regex: ^(down_)?revision$, pattern: $NAME}}, {has: {field: right, pattern: $VALUE}}]
+    all: [{has: {field: left, regex: '^(down_)?revision$', pattern: $NAME}}, {has: {field: right, pattern: $VALUE}}]
   data:
     NAME=revision: revision $VALUE
     otherwise: after $VALUE
