@@ -54,7 +54,8 @@ def _of_a_server(
     within, users = f"{stack.path} {server.name}", _users(stack, server)
     shared = [demands.of_service(user) for user in users]
     yield from _bounds(within, shared, limits, "fail")
-    if may_be_ours and not (any(shared) and any(user.folders for user in users)):
+    has_pool = any(d.factors[0].limit.meaning == "pool" and not d.is_vague for own in shared for d in own)
+    if may_be_ours and not (has_pool and any(user.folders for user in users)):
         for alone in demands.outside(stack):
             yield from _bounds(within, [alone], limits, "fail")
     # A deployment may keep its database in one folder or file, and its programs in another.

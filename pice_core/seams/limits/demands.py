@@ -15,7 +15,7 @@ from pice_core.seams.limits.amounts import Amount, Variables
 from pice_core.seams.limits.bounds import Figure
 from pice_core.seams.limits.expressions import parse
 from pice_core.seams.limits.facts import Limit, Meaning
-from pice_core.seams.limits.programs import Programs, in_background
+from pice_core.seams.limits.programs import Programs, runs_once
 from pice_core.seams.readers.facts import Container, Declared
 from pice_core.seams.regexes import regex
 
@@ -51,7 +51,7 @@ class Demands:
     def __init__(self, programs: Programs):
         self._programs, self._facts = programs, programs.facts
         self._limits = {
-            meaning: [limit for limit in programs.limits(meaning) if not in_background(limit)] for meaning in _FACTORS
+            meaning: [limit for limit in programs.limits(meaning) if not runs_once(limit)] for meaning in _FACTORS
         }
         self._mounted = {mount for _, service in programs.services for mount in service.container.mounts}
         self._has_one_program = (

@@ -27,14 +27,13 @@ _BROWSER_PATH = regex(
     r"|(?:^|/)(?:components|hooks|composables|stores?|public|static|assets)/"
 )
 _SERVER_PATH = regex(r"(?:^|/)(?:server|backend)/|[.+]server\.|/route\.[jt]s$")
-_BACKGROUND_WORDS = (
-    r"scripts?|tools|management|commands?|console|cli|bin|migrations?|seed\w*|examples?|docs|bench\w*"
-    r"|jobs?|tasks?|workers?|cron\w*|queues?|consumers?|schedul\w+"
+_ONE_OFF_WORDS = r"scripts?|tools|management|commands?|console|cli|bin|migrations?|seed\w*|examples?|docs|bench\w*"
+_JOB_WORDS = r"jobs?|tasks?|workers?|cron\w*|queues?|consumers?|schedul\w+"
+_RUNS_ONCE = regex(
+    rf"(?i)(?:^|[/_.-])(?:{_ONE_OFF_WORDS})(?:[/.]|_\w+\.py)"
+    r"|healthcheck\.\w+$|\.rake$|(?:playwright|vite|drizzle)\.config\.\w+$"
 )
-_BACKGROUND = regex(
-    rf"(?i)(?:^|[/_.-])(?:{_BACKGROUND_WORDS})(?:[/.]|_\w+\.py)"
-    r"|healthcheck\.\w+$|\.rake$|(?<!ecosystem)(?<!gunicorn)\.config\.\w+$"
-)
+_RUNS_AS_A_JOB = regex(rf"(?i)(?:^|[/_.-])(?:{_JOB_WORDS})(?:[/.]|_\w+\.py)")
 _HANDLES = regex(r"(?i)(?:^|[/_.-])(?:views?|route[rs]?|routers|handlers?|endpoints?|resolvers?)[/.]|controllers?[/.]")
 _LONGEST_COMMAND = 12  # lines
 
@@ -133,9 +132,13 @@ class Programs:
         )
 
 
+def runs_once(limit: Limit) -> bool:
+    return bool(language_of(limit.path) and _RUNS_ONCE.search(limit.path)) and not handles_requests(limit.path)
+
+
 def in_background(limit: Limit) -> bool:
-    is_placed_so = language_of(limit.path) and _BACKGROUND.search(limit.path) and not handles_requests(limit.path)
-    return limit.in_background or bool(is_placed_so)
+    is_a_job = language_of(limit.path) and _RUNS_AS_A_JOB.search(limit.path) and not handles_requests(limit.path)
+    return limit.in_background or bool(is_a_job) or runs_once(limit)
 
 
 def handles_requests(path: str) -> bool:

@@ -90,7 +90,9 @@ class _Nesting:
             for stack, service in (programs.services if self._calls else ())
             if any(service.runs(call.path) for call in self._calls)
         ]
-        self._servers = [server for server in programs.limits("server") if not in_background(server)]
+        # One whose number is not known must not hide the next one out.
+        servers = filter(programs.resolver.seconds, programs.limits("server"))
+        self._servers = [server for server in servers if not in_background(server)]
         proxies = programs.limits("proxy")
         is_set_elsewhere = any(not (proxy.host or proxy.is_default) and "_read_" in proxy.label for proxy in proxies)
         self._proxies = [proxy for proxy in proxies if not (proxy.is_default and is_set_elsewhere)]

@@ -65,6 +65,7 @@ def test_numbers_that_still_fit(edits):
             "config/config.json": '{\n  "production": {\n    "dialect": "postgres",\n    "pool": {\n'
             '      "max": 7\n    }\n  }\n}'
         },
+        {"worker/db.config.ts": "knex({ pool: { max: 7 } })"},
         {"db.ts": "mysql.createPool({ connectionLimit: 7 })"},
         {"db.ts": "new DataSource({ extra: { max: 7 } })"},
         {

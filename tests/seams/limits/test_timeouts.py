@@ -177,6 +177,11 @@ def test_a_time_out_of_unknown_use_warns_when_a_change_takes_it_past_the_limit(n
     assert [finding.severity for finding in found] == ["warn"] * count
 
 
+def test_a_servers_unknown_time_out_does_not_hide_the_proxys():
+    before = {"nginx.conf": "proxy_pass http://app;", "a.go": GO("s := http.Server{WriteTimeout: given}")}
+    assert len(check(before, {"b.go": GO("c := http.Client{Timeout: time.Hour}")})) == 1
+
+
 def test_a_proxy_falls_back_on_its_default():
     before = {
         **SITE,
