@@ -1,7 +1,6 @@
 """The scripts of package.json."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from pice_core.seams.facts import Fact
@@ -9,8 +8,9 @@ from pice_core.seams.files import File, ParseError
 from pice_core.seams.readers.env_files import assignments
 from pice_core.seams.readers.facts import Text
 from pice_core.seams.readers.values import masked
+from pice_core.seams.regexes import regex
 
-_STARTS = re.compile("start|dev|serve|prod|preview")
+_STARTS = regex("start|dev|serve|prod|preview")
 
 
 def read_scripts(file: File) -> Iterator[Fact]:
