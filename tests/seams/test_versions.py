@@ -179,3 +179,8 @@ def test_one_job_that_leaves_the_others_is_found_unless_it_only_builds_the_docs(
 def test_an_old_skew_stays_quiet_when_its_file_moves():
     before = {"Dockerfile": "FROM node:18", "package.json": '{"engines": {"node": ">=20"}}'}
     assert not check(before, {"Dockerfile": None, "docker/Dockerfile": "\nFROM node:18"})
+
+
+def test_playwrights_image_for_python_is_no_version_of_python():
+    before = {"pyproject.toml": '[project]\nrequires-python = ">=3.10"'}
+    assert not check(before, {"Dockerfile": "FROM mcr.microsoft.com/playwright/python:v1.60.0"})

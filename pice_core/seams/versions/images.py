@@ -49,7 +49,8 @@ _FROM_THE_SYSTEM = regex(
 
 
 def version_of_image(path: str, line: int, image: str, role: Role, job: str = "") -> Iterator[Version]:
-    named = _IMAGE.fullmatch(image.partition("@")[0])
+    # Playwright's images for other languages are tagged with its own version.
+    named = _IMAGE.fullmatch(re.sub(r"playwright/\w+:", "playwright:", image.partition("@")[0]))
     if named and named["name"] in SUBJECTS:
         is_a_templates_own = "devcontainers" in image and named["number"] in "0123"
         if not is_a_templates_own:
