@@ -72,7 +72,7 @@
 - {meaning: workers, name: 'gunicorn workers', language: python}
 - {meaning: pool, near: 'sidekiq|celery', name: concurrency, vague: true}
 - {meaning: proxy, name: '(nginx|fastcgi) (read |proxy )?timeout'}
-- {meaning: server, name: 'server (write timeout|timeout write|request timeout|timeout)( \w+)?', unit: 0}
+- {meaning: server, near: '^(?!.*\bclass (?!\w* ?(server )?(config|settings)))', name: 'server (write timeout|timeout write|request timeout|timeout)( \w+)?', unit: 0}
 - meaning: call
   name: '(curlopt|http|client|api|fetch|upstream|download|webhook|e?mail|smtp|query|statement|llm|openai|provider|service|requests?)( \w+)?(?<!idle)(?<!connect)(?<!session)(?<!cache)(?<!token)(?<!shutdown)(?<!alive) timeout( (in )?(ms|s|secs?|seconds|millis\w*))?'
   unit: 0
