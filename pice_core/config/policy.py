@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pice_core.config.boundaries import Boundary, wrong_checks
 from pice_core.config.levels import Levels, read_levels
 from pice_core.config.providers import unknown_providers
+from pice_core.config.seam_catalog import CATEGORIES
 from pice_core.config.settings import SETTINGS_FILE, Settings
 from pice_core.config.workflow import USER_WORKFLOW_FILE, WORKFLOW_FILE, Workflow
 from pice_core.documents.formats import parse_toml
 from pice_core.documents.problems import InvalidFile, Problem, read_text
 from pice_core.layers.definition import LAYERS_FILE, Layers, read_layers
 from pice_core.project import Project
-from pice_core.seams.catalog import CATEGORIES
 
 GUIDANCE_FILE = "AGENTS.md"
 _SUFFIXES = (".toml", ".yaml", ".yml", ".json", ".md", ".txt")

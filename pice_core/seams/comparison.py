@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from pice_core.config.seam_catalog import UNPARSED
 from pice_core.results import Finding, Place, finding_id
-from pice_core.seams.catalog import UNPARSED
 from pice_core.seams.facts import Facts, Unreadable, kind_of
 from pice_core.seams.problems import Check, Problem, introduced
 from pice_core.seams.report import SeamReport, could_not_run, result_of

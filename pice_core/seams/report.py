@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from pice_core.config.seam_catalog import CATEGORIES
 from pice_core.results import Finding, Record, SeamResult, Status, finding_id
-from pice_core.seams.catalog import CATEGORIES
 from pice_core.text import one_line
 
 

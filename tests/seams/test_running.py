@@ -9,10 +9,10 @@ import pytest
 
 from pice_core import seams
 from pice_core.config.policy import PolicyFiles, load_policy
+from pice_core.config.seam_catalog import CATEGORIES
 from pice_core.git.repo import Repo
 from pice_core.project import Project
 from pice_core.seams import index
-from pice_core.seams.catalog import CATEGORIES
 from pice_core.seams.files import File
 from pice_core.seams.patterns import Rules
 from pice_core.seams.run import check_seams
