@@ -184,7 +184,7 @@ class Aligner:
         return [
             request
             for request, route in ends
-            if route and not route.is_catch_all
+            if route and not route.is_catch_all and set(filter(is_literal, offset.prefix)) <= set(route.segments)
             if all(word in route.segments for word in request.url.segments[len(offset.dropped) :] if word[0].isalpha())
         ]
 

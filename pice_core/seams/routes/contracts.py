@@ -17,6 +17,7 @@ from pice_core.seams.routes.served import Route, served_routes
 from pice_core.seams.routes.specs import operations_of
 
 _IMPLEMENTED, _UNDERSTOOD = 0.5, 0.75  # the share of a spec's operations that are served
+_LARGE = 20  # operations
 _MOSTLY_COMPLETE, _COMPLETE = 0.85, 1.0  # the share of the routes that are specified
 
 
@@ -117,12 +118,17 @@ def _align(spec: Spec, aligner: Aligner, facts: Facts) -> _Contract:
 def spec_problems(old: Contracts, new: Contracts) -> Iterator[Problem]:
     change = Change(old.routes, new.routes)
     before = {request.identity: (each.operations[request], end) for each, request, end in old.implemented}
+    # Two specs may have the same operation, and each be lined up with the routes in its own way.
+    own = {
+        (each.spec.path, request.identity): (each.operations[request], end) for each, request, end in old.implemented
+    }
     old_faults = {fault for each, end in before.values() if end.route for fault in _field_faults(each, end.route)}
     cited: set[tuple[str, int | None]] = set()
     for contract, request, now in new.implemented:
         if not any(map(is_literal, now.segments)):
             continue
-        what, earlier = named(request.methods, now.segments), before.get(request.identity)
+        what = named(request.methods, now.segments)
+        earlier = own.get((contract.spec.path, request.identity)) or before.get(request.identity)
         was = earlier[1] if earlier else reach(old.routes, request, contract.offsets)
         if earlier and not was.route and not now.other_methods:  # its method was wrong already, and now its path is
             was = was._replace(route=next(iter(was.other_methods), None))
@@ -133,7 +139,7 @@ def spec_problems(old: Contracts, new: Contracts) -> Iterator[Problem]:
             cited |= {(place.path, place.line) for place in there[:1]}
             if part := contract.operations[request].kept_in.partition("#")[0]:
                 there.append(Place(part, None))
-            is_sure = is_lost or (not now.route and (contract.share >= _UNDERSTOOD or len(contract.operations) < 4))
+            is_sure = is_lost or (not now.route and _is_understood(contract, old))
             message = f"The spec has `{what}`, but {fault}."
             yield Problem(("operation", what), message, request, there, mend.replace("{it}", "the spec"), is_sure)
         elif now.route:
@@ -146,6 +152,13 @@ def spec_problems(old: Contracts, new: Contracts) -> Iterator[Problem]:
                     message = f"The response of `{what}` {fault}."
                     yield Problem(("field", what, name), message, now.route, [request], mend, is_sure or is_regression)
     yield from _unspecified(old, new, cited)
+
+
+def _is_understood(contract: _Contract, old: Contracts) -> bool:
+    """A large spec that arrives whole has never been seen to agree with the routes, some of which may be unread."""
+    size = len(contract.operations)
+    is_untried = size > _LARGE and not old.implemented
+    return size < 4 or (contract.share >= _UNDERSTOOD and not is_untried)
 
 
 def _field_faults(operation: Operation, route: Route) -> Iterator[tuple[str, str, bool]]:

@@ -16,12 +16,13 @@ _SURROGATE = regex(r"(?<!\\)\\u[dD][89a-fA-F]\w\w")
 _MAY_BE_A_PART = regex(
     r"(?i)openapi|swagger|api[-_]?(?:spec|doc)|(?:^|/)(?:paths|(?:docs?|api|specs?)/(?:.*/)?schemas)/"
 )
+_FUZZ_INPUT = regex(r"(?:^|/)(?:_*fuzz_*|corpus)/")
 _DEEPEST = 8
 
 
 def read_spec(file: File) -> Iterator[Fact]:
     is_whole = "paths" in file.text and _DECLARATION.search(file.text)
-    if not is_whole and not _MAY_BE_A_PART.search(file.path):
+    if (not is_whole and not _MAY_BE_A_PART.search(file.path)) or _FUZZ_INPUT.search(file.path):
         return
     if file.name.endswith(".json") and _SURROGATE.search(file.text):  # JSON's way to escape an emoji is not YAML's
         file = File(file.path, _SURROGATE.sub("", file.text).encode())

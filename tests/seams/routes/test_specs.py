@@ -116,3 +116,26 @@ def test_calls_are_held_to_an_external_contract():
     [found] = check(before, {"pay.py": 'requests.post("https://pay.example.com/v1/charge")'}, **options)
     assert (found.severity, places(found)) == ("fail", ["pay.py:1", "contracts/pay.json:1"])
     assert check(before, {"pay.py": 'requests.post("https://other.example.com/v1/charge")'}, **options) == []
+
+
+def spec_of(paths):
+    return json.dumps({"swagger": "2.0", "paths": {path: {"get": {}} for path in paths}})
+
+
+def test_a_prefix_with_a_parameter_does_not_stand_in_for_the_real_one():
+    paths = [f"/{word}" for word in ("cats", "dogs", "eels", "owls")]
+    served = [*paths, *(f"/orgs/{{org}}{path}" for path in paths[:2]), "/orgs/{org}/staff"]
+    routes = "".join(f'router.Handle("GET "+prefix+"/api{path}", h)\n' for path in served)
+    server = f"package main\nfunc New(prefix string) {{\nrouter := http.NewServeMux()\n{routes}}}"
+    before = {"http.go": server, "docs/swagger.json": spec_of([*paths, "/staff"])}
+    (lost,) = findings("openapi_compliance", before, {"http.go": ("/api/eels", "/api/fish")})
+    assert "`GET /api/eels`" in lost.message
+
+
+@pytest.mark.parametrize(("is_new", "severity"), [(True, "warn"), (False, "fail")])
+def test_a_large_spec_that_arrives_whole_only_warns_of_what_is_not_served(is_new, severity):
+    paths = [f"/things{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    app = "const app = express();\n" + "".join(f'app.get("{path}", h);\n' for path in paths)
+    before = {"app.js": app} | ({} if is_new else {"openapi.json": spec_of(paths)})
+    edits = {"openapi.json": spec_of([*paths, "/unbuilt"]), "tests/__fuzz__/a.json": spec_of([*paths, "/junk"])}
+    assert [each.severity for each in findings("openapi_compliance", before, edits)] == [severity]
