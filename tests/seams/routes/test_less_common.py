@@ -189,3 +189,20 @@ def test_a_form_from_a_helper_or_in_a_string(path, form):
     routes = 'Rails.application.routes.draw do\n  post "/stories/read", to: "stories#read"\nend'
     [found] = check({"config/routes.rb": routes, path: form}, {"config/routes.rb": ("/read", "/seen")})
     assert places(found) == [f"{path}:1", "config/routes.rb:2"]
+
+
+def test_a_rest_framework_action_is_read_through_its_module():
+    views = """
+        from rest_framework import decorators, viewsets
+        class Rooms(viewsets.GenericViewSet):
+            @decorators.action(detail=True, methods=["post"], url_path="toggle-hand")
+            def toggle(self, request, pk): ...
+    """
+    urls = 'from . import views\nrouter = DefaultRouter()\nrouter.register("rooms", views.Rooms)\n'
+    before = {
+        "app/views.py": views,
+        "app/urls.py": f'{urls}urlpatterns = [path("api/", include(router.urls))]',
+        "web/hand.js": "fetch(`/api/rooms/${id}/toggle-hand/`, { method: 'POST' })",
+    }
+    (lost,) = findings("openapi_compliance", before, {"app/views.py": ("toggle-hand", "raise-hand")})
+    assert "toggle-hand" in lost.message

@@ -1,6 +1,6 @@
 # The fields of a rule are explained in ../rulebook.py.
 keywords: [Router(, include_router, Blueprint, register_blueprint, FastAPI(, Flask(, add_resource, add_namespace,
-  add_url_rule, Namespace(, urlpatterns, "@action", "@api_view", "@require_GET", "@require_POST", "@require_http",
+  add_url_rule, Namespace(, urlpatterns, "@action", "decorators.action(", "@api_view", "@require_GET", "@require_POST", "@require_http",
   "@require_safe", APIView, Resource), MethodView, add_get, add_post, add_route, Route(, (BaseModel), (SQLModel]
 triggers:
   "@": '@[\w.]+\.(?:get|post|put|patch|delete|route|api_route|websocket)\('
