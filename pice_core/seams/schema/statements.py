@@ -99,7 +99,8 @@ class _Reader:
             is_source = token.text in _BEFORE_A_TABLE or (token.text == "using" and self._at(at + 1).text != "(")
             if is_source and not is_other:
                 self._read_tables(at + 1, token.text)
-        columns, defined = [], set()
+        subqueries = self._subqueries()
+        columns, defined = [], set(subqueries)
         for at, token in enumerate(self._tokens):
             before, after = self._at(at - 1), self._at(at + 1)
             if not token.is_name or at in self._taken:
@@ -111,8 +112,6 @@ class _Reader:
             ):
                 defined.add(token.text.lower())
                 self._is_whole &= after.text != "("  # it names its columns, too
-            elif after.text == "as" and self._at(at + 2).text in ("(", "materialized", "not"):
-                defined.add(token.text.lower())
             elif after.text in ("(", ".") or before.text in ("collate", "constraint", "over", "index"):
                 continue
             elif before.text != ".":
@@ -123,9 +122,19 @@ class _Reader:
         columns = [
             each for each in columns if (each.table not in defined if each.table else each.name.lower() not in own)
         ]
-        tables_read = [each for each in self._tables if each.name.lower() not in defined]
+        tables_read = [each for each in self._tables if each.name.lower() not in subqueries]
         unique = {(each.table, each.name): each for each in reversed(columns)}
         return Query(path, self._tokens[0].line, tables_read, [*unique.values()][::-1], sorted(defined), self._is_whole)
+
+    def _subqueries(self) -> set[str]:
+        """The names given by WITH. Any other alias, such as `count(*) AS users`, hides no table."""
+        return {
+            token.text.lower()
+            for at, token in enumerate(self._tokens)
+            if token.is_name
+            if self._at(at - 1).text in ("with", "recursive")
+            or (self._at(at + 1).text == "as" and self._at(at + 2).text in ("(", "materialized", "not"))
+        }
 
     def _read_tables(self, at: int, keyword: str) -> None:
         start = at

@@ -46,6 +46,7 @@ def test_a_column_is_renamed_on_one_side(path, text):
     [
         "SELECT count(*) AS total, max(id) newest FROM users ORDER BY total, newest",
         "WITH recent AS (SELECT id FROM posts) SELECT id FROM recent",
+        "SELECT count(email) AS users FROM users JOIN posts ON user_id = 1",
         "SELECT id FROM users WHERE email = 'phone' AND id::bigint > extract(epoch from now()) FOR UPDATE",
         "INSERT INTO users (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET email = excluded.email",
         "SELECT key FROM users, json_each(email) WHERE atom = 1",
@@ -86,3 +87,8 @@ def test_a_rails_model_names_columns():
     expect(project, {"app/models/tag.rb": ("end", "  belongs_to :owner\nend")}, "warn owner_id")
     expect(project, {"app/models/tag.rb": ("end", "  attr_accessor :note\n  validates :note, length: 1\nend")})
     expect(project, {"app/models/saved_filter.rb": "class SavedFilter < ApplicationRecord\nend"}, "warn saved_filters")
+
+
+def test_a_result_that_is_named_like_a_table_does_not_hide_it():
+    project = {**SCHEMA, "users.py": 'db.execute("SELECT email FROM users")'}
+    expect(project, {"users.py": 'db.execute("SELECT count(phone) AS users FROM users")'}, "fail phone")
