@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
+from pice_core.seams.files import language_of
 from pice_core.seams.limits.expressions import TOPIC, parse, words_of
 from pice_core.seams.limits.facts import UNKNOWN, Limit, Retry, Setting, Value
 from pice_core.seams.problems import Located
@@ -162,8 +163,10 @@ class Resolver:
         shared, is_exact = sought.fit(setting)
         if is_for_tests(setting.path, setting.context):
             return False
+        if sought.is_spelled_out:  # in code, an option `readTimeout` is not the constant or variable `READ_TIMEOUT`
+            return is_exact and (setting.name.isupper() or not language_of(setting.path))
         is_near = is_exact or self._facts.package_of(setting.path) == package
-        return is_exact if sought.is_spelled_out else bool(shared or (len(sought.words) > 1 and is_near))
+        return bool(shared or (len(sought.words) > 1 and is_near))
 
 
 def _best(settings: list[Setting], fit: Callable[[Setting], tuple[int, ...]]) -> list[Setting]:

@@ -112,7 +112,7 @@ class _Nesting:
 
     def _in_a_request(self, call: Limit) -> Iterator[_Pair]:
         weight: Weight = "fail" if handles_requests(call.path) else "warn"
-        servers = self._nearest(call, self._servers)
+        servers = [server for server in self._nearest(call, self._servers) if not _ends_with_the_upload(server)]
         is_set = any(not server.is_default for server in servers)
         for server in servers:
             if server.is_default:
@@ -195,6 +195,11 @@ class _Nesting:
             near = [job for job in jobs if job.path == soft.path and abs(job.line - soft.line) < _ONE_TASK]
             near.sort(key=lambda job: abs(job.line - soft.line))
             yield from (_Pair(soft, job, "fail", "fail") for job in near[:1])
+
+
+def _ends_with_the_upload(server: Limit) -> bool:
+    """Node's `requestTimeout` is the time in which a request must arrive. The handler may take longer."""
+    return (server.language, server.label) == ("javascript", "requestTimeout")
 
 
 def _replaces(deadline: Limit, server: Limit) -> bool:

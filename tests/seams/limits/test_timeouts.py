@@ -228,3 +228,17 @@ def test_one_variable_that_feeds_both_sides_moves_both():
 def test_a_proxy_bears_only_on_the_service_behind_it():
     other = {"mail/requirements.txt": "", "mail/Dockerfile": "FROM python\nCOPY . .\nCMD gunicorn app:app -t 30"}
     assert not check(SITE | other, {"mail/Dockerfile": ("30", "90")})
+
+
+def test_an_option_in_code_does_not_define_the_variable_of_the_same_words():
+    before = PROXY | {"app.js": "server.setTimeout(process.env.SOCKET_TIMEOUT)"}
+    assert not check(before, {"queue.js": "open({\n  socketTimeout: 70000,\n})"})
+    [finding] = check(before, {".env.example": "SOCKET_TIMEOUT=70000"})
+    assert (finding.severity, finding.path) == ("fail", ".env.example")
+
+
+def test_nodes_time_for_a_request_to_arrive_does_not_limit_its_handler():
+    call = {"routes/pay.js": "axios.get(url, { timeout: 70000 })"}
+    assert not check({"app.js": "fastify({ requestTimeout: 30000 })"}, call)
+    [finding] = check({"app.js": "server.setTimeout(30000)"}, call)
+    assert finding.severity == "fail"
