@@ -8,16 +8,17 @@ from pice_core.seams.deployment.stacks import each_service
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.places import is_side_program, one_a_file
 from pice_core.seams.problems import Problem
-from pice_core.seams.readers.facts import Read
+from pice_core.seams.readers.facts import Declared, Read
 from pice_core.seams.variables.change import Change
 from pice_core.seams.variables.homes import Homes
 from pice_core.seams.variables.indirect import is_entry_script
 from pice_core.seams.variables.known import Variables, is_needed, spelled, suppliers, variables
 from pice_core.seams.variables.lookups import is_looked_up
-from pice_core.seams.variables.vocabulary import is_ambient, is_for_tests, is_vital
+from pice_core.seams.variables.vocabulary import is_ambient, is_for_tests, is_vital, trial_folder
 
 _HAS_NO_STRICT_READ = (".js", ".mjs", ".cjs", ".ts", ".tsx", ".jsx", ".go")
 _FILES_OF_AN_UPGRADE = 3
+_NAMES_OF_A_HABIT = 2
 
 
 def additions(change: Change) -> Iterator[Problem]:
@@ -29,6 +30,7 @@ def additions(change: Change) -> Iterator[Problem]:
     ]:
         yield from _unsupplied(change, before, come)
         yield from _declared_for_others(change, come)
+        yield from _set_only_in_ci(change, before, come)
 
 
 def _undeclared(change: Change) -> Iterator[Problem]:
@@ -38,8 +40,15 @@ def _undeclared(change: Change) -> Iterator[Problem]:
     }
     for name, read in _gaps(change.facts).items():
         is_old = name in old_gaps and (read.need != "required" or old_gaps[name].need == "required")
-        if not (is_old or is_ambient(name)) and (read.need == "required" or _is_likely_needed(change, read)):
+        is_excused = is_old or is_ambient(name) or _is_given_by_its_runner(change, read)
+        if not is_excused and (read.need == "required" or _is_likely_needed(change, read)):
             yield _never_declared(change, read)
+
+
+def _is_given_by_its_runner(change: Change, read: Read) -> bool:
+    """In a smoke test or an example that has no env file or deployment of its own."""
+    folder = trial_folder(read.path)
+    return bool(folder) and not any(is_within(home.path, folder) for home in change.facts.derived(Homes).of(read))
 
 
 def _is_likely_needed(change: Change, read: Read) -> bool:
@@ -134,3 +143,19 @@ def _declared_for_others(change: Change, come: list[Read]) -> Iterator[Problem]:
             message = f"`{read.name}` is required, and is declared only in {given[0].path}."
             mend = f"Declare it in {homes[0].path}."
             yield Problem((package, read.name), message, read, [*homes, *given], mend, understood=False)
+
+
+def _set_only_in_ci(change: Change, before: list[Read], come: list[Read]) -> Iterator[Problem]:
+    """Though an env file gives all else that its file requires, so that a start from that file worked until now."""
+    for read in come:
+        given = suppliers(read, change.now)
+        if read.name in change.now.commented or {variable.origin for variable in given} != {"ci"}:
+            continue
+        others = {other.name for other in before if other.path == read.path}
+        for home in change.facts.derived(Homes).of(read) if len(others) >= _NAMES_OF_A_HABIT else ():
+            declared = {v.name for v in change.base.under(Declared, home.path) if v.origin == "env file"}
+            if others <= declared and not is_for_tests(home.path):
+                message = f"`{read.name}` is required, and only {given[0].path} sets it."
+                mend = f"Declare it in {home.path}, or give it a default."
+                yield Problem(("only in ci", read.name), message, read, [home, *one_a_file(given)], mend, True)
+                break

@@ -87,11 +87,24 @@ class Change:
         return not any(service.runs(path) for _, service in each_service(self.facts))
 
     def served_by(self, variable: Declared, reads: list[Read]) -> list[Read]:
-        """An env file that feeds Compose serves only that, as long as the code gets the name from its container."""
+        """An env file that feeds Compose serves only that, as long as each container still gets the name."""
         feeds_compose = any(read.by_compose for read in self.then.reads.get(variable.name, []))
         is_passed_on = any(other.origin == "container" for other in self.now.declared.get(variable.name, []))
         is_indirect = variable.origin == "env file" and feeds_compose and is_passed_on
-        return [read for read in reads if read.by_compose or not is_indirect]
+        is_only_for_compose = is_indirect and not self._is_lost_by_a_service(variable)
+        return [read for read in reads if read.by_compose or not is_only_for_compose]
+
+    def _is_lost_by_a_service(self, variable: Declared) -> bool:
+        """By one of ours that takes the whole env file."""
+        had_it = {
+            (stack.path, service.name)
+            for stack, service in each_service(self.base)
+            if service.own_env.get(variable.name) == variable and self.is_ours(service)
+        }
+        return any(
+            (stack.path, service.name) in had_it and variable.name not in service.env
+            for stack, service in each_service(self.facts)
+        )
 
     @cached_property
     def swapped_reads(self) -> list[Swap[Read]]:

@@ -35,7 +35,8 @@ _NOT_DATA = (
 )
 _ENV_FILE = (
     rf"(?:^|/)(?:\.?(?:dot)?env(?:rc)?(?:[._-]{_NOT_DATA}[^/]+)?|[^/]+\.env(?:\.{_NOT_DATA}[\w.-]+)?|[\w-]+[_-]env"
-    r"|\.dev\.vars[^/]*|\.flaskenv|\.envs/.+|\.?(?i:env[a-z]*[._-]?(?:example|sample|template|dist)))$"
+    r"|\.dev\.vars[^/]*|\.flaskenv|\.envs/.+|\.?(?i:env[a-z]*[._-]?(?:example|sample|template|dist))"
+    r"|env\.d/(?:[^/]+/)*[a-z][\w-]*(?:\.(?:example|sample|template|dist|defaults))?)$"
 )
 _PLATFORM_FILE = (
     r"(?:^|/)(?:(?:render|app|serverless|template|cloudbuild|spec|apprunner|Taskfile)\.ya?ml|config/deploy[^/]*\.yml"

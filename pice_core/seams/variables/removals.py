@@ -95,25 +95,30 @@ def _from_one_file(change: Change, earlier: list[Declared], reads: list[Read]) -
         is_inherited = any(was.path.startswith(f"{path}.") and "ample" not in was.path for path in after)
         if not is_dropped or is_inherited or was.origin not in ("env file", "platform", "config map", "ci"):
             continue
-        if served := sorted(_served(change, was, reads), key=_is_in_a_variant):
+        if served := sorted(_served(change, was, reads), key=_may_be_run_by_hand):
             read = served[0]
             is_for_use = was.origin == "env file" and not (is_for_tests(was.path) or name in change.now.commented)
             is_needed_there = was.origin != "ci" and (read.need == "required" or is_for_use)
-            is_sure = is_needed_there and _is_understood(change, read) and not _is_in_a_variant(read)
+            is_sure = is_needed_there and _is_understood(change, read) and not _may_be_run_by_hand(read)
             message = f"`{name}` is still read, and {was.path} no longer declares it."
             yield Problem((was.path, name), message, read, [was, *one_a_file(served)], _RESTORE, is_sure)
 
 
-def _is_in_a_variant(read: Read) -> bool:
-    """Of a Compose file, which is often given its variables by whoever runs it."""
-    return read.by_compose and not is_base_file(read.path)
+def _may_be_run_by_hand(read: Read) -> bool:
+    """A script, or a variant of a Compose file, is often given its variables by whoever runs it."""
+    return is_side_program(read.path) or (read.by_compose and not is_base_file(read.path))
 
 
 def _served(change: Change, was: Declared, reads: list[Read]) -> list[Read]:
     """The reads that relied on this file."""
     is_own_folder = was.origin == "platform" and not was.path.endswith((".tf", "values.yaml"))
     folder = posixpath.dirname(was.path) if is_own_folder else change.facts.package_of(was.path)
-    near = [r for r in change.served_by(was, reads) if is_within(r.path, folder) and not is_side_program(r.path)]
+    near = [
+        read
+        for read in change.served_by(was, reads)
+        if is_within(read.path, folder)
+        if not is_side_program(read.path) or (was.origin == "env file" and read.need == "required")
+    ]
     left = change.facts.under(Declared, was.path)
     if was.origin == "ci":
         is_reworked = len(change.base.under(Declared, was.path)) - len(left) > _MOST_LOST_BY_A_PIPELINE

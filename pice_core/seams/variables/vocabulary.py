@@ -2,6 +2,7 @@
 
 import re
 
+from pice_core.seams.places import is_side_program
 from pice_core.seams.regexes import regex
 
 _AMBIENT = regex(
@@ -23,6 +24,14 @@ _ESSENTIAL = regex(
 )
 _VITAL = regex(r"(?:KEY|TOKEN|UR[LI]|DSN|HOST|ADDR\w*|ENDPOINT|ID|SID|BUCKET\w*|USER\w*|REGION|DOMAIN)$")
 _FOR_TESTS = regex(r"[._-](?:test(?:ing)?|ci|e2e)\b[^/]*$")
+_SMOKE_TESTS = regex(r"(?:.*?/)??smoke(?:[_-]?tests?)?(?=/)")
+_EXAMPLES = regex(r"(?:.*?/)??(?:examples?|samples?)(?=/)")
+
+
+def trial_folder(path: str) -> str:
+    """The folder of smoke tests or examples that holds it, if any."""
+    found = _SMOKE_TESTS.match(path) or (_EXAMPLES.match(path) if is_side_program(path) else None)
+    return found[0] if found else ""
 
 
 def is_for_tests(path: str) -> bool:

@@ -209,3 +209,60 @@ def test_laravels_own_config_counts_where_code_looks_it_up():
     assert not report({".env": "A=1"}, config).findings
     [finding] = report({".env": "A=1"}, {**config, "app/A.php": "<?php config('mail.url');"}).findings
     assert "`MAIL_URL`" in finding.message
+
+
+NEEDS_KEY = 'import os\nkey = os.environ["PAY_KEY"]\n'
+
+
+@pytest.mark.parametrize("folder", ["smoke/python", "clients/examples"])
+def test_a_smoke_test_or_an_example_is_given_its_variables_by_whoever_runs_it(folder):
+    program = {f"{folder}/main.py": NEEDS_KEY}
+    assert not report({".env.example": "DB_URL=a"}, program).findings
+    [finding] = report({f"{folder}/.env.example": "DB_URL=a"}, program).findings
+    assert "`PAY_KEY`" in finding.message
+
+
+def test_an_env_file_under_env_d():
+    before = {"env.d/development/api.dist": "PAY_KEY=a\nDEBUG=1\n", "app.py": NEEDS_KEY}
+    [finding] = report(before, {"env.d/development/api.dist": ("PAY_KEY=a\n", "")}).findings
+    assert (finding.severity, places(finding)) == ("fail", ["app.py:2", "env.d/development/api.dist:1"])
+    assert not report(before, {"env.d/development/api.dist": ("DEBUG=1\n", "")}).findings
+
+
+def test_one_stack_passes_a_variable_on_and_another_takes_the_whole_env_file():
+    before = {
+        ".env.example": "PAY_KEY=a\nDEBUG=1\n",
+        "api/pyproject.toml": "",
+        "api/Dockerfile": "FROM python\nCOPY . .",
+        "api/app.py": "",
+        "lib/pyproject.toml": "",
+        "lib/pay.py": NEEDS_KEY,
+        "compose.yaml": "services:\n  api:\n    build: api\n    env_file: .env\n",
+        "hosted.yaml": "services:\n  api:\n    image: shop\n    environment:\n      - PAY_KEY=${PAY_KEY:-a}\n",
+    }
+    dropped = {".env.example": ("PAY_KEY=a\n", "")}
+    [finding] = report(before, dropped).findings
+    assert (finding.severity, places(finding)) == ("fail", ["lib/pay.py:2", ".env.example:1"])
+    assert not report(before, dropped | {"compose.yaml": (".env\n", ".env\n    environment: [PAY_KEY=a]\n")}).findings
+
+
+def test_a_task_still_requires_what_the_env_file_loses():
+    before = {"sample.env": "PAY_URL=\nDEBUG=1\n", "install.sh": "echo PAY_URL=a >> .env"}
+    dropped = {"sample.env": ("PAY_URL=\n", "")}
+    [finding] = report(before | {"lib/tasks/check.rake": "ENV.fetch('PAY_URL')"}, dropped).findings
+    assert (finding.severity, places(finding)) == ("warn", ["lib/tasks/check.rake:1", "sample.env:1"])
+    assert not report(before | {"lib/tasks/check.rake": "ENV.fetch('PAY_URL', nil)"}, dropped).findings
+
+
+def test_a_required_variable_that_only_ci_sets():
+    workflow = ".github/workflows/ci.yml"
+    before = {
+        ".env.example": "DB_URL=a\nMAIL_URL=a\n",
+        "app.py": 'import os\nos.environ["DB_URL"], os.environ["MAIL_URL"]\n',
+        workflow: "jobs:\n  test:\n    env:\n      MAIL_URL: a\n",
+    }
+    edits = {"app.py": ("import os\n", NEEDS_KEY), workflow: ("MAIL_URL: a", "MAIL_URL: a\n      PAY_KEY: a")}
+    [finding] = report(before, edits).findings
+    assert (finding.severity, places(finding)) == ("fail", ["app.py:2", ".env.example:2", f"{workflow}:5"])
+    assert not report(before, edits | {".env.example": ("DB_URL", "PAY_KEY=\nDB_URL")}).findings
+    assert not report(before | {".env.example": "DB_URL=a\n"}, edits).findings  # it relied on CI already
