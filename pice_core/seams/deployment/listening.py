@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 from pice_core.seams.deployment.images import SERVER_PORTS
-from pice_core.seams.deployment.port_settings import OWN_ADDRESS, flagged_ports, port_of, spring_config
-from pice_core.seams.deployment.standing import Standing, is_proxy_config
+from pice_core.seams.deployment.port_settings import OWN_ADDRESS, PortSetting, flagged_ports, port_of, spring_config
+from pice_core.seams.deployment.standing import Standing, is_proxy_config, is_source
 from pice_core.seams.deployment.start_up import Command
 from pice_core.seams.problems import Located
+from pice_core.seams.readers.facts import Read
 from pice_core.seams.readers.outline import words
 from pice_core.seams.readers.servers import Listener
 from pice_core.seams.regexes import regex
@@ -35,6 +36,27 @@ def known_ports(service: "Service") -> Ports:
         or "management" in setting.name.lower()
     }
     return beside | ports if ports else {}
+
+
+def deaf_listeners(service: "Service", port: str) -> list[Listener]:
+    """The `listen` calls with a fixed number, where only a PORT that their package never reads gives that port."""
+    giving = [each for each in service.port_settings if each.port == port and each.standing > Standing.CODE]
+    if not giving or not all(map(_is_the_variable, giving)):
+        return []
+    package_of = service.facts.package_of
+    reading = {package_of(read.path) for read in service.own(Read) if read.name == "PORT" and not read.by_compose}
+    return [
+        each
+        for each in service.in_force(Listener)
+        if each.port and not each.variable and is_source(each.path) and package_of(each.path) not in reading
+        if not each.path.endswith(".py")  # whose servers read PORT themselves, and never run the call
+    ]
+
+
+def _is_the_variable(setting: PortSetting) -> bool:
+    if isinstance(setting.place, Command):
+        return f"PORT={setting.port}" in setting.place.text
+    return setting.name.rpartition(".")[2] == "PORT"
 
 
 def _flagged(service: "Service") -> Ports:

@@ -50,6 +50,14 @@ def vocabulary(service: Service) -> set[str]:
     return own.union(*(each for each in _VOCABULARIES if each & kind))
 
 
+def is_alternative(service: Service, store: Service, addressed: Service) -> bool:
+    """The one that it has an address for is another kind of SQL database, and no variable speaks of this kind."""
+    own, others = vocabulary(store), vocabulary(addressed)
+    particular = own.intersection(set().union(*_VOCABULARIES)) - others
+    is_spoken_of = any(particular.intersection(words(name)) for name in service.env)
+    return "sql" in own & others and is_store(addressed) and bool(particular) and not is_spoken_of
+
+
 def may_use(service: Service, store: Service) -> bool:
     """Its settings speak of such a store, or nothing is known of its settings."""
     if not is_store(store) or (service.known and not service.env):

@@ -133,6 +133,8 @@ def _names(service: Service) -> tuple[list[str], list[str]]:
     own, image = service.name.rpartition("/")[2], image_name(service.named_image)
     parts = [re.split(r"[-_]", name.lower()) for name in (image, own)]
     exact = [squashed(name) for name in (own, image, *image.split("_")[1:]) if squashed(name)]
+    shared = posixpath.commonprefix(parts)  # `order-service` of `order-service-1` and `order-service-shop`
+    exact += ["".join(shared)] if len(shared) > 1 else []
     return exact, ["".join(part[start:]) for part in parts for start in range(1, len(part)) if part[-1]]
 
 

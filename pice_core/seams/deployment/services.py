@@ -1,6 +1,6 @@
 """One running program: a container, joined with its image, its variables and the code inside it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -66,8 +66,7 @@ class Service:
         """The place, and those where the variables in it get their values."""
         found = [place]
         for each in found:
-            for reference in REFERENCE.finditer(_written(each)):
-                name = reference[1] or reference[4] or reference[5] or ""
+            for name in _referred_to(_written(each)):
                 givers = (self.env.get(name), self._given.get(name))
                 found += [giver for giver in givers if giver and giver not in found]
         return found
@@ -173,6 +172,12 @@ class Service:
     def addresses(self) -> list[Reach]:
         """Its `reaches`, and those of its own host."""
         return list(reaches(self))
+
+
+def _referred_to(text: str) -> Iterator[str]:
+    for reference in REFERENCE.finditer(text):
+        yield reference[1] or reference[4] or reference[5] or ""
+        yield from _referred_to(reference[3] or "")  # its default
 
 
 def _written(place: Located) -> str:

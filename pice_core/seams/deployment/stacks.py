@@ -48,6 +48,7 @@ class Stack:
     platform: str
     services: list[Service]
     hosts: dict[str, Host] = field(default_factory=dict)
+    fronts: list[tuple[str, Host]] = field(default_factory=list)  # every Service, as variants may share a name
     values: dict[str, str] = field(default_factory=dict)
     networks: tuple[str, ...] = ()
     is_open: bool = False  # it can reach hosts that the repository does not show
@@ -180,12 +181,29 @@ class _Builder:
             behind = _selected(front, stack.services) or _selected(front, [] if stack.services else everywhere)
             if stack.values and not behind and (not front.selector or "$" in str(front.selector)):
                 behind = _named_like(front, stack.services)  # a chart's helper gives the labels
-            stack.hosts[interpolate(front.name, stack.values)] = Host(front, behind, front)
+            name, whole = interpolate(front.name, stack.values), self._with_listed_ports(front, folder)
+            stack.hosts[name] = Host(front, behind, whole)
+            stack.fronts.append((name, stack.hosts[name]))
             stack.is_open |= bool(stack.values) or "$" in front.name  # a chart has others as its dependencies
         for backend in self._facts.of(Backend):  # a folder may hold an ingress alone
             if backend.path.endswith((".yaml", ".yml")):
                 found.setdefault(manifest_folder(backend.path), Stack(manifest_folder(backend.path), "kubernetes", []))
         return iter(found.values())
+
+    def _with_listed_ports(self, front: KubeService, folder: str) -> KubeService:
+        if not front.ports_at:
+            return front
+        items: dict[str, dict[str, Text]] = defaultdict(dict)
+        for given in self._facts.under(ChartValue, joined(folder, "values.yaml")):
+            item, _, key = given.name.rpartition(".")
+            if item.startswith(f"{front.ports_at}."):
+                items[item][key] = Text(given.path, given.line, given.value)
+        listed = [item for item in items.values() if "port" in item]
+        return replace(
+            front,
+            ports=(*front.ports, *(item["port"] for item in listed)),
+            targets=(*front.targets, *(item.get("targetPort", item["port"]) for item in listed)),
+        )
 
     def _kubernetes_stack(self, folder: str, containers: list[Container]) -> Stack:
         values = {value.name: value for value in self._facts.under(ChartValue, joined(folder, "values.yaml"))}

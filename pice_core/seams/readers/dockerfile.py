@@ -17,6 +17,7 @@ from pice_core.seams.readers.values import declared, interpolate, masked
 from pice_core.seams.regexes import regex
 
 _COPIES = regex(r"\b(?:cp|mv) (?:-\w+ )?([\w./-]+) ([\w./-]+)")
+_FROM_A_STAGE = regex(r"""(?:--|,|--mount=)from=["']?([^\s,"']+)""")
 _HEREDOC = regex(r"""(?<!<)<<-?(["']?)([A-Za-z_]\w*)\1""")
 
 
@@ -76,6 +77,9 @@ def read_dockerfile(file: File) -> Iterator[Fact]:
     values: dict[str, Text] = {}
     for line, word, rest in instructions(file.text):
         filled = interpolate(rest, {name: value.text for name, value in values.items()})
+        for source in _FROM_A_STAGE.findall(rest) if stages else ():
+            copied = dict.fromkeys((*stages[-1].copied, *_copied_by(source, stages)))
+            stages[-1] = replace(stages[-1], copied=tuple(copied))
         if word in ("ARG", "ENV"):
             for name, value in _pairs(filled):
                 values |= {name: Text(path, line, value)} if value else {}
@@ -102,10 +106,16 @@ def _stage(path: str, line: int, rest: str, earlier: list[Stage]) -> Stage:
     if not words:
         raise ParseError("FROM names no image", line)
     name = words[2] if len(words) > 2 else str(len(earlier))
-    copied = earlier[-1].copied if earlier else ()
+    copied = _copied_by(words[0], earlier)
     if parent := next((stage for stage in earlier if stage.name == words[0]), None):
         return replace(parent, line=line, name=name, lineage=(*parent.lineage, name), copied=copied)
     return Stage(path, line, name, words[0], (name,), None, None, (), None, copied)
+
+
+def _copied_by(source: str, stages: list[Stage]) -> tuple[str, ...]:
+    """`source` is a stage's name or number, or an image. A variable may name any stage."""
+    meant = (s for at, s in enumerate(stages) if "$" in source or source.lower() in (s.name.lower(), str(at)))
+    return tuple(dict.fromkeys(path for stage in meant for path in stage.copied))
 
 
 def _with(stage: Stage, instruction: Instruction, filled: str) -> Stage:

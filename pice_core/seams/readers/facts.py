@@ -47,7 +47,7 @@ class Stage(Fact, frozen=True):
     entrypoint: Text | None
     exposed: tuple[Text, ...]
     probe: Probe | None
-    copied: tuple[str, ...]  # from the build's context, by this stage or an earlier one
+    copied: tuple[str, ...]  # from the build's context, by this stage or one that it draws on
 
 
 class Container(Fact, frozen=True):
@@ -91,6 +91,7 @@ class KubeService(Fact, frozen=True):
     selector: tuple[str, ...]
     ports: tuple[Text, ...]  # with their names
     targets: tuple[Text, ...]
+    ports_at: str = ""  # the list in a chart's values that holds more of its ports
 
 
 class KubeConfig(Fact, frozen=True):

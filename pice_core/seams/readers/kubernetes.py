@@ -30,6 +30,10 @@ _BLOCK = regex(r"if\b|else\b|end\b|range\b|with\b|define\b|/\*|\$\w+\s*:?=|.*\bn
 _WITH = regex(r"with \$?\.(Values[\w.]+)")
 _WHOLE_BLOCK = regex(r"toYaml (?:\$?\.(Values[\w.]+)|\.) ")
 _A_NAME = regex(r'(?:include|template) "([\w.-]*[nN]ame)" [$.]|\$?\.Release\.Name')
+_NAME_KEPT = regex(r"(\$\w+) := (.*)")
+_OPTIONAL_PARENT = regex(r"\((\$?\.Values[\w.]*)(?: \| default dict)?\)(?=\.)")
+_OR_ANOTHER = regex(r"\$?\.(Values[\w.]+) \| default \$?\.(Values[\w.]+)")
+_GIVEN_TO_A_HELPER = regex(r'include "[^"]+" .*?\.(Values[\w.]*[pP]robe[\w.]*)')
 _DEFAULT = regex(r'default "?(\d+)')
 _ALONE = regex(r"^[ \t]*(?:\$\{[\w.]+\}[ \t]*)+$", re.M)
 _NAMED_VARIABLE = regex(r"""^[ \t-]*(?:name:[ \t]*["']?([A-Z][A-Z0-9_]+)|([A-Z][A-Z0-9_]+):)""", re.M)
@@ -41,14 +45,19 @@ def read_template(file: File) -> Iterator[Fact]:
     """Every branch is kept, and a value becomes `${Values.name}`, which is filled in from the chart's own."""
 
     subject = ""  # of the latest `with`
+    names: dict[str, str] = {}  # the variables that stand for a name
 
     def stand_in(action: re.Match[str]) -> str:
         nonlocal subject
         if opened := _WITH.fullmatch(action[1]):
             subject = opened[1]
-        if (block := _WHOLE_BLOCK.match(action[1])) and (name := block[1] or subject).endswith(("Probe", "probe")):
-            return f'{" " * 40}{{valuesAt: "{name}"}}'  # deeper than any key
-        if named := _A_NAME.fullmatch(action[1]):  # a word that is the same wherever it is used
+        if (kept := _NAME_KEPT.fullmatch(action[1])) and _A_NAME.fullmatch(kept[2]):
+            names[kept[1]] = kept[2]
+        if block := _block_of_values(action, subject):
+            return block
+        if either := _OR_ANOTHER.fullmatch(_OPTIONAL_PARENT.sub(r"\1", action[1])):
+            return f"${{{either[1]}:-${{{either[2]}}}}}"
+        if named := _A_NAME.fullmatch(names.get(action[1], action[1])):  # a word that is the same wherever it is used
             return re.sub(r"\W+", "-", re.sub(r"\.(?:full)?name$", "", named[1] or "release")).lower()
         if (value := _VALUE.fullmatch(action[1])) and (default := _DEFAULT.search(action[1])):
             return f"${{{value[1]}:-{default[1]}}}"
@@ -65,15 +74,39 @@ def read_template(file: File) -> Iterator[Fact]:
         yield from read_manifest(file.path, document)
 
 
+def _block_of_values(action: re.Match[str], subject: str) -> str:
+    """What stands for a probe or a list of ports that is taken whole from the values. Empty for anything else."""
+    before = action.string[max(action.start() - 80, 0) : action.start()]
+    key = before.rstrip() if before.rstrip(" ").endswith("\n") else ""
+    block, given = _WHOLE_BLOCK.match(action[1]), _GIVEN_TO_A_HELPER.match(action[1])
+    name = (block[1] or subject) if block else ""
+    if key.endswith(" ports:") and name.lower().endswith("ports"):
+        depth = len(key.rpartition("\n")[2]) - len("ports:") - len(before.rpartition("\n")[2])  # at least its key's
+        return f'{" " * depth}- {{valuesAt: "{name}"}}'
+    if given and key.endswith("Probe:"):
+        name = given[1]
+    elif not name.endswith(("Probe", "probe")):
+        return ""
+    return f'{" " * 40}{{valuesAt: "{name}"}}'  # deeper than any key
+
+
 def read_chart_values(file: File) -> Iterator[Fact]:
     for document in file.documents:
-        for name, node in document.flattened("Values"):
+        for name, node in _values(document):
             if value := shareable(name, node.text):
                 yield ChartValue(file.path, node.line, name, value)
         for key, node in document.walk():
             name = node.text if key == "name" else key
             if VARIABLE_NAME.fullmatch(name) and not node.is_mapping:
                 yield declared(file.path, node.line, name, "platform", value="" if key == "name" else node.text)
+
+
+def _values(document: Node) -> Iterator[tuple[str, Node]]:
+    """The items of a list of ports go by their numbers."""
+    for name, node in document.flattened("Values"):
+        yield name, node
+        for index, item in enumerate(node if name.lower().endswith("ports") else ()):
+            yield from item.flattened(f"{name}.{index}")
 
 
 def read_manifest(path: str, document: Node) -> Iterator[Fact]:
@@ -88,8 +121,9 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
     elif kind in ("SealedSecret", "ExternalSecret", "ClusterExternalSecret"):
         yield from _secret_to_be(path, name, spec["externalSecretSpec"] or spec)
     elif kind == "Service":
-        ports = tuple(Text(path, port["port"].line, port["port"].text, port["name"].text) for port in spec["ports"])
-        targets = [port["targetPort"] or port["port"] for port in spec["ports"]]
+        written = [port for port in spec["ports"] if "valuesAt" not in port]
+        ports = tuple(Text(path, port["port"].line, port["port"].text, port["name"].text) for port in written)
+        targets = [port["targetPort"] or port["port"] for port in written]
         yield KubeService(
             path,
             name.line,
@@ -97,6 +131,7 @@ def read_manifest(path: str, document: Node) -> Iterator[Fact]:
             _labels(spec["selector"]),
             ports,
             tuple(Text(path, t.line, t.text) for t in targets),
+            "".join(port["valuesAt"].text for port in spec["ports"]),
         )
     elif kind in ("Ingress", "HTTPRoute", "VirtualService"):
         yield from _routing(path, document)
@@ -148,7 +183,7 @@ def _workload(path: str, workload: str, template: Node, replicas: Node) -> Itera
         yield from variables(path, container["env"], "container", name)
         sources = [source["configMapRef"] or source["secretRef"] for source in container["envFrom"]]
         refs = [item["valueFrom"]["configMapKeyRef"] or item["valueFrom"]["secretKeyRef"] for item in container["env"]]
-        ports = [(port["containerPort"], port["name"].text) for port in container["ports"]]
+        ports = [(port["containerPort"], port["name"].text) for port in container["ports"] if "valuesAt" not in port]
         yield Container(
             path,
             container.line,
@@ -181,7 +216,8 @@ def _workload(path: str, workload: str, template: Node, replicas: Node) -> Itera
 
 def _probe(path: str, probe: Node) -> Probe:
     if at := probe["valuesAt"].text:
-        return Probe(path, probe.line, port=f"${{{at}.httpGet.port}}", url_path=f"${{{at}.httpGet.path}}")
+        url_path = f"${{{at}.httpGet.path:-${{{at}.path}}}}"
+        return Probe(path, probe.line, port=f"${{{at}.httpGet.port}}", url_path=url_path)
     if command := command_text(path, probe["exec"]["command"]):
         return Probe(path, command.line, command.text)
     target = probe["httpGet"] or probe["tcpSocket"] or probe["grpc"]

@@ -21,7 +21,7 @@ _IN_MANIFEST = regex(
     r"(?:(?:github\.com/|@)?(?P<owner>[\w-]+)/(?:(?P<repository>[\w.-]+)/)?)?(?:\S*/(?!v\d+$))?(?P<name>[\w.-]+)",
     re.M,
 )
-_TITLE = regex(r"^(?:# |\s*<h1)(?:[^<>\n]*>|<[^>\n]*>|\W)*+([A-Za-z][\w .-]*)", re.M)
+_TITLE = regex(r"^(?:# |\s*<h1)(?:[^<>\n]*>|<[^>\n]*>|\W)*+([A-Za-z](?:(?! - )[\w .-])*)", re.M)
 _REPOSITORY = regex(r"github\.com/([\w-]+)/([\w-]+)")
 
 

@@ -22,7 +22,8 @@ _LONGEST_COMMAND = 4000
 _POOL_OPTION = regex(r"(?<=[?&])(?:connection_limit|pool_max_conns|pool|maxPoolSize)=\d+")
 _NUMERIC_FLAG = regex(r"-[-D][\w.-]+[= ](?:[\d.]*:)?\d{1,5}\b")
 _PUBLIC_VARIABLE = regex(
-    r"(?:IMAGE|VERSION|DOCKERFILE|(?:HEALTH\w*|CONTEXT_?|BASE_?|HTTPGET\.|PROBE\w*\.)PATH|REPOSITORY|(?-i:\.name)"
+    r"(?:IMAGE|VERSION|DOCKERFILE|(?:HEALTH\w*|CONTEXT_?|BASE_?|HTTPGET\.|PROBES?\.\w+\.|PROBE\w*\.)PATH"
+    r"|REPOSITORY|(?-i:\.name)"
     r"|_ENV|ENVIRONMENT|PROFILES?(?:_ACTIVE)?|SETTINGS_MODULE)$",
     re.I,
 )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from pice_core.seams.deployment.listening import deaf_listeners
 from pice_core.seams.deployment.port_settings import PortSetting, flagged_ports
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.standing import Standing, is_proxy_config
@@ -51,6 +52,10 @@ def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> 
     known, possible = service.listens, {setting.port: setting.place for setting in reversed(service.port_settings)}
     declared = _but_for(claim, service.exposes) or _but_for(claim, service.image_ports)
     yield from setting_links(claim, service.name, service.port_settings)
+    deaf = deaf_listeners(service, claim.port)
+    for path in dict.fromkeys(each.path for each in deaf):
+        fixed = {each.port: each for each in deaf if each.path == path}
+        yield claim.link(service.name, fixed, claim.port, path, "fixed")._replace(if_broken="warn")
     if known:
         link = claim.link(service.name, known)
         if claim.port in declared and claim.port in possible:  # a second port, or a setting that has been outranked

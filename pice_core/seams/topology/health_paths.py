@@ -43,7 +43,8 @@ def _links(service: Service, unserved: Link) -> Iterator[Link]:
     by_routes = list(_route_links(service, unserved)) if service.folders and not service.known else []
     is_routed = any(link.holds for link in by_routes)
     if not is_routed and (endpoint or _FRAMEWORKS_OWN.search(path)):
-        yield _built_in_link(unserved, endpoint)
+        is_missed = endpoint and endpoint.is_missed_by(path) and not offered
+        yield _built_in_link(unserved, endpoint)._replace(if_new="warn" if is_missed else "ignore")
     yield from (link._replace(if_new="ignore") if offered else link for link in by_routes)
     yield anyhow._replace(holds=bool(offered) or is_routed, there=(offered or offers)[:1])
     for offer in {each.path: each for each in reversed(offers)}.values() if offered else ():

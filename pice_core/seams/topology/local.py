@@ -15,6 +15,7 @@ from pice_core.seams.deployment.standing import (
     is_env_file,
     is_proxy_config,
     is_source,
+    profiles_in,
 )
 from pice_core.seams.facts import Facts, is_within
 from pice_core.seams.links import Link
@@ -27,6 +28,7 @@ from pice_core.seams.readers.servers import Listener, Socket
 from pice_core.seams.readers.values import interpolate
 from pice_core.seams.regexes import regex
 from pice_core.seams.topology.claims import Claim, setting_links
+from pice_core.text import some
 
 _DEV_PROXY = regex(r"(?:^|/)(?:next\.config\.\w+|setupProxy\.js|proxy\.conf[\w.]*)$")
 _NAMES_A_SERVER = {"api", "backend", "graphql"}
@@ -44,11 +46,16 @@ def local_links(facts: Facts) -> Iterator[Link]:
     in_containers = {
         reach.place for _, service in each_service(facts) for reach in service.addresses if reach.is_routed
     }
+    on_the_host: dict[tuple[str, str], Endpoint] = {}  # a proxy's first mention of each port
     for address in addresses:
         if is_proxy_config(address.path) and "listen" not in address.name:
-            yield from () if address in in_containers else _proxy_links(facts, address)
+            if address not in in_containers:
+                on_the_host.setdefault((address.path, address.port), address)
+                yield from _proxy_links(facts, address)
         elif address.is_url and not is_aside(address.path):
             yield from _address_links(facts, address)
+    for address in on_the_host.values():
+        yield from _published_links(facts, address)
 
 
 def _proxy_links(facts: Facts, address: Endpoint) -> Iterator[Link]:
@@ -60,6 +67,21 @@ def _proxy_links(facts: Facts, address: Endpoint) -> Iterator[Link]:
     yield from (
         link._replace(if_broken="warn") for link in setting_links(claim, "the server", started if around else [])
     )
+
+
+def _published_links(facts: Facts, address: Endpoint) -> Iterator[Link]:
+    """Or it stands in front of a container, whose mapping is all that serves the port."""
+    around = posixpath.dirname(posixpath.dirname(address.path))
+    claim = Claim((address.path,), address.port, [address], f"{posixpath.basename(address.path)} sends traffic to")
+    for stack, service in each_service(facts):
+        if not is_within(stack.path, around) or is_aside(stack.path) or profiles_in(stack.path) & {"dev", "test"}:
+            continue
+        published = {service.filled(each.label): each for each in service.container.published}
+        is_served = address.port in facts.derived(_served) or address.port in service.numbered(published.values())
+        if published and all(map(str.isdigit, published)) and (address.port in published or not is_served):
+            link = claim.link(service.name, published, stack.path, service.name)
+            message = f"{claim.user} port {claim.port}, but `{service.name}` is published on {some(sorted(published))}."
+            yield link._replace(message=message, if_replaced="warn")
 
 
 def _address_links(facts: Facts, address: Endpoint) -> Iterator[Link]:

@@ -35,7 +35,7 @@ def network_links(facts: Facts) -> Iterator[Link]:
         yield from _interface(stack, service)
         yield from _joined_networks(facts, stack, service)
     for stack in facts.derived(stacks):
-        for name, host in stack.hosts.items():
+        for name, host in stack.fronts:
             if host.front:
                 yield from _target_ports(stack, name, host.front, host.services)
     yield from _exposed_ports(facts)
@@ -150,13 +150,20 @@ def _interface(stack: Stack, service: Service) -> Iterator[Link]:
 
 
 def _target_ports(stack: Stack, name: str, front: KubeService, services: list[Service]) -> Iterator[Link]:
+    variant = []  # one of several files that each deploy it in their own way
+    if sum(name == other for other, _ in stack.fronts) > 1:
+        variant = [front.path]
+        services = [service for service in services if service.container.path == front.path] or services
     named: dict[str, Located] = {port.label: port for s in services for port in s.container.exposed if port.label}
     declared = {port: place for service in services for port, place in service.exposes.items()}
     for target in front.targets if services else ():
         port = interpolate(target.text, stack.values)
         server = next((s for s in services if port in s.exposes or port in s.listens), services[0])
         claim = Claim(
-            (stack.path, name, "targetPort"), port, server.behind(target), f"The Service `{name}` sends traffic to"
+            (stack.path, *variant, name, "targetPort"),
+            port,
+            server.behind(target),
+            f"The Service `{name}` sends traffic to",
         )
         if port.isdigit():
             yield from claim_links(claim._replace(if_new="ignore" if port in declared else "warn"), server)

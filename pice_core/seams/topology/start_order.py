@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pice_core.seams.deployment.images import image_name
-from pice_core.seams.deployment.needs import is_front_end, is_job, is_store, may_use, prepares_for, vocabulary
+from pice_core.seams.deployment.needs import (
+    is_alternative,
+    is_front_end,
+    is_job,
+    is_store,
+    may_use,
+    prepares_for,
+    vocabulary,
+)
 from pice_core.seams.deployment.reaches import Reach
 from pice_core.seams.deployment.services import Service
 from pice_core.seams.deployment.stacks import Stack, each_service
@@ -71,7 +79,7 @@ def _awaited(stack: Stack, service: Service) -> dict[str, bool]:
 
 def _waits(pair: _Pair) -> Iterator[Link]:
     stack, service, target, reach, entry, is_ready = pair
-    is_used = bool(reach) or may_use(service, target) or any(each.host == target.name for each in service.reaches)
+    is_used = bool(reach) or _is_assumed(pair) or any(each.host == target.name for each in service.reaches)
     if not (is_used or entry or prepares_for(target, service)):
         return
     poll = _poll(pair) if is_used else None
@@ -99,6 +107,13 @@ def _waits(pair: _Pair) -> Iterator[Link]:
             mend=f"Give it `condition: {_HEALTHY if target.probes or not is_job(target) else _FINISHED}`.",
         )
     yield ready
+
+
+def _is_assumed(pair: _Pair) -> bool:
+    stack, service, target, *_ = pair
+    hosts = (stack.hosts.get(reach.host) for reach in service.reaches if reach.certainty == "sure")
+    addressed = (other for host in hosts if host for other in host.services)
+    return may_use(service, target) and not any(is_alternative(service, target, other) for other in addressed)
 
 
 def _is_vital(pair: _Pair, *, is_used: bool) -> bool:

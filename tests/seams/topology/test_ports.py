@@ -219,3 +219,68 @@ def test_traefik_must_share_a_network_with_what_it_routes_to():
     [found] = check(APP | {C: compose}, {C: ("[edge, back]", "[back]")})
     assert "share no network" in found.message
     assert not check(APP | {C: compose}, {C: ("[edge, back]", "[edge]")})
+
+
+POD = """\
+apiVersion: v1
+kind: Pod
+metadata: {name: api, labels: {app: api}}
+spec:
+  containers:
+    - {image: acme/api, ports: [{containerPort: 8080}]}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: api}
+spec:
+  selector: {app: api}
+  ports:
+"""
+
+
+@pytest.mark.parametrize("path", ["k8s/jvm.yaml", "k8s/native.yaml"])
+def test_each_variant_of_a_service_is_held_to_its_own_pod(path):
+    before = dict.fromkeys(("k8s/jvm.yaml", "k8s/native.yaml"), POD + "    - {port: 80, targetPort: 8080}")
+    [found] = check(before, {path: ("targetPort: 8080", "targetPort: 9090")})
+    assert (found.severity, places(found)) == ("fail", [f"{path}:14", f"{path}:6"])
+    assert not check(before, {path: MOVED})
+
+
+@pytest.mark.parametrize(
+    "block", ["    {{- toYaml .Values.ports | nindent 4 }}", "{{ toYaml .Values.ports | indent 4 }}"]
+)
+def test_ports_that_a_chart_takes_whole_from_its_values(block):
+    template, values = "chart/templates/api.yaml", "chart/values.yaml"
+    before = {template: POD + block, values: "ports:\n  - port: 81\n    targetPort: 8080"}
+    [found] = check(before, {values: MOVED})
+    assert (found.severity, places(found)) == ("fail", [f"{values}:3", f"{template}:6"])
+    assert not check(before, {values: MOVED, template: MOVED})
+    assert not check(before, {values: ("81", "82")})
+
+
+def test_a_proxy_on_the_host_counts_on_the_published_port():
+    proxy = "location / {\n  proxy_pass http://127.0.0.1:5050;\n}\n"
+    compose = BUILT.replace("80:8080", "127.0.0.1:5050:8080")
+    before, moved = APP | {C: compose, "compose.dev.yaml": compose, "shop.nginx": proxy * 2}, ("5050", "5051")
+    [found] = check(before, {C: moved, "compose.dev.yaml": moved})
+    assert (found.severity, places(found)) == ("fail", ["shop.nginx:2", f"{C}:4"])
+    assert not check(before, {C: moved, "shop.nginx": moved})
+    assert not check(before, {"compose.dev.yaml": moved})
+
+
+def test_a_variable_that_nothing_reads_does_not_outrank_a_listen_call():
+    before = APP | started_by("PORT=8080 node server.js") | {"server.js": "app.listen(8080)"}
+    [found] = check(before, {"server.js": MOVED})
+    assert (found.severity, places(found)[:2]) == ("warn", [f"{C}:4", "server.js:1"])
+    assert not check(before | {"main.js": "start(process.env.PORT)"}, {"server.js": MOVED})
+
+
+def test_an_image_is_traced_by_a_title_that_has_a_tagline():
+    before = APP | {
+        "package.json": "{}",
+        "README.md": "# Basket - Open-Source Shopping",
+        "server.js": "app.listen(8080)",
+        C: "services:\n  main:\n    image: acme/basket\n    ports: ['80:8080']\n",
+    }
+    assert [each.severity for each in check(before, {"server.js": MOVED})] == ["fail"]
+    assert not check(before | {"README.md": "# Trolley - Basket"}, {"server.js": MOVED})

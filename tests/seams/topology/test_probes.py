@@ -145,3 +145,72 @@ def test_a_probe_that_a_chart_takes_whole_from_its_values():
 
 def test_an_unset_prefix_in_a_probes_path_is_empty():
     assert [each.severity for each in check(APP | probed("/${CONTEXT_PATH}status"), RENAMED)] == ["fail"]
+
+
+@pytest.mark.parametrize(
+    "draws_on",
+    ["COPY --from=build /app /app", "COPY --from=1 /app /app", "RUN --mount=from=build,target=/b cp -r /b /app"],
+)
+def test_a_stage_serves_only_the_code_that_reaches_it(draws_on):
+    before = {f"{folder}/{path}": APP[path] for folder in ("api", "admin") for path in ("app.py", "requirements.txt")}
+    before["Dockerfile"] = f"""
+        FROM python AS admin
+        COPY admin /app
+        FROM python AS build
+        COPY api /app
+        FROM python
+        {draws_on}
+        HEALTHCHECK CMD curl http://localhost:8000/status
+    """
+    [found] = check(before, {"api/app.py": RENAMED["app.py"]})
+    assert (found.severity, places(found)) == ("fail", ["Dockerfile:7", "api/app.py:2"])
+    assert not check(before, {"admin/app.py": RENAMED["app.py"]})
+
+
+def test_a_probe_that_a_chart_hands_to_a_helper():
+    pod = """
+        {{- $name := include "shop.PART.fullname" . -}}
+        apiVersion: v1
+        kind: Pod
+        metadata:
+          name: {{ $name }}
+        spec:
+          containers:
+            - image: "{{ (.Values.PART.image | default dict).repository | default .Values.image.repository }}"
+              livenessProbe:
+                {{- include "shop.probe" (merge .Values.PART.probes.liveness (dict "port" 80)) | nindent 8 }}
+    """
+    probes = "  probes:\n    liveness:\n      path: /status\n"
+    before = {f"orders/{path}": text for path, text in APP.items()} | {
+        "chart/templates/orders.yaml": pod.replace("PART", "orders"),
+        "chart/templates/other.yaml": pod.replace("PART", "other"),
+        "chart/values.yaml": f"image:\n  repository: acme/orders\norders:\n{probes}other:\n{probes}"
+        "  image:\n    repository: someone/else",
+    }
+    renamed = {"orders/app.py": RENAMED["app.py"]}
+    [found] = check(before, renamed)
+    assert (found.severity, places(found)[1:]) == ("fail", ["orders/app.py:2", "chart/values.yaml:6"])
+    assert not check(before, renamed | {"chart/values.yaml": ("/status", "/health")})
+
+
+@pytest.mark.parametrize(("prefix", "severities"), [("", ["warn"]), ("/orders", [])])
+def test_a_first_probe_needs_springs_context_path(prefix, severities):
+    compose = "services:\n  order-service-container:\n    image: acme/order-service-boot\n"
+    before = {
+        "order-service/pom.xml": SPRING["pom.xml"],
+        f"order-service/{PROPERTIES}": "server.servlet.context-path=/orders",
+        "compose.yaml": compose,
+    }
+    probe = f"    healthcheck:\n      test: curl http://localhost:8080{prefix}/actuator/health"
+    assert [each.severity for each in check(before, {"compose.yaml": compose + probe})] == severities
+
+
+@pytest.mark.parametrize(("root", "severities"), [("/health", ["fail"]), ("health", []), ("/q/health", [])])
+def test_quarkus_takes_a_leading_slash_as_the_root(root, severities):
+    before = {
+        "pom.xml": "<artifactId>quarkus-smallrye-health</artifactId>",
+        PROPERTIES: "quarkus.http.port=8080\n",
+        "Dockerfile": SPRING["Dockerfile"].replace("actuator", "q"),
+    }
+    found = check(before, {PROPERTIES: f"{before[PROPERTIES]}quarkus.smallrye-health.root-path={root}"})
+    assert [each.severity for each in found] == severities

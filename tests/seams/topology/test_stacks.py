@@ -288,3 +288,24 @@ def test_a_port_in_a_file_that_the_program_loads(path, text, command):
     [found] = findings("network_topology", before, {path: ("8000", "5000")})
     assert (found.severity, places(found)) == ("fail", ["compose.yml:4", f"{path}:1"])
     assert not findings("network_topology", before, {path: ("8000", "5000"), "compose.yml": ("8000", "5000")})
+
+
+@pytest.mark.parametrize(
+    ("variable", "dropped", "severities"),
+    [("DB_NAME", "mysql", []), ("DB_NAME", "postgres", ["fail"]), ("MYSQL_USER", "mysql", ["fail"])],
+)
+def test_a_database_that_another_stands_in_for_need_not_be_awaited(variable, dropped, severities):
+    compose = f"""
+        services:
+          app:
+            build: .
+            environment: [DB_HOST=postgres, {variable}=shop]
+            depends_on:
+              - mysql
+              - postgres
+          mysql: {{image: mysql}}
+          postgres: {{image: postgres}}
+    """
+    before = {"compose.yaml": compose, "Dockerfile": "FROM node\nCOPY . .", "package.json": "{}"}
+    found = findings("cold_start_order", before, {"compose.yaml": (f"- {dropped}", "")})
+    assert [each.severity for each in found] == severities
