@@ -111,7 +111,7 @@ class Generated:
         return result
 
     def _gates(self):
-        return self._pice("review-gate", "--list")["gates"]
+        return self._pice("review-gate", "--list", "--feature-id", self.feature)["gates"]
 
     def _script(self, **agent):
         self.box.script(plan=[{"say": plan_text()}, {}], implement=[{"write": self._change, "say": "DONE T1"} | agent])
