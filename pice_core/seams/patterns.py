@@ -85,17 +85,17 @@ def string_of(node: "SgNode | None") -> str | None:
 
 
 class Rules:
-    """Each folder holds python.yaml, javascript.yaml (for TypeScript too), go.yaml and so on, each a list of `Rule`."""
+    """The folder holds python.yaml, javascript.yaml (for TypeScript too), go.yaml and so on, each a list of `Rule`."""
 
-    def __init__(self, *folders: Path):
-        self._folders = folders
+    def __init__(self, folder: Path):
+        self._folder = folder
         self._loaded: dict[str, list[Rule]] = {}
         self._keywords: dict[str, tuple[Keywords, list[tuple[str, str, str]]]] = {}
 
     def of(self, language: str) -> list[Rule]:
         if language not in self._loaded:
-            paths = [folder / f"{language}.yaml" for folder in self._folders]
-            self._loaded[language] = [rule for path in paths if path.exists() for rule in load_data(path, list[Rule])]
+            path = self._folder / f"{language}.yaml"
+            self._loaded[language] = load_data(path, list[Rule]) if path.exists() else []
         return self._loaded[language]
 
     def keywords_in(self, file: File) -> set[str]:

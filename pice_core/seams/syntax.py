@@ -78,9 +78,3 @@ def assigned(file: File, name: str) -> str | None:
     values = [value.partition(" //")[0].strip() for value in found if not re.match(rf"(?:\w+\.)?{last}\b", value)]
     values = [value for value in values if _VARIABLE.search(value)] or values
     return values[0] if len(values) == 1 else None
-
-
-def constant_in(text: str) -> str:
-    """The last part of `keys::DATABASE_URL` or `consts.ListenAddr`. Empty for anything else."""
-    found = re.fullmatch(r"(?:\w+(?:\.|::))*([A-Z]\w+)", text)
-    return found[1] if found else ""

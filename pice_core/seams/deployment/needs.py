@@ -24,9 +24,9 @@ _GENERAL = {"db", "database", "datasource", "sql", "broker", "queue", "cache", "
 
 
 def is_store(service: Service) -> bool:
-    return (
-        service.known.is_store if service.known else bool(_STORE_NAME.fullmatch(service.name)) and not is_job(service)
-    )
+    if service.known:
+        return service.known.is_store
+    return bool(_STORE_NAME.fullmatch(service.name)) and not is_job(service)
 
 
 def is_job(service: Service) -> bool:

@@ -28,7 +28,7 @@ _NOT_SERVING = regex(
     r"(?:\b(?:until|while|nc|pg_isready|mysqladmin|mysql|psql|redis-cli)\s|wait)[^;&]*?(?:;|&&| -- |$)"
     r"|debugpy --listen \S+|\bdlv .*?--listen\S+"
 )
-STORES_PORT_VARIABLE = regex(r"PGPORT|MYSQL_TCP_PORT|\w+_(?:PORT_NUMBER|NODE_PORT|CLIENT_PORT)|http\.port")
+_STORES_PORT_VARIABLE = regex(r"PGPORT|MYSQL_TCP_PORT|\w+_(?:PORT_NUMBER|NODE_PORT|CLIENT_PORT)|http\.port")
 OWN_ADDRESS = regex(r"(?:0\.0\.0\.0|\[::\]|http://(?:[+*]|0\.0\.0\.0))?:(\d{2,5})")
 _ENDS_IN_A_PORT = regex(r"(?:^|:)(\d{2,5})$")
 _NAMES_A_LISTENER = {"port", "listen", "bind", "addr", "address", "listener"}
@@ -105,8 +105,8 @@ def _ports_in(service: "Service", name: str, value: str) -> list[str]:
 
 
 def _is_its_port(service: "Service", name: str) -> bool:
-    if service.known and service.known.is_store:
-        return bool(STORES_PORT_VARIABLE.fullmatch(name))
+    if service.is_known_store:
+        return bool(_STORES_PORT_VARIABLE.fullmatch(name))
     if "port" not in words(name) or not _NAMES_ANOTHERS.isdisjoint(words(name)):
         return False
     if any(reach.port_place is service.env[name] for reach in service.reaches):
@@ -120,9 +120,8 @@ def _is_its_port(service: "Service", name: str) -> bool:
 
 def _in_files(service: "Service") -> Iterator[PortSetting]:
     peers_ports = {reach.port_place for reach in service.reaches}
-    is_store = bool(service.known and service.known.is_store)
     for setting in service.in_force(Endpoint):
-        if is_listener(setting, is_store=is_store) and setting not in peers_ports:
+        if is_listener(setting, is_store=service.is_known_store) and setting not in peers_ports:
             source = (setting.path, setting.name)
             if not (variable := overriding(service, setting)):
                 yield PortSetting(source, setting.name, setting.port, setting, service.standings.of(setting.path))

@@ -30,9 +30,13 @@ class Origin(NamedTuple):
     package: str | None = None  # where the image's name tells which
 
 
+def _is_unshipped(path: str) -> bool:
+    return bool(_NOT_SHIPPED.search(path.lower()))
+
+
 def _plainness(path: str) -> tuple[bool, int]:
     """The least is the likeliest to be the one that is shipped."""
-    return bool(_NOT_SHIPPED.search(path.lower())), len(path)
+    return _is_unshipped(path), len(path)
 
 
 def _plainest(stages: Iterable[Stage]) -> Stage | None:
@@ -44,12 +48,12 @@ class Origins:
         self._facts = facts
         self._stages = list({stage.path: stage for stage in facts.of(Stage)}.values())  # each Dockerfile's last
         self._builds = [container for container in facts.of(Container) if container.context is not None]
-        self._project = {squashed(each.name) for each in facts.of(ProjectName) if each.is_the_wholes} - {""}
+        self._project = {squashed(each.name) for each in facts.of(ProjectName) if each.is_project_wide} - {""}
         self._packages: dict[str, set[str]] = defaultdict(set)
         for package in facts.packages - {""}:
             self._packages[squashed(posixpath.basename(package))].add(package)
         for each in facts.of(ProjectName):
-            self._packages[squashed(each.name)] |= set() if each.is_the_wholes else {posixpath.dirname(each.path)}
+            self._packages[squashed(each.name)] |= set() if each.is_project_wide else {posixpath.dirname(each.path)}
         self._dockerfiles: dict[str, list[Stage]] = defaultdict(list)
         for stage in self._stages:
             folder, name = posixpath.split(stage.path)
@@ -80,7 +84,7 @@ class Origins:
             return None
         twin = min(twins, key=lambda each: _plainness(f"{each.dockerfile} {each.target}"))
         origin = self._built(service, twin)
-        if _plainness(f"{posixpath.basename(twin.dockerfile)} {twin.target}")[0]:  # what is published is no such build
+        if _is_unshipped(f"{posixpath.basename(twin.dockerfile)} {twin.target}"):  # what is published is no such build
             beside = (s for s in self._stages if posixpath.dirname(s.path) == posixpath.dirname(twin.dockerfile))
             return origin._replace(stage=_plainest(beside))
         return origin
@@ -125,7 +129,7 @@ class Origins:
     def _main_stage(self) -> Stage | None:
         shipped = [stage for stage in self._stages if not stage.path.startswith((".devcontainer", ".gitpod"))]
         at_root = [stage for stage in shipped if not self._facts.package_of(stage.path) or len(shipped) == 1]
-        return min(at_root, key=lambda s: (_plainness(s.path)[0], not s.exposed, len(s.path)), default=None)
+        return min(at_root, key=lambda s: (_is_unshipped(s.path), not s.exposed, len(s.path)), default=None)
 
 
 def _names(service: Service) -> tuple[list[str], list[str]]:

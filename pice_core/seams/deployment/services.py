@@ -14,7 +14,7 @@ from pice_core.seams.deployment.standing import Standings
 from pice_core.seams.facts import F, Facts, is_within
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import ChartValue, Container, Declared, Probe, Stage, Text
-from pice_core.seams.readers.values import REFERENCE, interpolate
+from pice_core.seams.readers.values import REFERENCE, interpolate, referred_name
 
 Values = Mapping[str, Declared | ChartValue]
 
@@ -84,6 +84,11 @@ class Service:
     def known(self) -> Known | None:
         return known_image(self.image)
 
+    @property
+    def is_known_store(self) -> bool:
+        """By its image alone."""
+        return bool(self.known and self.known.is_store)
+
     @cached_property
     def commands(self) -> list[start_up.Command]:
         return start_up.commands(self)
@@ -96,9 +101,8 @@ class Service:
 
     @cached_property
     def probes(self) -> list[Probe]:
-        inherited = (
-            [self.stage.probe] if self.stage and self.stage.probe and self.container.platform == "compose" else []
-        )
+        in_image = self.stage.probe if self.stage and self.container.platform == "compose" else None
+        inherited = [in_image] if in_image else []
         return [probe for probe in self.container.probes or inherited if probe.command or probe.port]
 
     def runs(self, path: str) -> bool:
@@ -176,8 +180,8 @@ class Service:
 
 def _referred_to(text: str) -> Iterator[str]:
     for reference in REFERENCE.finditer(text):
-        yield reference[1] or reference[4] or reference[5] or ""
-        yield from _referred_to(reference[3] or "")  # its default
+        yield referred_name(reference)
+        yield from _referred_to(reference["default"] or "")
 
 
 def _written(place: Located) -> str:

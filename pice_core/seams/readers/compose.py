@@ -50,8 +50,8 @@ def read_compose(file: File, document: Node) -> Iterator[Fact]:
 
 def _references(path: str, line: int, text: str) -> Iterator[Read]:
     for reference in REFERENCE.finditer(text):
-        if name := reference[1] or reference[5]:
-            yield Read(path, line, name, _NEEDS.get(reference[2], "defaulted"), by_compose=True)
+        if name := reference["braced"] or reference["bare"]:
+            yield Read(path, line, name, _NEEDS.get(reference["operator"], "defaulted"), by_compose=True)
 
 
 def _container(file: File, name: str, service: Node) -> Container:

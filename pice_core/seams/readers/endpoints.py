@@ -10,7 +10,15 @@ from typing import NamedTuple
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
 from pice_core.seams.readers.outline import Cues, Outline, key_of, words
-from pice_core.seams.readers.values import LOCAL_HOSTS, REFERENCE, addresses_in, interpolate, is_secret, service_name
+from pice_core.seams.readers.values import (
+    GIVES_A_DEFAULT,
+    LOCAL_HOSTS,
+    REFERENCE,
+    addresses_in,
+    interpolate,
+    is_secret,
+    service_name,
+)
 from pice_core.seams.regexes import regex
 
 
@@ -75,7 +83,7 @@ _PORT_IN_URL = regex(
 _ENDS_IN_A_URL = regex(r"[a-z]+://\S*$")
 _ENDS_IN_A_HOST = regex(r"//[\w.-]+:$")
 _CADDYS_REFERENCE = regex(r"\{\$(\w+:[^}]*)\}")
-_IS_A_TEST = regex(r"(?:\} )?(?:if|elif|else if|while|case|when)\b(?!.*(?:isten|Run|Start)\w*\()")
+_CONDITION = regex(r"(?:\} )?(?:if|elif|else if|while|case|when)\b(?!.*(?:isten|Run|Start)\w*\()")
 
 
 def read_endpoints(file: File) -> Iterator[Endpoint]:
@@ -84,11 +92,8 @@ def read_endpoints(file: File) -> Iterator[Endpoint]:
     for first_line, text in outline.statements(_CUES):
         for offset, variable, (name, host, port, is_url) in _settings(text, is_code=bool(file.language)):
             is_upstream = host and not port and file.holds(f"upstream {host}")
-            if (
-                (host or port)
-                and not (is_upstream or (is_secret(name) and not name.endswith("_pass")))
-                and _NO_PEER.isdisjoint(words(name))
-            ):
+            is_private = is_secret(name) and not name.endswith("_pass")  # nginx's `proxy_pass` is no password
+            if (host or port) and not (is_upstream or is_private) and _NO_PEER.isdisjoint(words(name)):
                 line = first_line + text.count("\n", 0, offset)
                 whole = ".".join(filter(None, [*outline.parents(first_line), name]))
                 found.setdefault((line, host, port), Endpoint(file.path, line, whole, host, port, variable, is_url))
@@ -99,14 +104,15 @@ def _settings(text: str, *, is_code: bool) -> Iterator[tuple[int, str, _Value]]:
     """With offsets and variables. A reference with a default, as `${DB_HOST:db}`, is a setting of its own."""
     text = _CADDYS_REFERENCE.sub(r"${\1}", text) if "{$" in text else text
     for reference in REFERENCE.finditer(text) if "${" in text else ():
-        if reference[3] and reference[2] in ("-", ":-", ":"):
-            default, in_url = interpolate(reference[3], {}), _ENDS_IN_A_URL.search(text, 0, reference.start())
+        variable = reference["braced"]
+        if reference["default"] and reference["operator"] in GIVES_A_DEFAULT:
+            default, in_url = interpolate(reference["default"], {}), _ENDS_IN_A_URL.search(text, 0, reference.start())
             name = "" if in_url else _naming(key_of(text), _PORT_WORDS | _HOST_WORDS)
             if in_url and _ENDS_IN_A_HOST.search(in_url[0]):
                 name, default = key_of(text), in_url[0] + default
-            for _, _, value in _named_values(f'{name or reference[1]} = "{default}"', is_code=False):
-                yield reference.start(), reference[1], value
-    bare = REFERENCE.sub(lambda reference: f"${reference[1]}" if reference[1] else reference[0], text)
+            for _, _, value in _named_values(f'{name or variable} = "{default}"', is_code=False):
+                yield reference.start(), variable, value
+    bare = REFERENCE.sub(lambda reference: f"${reference['braced']}" if reference["braced"] else reference[0], text)
     yield from _named_values(bare, is_code=is_code)
 
 
@@ -148,20 +154,22 @@ def _alone(match: re.Match[str], lead: str, *, is_code: bool) -> Iterator[_Value
     if match["port"]:
         yield from _host_and_port(match["host"], match["port"], lead, is_code=is_code)
     elif number := match["number"]:
-        name = _naming(lead, _PORT_WORDS) or _naming(lead, _ADDRESS_WORDS, depth=1) * (len(number) > 3)
-        if name and number not in _NOT_PORTS and not (is_code and _IS_A_TEST.match(lead)):
+        name = _naming(lead, _PORT_WORDS) or (_naming(lead, _ADDRESS_WORDS, depth=1) if len(number) > 3 else "")
+        if name and number not in _NOT_PORTS and not (is_code and _CONDITION.match(lead)):
             yield _Value(name, "", number)
-    elif (word := match["quoted"] or (None if is_code else match["bare"])) and not _naming(
-        word, _HOST_WORDS | _PORT_WORDS
-    ):
-        name = _naming(lead, _HOST_WORDS if is_code else _HOST_WORDS_IN_CONFIG)
-        name = name or next(
-            (each for each in _VARIABLE.findall(lead) if each.endswith(("_SERVER", "_ADDR", "_ENDPOINT"))), ""
-        )
-        between = _VARIABLE.sub("", lead.rpartition(name)[2]) if name else ""
-        is_given = name and not re.search("[=!]=", lead) and _GIVES_A_VALUE.issuperset(words(between))
-        if is_given or _TAKES_A_HOST.search(lead):
-            yield _Value(name or "host", "localhost" if word in LOCAL_HOSTS else service_name(word) or "", "")
+    elif word := match["quoted"] or (None if is_code else match["bare"]):
+        yield from _host_alone(word, lead, is_code=is_code)
+
+
+def _host_alone(word: str, lead: str, *, is_code: bool) -> Iterator[_Value]:
+    if _naming(word, _HOST_WORDS | _PORT_WORDS):  # a setting's name, and so no value
+        return
+    variables = (each for each in _VARIABLE.findall(lead) if each.endswith(("_SERVER", "_ADDR", "_ENDPOINT")))
+    name = _naming(lead, _HOST_WORDS if is_code else _HOST_WORDS_IN_CONFIG) or next(variables, "")
+    between = _VARIABLE.sub("", lead.rpartition(name)[2]) if name else ""
+    is_given = name and not re.search("[=!]=", lead) and _GIVES_A_VALUE.issuperset(words(between))
+    if is_given or _TAKES_A_HOST.search(lead):
+        yield _Value(name or "host", "localhost" if word in LOCAL_HOSTS else service_name(word) or "", "")
 
 
 def _host_and_port(host: str, port: str, lead: str, *, is_code: bool) -> Iterator[_Value]:

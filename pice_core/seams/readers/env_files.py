@@ -5,11 +5,7 @@ from collections.abc import Iterator
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
-from pice_core.seams.readers.facts import (
-    Declared,
-    Origin,
-    Probe,
-)
+from pice_core.seams.readers.facts import Declared, Origin, Probe
 from pice_core.seams.readers.values import VARIABLE_NAME, declared, variables
 from pice_core.seams.regexes import regex
 

@@ -95,11 +95,9 @@ class Outline:
         is_block = bool(_NAMES_ITS_BLOCK.match(parts[0]))  # as a flag's or a variable's name is, with its value below
         for below in range(index + 1, min(index + 1 + _MOST_CONTINUED, len(self._lines))):
             code, step = self._code(below), _depth(self._lines[below]) - depth
-            if not (
-                (step > 0 and (is_open or is_block or code.startswith((".", "?", "|")))) or (is_block and not step)
-            ):
-                break
-            if is_block and code.startswith("- "):
+            is_continued = step > 0 and (is_open or code.startswith((".", "?", "|")))
+            belongs = (step >= 0 and not code.startswith("- ")) if is_block else is_continued
+            if not belongs:
                 break
             parts.append(code)
         if self._file.language == "rust" and (above := self._code(index - 1)).startswith("#["):
@@ -120,11 +118,8 @@ class Outline:
                 return [section[1], *found]
             if _depth(self._lines[index]) < depth and (code := self._code(index)):
                 depth = _depth(self._lines[index])
-                found[:0] = (
-                    [key[1]]
-                    if (key := _KEY.match(code)) and (_OPENS_SETTINGS.match(code) or not self._file.language)
-                    else []
-                )
+                if (key := key_of(code)) and (_OPENS_SETTINGS.match(code) or not self._file.language):
+                    found.insert(0, key)
                 if self._file.language:
                     break
         return found

@@ -56,14 +56,14 @@ def read_job_ports(file: File) -> Iterator[JobPort]:
             for name, service in node["services"].entries.items():
                 for port in service["ports"]:
                     yield JobPort(file.path, port.line, job, port.text.partition(":")[0], name, is_published=True)
-            for env in (
-                (document["env"], node["env"], *(step["env"] for step in node["steps"])) if node["services"] else ()
-            ):
+            envs = (document["env"], node["env"], *(step["env"] for step in node["steps"])) if node["services"] else ()
+            for env in envs:
                 for name, value in env.entries.items():
-                    found = _ON_THE_JOBS_HOST.search(value.text)
-                    if (
-                        port_number := found[1]
-                        if found
-                        else value.text * (name.endswith("PORT") and value.text.isdigit())
-                    ):
-                        yield JobPort(file.path, value.line, job, port_number, name, is_published=False)
+                    if number := _port_used(name, value.text):
+                        yield JobPort(file.path, value.line, job, number, name, is_published=False)
+
+
+def _port_used(variable: str, value: str) -> str:
+    if found := _ON_THE_JOBS_HOST.search(value):
+        return found[1]
+    return value if variable.endswith("PORT") and value.isdigit() else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pice_core.seams.extraction import Extractor, named
 from pice_core.seams.facts import Fact, Package
 from pice_core.seams.files import File
-from pice_core.seams.readers import ci, compose, dockerfile, env_files, kubernetes, manifests
+from pice_core.seams.readers import ci, compose, dockerfile, env_files, helm, kubernetes, manifests
 from pice_core.seams.regexes import regex
 
 _YAML = r"\.ya?ml(?:\.(?:example|sample|dist))?$"
@@ -18,7 +18,7 @@ def _read_deployment(file: File) -> Iterator[Fact]:
     if not _DEPLOYS.search(file.text):
         return
     if "{{" in file.text and ("templates/" in file.path or ".Values" in file.text):
-        yield from kubernetes.read_template(file)
+        yield from helm.read_template(file)
     elif "apiVersion" in file.text or "compose" in file.name or re.search("image:|build:|depends_on:", file.text):
         for document in file.documents:
             if document["kind"]:
@@ -46,7 +46,7 @@ EXTRACTORS = [
         dockerfile.read_dockerfile,
     ),
     Extractor(_YAML, _read_deployment, keywords=("services:", "kind:")),
-    Extractor(named(r"values(?:[._-][^/]+)?\.ya?ml"), kubernetes.read_chart_values),
+    Extractor(named(r"values(?:[._-][^/]+)?\.ya?ml"), helm.read_chart_values),
     Extractor(
         named(
             r"\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml|\.circleci/config\.yml",

@@ -93,17 +93,17 @@ def read_health_paths(file: File) -> Iterator[HealthPath]:
                 yield HealthPath(file.path, statement.line, "/" + path[0].strip("^/"))
 
 
-def is_a_probes(name: str) -> bool:
+def names_a_probe(name: str) -> bool:
     return bool(_PROBES_NAME.search(name))
 
 
 def read_requests(file: File) -> Iterator[Request]:
-    if len(file.text) > _SMALL_PROGRAM and not is_a_probes(file.name):
+    if len(file.text) > _SMALL_PROGRAM and not names_a_probe(file.name):
         return
     for line, text in Outline(file).statements(_REQUEST_CUES):
         if request := _LOCAL_REQUEST.search(text):
             yield Request(file.path, line, request["port"] or "", request["path"])
-        elif (option := _PATH_ALONE.search(text)) and is_a_probes(file.name):
+        elif (option := _PATH_ALONE.search(text)) and names_a_probe(file.name):
             port = _PORT_OPTION.search(file.text)
             yield Request(file.path, line, port[1] if port else "", option["path"])
 

@@ -13,7 +13,7 @@ class ProjectName(Fact, frozen=True):
     """Its line is always the first, so that an edit elsewhere in a README changes no fact."""
 
     name: str
-    is_the_wholes: bool  # else it is the name of the package that the file lies in
+    is_project_wide: bool  # else it is the name of the package that the file lies in
 
 
 _IN_MANIFEST = regex(
@@ -27,7 +27,7 @@ _REPOSITORY = regex(r"github\.com/([\w-]+)/([\w-]+)")
 
 def read_manifests_name(file: File) -> Iterator[ProjectName]:
     if found := _IN_MANIFEST.search(file.text):
-        yield ProjectName(file.path, 1, found["name"], is_the_wholes=not file.folder)
+        yield ProjectName(file.path, 1, found["name"], is_project_wide=not file.folder)
         yield from (ProjectName(file.path, 1, name, True) for name in found.group("owner", "repository") if name)
 
 
@@ -35,4 +35,4 @@ def read_readme(file: File) -> Iterator[ProjectName]:
     """Its title, and the repository that it links to most, with that one's owner."""
     linked = Counter(_REPOSITORY.findall(file.text)).most_common(1)
     names = [*_TITLE.findall(file.text)[:1], *(name for both, count in linked if count > 1 for name in both)]
-    return (ProjectName(file.path, 1, name, is_the_wholes=True) for name in names)
+    return (ProjectName(file.path, 1, name, is_project_wide=True) for name in names)

@@ -47,7 +47,7 @@ def read_steps(file: File) -> Iterator[Step]:
     own: dict[str, str] = {}
 
     def written_out(reference: re.Match[str]) -> str:
-        return own.get(reference[1] or reference[5] or "", reference[0])
+        return own.get(reference["braced"] or reference["bare"] or "", reference[0])
 
     for found in _CONTINUED_LINE.finditer(file.text):
         line = " ".join(found[1].replace("\\\n", " ").partition(" #")[0].split())

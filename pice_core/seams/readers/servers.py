@@ -96,12 +96,7 @@ def _listener(file: File, line: int, text: str, depth: int = 3) -> Listener:
     last = _LAST_PART.fullmatch(text.lstrip("&"))
     if last and last[1].isdigit():
         return Listener(file.path, line, last[1])
-    if (
-        last
-        and depth
-        and _NAME.fullmatch(last[1])
-        and not _A_FALLBACK.search(last[1])
-        and (value := assigned(file, last[1]))
-    ):
+    constant = last[1] if last and _NAME.fullmatch(last[1]) and not _A_FALLBACK.search(last[1]) else ""
+    if constant and depth and (value := assigned(file, constant)):
         return _listener(file, line, value, depth - 1)
     return Listener(file.path, line, "")

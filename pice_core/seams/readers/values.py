@@ -1,4 +1,4 @@
-"""Values as deployment files write them: variables, addresses and durations."""
+"""Values as deployment files write them: variables and addresses."""
 
 import posixpath
 import re
@@ -9,7 +9,14 @@ from pice_core.seams.readers.facts import Declared, Origin
 from pice_core.seams.regexes import regex
 
 VARIABLE_NAME = regex(r"[A-Z][A-Z0-9_]+")
-REFERENCE = regex(r"\$\$|\$(?:\{([\w.]+)(?:(:?[-?+]|:)((?:[^{}]|\{[^{}]*\})*))?\}|\((\w+)\)|([A-Za-z_]\w*))")
+REFERENCE = regex(
+    r"""\$\$  # an escaped dollar sign
+    |\$(?:\{(?P<braced>[\w.]+)(?:(?P<operator>:?[-?+]|:)(?P<default>(?:[^{}]|\{[^{}]*\})*))?\}
+        |\((?P<parenthesised>\w+)\)
+        |(?P<bare>[A-Za-z_]\w*))""",
+    re.X,
+)
+GIVES_A_DEFAULT = ("-", ":-", ":")  # of a reference's operators
 LOCAL_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 _NAME = regex(r"[A-Za-z_][\w.-]*")
 _SECRET = regex(r"(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD|CREDENTIALS?|SALT)S?(?:_BASE)?$", re.I)
@@ -58,8 +65,8 @@ def shareable(name: str, value: str) -> str:
     """The part of a value that checks compare: a number, a host, a port or an image. Facts are stored, so no more."""
     if is_secret(name):
         return ""
-    if (reference := REFERENCE.fullmatch(value)) and reference[3]:
-        return f"${{{reference[1]}:-{shareable(name, reference[3])}}}"
+    if (reference := REFERENCE.fullmatch(value)) and reference["default"]:
+        return f"${{{reference['braced']}:-{shareable(name, reference['default'])}}}"
     if reference or _NUMBER.fullmatch(value):
         return value
     if _PEERS.fullmatch(value) and not _LOGIN_VARIABLE.search(name):
@@ -67,9 +74,8 @@ def shareable(name: str, value: str) -> str:
     if name.endswith("LISTENERS"):
         return ",".join(re.findall(r"://[\w.-]*:\d+", value))
     if origins := _ORIGIN.findall(value):
-        return ",".join(scheme + host for scheme, host in origins) + "".join(
-            f"/?{o}" for o in _POOL_OPTION.findall(value)
-        )
+        pool_sizes = "".join(f"/?{option}" for option in _POOL_OPTION.findall(value))
+        return ",".join(scheme + host for scheme, host in origins) + pool_sizes
     if in_dsn := _IN_DSN.search(value):
         return in_dsn[0]
     if name.endswith(("ARGS", "OPTS", "OPTIONS")):
@@ -97,13 +103,18 @@ def variables(path: str, node: Node, origin: Origin, owner: str = "") -> Iterato
     return (declared(path, line, name, origin, owner, value) for name, line, value in entries if _NAME.fullmatch(name))
 
 
+def referred_name(reference: re.Match[str]) -> str:
+    """Of a match of `REFERENCE`. Empty for `$$`."""
+    return reference["braced"] or reference["parenthesised"] or reference["bare"] or ""
+
+
 def interpolate(text: str, values: Mapping[str, str], depth: int = 4) -> str:
     """A reference with no value and no default stays as it is."""
 
     def value(reference: re.Match[str]) -> str:
-        known = values.get(reference[1] or reference[4] or reference[5] or "")
-        if not known and reference[2] in ("-", ":-", ":"):
-            known = reference[3]
+        known = values.get(referred_name(reference))
+        if not known and reference["operator"] in GIVES_A_DEFAULT:
+            known = reference["default"]
         elif not known:
             return reference[0]
         return interpolate(known, values, depth - 1)[:2000]

@@ -44,7 +44,7 @@ def _read_settings(file: File) -> Iterator[Fact]:
 
 def _read_program(file: File) -> Iterator[Fact]:
     yield from _read_settings(file)
-    if file.holds("http://") or probes.is_a_probes(file.name):
+    if file.holds("http://") or probes.names_a_probe(file.name):
         yield from probes.read_requests(file)
 
 

@@ -50,7 +50,7 @@ def claim_links(claim: Claim, service: Service, otherwise: Mapping[str, Located]
 def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> Iterator[Link]:
     """Against each setting; against the ports that are known; and against all that speaks of a port."""
     known, possible = service.listens, {setting.port: setting.place for setting in reversed(service.port_settings)}
-    declared = _but_for(claim, service.exposes) or _but_for(claim, service.image_ports)
+    declared = _apart_from(claim, service.exposes) or _apart_from(claim, service.image_ports)
     yield from setting_links(claim, service.name, service.port_settings)
     deaf = deaf_listeners(service, claim.port)
     for path in dict.fromkeys(each.path for each in deaf):
@@ -60,15 +60,12 @@ def _links(claim: Claim, service: Service, otherwise: Mapping[str, Located]) -> 
         link = claim.link(service.name, known)
         if claim.port in declared and claim.port in possible:  # a second port, or a setting that has been outranked
             link = link._replace(if_new="ignore", if_replaced="ignore")
-        elif _is_a_side_port(claim, service) or (
-            claim.port in declared and not _is_told_outright(link.there[0])
-        ):  # the image may hold another server
+        elif _is_a_side_port(claim, service) or (claim.port in declared and not _is_told_outright(link.there[0])):
+            # The image may hold another server.
             link = link._replace(if_new="ignore", if_broken="warn")
         yield link
-    if (
-        served := {**known, **_but_for_those(declared, known), **_but_for_those(possible, known | declared)}
-        or otherwise
-    ):
+    served = {**known, **_without(declared, known), **_without(possible, known | declared)} or otherwise
+    if served:
         link = claim.link(service.name, served, "any") if known else claim.link(service.name, served)
         is_guessed = known or (possible and not declared)  # a setting that moves has a link of its own
         listed = known or declared or {each.port: each.place for each in service.port_settings[:1]}
@@ -91,11 +88,12 @@ def _is_told_outright(place: Located) -> bool:
     )
 
 
-def _but_for(claim: Claim, ports: Mapping[str, Located]) -> dict[str, Located]:
+def _apart_from(claim: Claim, ports: Mapping[str, Located]) -> dict[str, Located]:
+    """A claim is no evidence for itself."""
     return {port: place for port, place in ports.items() if place not in claim.places}
 
 
-def _but_for_those(ports: Mapping[str, Located], better: Mapping[str, Located]) -> dict[str, Located]:
+def _without(ports: Mapping[str, Located], better: Mapping[str, Located]) -> dict[str, Located]:
     return {port: place for port, place in ports.items() if port not in better}
 
 
@@ -117,5 +115,5 @@ def setting_links(claim: Claim, name: str, settings: Sequence[PortSetting]) -> I
             if_broken="warn" if first.standing <= kept else "fail",
         )
         if link.holds and len(same) > 1 and first.standing >= kept:  # twice, as in the branches of a condition
-            others = _but_for_those(ports, {claim.port: first.place})
+            others = _without(ports, {claim.port: first.place})
             yield claim.link(name, others or ports, str(len(same)), claim.port, *source)._replace(if_broken="warn")

@@ -77,11 +77,8 @@ def _if_new(facts: Facts, stack: Stack, service: Service, reach: Reach) -> Weigh
     if stack.is_open or stack.platform == "kubernetes" or is_in_code:
         return "warn"
     is_for_it_alone = reach.is_routed or _is_written_out(service, reach)  # an env file serves other set-ups too
-    return (
-        "fail"
-        if is_for_it_alone and ((reach.port and not reach.port_place) or _NAMES_A_PEER.search(reach.source))
-        else "warn"
-    )
+    is_surely_a_peer = (reach.port and not reach.port_place) or _NAMES_A_PEER.search(reach.source)
+    return "fail" if is_for_it_alone and is_surely_a_peer else "warn"
 
 
 def _is_a_chart(stack: Stack) -> bool:

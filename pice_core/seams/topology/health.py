@@ -8,7 +8,7 @@ from pice_core.seams.deployment.stacks import Stack, each_service
 from pice_core.seams.facts import Facts
 from pice_core.seams.links import Link, Weight
 from pice_core.seams.readers.facts import Probe
-from pice_core.seams.readers.probes import Request, is_a_probes
+from pice_core.seams.readers.probes import Request, names_a_probe
 from pice_core.seams.topology.actuator import built_in
 from pice_core.seams.topology.claims import Claim, claim_links
 from pice_core.seams.topology.health_paths import path_links
@@ -30,7 +30,7 @@ def probe_links(facts: Facts) -> Iterator[Link]:
     for probe in facts.of(Probe):  # a hosting platform's, or a load balancer's
         yield from _links_in_its_package(facts, probe)
     for request in facts.of(Request):  # a probe's program that whoever deploys the image is left to run
-        if request.path not in asked and is_a_probes(posixpath.basename(request.path)):
+        if request.path not in asked and names_a_probe(posixpath.basename(request.path)):
             probe = Probe(request.path, request.line, url_path=request.url_path)
             yield from (
                 link._replace(if_new="ignore", if_broken="warn") for link in _links_in_its_package(facts, probe)

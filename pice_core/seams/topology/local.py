@@ -58,12 +58,20 @@ def local_links(facts: Facts) -> Iterator[Link]:
         yield from _published_links(facts, address)
 
 
+def _proxys_claim(address: Endpoint) -> Claim:
+    return Claim((address.path,), address.port, [address], f"{posixpath.basename(address.path)} sends traffic to")
+
+
+def _folder_around(address: Endpoint) -> str:
+    """The one above its config's own."""
+    return posixpath.dirname(posixpath.dirname(address.path))
+
+
 def _proxy_links(facts: Facts, address: Endpoint) -> Iterator[Link]:
     """A proxy that is installed on a server goes with the scripts and units that lie nearest to its config."""
-    around = posixpath.dirname(posixpath.dirname(address.path))
+    claim, around = _proxys_claim(address), _folder_around(address)
     near = [each for each in facts.derived(_settings) if is_within(each.place.path, around)]
     started = [each for each in near if isinstance(each.place, Step)]
-    claim = Claim((address.path,), address.port, [address], f"{posixpath.basename(address.path)} sends traffic to")
     yield from (
         link._replace(if_broken="warn") for link in setting_links(claim, "the server", started if around else [])
     )
@@ -71,8 +79,7 @@ def _proxy_links(facts: Facts, address: Endpoint) -> Iterator[Link]:
 
 def _published_links(facts: Facts, address: Endpoint) -> Iterator[Link]:
     """Or it stands in front of a container, whose mapping is all that serves the port."""
-    around = posixpath.dirname(posixpath.dirname(address.path))
-    claim = Claim((address.path,), address.port, [address], f"{posixpath.basename(address.path)} sends traffic to")
+    claim, around = _proxys_claim(address), _folder_around(address)
     for stack, service in each_service(facts):
         if not is_within(stack.path, around) or is_aside(stack.path) or profiles_in(stack.path) & {"dev", "test"}:
             continue

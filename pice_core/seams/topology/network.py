@@ -79,7 +79,7 @@ def _if_new(reach: Reach, host: Host) -> Weight:
         return "fail"
     target = host.services[0]
     is_hosts_side = any(port.label == reach.port != port.text for port in target.container.published)
-    is_sure = is_hosts_side or (target.known and target.known.is_store)
+    is_sure = is_hosts_side or target.is_known_store
     is_shared = is_env_file((reach.port_place or reach.place).path)  # with other set-ups
     return "ignore" if not target.listens else "fail" if is_sure and not is_shared else "warn"
 
@@ -101,10 +101,8 @@ def _own_ports(stack: Stack, service: Service) -> Iterator[Link]:
                 slot = slot_of(stack, service, "traefik" if port.label == "traefik" else user.rpartition(" ")[2])
                 yield from claim_links(Claim(slot, number, service.behind(port), user), service)
     if (routed := service.value("VIRTUAL_PORT")).isdigit():  # for nginx-proxy
-        places = service.behind(service.env["VIRTUAL_PORT"])
-        yield from claim_links(
-            Claim(slot_of(stack, service, "VIRTUAL_PORT"), routed, places, "VIRTUAL_PORT names"), service
-        )
+        slot, places = slot_of(stack, service, "VIRTUAL_PORT"), service.behind(service.env["VIRTUAL_PORT"])
+        yield from claim_links(Claim(slot, routed, places, "VIRTUAL_PORT names"), service)
     for reach in service.addresses:
         if reach.host == "localhost" and reach.is_routed and reach.port:  # a proxy in the same container
             slot = slot_of(stack, service, reach.source)
@@ -121,9 +119,8 @@ def _exposed_ports(facts: Facts) -> Iterator[Link]:
     for stack, service in each_service(facts):
         exposed = service.stage.exposed if service.stage and stack.platform == "image" else ()
         for port, place in service.numbered(exposed).items():
-            for link in claim_links(
-                Claim(slot_of(stack, service, "exposes"), port, [place], "The image exposes"), service
-            ):
+            claim = Claim(slot_of(stack, service, "exposes"), port, [place], "The image exposes")
+            for link in claim_links(claim, service):
                 yield link._replace(if_broken="ignore", if_replaced="warn") if stack.path in deployed else link
 
 

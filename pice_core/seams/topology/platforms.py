@@ -28,9 +28,9 @@ def platform_links(facts: Facts) -> Iterator[Link]:
 def _routed_ports(facts: Facts) -> Iterator[Link]:
     """A platform's file is taken to deploy the images of its own package."""
     settings = [each for each in facts.of(Endpoint) if each.port and not each.host and _PLATFORM_FILE.search(each.path)]
-    for routed in (
-        each for each in settings if words(each.name)[-2:] in _ROUTED_PORTS and not each.name[-4:].isupper()
-    ):
+    for routed in settings:
+        if words(routed.name)[-2:] not in _ROUTED_PORTS or routed.name[-4:].isupper():  # APP_PORT is a variable
+            continue
         names = {each.name.rpartition(".")[2]: each for each in settings if each.path == routed.path}
         env = {
             name: Declared(e.path, e.line, name, "platform", value=e.port)
@@ -41,10 +41,8 @@ def _routed_ports(facts: Facts) -> Iterator[Link]:
             if stack.path.endswith("Dockerfile") and facts.package_of(stack.path) == facts.package_of(routed.path):
                 service = Service(facts, image.container, env, {})
                 service.stage, service.folders, service.copied = image.stage, image.folders, image.copied
-                user = f"`{routed.name}` sends traffic to"
-                yield from claim_links(
-                    Claim((routed.path, stack.path, routed.name), routed.port, [routed], user), service
-                )
+                slot, user = (routed.path, stack.path, routed.name), f"`{routed.name}` sends traffic to"
+                yield from claim_links(Claim(slot, routed.port, [routed], user), service)
 
 
 def _job_ports(facts: Facts) -> Iterator[Link]:

@@ -65,9 +65,9 @@ def _in_command(service: Service, written: str) -> tuple[str, str]:
 def _clients_usual(service: Service, command: str) -> str:
     if _TOLD_A_PORT.search(command):
         return ""
-    return (
-        "6379" if "redis-cli" in command else "5432" if "pg_isready" in command and "PGPORT" not in service.env else ""
-    )
+    if "redis-cli" in command:
+        return "6379"
+    return "5432" if "pg_isready" in command and "PGPORT" not in service.env else ""
 
 
 def _requests(service: Service, command: str) -> list[Request]:

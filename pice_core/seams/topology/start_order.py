@@ -181,7 +181,7 @@ def _finish_conditions(stack: Stack, service: Service) -> Iterator[Link]:
     for other in service.container.depends_on:
         if other.label == _FINISHED and (host := stack.hosts.get(other.text)):
             target = host.services[0]
-            is_a_server = target.known and target.known.is_store and not (target.commands or is_job(target))
+            is_a_server = target.is_known_store and not (target.commands or is_job(target))
             yield Link(
                 slot_of(stack, service, other.text, "finish"),
                 other.label,
