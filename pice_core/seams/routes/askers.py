@@ -11,7 +11,8 @@ from pice_core.seams.facts import Facts
 from pice_core.seams.routes.clients import Request, clients_of
 from pice_core.seams.routes.contracts import Contracts
 from pice_core.seams.routes.facts import Mention, Mentions, Names, Role, Serving
-from pice_core.seams.routes.paths import REST, PathIndex, Segments, Url, parse_url, route_segments, telling_words
+from pice_core.seams.routes.path_index import PathIndex
+from pice_core.seams.routes.paths import REST, Segments, Url, parse_url, route_segments, telling_words
 from pice_core.seams.routes.served import Route, Routes, served_routes
 
 

@@ -66,17 +66,22 @@ def _answers(source: Source, handler: SgNode) -> list[SgNode | None]:
             if not answer and not call.options:
                 continue
             sent.add(syntax.span(node))
-            holder = parent if (parent := node.parent()) and parent.kind() == "expression_list" else node
+            holder = _with_its_status(node)
             if not _FAILURE.search(holder.text().replace(answer.text(), "") if answer else holder.text()):
                 found.append(answer)
     for value in syntax.returned(handler) if source.language in ("python", "javascript") else ():
-        holder = parent if (parent := value.parent()) and parent.kind() == "expression_list" else value
+        holder = _with_its_status(value)
         is_failure = _FAILURE.search(holder.text().replace(value.text(), "") if holder is not value else "")
         text = value.text()
         is_refusal = value.kind() in syntax.ANY_CALL and (_FAILURE.search(text) or _REFUSAL.search(text[:40]))
         if syntax.span(value) not in sent and not is_failure and not is_refusal:
             found.append(value)
     return found
+
+
+def _with_its_status(answer: SgNode) -> SgNode:
+    """All of `body, 404`, where the answer is part of such a list."""
+    return parent if (parent := answer.parent()) and parent.kind() == "expression_list" else answer
 
 
 def _model(node: SgNode) -> Body | None:

@@ -9,6 +9,8 @@ from pice_core.seams.patterns import line_of
 from pice_core.seams.regexes import regex
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.facts import ARGUMENT, HOLE, VERBS, Called, Calling, Methods, hole
+from pice_core.seams.routes.fields_read import fields_read
+from pice_core.seams.routes.markup import without_tags
 from pice_core.seams.routes.paths import verb_of, verbs_in
 from pice_core.seams.routes.rulebook import Rule
 from pice_core.seams.routes.source import Source, last_part
@@ -21,16 +23,14 @@ if TYPE_CHECKING:
 _CLIENT_NAME = regex(r"(?i)api|http|axios|client|^ky$|request|agent|instance|service|silently")
 _NOT_A_URL = regex(r"^[.@~#]|^\w+:(?!//)|\s|[<>*]|^(?!http|ws)\w+://")
 _WRITTEN_DOWN = regex(r"(/|\x02[^\x03]*\x03/?)api/|(\x02[^\x03]*(?i:url|base|api|prefix|root|host)[^\x03]*\x03)/[a-z]")
+_MAY_WRITE_ONE_DOWN = regex(r"/api/|\}/[a-z]|\+ ?[\"'`]/")
 _MENTION: Any = {
     "rule": {
         "any": [{"kind": "string"}, {"kind": "template_string"}],
         "regex": r"^./api/|^`\$\{[^}]*\}/[a-z]|^./[a-z][\w-]*/|^./[a-z][\w-]*.$",
     }
 }
-_ATTRIBUTE = regex(r"""(?:hx-(get|post|put|patch|delete)|<form\b[^<>]*?\saction)=(["'])(/[^"'\n]*)\2([^<>]*)""")
-_RAILS_FORM = regex(r"""<%=\s*form_(?:tag[ (]+|(?:with|for)\b[^%\n]*?\burl: )["'](/[^"'\n]*)["']""")
 _INTERFACE_PATH = regex(r'(?:\bpath\s*=\s*|(?:Exchange|@Path)\((?:\w+\s*=\s*)?)"(/[^"]*)"')
-_TEMPLATE_TAG = regex(r"\{\{.*?\}\}|<%=?.*?%>|\{%.*?%\}|<\?.*?\?>")
 
 
 class CallingReader:
@@ -69,9 +69,11 @@ class CallingReader:
         if wrapped := [url for url in urls if ARGUMENT in url]:
             self._note_wrapper(call.node, base, most_literal(wrapped), methods)
         else:
-            reads = _fields_read(call.node)
+            reads = fields_read(call.node)
             self.facts.calls.append(
-                Called(methods, base, urls, line_of(given), True, is_bare, rule.needs_wrapper, reads)
+                Called(
+                    methods, base, urls, line_of(given), is_bare=is_bare, needs_wrapper=rule.needs_wrapper, reads=reads
+                )
             )
         return True
 
@@ -118,9 +120,7 @@ class CallingReader:
 
     def finish(self) -> None:
         """Adds the URLs that are written down and reach a request by some way that was not followed."""
-        if self._source.language != "javascript" or not re.search(
-            r"/api/|\}/[a-z]|\+ ?[\"'`]/", self._source.file.text
-        ):
+        if self._source.language != "javascript" or not _MAY_WRITE_ONE_DOWN.search(self._source.file.text):
             return
         called = {url for call in self.facts.calls for url in call.urls}
         for node in self._source.file.tree.find_all(_MENTION):
@@ -131,23 +131,6 @@ class CallingReader:
             if urls and not is_part and _is_url(urls[0], False) and not _is_compared(node):
                 called.update(urls)
                 self.facts.calls.append(Called((), "", urls, line_of(node), sure=False))
-
-
-def markup_calls(text: str) -> list[Called]:
-    """Forms, and htmx attributes."""
-    found = []
-    for match in _ATTRIBUTE.finditer(text):
-        is_post = re.search(r"(?i)method=.post", match[0]) and "_method" not in text and "@method" not in text
-        methods = (match[1].upper(),) if match[1] else ("POST",) if is_post else ()
-        found.append(Called(methods, "", (without_tags(match[3]),), text.count("\n", 0, match.start(3)) + 1))
-    for match in _RAILS_FORM.finditer(text):
-        url = re.sub(r"#\{.*?\}", hole(""), match[1])
-        found.append(Called((), "", (url,), text.count("\n", 0, match.start(1)) + 1))
-    return found
-
-
-def without_tags(url: str) -> str:
-    return _TEMPLATE_TAG.sub(hole(""), url)
 
 
 def _operator(node: SgNode) -> str:
@@ -166,28 +149,3 @@ def _is_compared(node: SgNode) -> bool:
 def _is_url(url: str, is_client: bool) -> bool:
     path = HOLE.sub("x", url).partition("?")[0]
     return not _NOT_A_URL.search(path) and ("/" in path or ARGUMENT in url or (is_client and bool(path)))
-
-
-def _fields_read(node: SgNode) -> tuple[str, ...]:
-    """The fields that the caller takes from the JSON of the answer, in the usual few spellings."""
-    holder = next((each for each in node.ancestors()[:2] if each.kind() == "variable_declarator"), None)
-    block = syntax.enclosing(node, syntax.kinds("statement_block program"))
-    if not holder or not block or not (target := holder.field("name")):
-        return ()
-    text = block.text().partition(holder.text())[2]
-    name = target.text()
-    if re.fullmatch(r"\{\s*data\s*\}", name) and syntax.callee(node)[0] in ("get", "post", "put", "patch"):
-        data = "data"
-    elif parsed := re.search(
-        rf"(?:const|let) (\w+|\{{[\w\s,:]*\}})(?:: \w+)? = await {re.escape(name)}\.json\(\);?\n", text
-    ):
-        data = parsed[1]
-        if "}" in text[: parsed.start()] or "ok" not in text[: parsed.start()]:
-            text = text[parsed.end() :]
-        else:
-            return ()  # inside a test of the status, so this is the error's body
-    else:
-        return ()
-    if data.startswith("{"):
-        return tuple(re.findall(r"[{,]\s*(\w+)", data))
-    return tuple(dict.fromkeys(re.findall(rf"(?<![\w.]){data}\??\.(\w+)\b(?!\(| = )", text)))

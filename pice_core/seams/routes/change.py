@@ -1,14 +1,13 @@
-"""What became of a route between the base and the change, and how to say so."""
+"""What became of a route between the base and the change."""
 
 import re
 from collections import defaultdict
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from pice_core.seams.problems import Located, Problem
-from pice_core.seams.routes.clients import Reach, Request
+from pice_core.seams.routes.alignment import Reach
 from pice_core.seams.routes.facts import Methods
-from pice_core.seams.routes.paths import REST, Segments, is_literal, shape, show, telling_words
+from pice_core.seams.routes.paths import REST, Segments, is_literal, shape, telling_words
 from pice_core.seams.routes.served import Route, Routes
 
 _MOST_COMPARED = 60
@@ -39,10 +38,6 @@ class Change:
         self.old, self.new = old, new
 
     @cached_property
-    def _were(self) -> set[tuple[Methods, Segments]]:
-        return {route.identity for route in self.old.all}
-
-    @cached_property
     def added(self) -> list[Route]:
         return [route for route in self.new.all if self.is_added(route)]
 
@@ -54,7 +49,7 @@ class Change:
         return by_file
 
     def is_added(self, route: Route) -> bool:
-        return route.identity not in self._were
+        return route.identity not in self.old.identities
 
     @cached_property
     def gone(self) -> list[Route]:
@@ -114,7 +109,7 @@ class Change:
             return not self.has_new_loose_ends
         if now.route.is_unmounted:
             return not was.route.is_unmounted and was.route.is_anchored
-        return now.fit < was.fit and now.route.identity in self._were
+        return now.fit < was.fit and now.route.identity in self.old.identities
 
     def is_doubtful(self, now: Reach) -> bool:
         """Only a catch-all takes it, among many real routes; or it has a word where the route has an id."""
@@ -131,54 +126,3 @@ class Change:
         if was and (in_place := self._added_by_file.get(was.path)):
             return Nearest(in_place).to(methods, segments) or in_place[0]
         return (added.to(methods, segments) if was else None) or every.to(methods, segments)
-
-
-def named(methods: Methods, segments: Segments) -> str:
-    return f"{'|'.join(methods)} {show(segments)}".strip()
-
-
-def broken_call(
-    change: Change, request: Request, now: Reach, was: Route | None, is_sure: bool, meant: Route | None = None
-) -> Problem:
-    what = named(request.methods, now.segments)
-    fault, there, mend = missing(change, request.methods, now, was, meant)
-    subject = f"`{what}` is called" if request.sure else f"The URL `{what}` is used"
-    key = ("call", "|".join(request.methods), show(shape(now.segments)))
-    return Problem(key, f"{subject}, but {fault}.", request, there, mend.replace("{it}", "the call"), is_sure)
-
-
-def missing(
-    change: Change, methods: Methods, now: Reach, was: Route | None, meant: Route | None = None
-) -> tuple[str, list[Located], str]:
-    """What is wrong with a request, the places on the other side, and the mend, in which `{it}` is the asker."""
-    if now.route and now.route.is_unmounted:
-        return (
-            "no application includes the router that has it",
-            [now.route, *(was.via if was else ())],
-            "Mount that router.",
-        )
-    near = meant or change.successor(methods, now.segments, was)
-    others = sorted(now.other_methods, key=lambda route: not change.is_added(route))
-    is_same_path = others and (
-        meant in others or all(word in others[0].segments for word in now.segments if word[0].isalpha())
-    )
-    is_renamed = was and near and near not in others and change.is_added(near) and near.takes(methods)
-    if is_same_path and not is_renamed:
-        taken = ", ".join(dict.fromkeys(method for route in others for method in route.methods))
-        verb = "the spec has" if others[0].language == "spec" else "is served for"
-        fault = (
-            f"{verb} that path only for {taken}" if others[0].language == "spec" else f"that path {verb} {taken} only"
-        )
-        return fault, [*others, *others[0].via], f"Change the method of {{it}}, or serve {'|'.join(methods)} there."
-    nobody = "the spec has no such route" if near and near.language == "spec" else "no route serves it"
-    fault = "the route that served it is gone" if was else nobody
-    if now.route and not now.route.is_unread:
-        fault = fault if was else "no route has that path"
-        fault += f", so it falls to `{named(now.route.methods, now.route.segments)}`"
-    if near:
-        fault += f"; the nearest is `{named(near.methods, near.segments)}`"
-    kept = {"", *(each.prefix for each in was.via)} if was else set()
-    there: list[Located] = [near, *sorted(near.via, key=lambda each: each.prefix in kept)[:2]] if near else []
-    if was and (not near or near.path != was.path):
-        there.insert(1, was)
-    return fault, there, "Restore the route, or update {it}." if was else "Add the route, or correct {it}."

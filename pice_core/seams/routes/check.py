@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 from pice_core.seams.facts import Fact, Facts, kind_of
 from pice_core.seams.problems import Problem
-from pice_core.seams.routes.change import Change, missing, named
-from pice_core.seams.routes.clients import Aligner, Client, Offset, Request, clients_of, reach
-from pice_core.seams.routes.contracts import Contracts, spec_problems
+from pice_core.seams.routes.alignment import Aligner, Offset, reach
+from pice_core.seams.routes.change import Change
+from pice_core.seams.routes.clients import Client, Request, clients_of
+from pice_core.seams.routes.contracts import Contracts
 from pice_core.seams.routes.facts import Calling, Mentions, Names, RouteName, Serving, Shape, Spec, SpecPart
+from pice_core.seams.routes.faults import missing, named
 from pice_core.seams.routes.judge import Judge
 from pice_core.seams.routes.merging import condensed, joined
 from pice_core.seams.routes.route_names import name_problems
 from pice_core.seams.routes.served import Route, Routes, served_routes
+from pice_core.seams.routes.spec_drift import spec_problems
 from pice_core.seams.routes.stranded import Stranded
 from pice_core.seams.routes.twins import twin_problems
 
@@ -50,17 +53,21 @@ def _call_problems(facts: Facts, base: Facts, own: Change, foreign: Change, host
     before, new_strings = base.derived(clients_of), _strings(facts) - _strings(base)
     known = {request.identity for client in before.values() if not client.is_foreign for request in client.requests}
     after = facts.derived(clients_of)
-    for key, client in sorted(after.items(), key=lambda each: not each[0][2]):
+    for key, client in sorted(after.items(), key=lambda each: not each[0].sure):
         change = foreign if client.is_foreign else own
         if change.old.all or change.new.all:
-            gone = (each for was, each in before.items() if was not in after and was[::2] == key[::2])
+            gone = (
+                each
+                for was, each in before.items()
+                if was not in after and (was.package, was.sure) == (key.package, key.sure)
+            )
             earlier = before.get(key) or next(filter(client.has_calls_of, gone), Client(client.origin))
             if client.is_foreign:
                 known |= {request.identity for request in earlier.requests}
             judge = Judge(change, *aligners[change], earlier, client, client.origin in hosts)
             yield from judge.problems(known, new_strings)
-            if key[2] and not client.origin:
-                yield from _left_to_another_program(facts, own, key[0], client)
+            if key.sure and not client.origin:
+                yield from _left_to_another_program(facts, own, key.package, client)
 
 
 def _left_to_another_program(facts: Facts, change: Change, package: str, client: Client) -> Iterator[Problem]:

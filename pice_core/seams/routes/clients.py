@@ -1,27 +1,17 @@
-"""Calls with their URLs filled in, grouped by the client that makes them, and lined up with the routes.
+"""Calls with their URLs filled in, grouped by the client that makes them."""
 
-A client's base URL is often set where pice cannot read it. Its calls tell: the prefix under which most of them
-find a route is its base, and a client whose calls find none talks to somebody else.
-"""
-
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import dropwhile
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.regexes import regex
-from pice_core.seams.routes.facts import ARGUMENT, Calling, Methods
+from pice_core.seams.routes.facts import ARGUMENT, HOLE_START, Calling, Methods
 from pice_core.seams.routes.names import Linker
-from pice_core.seams.routes.paths import REST, Segments, Url, is_literal, is_local, parse_url, shape, without_format
-from pice_core.seams.routes.served import Route, Routes
+from pice_core.seams.routes.paths import Identity, Url, has_words, is_local, parse_url, shape
 
 _VERB = regex(r"(?i)\.?\$?(get|post|put|patch|delete|del|head|request|fetch)$")
 _PAGE = regex(r"\$((\w+\.)?location\.origin|useSWR\w*|(this\.)?(http|httpClient|\$http|\$axios)(\.\w+)?)")
-_MOST_CANDIDATES, _SAMPLE = 6, 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,33 +25,8 @@ class Request:
     base_depth: int = 0  # how many of its segments came from a base, which may have been misread
 
     @property
-    def identity(self) -> tuple[Methods, Segments]:
+    def identity(self) -> Identity:
         return self.methods, shape(self.url.segments)
-
-
-class Offset(NamedTuple):
-    """What happens to a path between the call and the router."""
-
-    dropped: Segments = ()
-    prefix: Segments = ()
-
-    def apply(self, segments: Segments) -> Segments:
-        depth = len(self.dropped)
-        is_dropped = depth < len(segments) and shape(segments[:depth]) == self.dropped
-        return (*self.prefix, *segments[depth:]) if is_dropped else segments
-
-
-class Reach(NamedTuple):
-    """Where one request ends up."""
-
-    segments: Segments
-    route: Route | None  # the best that takes its method
-    fit: int
-    other_methods: list[Route]  # those at its path that do not
-
-    @property
-    def is_solid(self) -> bool:
-        return self.route is not None and not self.route.is_unread
 
 
 @dataclass
@@ -83,15 +48,20 @@ class Client:
         return list({request.identity: request for request in self.requests}.values())
 
 
-def clients_of(facts: Facts) -> dict[tuple[str, str, bool], Client]:
-    """By package, origin, and whether they are calls or only URLs written down."""
-    clients: dict[tuple[str, str, bool], Client] = {}
+class ClientKey(NamedTuple):
+    package: str
+    origin: str
+    sure: bool  # false for URLs that are only written down
+
+
+def clients_of(facts: Facts) -> dict[ClientKey, Client]:
+    clients: dict[ClientKey, Client] = {}
     told = {call.base for file in facts.of(Calling) for call in file.calls if {*call.methods} - {"GET"}} - {""}
     for file in facts.of(Calling):
         package = facts.package_of(file.path)
         for request in _requests(facts.derived(Linker), file, told):
             origin = _VERB.sub("", request.url.origin) or request.url.origin[:1]
-            clients.setdefault((package, origin, request.sure), Client(origin)).requests.append(request)
+            clients.setdefault(ClientKey(package, origin, request.sure), Client(origin)).requests.append(request)
     return clients
 
 
@@ -108,96 +78,12 @@ def _requests(linker: Linker, file: Calling, told: set[str]) -> Iterator[Request
         for template in call.urls:
             text = linker.fill(file.path, template)
             url = own = parse_url(text)
-            if base and not url.origin.startswith("//") and not (url.origin and base.startswith("\x02")):
+            if base and not url.origin.startswith("//") and not (url.origin and base.startswith(HOLE_START)):
                 url = parse_url(text if url.origin else f"{base.rstrip('/')}/{text.lstrip('/')}")
             if not url.origin and not base and not text.startswith(("/", "api/")):
                 url = Url("$page", url.segments, url.open)
             if _PAGE.fullmatch(url.origin) and (url.segments[:1] == ("api",) or "location" in url.origin):
                 url = Url("", url.segments, url.open)
-            if any(map(is_literal, url.segments)):
+            if has_words(url.segments):
                 depth = len(url.segments) - len(own.segments)
                 yield Request(file.path, call.line, methods, url, call.sure, call.reads, depth)
-
-
-def reach(routes: Routes, request: Request, offsets: Sequence[Offset]) -> Reach:
-    found = [_reach(routes, request, offset.apply(request.url.segments)) for offset in offsets]
-    return max(found, key=lambda each: (each.is_solid, each.route is not None, bool(each.other_methods)))
-
-
-def _reach(routes: Routes, request: Request, segments: Segments) -> Reach:
-    found = list(routes.find(segments, deeper=request.url.open))
-    if segments and (plain := without_format(segments[-1])) != segments[-1]:
-        found += [each for each in routes.find((*segments[:-1], plain)) if each[1].language in ("ruby", "python")]
-    taking = [each for each in found if each[1].takes(request.methods)]
-    fit, route = max(taking, key=_merit, default=(0, None))
-    most = max((each[0] for each in found), default=0)
-    return Reach(segments, route, fit, [each for at, each in found if at == most and not each.takes(request.methods)])
-
-
-def _merit(match: tuple[int, Route]) -> tuple[int, bool, bool, bool]:
-    fit, route = match
-    return fit, not route.is_unread, not route.is_unmounted, not route.is_catch_all
-
-
-class Aligner:
-    def __init__(self, routes: Routes) -> None:
-        self.routes = routes
-
-    @cached_property
-    def _prefixes_before(self) -> dict[str, set[Segments]]:
-        prefixes = defaultdict(set)
-        for route in self.routes.all:
-            known = tuple(dropwhile(lambda segment: segment == REST, route.segments))
-            for at, segment in enumerate(known):
-                if segment == REST:
-                    break
-                if is_literal(segment):
-                    prefixes[segment].add(known[:at])
-        return prefixes
-
-    def explained(self, requests: Iterable[Request], offsets: Sequence[Offset]) -> list[Request]:
-        found = ((request, reach(self.routes, request, offsets)) for request in requests)
-        return [request for request, end in found if end.is_solid and end.route and not end.route.is_catch_all]
-
-    def offsets(self, requests: list[Request], *, least: int, may_drop: bool = True) -> list[Offset]:
-        """The few offsets that explain the most requests. One that is not empty must explain `least` more."""
-        chosen: list[Offset] = []
-        requests = requests[:: 1 + len(requests) // _SAMPLE]
-        while requests and len(chosen) < 3:
-            best, hits = Offset(), self.explained(requests, [Offset()])
-            if len(hits) < 0.9 * len(requests):
-                for offset in self._candidates(requests, may_drop):
-                    more = self.spelled_out(requests, offset)
-                    is_odd = chosen or len(offset.dropped) > 1 or not all(map(is_literal, offset.prefix))
-                    if len(more) > len(hits) and len(more) >= max(least, 3 if is_odd else 1):
-                        best, hits = offset, more
-            if not hits:
-                break
-            chosen.append(best)
-            explained = set(hits)
-            requests = [request for request in requests if request not in explained]
-        return chosen or [Offset()]
-
-    def spelled_out(self, requests: list[Request], offset: Offset) -> list[Request]:
-        """Under some prefix a parameter takes any word, so only routes that have the request's words count."""
-        ends = ((request, reach(self.routes, request, [offset]).route) for request in requests)
-        return [
-            request
-            for request, route in ends
-            if route and not route.is_catch_all and set(filter(is_literal, offset.prefix)) <= set(route.segments)
-            if all(word in route.segments for word in request.url.segments[len(offset.dropped) :] if word[0].isalpha())
-        ]
-
-    def _candidates(self, requests: list[Request], may_drop: bool) -> list[Offset]:
-        votes: Counter[Offset] = Counter()
-        for request in requests:
-            if may_drop and request.base_depth > 0:
-                votes[Offset(shape(request.url.segments[: request.base_depth]))] += 1
-            for depth, segment in enumerate(request.url.segments[: 3 if may_drop else 1]):
-                dropped = shape(request.url.segments[:depth])
-                votes.update(Offset(dropped, prefix) for prefix in self._prefixes_before.get(segment, ()))
-                is_gateways = depth == 0 and request.url.origin and request.url.segments[1:2] == ("api",)
-                if not (is_gateways or re.fullmatch(r"api|v\d+|rest|backend|proxy", request.url.segments[0])):
-                    break
-        ranked = sorted(votes, key=lambda offset: (-votes[offset], len(offset.dropped), len(offset.prefix), offset))
-        return ranked[:_MOST_CANDIDATES]

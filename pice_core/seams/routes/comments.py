@@ -9,7 +9,7 @@ from pice_core.seams.regexes import regex
 LINE = r"[ \t]*(?://|#(?!\[)|/?\*|-- |-#|-?/ )"
 TRAILING = regex(r"\s(?://|#\s|/\*).*")
 _LINE = regex(LINE)
-_LONGEST_LINE = 400
+LONGEST_LINE = 400
 _CLOSERS = {
     **dict.fromkeys(("/*", "{/*"), "*/"),
     "<!--": "-->",
@@ -25,7 +25,7 @@ _OPENER = regex(rf"\n[ \t]*({'|'.join(map(re.escape, _CLOSERS))})(?!if |each |aw
 
 def line_start(text: str, offset: int) -> int:
     """Or some way back, in a very long line."""
-    earliest = max(offset - _LONGEST_LINE, 0)
+    earliest = max(offset - LONGEST_LINE, 0)
     return max(text.rfind("\n", earliest, offset) + 1, earliest)
 
 

@@ -12,8 +12,11 @@ from pice_core.seams.facts import Fact
 from pice_core.seams.regexes import regex
 
 HOLE = regex("\x02([^\x02\x03]*)\x03")
+ANY_HOLE = r"(?:\x02[^\x03]*\x03)"  # for use within other patterns
+HOLE_START = "\x02"
 UNKNOWN = "\x02\x03"
 ARGUMENT = "\x01"  # the path that a wrapper's caller passes in
+ROOT = "*"  # the key of the router that serves from the root
 SERVER_LANGUAGE = regex(r"\.(?:py|go|rb|(?<!blade\.)php|java|kt|rs|cs|exs?|scala)$")
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 

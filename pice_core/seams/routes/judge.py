@@ -7,9 +7,11 @@ from functools import cached_property
 
 from pice_core.seams.problems import Problem
 from pice_core.seams.regexes import regex
-from pice_core.seams.routes.change import Change, broken_call, named
-from pice_core.seams.routes.clients import Aligner, Client, Offset, Reach, Request, reach
-from pice_core.seams.routes.paths import COMMON_PREFIX, Segments, is_literal, shape, show
+from pice_core.seams.routes.alignment import Aligner, Offset, Reach, reach
+from pice_core.seams.routes.change import Change
+from pice_core.seams.routes.clients import Client, Request
+from pice_core.seams.routes.faults import broken_call, named
+from pice_core.seams.routes.paths import COMMON_PREFIX, Identity, Segments, count_words, is_literal, shape, show
 from pice_core.seams.routes.served import Route
 
 _OURS, _UNDERSTOOD = 0.5, 0.75  # the share of a client's calls that find a route
@@ -31,7 +33,7 @@ class Judge:
     client: Client
     is_named_in_a_spec: bool
 
-    def problems(self, known: set[tuple[tuple[str, ...], Segments]], new_strings: set[str]) -> Iterator[Problem]:
+    def problems(self, known: set[Identity], new_strings: set[str]) -> Iterator[Problem]:
         asked_before = {(request.identity, request.reads) for request in self.earlier.requests}
         suspects = [
             request
@@ -42,9 +44,8 @@ class Judge:
             return
         offsets, share = self._alignment
         if self.client.origin and not self.is_named_in_a_spec and share < _OURS:
-            if (
-                _OWN_BASE.fullmatch(self.client.origin) or _OWN_PORT.fullmatch(self.client.origin)
-            ) and not self.earlier.requests:
+            is_own = _OWN_BASE.fullmatch(self.client.origin) or _OWN_PORT.fullmatch(self.client.origin)
+            if is_own and not self.earlier.requests:
                 yield from self._under_our_prefixes()
             elif len(self.earlier.distinct) == 1:
                 yield from self._lone_call(suspects, offsets)
@@ -61,7 +62,7 @@ class Judge:
                 continue
             was = reach(self.change.old, request, offsets)
             if self.change.has_lost(was, now):
-                is_plain = share >= _UNDERSTOOD and sum(map(is_literal, now.segments)) > 1 and not now.route
+                is_plain = share >= _UNDERSTOOD and count_words(now.segments) > 1 and not now.route
                 is_sure = not moved and (request.sure or is_plain or "api" in now.segments[:1])
                 yield broken_call(self.change, request, now, was.route, is_sure)
             elif request.identity not in known and (meant := self._strayed_from(request, now)):
@@ -96,7 +97,7 @@ class Judge:
         if self.client.origin.startswith("//") or _OWN_BASE.fullmatch(self.client.origin):
             return True
         return only.path.endswith(_IN_A_BROWSER) and (
-            offsets == [Offset()] or sum(map(is_literal, only.url.segments)) > 1 or "api" in self.client.origin.lower()
+            offsets == [Offset()] or count_words(only.url.segments) > 1 or "api" in self.client.origin.lower()
         )
 
     def _moved_base(self, offsets: list[Offset]) -> list[Offset]:
@@ -111,7 +112,7 @@ class Judge:
         """A client's one call may have fitted by chance, but less likely if it spelled out several words of a route."""
         for request in self.old.spelled_out(requests, offsets[0]):
             was, now = (reach(routes, request, offsets) for routes in (self.change.old, self.change.new))
-            if request.sure and sum(map(is_literal, request.url.segments)) > 1 and self.change.has_lost(was, now):
+            if request.sure and count_words(request.url.segments) > 1 and self.change.has_lost(was, now):
                 yield broken_call(self.change, request, now, was.route, False)
 
     def _under_our_prefixes(self) -> Iterator[Problem]:
@@ -126,7 +127,7 @@ class Judge:
         """The share of each area's calls that found no route at the base: dead, or served by something unread."""
         ends = [reach(self.change.old, request, self._alignment[0]) for request in self.earlier.distinct]
         asked = Counter(_area(end.segments) for end in ends)
-        lost = Counter(_area(end.segments) for end in ends if not end.other_methods and not _is_plainly_served(end))
+        lost = Counter(_area(end.segments) for end in ends if not end.other_methods and not end.is_plainly_served)
         return {area: count / asked[area] for area, count in lost.items()}
 
     @cached_property
@@ -166,7 +167,7 @@ class Judge:
         if now.route and (now.route.is_unmounted or self.change.is_added(now.route)):
             return None
         for was in self._dropped.get(request.path, ()):
-            if _is_plainly_served(was) and len(was.segments) == len(now.segments) and was.fit > now.fit:
+            if was.is_plainly_served and len(was.segments) == len(now.segments) and was.fit > now.fit:
                 edited = [one for one, other in zip(now.segments, was.segments, strict=True) if one != other]
                 if len(edited) == 1 and is_literal(edited[0]) and was.route and was.route.takes(request.methods):
                     return was.route
@@ -232,10 +233,6 @@ class Judge:
                 message = f"`{name}` is read from the response of `{what}`, which has only {', '.join(sent)}."
                 mend = f"Return `{name}`, or read a field that is sent."
                 yield Problem(("field", what, name), message, request, [route], mend, name in sent_before)
-
-
-def _is_plainly_served(end: Reach) -> bool:
-    return end.is_solid and end.route is not None and not end.route.is_catch_all
 
 
 def _area(segments: Segments) -> Segments:

@@ -13,7 +13,6 @@ from pice_core.seams.routes.paths import is_local, verbs_in
 from pice_core.seams.routes.reading import is_built
 from pice_core.seams.routes.roles import methods_around, role_of
 
-_LONGEST_LINE = 400
 _MOST = 2000  # in one file; more are data, not code
 _SLASH_TO_LINE_END = regex(r"/(?<![</*@]/)[\w{$:#%<][^\n]*")
 _SKIPPED_LINE = regex(rf"[ \t]*(?:import|from|\}} from|export .* from)\b|{comments.LINE}")
@@ -129,7 +128,7 @@ def _lines(file: File) -> Iterator[tuple[int, int]]:
     for end in ends:
         start = file.text.rfind("\n", 0, end) + 1
         if (
-            end - start < _LONGEST_LINE
+            end - start < comments.LONGEST_LINE
             and not _SKIPPED_LINE.match(file.text, start)
             and _MAY_HOLD_ONE.search(file.text, start, end)
         ):
@@ -165,7 +164,7 @@ def _in_line(file: File, start: int, end: int) -> Iterator[Mention]:
 
 def _opening(text: str, start: int) -> str:
     """What precedes an argument on a line of its own: the line above, or two if the first opens the call."""
-    *_, second, last = "", "", *text[max(start - _LONGEST_LINE, 0) : start].splitlines()
+    *_, second, last = "", "", *text[max(start - comments.LONGEST_LINE, 0) : start].splitlines()
     return second + last if second.endswith("(") and last.endswith(",") else last
 
 

@@ -14,14 +14,18 @@ def condensed(problems: Iterable[Problem]) -> list[Problem]:
 
 def joined(judged: list[Problem], stranded: list[Problem]) -> list[Problem]:
     """Where both speak of a line the first says more, unless only the second knows which route was meant."""
-    others = {(problem.here.path, problem.here.line): problem for problem in stranded}
+    others = {_line(problem): problem for problem in stranded}
     kept = []
     for problem in judged:
-        other = others.get((problem.here.path, problem.here.line), problem)
+        other = others.get(_line(problem), problem)
         is_same = {place.path for place in other.there[:1]} <= {place.path for place in problem.there}
         kept.append(problem if is_same else other._replace(understood=problem.understood))
-    lines = {(problem.here.path, problem.here.line) for problem in judged}
-    return kept + [problem for problem in stranded if (problem.here.path, problem.here.line) not in lines]
+    lines = {_line(problem) for problem in judged}
+    return kept + [problem for problem in stranded if _line(problem) not in lines]
+
+
+def _line(problem: Problem) -> tuple[str, int | None]:
+    return problem.here.path, problem.here.line
 
 
 def _with_bases(problems: list[Problem]) -> list[Problem]:

@@ -7,15 +7,18 @@ from collections.abc import Callable, Iterator, Mapping
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.regexes import regex
-from pice_core.seams.routes.facts import ARGUMENT, HOLE, Methods, Names, Serving, hole
+from pice_core.seams.routes.facts import ANY_HOLE, ARGUMENT, HOLE, HOLE_START, Methods, Names, Serving, hole
 
 Definition = tuple[str, str]  # a file, and the name there
 _DEEPEST = 6
 _IMPORTS_BY_FILE = ("python", "javascript")
 _INDEX = regex(r"(/(index|__init__|mod))?\.\w+$")
+_HOLES_BEFORE_A_URL = regex(rf"^{ANY_HOLE}+(?=https?://)")
+_METHOD_OF_AN_INSTANCE = regex(r"\x02(?!process\.|import\.)([^\x03]+)\.[\w$]+\x03")
+_GLOBAL_CLIENT = regex(r"\x02(axios|OpenAPI|__request|client)\x03")
 
 
-def shared_depth(one: str, other: str) -> int:
+def _shared_depth(one: str, other: str) -> int:
     return posixpath.commonprefix([one, other]).count("/")
 
 
@@ -58,7 +61,7 @@ class Linker:
         if (key := (ending, language, package)) not in self._modules:
             found = (each for each in self._by_ending.get(ending, ()) if self.language(each) == language)
             self._modules[key] = max(
-                found, key=lambda each: (shared_depth(each, f"{package}/"), -len(each)), default=None
+                found, key=lambda each: (_shared_depth(each, f"{package}/"), -len(each)), default=None
             )
         return self._modules[key]
 
@@ -79,7 +82,7 @@ class Linker:
 
     def fill(self, path: str, template: str, depth: int = 0) -> str:
         """The template with what other files know of its holes."""
-        if "\x02" not in template or depth > _DEEPEST:
+        if HOLE_START not in template or depth > _DEEPEST:
             return template
         return HOLE.sub(lambda found: self._value(path, found[1], depth), template)
 
@@ -97,22 +100,20 @@ class Linker:
     def wrapper(self, path: str, base: str) -> Methods | None:
         """The methods of the wrapper that a call's base names, or None if it names none."""
         name = HOLE.fullmatch(base)
-        found = self.wrappers.find(path, name[1], lambda _: False) if name else None
+        found = self.wrappers.find(path, name[1]) if name else None
         return self.files[found[0]].wrappers[found[1]] if found else None
 
     def base(self, path: str, template: str) -> str:
         """What a client or wrapper puts before the paths that it is given."""
         # A wrapper that hands a whole URL to an unread function has that URL as its base.
-        filled = re.sub(r"^(?:\x02[^\x03]*\x03)+(?=https?://)", "", self.fill(path, template))
-        if call := re.match(
-            r"\x02(?!process\.|import\.)([^\x03]+)\.[\w$]+\x03", filled
-        ):  # a method of an instance, which has the base
-            filled = self.fill(path, f"\x02{call[1]}\x03") + filled[call.end() :]
-        if re.match(r"\x02(axios|OpenAPI|__request|client)\x03", filled):
-            default = max(self.constants.named("*base"), key=lambda each: shared_depth(each[0], path), default=None)
+        filled = _HOLES_BEFORE_A_URL.sub("", self.fill(path, template))
+        if call := _METHOD_OF_AN_INSTANCE.match(filled):  # the instance has the base
+            filled = self.fill(path, hole(call[1])) + filled[call.end() :]
+        if _GLOBAL_CLIENT.match(filled):
+            default = max(self.constants.named("*base"), key=lambda each: _shared_depth(each[0], path), default=None)
             if default:
                 return self.fill(default[0], self.files[default[0]].constants["*base"])
-            return "" if filled == "\x02axios\x03" else filled
+            return "" if filled == hole("axios") else filled
         return filled
 
 
@@ -129,7 +130,7 @@ class Table:
     def named(self, last: str) -> list[Definition]:
         return self._by_last.get(last, [])
 
-    def find(self, path: str, name: str, is_distinct: Callable[[str], object] = bool) -> Definition | None:
+    def find(self, path: str, name: str, is_distinct: Callable[[str], bool] = lambda _: False) -> Definition | None:
         """Where imports do not lead to it, a name that `is_distinct` is looked for in every file."""
         linker, last = self._linker, name.rpartition(".")[2]
         bare, colon, position = name.partition(":")
@@ -172,11 +173,15 @@ def _spellings(name: str, may_shorten: bool) -> Iterator[str]:
 
 def _best(path: str, name: str, candidates: list[Definition]) -> Definition | None:
     """The one whose path has the words that qualify the name, or else the nearest. None if two are as good."""
-    words = {word.lower() for word in re.findall(r"[A-Za-z][a-z0-9]+", name.rpartition(".")[0])}
+    words = _words(name.rpartition(".")[0])
 
     def merit(candidate: Definition) -> tuple[int, bool, int]:
-        in_path = words & {word.lower() for word in re.findall(r"[A-Za-z][a-z0-9]+", candidate[0])}
-        return len(in_path), candidate[0] == path and not words, shared_depth(candidate[0], path)
+        in_path = words & _words(candidate[0])
+        return len(in_path), candidate[0] == path and not words, _shared_depth(candidate[0], path)
 
     ranked = sorted(candidates, key=merit, reverse=True)
     return ranked[0] if len(ranked) == 1 or (ranked and merit(ranked[0]) > merit(ranked[1])) else None
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Za-z][a-z0-9]+", text)}

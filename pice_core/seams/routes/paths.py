@@ -1,17 +1,16 @@
-"""Paths in every framework's spelling as one kind of segments, and an index that matches calls to them."""
+"""Paths in every framework's spelling, as one kind of segments."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from pice_core.seams.regexes import regex
-from pice_core.seams.routes.facts import HOLE, VERBS, Methods
+from pice_core.seams.routes.facts import ANY_HOLE, HOLE, VERBS, Methods
 
 # A segment is a literal, a parameter (`{name}`, with `:int` if it takes only digits), or REST.
 Segments = tuple[str, ...]
+Identity = tuple[Methods, Segments]  # of a route or a request, whatever its parameters are called
 REST = "**"  # any number of segments
-T = TypeVar("T")
 
 COMMON_PREFIX = regex(r"api|v\d+|rest")
 _MOST_OPTIONS = 4
@@ -20,10 +19,13 @@ _OPTIONAL = regex(r":\w+(\(.*\))?\?|\{\w+\?\}|\[\[\w+(=\w+)?\]\]")
 _DYNAMIC = regex(r"[{<\[(\x02*]|(?:^|[-.@~]):\w")
 _NUMERIC = regex(r"<int[:>]|:int[}>]|(\\d|\[0-9\])\+")
 _NAME = regex(r"<\w+:(\w+)>|[{<\[:\x02]\$?(?:[\w$]+\.)*(\w+)")
-_SEGMENT = regex(r"(?:\x02[^\x03]*\x03|\{[^{}]*\}|[^/])+")
+_SEGMENT = regex(rf"(?:{ANY_HOLE}|\{{[^{{}}]*\}}|[^/])+")
 _OPTIONAL_PART = regex(r"\((/[^()]*|\.?:\w+/?)\)|\{(/[^{}]*)\}")
 _GROUP = regex(r"\((?:\?P<(\w+)>|\?:)?((?:[^()]|\([^()]*\))*)\)(\?)?")
 _LOCAL_HOST = regex(r"//([\w*-]+|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal|\[::1?\])(:.*)?")
+_SCHEME_AND_HOST = regex(rf"(?:\w+:|{ANY_HOLE}:?)?//([^/]+)")
+_ENDS_IN_MORE_PATH = regex(r"(?i)(path|url|uri|endpoint|route|suffix)\w*\x03$")
+_GLUED_TO_HOLES = regex(rf"([^\x02]*[^\x02._=@:-]|{ANY_HOLE}){ANY_HOLE}+")  # as in `users${query}`
 _FORMAT = regex(r"\.(json|js|xml|csv|html|turbo_stream)$")
 _WORD = regex(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _SYNONYMS = {"DEL": "DELETE", "SSE": "GET"}
@@ -51,6 +53,14 @@ def without_format(segment: str) -> str:
 
 def is_literal(segment: str) -> bool:
     return segment != REST and not segment.startswith("{")
+
+
+def count_words(segments: Segments) -> int:
+    return sum(map(is_literal, segments))
+
+
+def has_words(segments: Segments) -> bool:
+    return any(map(is_literal, segments))
 
 
 def telling_words(segments: Iterable[str]) -> list[str]:
@@ -123,66 +133,14 @@ class Url:
 def parse_url(template: str) -> Url:
     text = re.split("[?#]", template, maxsplit=1)[0].strip()
     origin = ""
-    if absolute := re.match(r"(?:\w+:|\x02[^\x03]*\x03:?)?//([^/]+)", text):
+    if absolute := _SCHEME_AND_HOST.match(text):
         origin, text = "//" + HOLE.sub("*", absolute[1]), text[absolute.end() :]
     while base := HOLE.match(text):
         origin, text = origin or "$" + base[1], text[base.end() :]
     parts = _SEGMENT.findall(text)
     last = parts[-1] if parts else ""
-    is_open = bool(re.search(r"(?i)(path|url|uri|endpoint|route|suffix)\w*\x03$", last))
-    if glued := re.fullmatch("([^\x02]*[^\x02._=@:-]|\x02[^\x03]*\x03)(\x02[^\x03]*\x03)+", last):
+    is_open = bool(_ENDS_IN_MORE_PATH.search(last))
+    if glued := _GLUED_TO_HOLES.fullmatch(last):
         parts[-1], is_open = glued[1], True
     segments = tuple(parameter(part) if _DYNAMIC.search(part) else part for part in parts if part not in (".", ".."))
     return Url(origin, segments, is_open)
-
-
-@dataclass(slots=True)
-class _Node(Generic[T]):
-    literals: dict[str, "_Node[T]"] = field(default_factory=dict)
-    patterns: dict[str, "_Node[T]"] = field(default_factory=dict)
-    values: list[T] = field(default_factory=list)
-
-
-class PathIndex(Generic[T]):
-    """A trie, so that a look-up costs the length of a path and not the number of routes."""
-
-    def __init__(self) -> None:
-        self._root: _Node[T] = _Node()
-
-    def add(self, segments: Segments, value: T) -> None:
-        node = self._root
-        for segment in segments:
-            if is_literal(segment):
-                node = node.literals.setdefault(segment.lower(), _Node())
-            else:
-                kind = REST if segment == REST else "int" if segment.endswith(":int}") else "any"
-                node = node.patterns.setdefault(kind, _Node())
-        node.values.append(value)
-
-    def find(self, segments: Segments, *, deeper: bool = False) -> Iterator[tuple[int, T]]:
-        """What the path reaches, each with its fit: the number of segments where like met like."""
-        pending = [(self._root, 0, 0)]
-        seen = set()
-        while pending:
-            node, at, fit = pending.pop()
-            if (id(node), at) in seen:
-                continue
-            seen.add((id(node), at))
-            if rest := node.patterns.get(REST):
-                pending += [(rest, end, fit) for end in range(at, len(segments) + 1)]
-            if at == len(segments):
-                yield from ((fit, value) for value in node.values)
-                if deeper:
-                    below = (*node.literals.values(), *node.patterns.values())
-                    pending += [(child, at, min(fit, len(segments) - 1)) for child in below]
-                continue
-            segment = segments[at]
-            value_like = not is_literal(segment) or segment.isdigit()
-            if not is_literal(segment):
-                pending += [(child, at + 1, fit) for child in node.literals.values()]
-            elif exact := node.literals.get(segment.lower()):
-                pending.append((exact, at + 1, fit + 1))
-            if value_like and (number := node.patterns.get("int")):
-                pending.append((number, at + 1, fit + 1))
-            if anything := node.patterns.get("any"):
-                pending.append((anything, at + 1, fit + value_like))

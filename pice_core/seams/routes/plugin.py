@@ -5,16 +5,10 @@ from pice_core.seams.facts import Facts
 from pice_core.seams.files import SOURCE
 from pice_core.seams.problems import Check
 from pice_core.seams.routes.check import find_problems
+from pice_core.seams.routes.configured import read_java_prefix, read_proxies, read_symfony_routes
 from pice_core.seams.routes.facts import Calling, Mentions, RouteName, Serving, Spec
 from pice_core.seams.routes.mentions import read_mentions, read_settings
-from pice_core.seams.routes.reading import (
-    read_inline_page,
-    read_java_prefix,
-    read_page,
-    read_proxies,
-    read_source,
-    read_symfony_routes,
-)
+from pice_core.seams.routes.reading import read_inline_page, read_page, read_source
 from pice_core.seams.routes.route_names import read_route_names
 from pice_core.seams.routes.shapes import read_shapes
 from pice_core.seams.routes.specs import read_spec

@@ -10,24 +10,18 @@ from pice_core.seams.files import File
 from pice_core.seams.regexes import regex
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.bodies import body_of
-from pice_core.seams.routes.calling import CallingReader, markup_calls
+from pice_core.seams.routes.calling import CallingReader
 from pice_core.seams.routes.exports import constants_of, imports_of
-from pice_core.seams.routes.facts import HOLE, Calling, Mount, Names, Served, Serving
+from pice_core.seams.routes.facts import HOLE, ROOT, Calling, Names, Served, Serving
 from pice_core.seams.routes.filesystem import routes_by_place
-from pice_core.seams.routes.paths import verbs_in
+from pice_core.seams.routes.markup import markup_calls
 from pice_core.seams.routes.rulebook import is_triggered
-from pice_core.seams.routes.serving import ROOT, ServingReader
+from pice_core.seams.routes.serving import ServingReader
 from pice_core.seams.routes.source import Source
 
 _SMALL, _LARGE = 2_000, 200_000
 _NOT_SOURCE = regex(r"(?:^|/)(?:mocks?|mirage|public/build)/|[.-][0-9a-f]{8,}\.js$")
 _INDEX = regex(r"(?:route|api|controller|endpoint|view|blueprint)\w*/(?:\w+/)?(?:index\.[jt]s|__init__\.py)$")
-_FORWARDED = regex(r"""\bsource:\s*["'`](/[^"'`$]*)|["']\^?(/[\w/*-]+)["']\s*:\s*[{"'`\w]""")
-_CONTEXT_PATH = regex(
-    r"""^[ \t]*(?:(?P<spring>(?:[\w.]+\.)?context-path)|quarkus\.(?:http\.root-path|rest\w*(?:-reactive)?\.path))
-    \s*[:=]\s*["']?(?P<path>/[\w/-]*)""",
-    re.M | re.X,
-)
 
 
 def read_source(file: File) -> Iterator[Fact]:
@@ -102,34 +96,3 @@ def read_inline_page(file: File) -> Iterator[Fact]:
     """Forms in a server's strings. They may be a comment's examples, so they count as URLs that are written down."""
     if calls := [replace(call, sure=False) for call in markup_calls(file.text)]:
         yield Calling(file.path, 1, file.language, calls)
-
-
-def read_proxies(file: File) -> Iterator[Fact]:
-    """The rewrites of Next.js, and the proxies of Vite, Nuxt and webpack."""
-    rules = [
-        Served(ROOT, (), (rule[1] or f"{rule[2].rstrip('/*')}/*",), file.line_at(rule.start()))
-        for rule in _FORWARDED.finditer(file.text)
-    ]
-    if rules:
-        yield Serving(file.path, 1, file.language, forwarded=rules)
-
-
-def read_java_prefix(file: File) -> Iterator[Fact]:
-    """The path under which Spring or Quarkus serves everything."""
-    if found := _CONTEXT_PATH.search(file.text):
-        line, shared = file.line_at(found.start()), "*spring" if found["spring"] else "*jaxrs"
-        yield Serving(file.path, 1, "java", mounts=[Mount(ROOT, shared, (found["path"],), line)])
-
-
-def read_symfony_routes(file: File) -> Iterator[Fact]:
-    """The routes that are written in YAML. A file that another imports may be given a prefix there."""
-    router = ROOT if re.search(r"(?:^|/)config/rout(?:es|ing)(?:/[^/]*)?\.ya?ml$", file.path) else "*somewhere"
-    served = [
-        Served(router, verbs_in(" ".join(each.text for each in (methods, *methods))), (route["path"].text,), route.line)
-        for document in file.documents
-        for route in document.entries.values()
-        if route["path"].text
-        for methods in [route["methods"]]
-    ]
-    if served:
-        yield Serving(file.path, 1, "php", served)

@@ -5,18 +5,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from pice_core.seams.facts import Facts
 from pice_core.seams.regexes import regex
-from pice_core.seams.routes.facts import Body, Methods, Mount, Router, Served, Serving
+from pice_core.seams.routes.facts import ANY_HOLE, ARGUMENT, UNKNOWN, Body, Methods, Mount, Router, Served, Serving
 from pice_core.seams.routes.names import Linker
-from pice_core.seams.routes.paths import REST, PathIndex, Segments, is_literal, parse_url, route_segments, shape, show
+from pice_core.seams.routes.path_index import PathIndex
+from pice_core.seams.routes.paths import REST, Identity, Segments, has_words, parse_url, route_segments, shape, show
 
 Node = tuple[str, str]  # a file, and a router's key in it
 _MOST_PREFIXES = 16
 _ROOT_NAME = regex(r"(?i)^(\w+\.)?(\*(?!somewhere).*|\$?app(lication)?|server|http|urlpatterns|)$")
 _SOMEWHERE = "/**"
+_UNREAD_PREFIX = regex(rf"(^|/){ANY_HOLE}+(?=/|$)|^{ANY_HOLE}+")
 _MIDDLEWARE = regex(
     r"(?i)limit|cors|static|pars|middleware|log|json|helmet|compress|session|valid|guard|verify|check|require|protect"
     r"|authenticate|error|raw|swagger"
@@ -52,7 +55,7 @@ class Route:
         return REST not in self.segments[:-1]
 
     @property
-    def identity(self) -> tuple[Methods, Segments]:
+    def identity(self) -> Identity:
         return self.methods, shape(self.segments)
 
     @property
@@ -62,7 +65,7 @@ class Route:
     @property
     def is_fallback(self) -> bool:
         """It names nothing, as the route that serves a single-page app does."""
-        return REST in self.segments and not any(map(is_literal, self.segments))
+        return REST in self.segments and not has_words(self.segments)
 
     def takes(self, methods: Methods) -> bool:
         wanted = {*methods, *(["GET"] if "HEAD" in methods else [])}
@@ -76,6 +79,10 @@ class Routes:
         for route in routes:
             self.index.add(route.segments, route)
         self._found: dict[tuple[Segments, bool], list[tuple[int, Route]]] = {}
+
+    @cached_property
+    def identities(self) -> set[Identity]:
+        return {route.identity for route in self.all}
 
     def find(self, segments: Segments, *, deeper: bool = False) -> list[tuple[int, Route]]:
         """The routes that share some segment with a path, each with its fit."""
@@ -157,7 +164,7 @@ class _Composer:
             return self._module_node(path, key, depth)
         name = key.removesuffix(":0")
         for spelling in dict.fromkeys((key, name, name.removesuffix(".urls"), name.removesuffix(".routes"))):
-            if found := linker.aliases.find(path, spelling, lambda _: False):
+            if found := linker.aliases.find(path, spelling):
                 return self._node(found[0], linker.files[found[0]].aliases[found[1]], depth + 1)
         if (origin := linker.origin(path, key)) and (target := linker.module(path, origin[0])):
             return self._node(target, "urlpatterns" if origin[1] == "default" else origin[1], depth + 1)
@@ -195,7 +202,7 @@ class _Composer:
     def _routes_of(self, file: Serving, served: Served) -> Iterator[Route]:
         methods, body, home = served.methods, served.body, file.path
         more: tuple[Line, ...] = ()
-        if served.handler and (found := self._linker.handlers.find(file.path, served.handler, lambda _: False)):
+        if served.handler and (found := self._linker.handlers.find(file.path, served.handler)):
             handler, home = self._linker.serving[found[0]].handlers[found[1]], found[0]
             methods, body, more = methods or handler.methods, body or handler.body, (Line(home, handler.line),)
         body = self._whole(home, body)
@@ -208,13 +215,22 @@ class _Composer:
                     if own == f"{_SOMEWHERE}/":
                         yield Route(file.path, served.line, methods, segments, file.language, is_unread=True)
                         continue
-                    if segments[:1] == (REST,) and len(segments) > 1 and not any(map(is_literal, segments)):
+                    if segments[:1] == (REST,) and len(segments) > 1 and not has_words(segments):
                         segments = (REST, _subject(file.path), *segments[1:])
                     elif segments == (REST,) and prefix.text and not own.strip("/"):
                         segments = (REST, _subject(file.path))
                     via = (*more, *prefix.via)
-                    flags = (False, prefix.is_unmounted, served.is_private)
-                    yield Route(file.path, served.line, methods, segments, file.language, via, body, *flags)
+                    yield Route(
+                        file.path,
+                        served.line,
+                        methods,
+                        segments,
+                        file.language,
+                        via,
+                        body,
+                        is_unmounted=prefix.is_unmounted,
+                        is_private=served.is_private,
+                    )
 
     def _whole(self, path: str, body: Body | None) -> Body | None:
         """With the fields of the class that it names, and of that class's parents."""
@@ -225,15 +241,15 @@ class _Composer:
             fields = dict(body.fields) | fields
             if not body.model:
                 return Body(tuple(fields.items()))
-            if not (found := self._linker.handlers.find(path, body.model, lambda _: False)):
+            if not (found := self._linker.handlers.find(path, body.model)):
                 return None
             path, body = found[0], self._linker.serving[found[0]].handlers[found[1]].body
         return None
 
     def _text(self, path: str, template: str) -> str:
         """A prefix that cannot be read may be any number of segments."""
-        filled = self._linker.fill(path, template).replace("\x01", "\x02\x03")
-        return re.sub(r"(^|/)(\x02[^\x03]*\x03)+(?=/|$)|^(\x02[^\x03]*\x03)+", f"{_SOMEWHERE}/", filled)
+        filled = self._linker.fill(path, template).replace(ARGUMENT, UNKNOWN)
+        return _UNREAD_PREFIX.sub(f"{_SOMEWHERE}/", filled)
 
     def _prefixes_of(self, node: Node) -> list[_Prefix]:
         if node in self._prefixes:

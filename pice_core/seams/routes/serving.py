@@ -9,7 +9,7 @@ from pice_core.seams.patterns import line_of
 from pice_core.seams.regexes import regex
 from pice_core.seams.routes import syntax
 from pice_core.seams.routes.bodies import body_of
-from pice_core.seams.routes.facts import Handler, Methods, Mount, Router, Served, Serving, Templates
+from pice_core.seams.routes.facts import ROOT, Handler, Methods, Mount, Router, Served, Serving, Templates
 from pice_core.seams.routes.paths import from_regex, verbs_in
 from pice_core.seams.routes.routers import Routers
 from pice_core.seams.routes.rulebook import Rule
@@ -19,7 +19,6 @@ from pice_core.seams.routes.syntax import Call, dotted, key_of, name_of
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-ROOT = "*"
 _METHOD_PREFIX = regex(r"([A-Z]+) +(.*)")
 _METHOD_DECORATOR = regex(r"@require_(GET|POST|safe)\b")
 _GENERIC_VIEWS = {"List": "GET", "Retrieve": "GET", "Create": "POST", "Update": "PUT PATCH", "Destroy": "DELETE"}
@@ -27,6 +26,7 @@ _VIEW_BASE = regex(
     rf"\((?:\w+RequiredMixin, )*(?:\w+\.)*(?:(?:Method)?View|(?:Base|Authenticated)?Resource"
     rf"|(?:Generic|{'|'.join(_GENERIC_VIEWS)})*APIView)\)"
 )
+_LOOKS_LIKE_A_PATH = regex(r"/|^\*$|^$")
 _RENAMED = regex(r"(\w+)::(\w*rout\w*) as (\w+)")
 
 
@@ -95,7 +95,7 @@ class ServingReader:
 
     def _paths(self, call: Call, rule: Rule) -> Templates | None:
         given = call.pick(rule.path)
-        target = syntax.annotated(call.node) if rule.target else None
+        target = _target(call, rule)
         if rule.path_beside:
             given = syntax.beside(call.node, rule.path_beside)
         if not given and self._source.language == "ruby":  # get "path" => "controller#action", mount App => "/path"
@@ -103,7 +103,7 @@ class ServingReader:
             if pair:
                 return (pair[0],) if rule.fact == "route" else self._values.strings(pair[1])
         if given and given.kind() not in syntax.MAPS and not (rule.default == "" and self._is_handler(call, given)):
-            more = [each for each in call.arguments[2:] if rule.more_paths]
+            more = call.arguments[2:] if rule.more_paths else []
             paths = tuple(path for each in (given, *more) for path in self._values.strings(each))
         elif rule.default is None:
             return None
@@ -121,7 +121,7 @@ class ServingReader:
         return "/" not in text and not re.search(r"(?i:path|prefix|url|base|endpoint|routes?\.)|[A-Z_]{4}", text)
 
     def _router(self, call: Call, rule: Rule) -> bool:
-        key = key_of((syntax.annotated(call.node) if rule.target else None) or call.node)
+        key = key_of(_target(call, rule) or call.node)
         prefixes = self._paths(call, rule) or ("",)
         if version := call.options.get("version") if rule.target else None:
             prefixes += tuple(f"v{each}/{prefix}" for each in self._values.strings(version) for prefix in prefixes)
@@ -193,7 +193,7 @@ class ServingReader:
         paths = self._paths(call, rule)
         if paths is None or (rule.tentative and not self._registers(call, paths)):
             return False
-        target = syntax.annotated(call.node) if rule.target else None
+        target = _target(call, rule)
         handler = target or call.pick(rule.handler)
         handler_name = _handler_name(handler) if handler and not target else ""
         handler = self._values.resolve(handler) if handler else None
@@ -217,7 +217,7 @@ class ServingReader:
         maker = self._routers.maker_of(call.receiver)
         if maker and maker.call == "route":
             return True
-        if len(call.arguments) < 2 or not re.search("/|^\\*$|^$" if not maker else "", paths[0]):
+        if len(call.arguments) < 2 or not (maker or _LOOKS_LIKE_A_PATH.search(paths[0])):
             return False
         if maker or self._source.language == "go" or call.arguments[-1].kind() in syntax.FUNCTIONS:
             return True
@@ -281,6 +281,11 @@ class ServingReader:
             body = body_of(self._source, node) if takes_request else None
         if (methods or body) and (name := name_of(node)):
             self.facts.handlers.setdefault(name, Handler(methods, line_of(node), body))
+
+
+def _target(call: Call, rule: Rule) -> SgNode | None:
+    """What the call stands on, if the rule is for annotations."""
+    return syntax.annotated(call.node) if rule.target else None
 
 
 def _is_rocket(key: str, call: Call) -> bool:

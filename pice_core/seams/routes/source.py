@@ -49,10 +49,10 @@ class Source:
 
     def _is_for_this_file(self, rule: Rule) -> bool:
         if id(rule) not in self._applies:
-            has_keyword = not rule.keywords or any(keyword in self.file.text for keyword in rule.keywords)
+            has_keyword = not rule.keywords or any(map(self.file.holds, rule.keywords))
             self._applies[id(rule)] = (
                 has_keyword
-                and not any(word in self.file.text for word in rule.unless)
+                and not any(map(self.file.holds, rule.unless))
                 and bool(re.search(rule.file, self.file.path))
             )
         return self._applies[id(rule)]

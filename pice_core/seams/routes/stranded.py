@@ -13,11 +13,13 @@ from functools import cached_property
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Problem
 from pice_core.seams.regexes import regex
+from pice_core.seams.routes.alignment import Reach
 from pice_core.seams.routes.askers import Asker, Side
-from pice_core.seams.routes.change import Change, broken_call
-from pice_core.seams.routes.clients import Reach, Request
+from pice_core.seams.routes.change import Change
+from pice_core.seams.routes.clients import Request
 from pice_core.seams.routes.facts import SERVER_LANGUAGE, Calling
-from pice_core.seams.routes.paths import Segments, is_literal, shape, telling_words
+from pice_core.seams.routes.faults import broken_call
+from pice_core.seams.routes.paths import count_words, is_literal, shape, telling_words
 from pice_core.seams.routes.served import Route, served_routes
 from pice_core.seams.routes.tails import Match, Tails, known_end
 
@@ -132,7 +134,7 @@ class Stranded:
             return
         if asker.role in ("link", "") and self._new.is_page(request.url.segments):
             return
-        words_dropped = max(_words(earlier.request.url.segments) - _words(request.url.segments), 0)
+        words_dropped = max(count_words(earlier.request.url.segments) - count_words(request.url.segments), 0)
         if not now or (now.fit.words < was.fit.words - words_dropped and not comparison.has_added(now)):
             if not self._is_under_a_mount(request) or self._is_under_a_mount(earlier.request):
                 yield comparison.problem(asker, self._is_sure(earlier, was) and not now, meant=still.routes[0])
@@ -206,9 +208,9 @@ class Stranded:
         return hits >= _OURS * total and (fit.words > 1 or hits >= _SEVERAL or is_plain_call)
 
     def _is_sure(self, asker: Asker, was: Match) -> bool:
-        signs = (was.fit.words > 1, was.fit.is_whole, self._share(asker)[0] >= _SEVERAL)
+        is_long, is_borne_out = was.fit.words > 1, was.fit.is_whole or self._share(asker)[0] >= _SEVERAL
         is_plain_call = asker.role == "call" and not SERVER_LANGUAGE.search(asker.request.path)
-        return any(signs) if is_plain_call else signs[0] and any(signs[1:])
+        return (is_long or is_borne_out) if is_plain_call else (is_long and is_borne_out)
 
     def _share(self, asker: Asker) -> tuple[int, int]:
         """How many of the paths like it in its file matched a route on the base, and how many there were."""
@@ -260,10 +262,6 @@ class Stranded:
             return calls, path in side.mentions and side.mentions[path].verbs
 
         return any(methods(self._old, path) != methods(self._new, path) for path in self._edited_callers)
-
-
-def _words(segments: Segments) -> int:
-    return sum(map(is_literal, segments))
 
 
 def _is_same_call(old: Asker, new: Asker) -> bool:

@@ -52,6 +52,7 @@ _PAIRS = kinds("pair keyword_argument element_value_pair keyed_element array_ele
 _WRAPPERS = kinds("""parenthesized_expression await_expression await as_expression satisfies_expression literal_element
     non_null_expression expression_list reference_expression try_expression require_expression require_once_expression
     include_expression expression_statement argument""")
+_ANNOTATIONS = kinds("decorator annotation marker_annotation attribute_group attribute_item")
 _DOTTED = regex(r"[\w$]+(\.[\w$]+)*")
 
 
@@ -198,18 +199,20 @@ def returned(function: SgNode) -> list[SgNode]:
         return []
     if body.kind() not in ("statement_block", "block", "compound_statement", "body_statement"):
         return [unwrap(body)]
-    found = [unwrap(values[0]) for node in walk(body) if node.kind() == "return_statement" and (values := parts(node))]
+    found = [
+        unwrap(values[0]) for node in _statements(body) if node.kind() == "return_statement" and (values := parts(node))
+    ]
     if function.kind() in ("function_item", "method"):  # Rust and Ruby return their last expression
         found += map(unwrap, parts(body)[-1:])
     return found
 
 
-def walk(node: SgNode) -> Iterator[SgNode]:
+def _statements(node: SgNode) -> Iterator[SgNode]:
     """The statements under a node, at any depth but not those of inner functions."""
     for child in node.named_children():
         if child.kind().endswith(("statement", "block", "clause", "_case", "_body", "_list", "_default")):
             yield child
-            yield from walk(child)
+            yield from _statements(child)
 
 
 def annotated(node: SgNode) -> SgNode | None:
@@ -230,6 +233,3 @@ def beside(annotation: SgNode, name: str) -> SgNode | None:
     holder = annotation.parent()
     others = (read_call(each) for each in (holder.named_children() if holder else ()) if each.kind() == "annotation")
     return next((each.pick(("value", 0)) for each in others if each.name == name), None)
-
-
-_ANNOTATIONS = kinds("decorator annotation marker_annotation attribute_group attribute_item")

@@ -12,6 +12,7 @@ from pice_core.seams.routes.paths import (
     COMMON_PREFIX,
     REST,
     Segments,
+    count_words,
     is_literal,
     shape,
     stem,
@@ -99,7 +100,7 @@ class Tails:
             for route in self._routes
             if any(shape(route.segments[at : at + len(base)]) == shape(base) for at in range(len(route.segments)))
         ]
-        return Match(Fit(sum(map(is_literal, base)), True, 0, True), found) if found else None
+        return Match(Fit(count_words(base), True, 0, True), found) if found else None
 
 
 def known_end(route: Route) -> Segments:

@@ -8,7 +8,7 @@ from pice_core.seams.files import File
 from pice_core.seams.patterns import line_of, string_of
 from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import Query
-from pice_core.seams.schema.sql import HOLE
+from pice_core.seams.schema.sql_tokens import HOLE
 from pice_core.seams.schema.statements import read_queries
 from pice_core.seams.schema.values import arguments, callee, last_word
 

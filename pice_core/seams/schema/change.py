@@ -65,7 +65,7 @@ class Change:
         """Modules may share a database: this table in histories that only alter it, or that serve no models."""
         for history in self.new_tree.histories.values():
             if history.database != self.now.history.database and history.tool in self.framework.tools:
-                table = history.schema.tables.get(names.find(name, history.schema.tables) or "")
+                table = names.get(name, history.schema.tables)
                 is_idle = history.id not in self.new_tree.scopes and not history.is_script
                 if table and (table.is_partial or (is_idle and self.wrote(table.place))):
                     yield table

@@ -6,16 +6,16 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from pice_core.seams.facts import Fact
-from pice_core.seams.files import File, ParseError
+from pice_core.seams.files import File
 from pice_core.seams.keywords import Keywords
 from pice_core.seams.patterns import line_of
 from pice_core.seams.regexes import regex
 from pice_core.seams.schema.builders import BUILDER_KEYWORDS, read_builders
 from pice_core.seams.schema.facts import Migration, Step
 from pice_core.seams.schema.rows import read_rows, spellings
-from pice_core.seams.schema.sql import read_sql
+from pice_core.seams.schema.sql import read_sql_or_doubt
 from pice_core.seams.schema.statements import STATEMENT, read_queries
-from pice_core.seams.schema.values import Values
+from pice_core.seams.schema.values import STRING_JOINS, Values
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -37,7 +37,6 @@ _STRINGS = {
     "java": ("string_literal",),
     "rust": ("string_literal", "raw_string_literal"),
 }
-_JOINS = ("binary_expression", "binary_operator", "binary", "concatenated_string", "chained_string")
 _STARTS_SQL = regex(
     r"(?i)<<|\W{0,5}\w?\W{0,5}(?:\\n|\s)*(?:--|\(?(?:select|insert|update|delete|with|create|alter|drop)\b)"
 )
@@ -63,7 +62,7 @@ def read_embedded(file: File) -> Iterator[Fact]:
     has_sql = has_query or not held.isdisjoint(_DDL_WORDS)
     steps: list[Step] = []
     for sql, line in _statements(file) if has_sql else ():
-        steps += _steps(sql, line)
+        steps += read_sql_or_doubt(sql, line)
         if (
             STATEMENT.match(sql)
             and not is_migration
@@ -86,7 +85,7 @@ def _statements(file: File) -> Iterator[tuple[str, int]]:
     values, read_until = Values(file.tree, file.language), 0
     for node in file.nodes(*_STRINGS[file.language]):
         if node.range().start.index >= read_until and _STARTS_SQL.match(node.text()) and _is_run(node):
-            while (outer := node.parent()) and outer.kind() in _JOINS:
+            while (outer := node.parent()) and outer.kind() in STRING_JOINS:
                 node = outer
             read_until = node.range().end.index
             yield re.sub(r"\A\w*['\"]?\n", "\n", values.sql(node)), line_of(node)
@@ -97,10 +96,3 @@ def _is_run(string: "SgNode") -> bool:
     around = string.ancestors()
     functions = (each.text()[:60] for each in around if re.search("function|method|mod_", each.kind()))
     return around[0].kind() != "expression_statement" and not any(map(_NOT_RUN.search, functions))
-
-
-def _steps(sql: str, line: int) -> list[Step]:
-    try:
-        return read_sql(sql, line)
-    except ParseError:
-        return [Step("doubt", line)]

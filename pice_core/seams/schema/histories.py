@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pice_core.seams.facts import is_within
 from pice_core.seams.regexes import regex
-from pice_core.seams.schema.facts import Migration, Step
+from pice_core.seams.schema.facts import UNKNOWN, Migration, Step
 from pice_core.seams.schema.replay import Schema
 
 _DIALECT = regex(
@@ -115,7 +115,7 @@ def _included(migrations: Sequence[Migration]) -> Iterator[tuple[str, Step]]:
             for step in migration.steps:
                 if step.action != "include":
                     yield migration.path, step
-                elif step.to == "?":
+                elif step.to == UNKNOWN:
                     yield from (done for other in migrations for done in run(other))
                 else:
                     yield from (done for other in targets(step) for done in run(other))

@@ -5,11 +5,13 @@ plural; `*users` follows a prefix that is set elsewhere, and `price_*` is any co
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
+from typing import TypeVar
 
 from pice_core.seams.regexes import regex
 
+T = TypeVar("T")
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "ium": "ia", "tum": "ta", "ion": "ia"}
 _IRREGULAR |= {"is": "es", "ex": "ices", "ix": "ices", "f": "ves", "fe": "ves", "y": "ies", "us": "i", "z": "zzes"}
 _WORD_START = regex(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -30,6 +32,10 @@ def find(name: str, among: Collection[str]) -> str | None:
         return usual
     wanted = spellings(name)
     return next((other for other in among if other.replace("_", "") in wanted), None)
+
+
+def get(name: str, among: Mapping[str, T]) -> T | None:
+    return among.get(find(name, among) or "")
 
 
 def spellings(name: str) -> set[str]:

@@ -11,9 +11,10 @@ from pice_core.seams.schema.drift import find_drift, has_both_sides
 from pice_core.seams.schema.enums import read_labels
 from pice_core.seams.schema.facts import AutoSchema
 from pice_core.seams.schema.liquibase import read_changelog
+from pice_core.seams.schema.mybatis import read_mapper
 from pice_core.seams.schema.prisma import read_prisma
 from pice_core.seams.schema.source import read_source
-from pice_core.seams.schema.sql_files import read_mapper, read_sql_file
+from pice_core.seams.schema.sql_files import read_sql_file
 
 _DDL_AUTO = regex(r"^[ \t]*[\w.-]*(?:ddl-auto|hbm2ddl\.auto)\s*[:=]\s*[\"']?(?:update|create)", re.M)
 

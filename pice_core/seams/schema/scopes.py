@@ -23,11 +23,14 @@ def _found(mapped: Mapped, history: History) -> str | None:
     return names.find(mapped.table, history.schema.tables)
 
 
+def _shared_columns(mapped: Mapped, history: History) -> int:
+    table = names.get(mapped.table, history.schema.tables)
+    return sum(bool(names.find(use.column, table.columns)) for use in mapped.uses) if table else 0
+
+
 def _is_mirrored(mapped: Mapped, history: History) -> bool:
     """Its table is there with nearly all its columns, as where several services share a database."""
-    table = history.schema.tables.get(_found(mapped, history) or "")
-    shared = sum(bool(names.find(use.column, table.columns)) for use in mapped.uses) if table else 0
-    return shared > max(3, len(mapped.uses) * 3 / 4)
+    return _shared_columns(mapped, history) > max(3, len(mapped.uses) * 3 / 4)
 
 
 def _pairing(mapped: Mapped, history: History, beside: Sequence[History] = ()) -> Pairing:
@@ -168,7 +171,7 @@ class _ByPlace:
         return served
 
     def _fit(self, mapped: Mapped, history: History) -> tuple[bool, bool, int, int, int]:
-        group, table = self._group(mapped, history), history.schema.tables.get(_found(mapped, history) or "")
-        shared_columns = sum(bool(names.find(use.column, table.columns)) for use in mapped.uses) if table else 0
+        group, table = self._group(mapped, history), names.get(mapped.table, history.schema.tables)
+        shared_columns = _shared_columns(mapped, history)
         is_made = bool(table and not table.is_partial)
         return not group.is_outside, is_made, -group.distance, shared_columns, len(history.schema.tables)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from pice_core.seams.facts import Fact
-from pice_core.seams.files import File, ParseError
+from pice_core.seams.files import File
 from pice_core.seams.patterns import Rule, Rules
 from pice_core.seams.regexes import regex
 from pice_core.seams.schema import names
@@ -22,7 +22,8 @@ from pice_core.seams.schema.embedded import read_embedded
 from pice_core.seams.schema.facts import UNKNOWN, AutoSchema, Field, Migration, Model, Step
 from pice_core.seams.schema.imports import imported_names, located
 from pice_core.seams.schema.snapshots import as_models
-from pice_core.seams.schema.sql import HOLE, read_sql
+from pice_core.seams.schema.sql import read_sql_or_doubt
+from pice_core.seams.schema.sql_tokens import HOLE
 from pice_core.seams.schema.values import Values
 
 if TYPE_CHECKING:
@@ -79,10 +80,7 @@ def _effects(file: File, matches: Matches) -> Iterator[tuple[Effect, int, int]]:
 
 
 def _sql_steps(sql: str, line: int) -> list[Step]:
-    try:
-        return [Step("doubt", line)] if sql.strip().startswith(HOLE) else read_sql(sql, line)
-    except ParseError:  # most often a piece of a statement
-        return [Step("doubt", line)]
+    return [Step("doubt", line)] if sql.strip().startswith(HOLE) else read_sql_or_doubt(sql, line)
 
 
 def _in_order_of_calls(effects: Iterable[tuple[Effect, int, int]]) -> Iterator[Effect]:

@@ -18,9 +18,6 @@ _DIRECTION = regex(
     re.I | re.M,
 )
 _RUNS_ONCE = regex(r"(?i)migrat|seed|dump|upgrade|patch|changelog|(?:^|/)(?:docs?|scripts?|V?\d[^/]*)(?:/|$)")
-_MAPPED = regex(r"<(select|insert|update|delete|sql)\b[^>]*>(.*?)(?:</\1>|\Z)", re.S)
-_TAG = regex(r"""<(/?\w+)(?:"[^"]*"|[^">])*>|<!--.*?-->|<!\[CDATA\[|\]\]>""", re.S)
-_CLAUSES = {"where": "WHERE", "set": "SET", "trim": ",", "/trim": ","}
 _ANALYTICS = regex(r"\bENGINE\s*=?\s*\w*MergeTree\b")
 
 
@@ -43,10 +40,3 @@ def read_sql_file(file: File) -> Iterator[Fact]:
         yield Migration(file.path, steps[0].line, "sql", steps)
     elif not _RUNS_ONCE.search(file.path):
         yield from read_queries(file.path, file.text, 1)
-
-
-def read_mapper(file: File) -> Iterator[Fact]:
-    """MyBatis keeps its statements in XML."""
-    for statement in _MAPPED.finditer(file.text):
-        sql = _TAG.sub(lambda tag: f" {_CLAUSES.get(tag[1], '')} " + "\n" * tag[0].count("\n"), statement[2])
-        yield from read_queries(file.path, re.sub(r"&\w+;", "=", sql), file.line_at(statement.start(2)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import Named, Query
-from pice_core.seams.schema.sql import HOLE
+from pice_core.seams.schema.sql_tokens import HOLE
 
 STATEMENT = regex(
     r"""\s* (?:--[^\n]*\n\s*)* \(?

@@ -24,7 +24,7 @@ class Scope:
         self.users: dict[str, list[Mapped]] = {}  # by table
 
     def table(self, name: str) -> Table | None:
-        return self.schema.tables.get(names.find(name, self.schema.tables) or "")
+        return names.get(name, self.schema.tables)
 
     def uses(self, key: str) -> list[Use]:
         return [use for user in self.users.get(key, ()) for use in user.uses]

@@ -21,7 +21,7 @@ def find_unmigrated(change: Change, pairing: Pairing) -> Iterator[Problem]:
     if table is None or (table.is_partial and is_uncreated):
         if (not old and not change.reads_table_names) or any(not t.is_partial for t in change.elsewhere(mapped.table)):
             return
-        dropped = schema.dropped.get(names.find(mapped.table, schema.dropped) or "")
+        dropped = names.get(mapped.table, schema.dropped)
         if old or change.adds_model(mapped, pairing.key) or (dropped and change.drops_table(mapped.table, dropped)):
             yield from _missing_table(change, pairing, dropped)
             return

@@ -11,6 +11,8 @@ from pice_core.seams.schema.mapping import Mapped
 from pice_core.seams.schema.replay import Table
 from pice_core.seams.schema.survey import column_of
 
+_DECLARE_IT = "Declare it there too, or take it out of the migration."
+
 
 def find_unmodelled(change: Change) -> Iterator[Problem]:
     now = change.now
@@ -44,7 +46,7 @@ def _spare_table(change: Change, key: str, table: Table) -> Iterator[Problem]:
             f"The table {name} is still in the migrations, but {_holder(change, was)} no longer has it.",
             table.place,
             [was.model],
-            f"{framework.mend} to drop or rename it, or put it back.",
+            _drop_it(change),
             understood=is_understood and not is_hidden and change.is_clear(key),
         )
     elif is_library_table(key, change.now.users) or any(join in names.squeezed(key) for join in joins):
@@ -59,7 +61,7 @@ def _spare_table(change: Change, key: str, table: Table) -> Iterator[Problem]:
             f"A migration creates the table {name}, which {lack}.",
             table.place,
             [others[0].model],
-            "Declare it there too, or take it out of the migration.",
+            _DECLARE_IT,
             understood=is_understood and framework.lists == "exactly",
         )
 
@@ -82,7 +84,7 @@ def _spare_columns(change: Change, key: str, table: Table, users: list[Mapped]) 
                 f"The column {shown} is still in the migrations, but {holder} no longer has {was.name.lstrip('~')}.",
                 model,
                 [column.place],
-                f"{change.framework.mend} to drop or rename it, or put it back.",
+                _drop_it(change),
                 understood=is_understood and change.is_clear(key),
             )
         elif change.adds_column(key, name, column) and not (is_open and has_new_bases):
@@ -91,7 +93,7 @@ def _spare_columns(change: Change, key: str, table: Table, users: list[Mapped]) 
                 f"A migration adds the column {shown}, which {holder} lacks.",
                 column.place,
                 [model],
-                "Declare it there too, or take it out of the migration.",
+                _DECLARE_IT,
                 understood=is_understood and not is_open,
             )
 
@@ -111,10 +113,14 @@ def _forgotten_columns(change: Change, key: str, table: Table | None, users: lis
                 "but no migration drops it.",
                 users[0].model,
                 change.latest,
-                f"{change.framework.mend} to drop or rename it, or put it back.",
+                _drop_it(change),
                 understood=change.framework.lists == "exactly" and change.is_clear(key),
             )
 
 
 def _holder(change: Change, mapped: Mapped) -> str:
     return "the schema" if change.framework.is_dump else f"the model {mapped.model.name}"
+
+
+def _drop_it(change: Change) -> str:
+    return f"{change.framework.mend} to drop or rename it, or put it back."

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from pice_core.seams.patterns import string_of
 from pice_core.seams.regexes import regex
 from pice_core.seams.schema.facts import UNKNOWN
-from pice_core.seams.schema.sql import HOLE
+from pice_core.seams.schema.sql_tokens import HOLE
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+STRING_JOINS = ("binary_expression", "binary_operator", "binary", "concatenated_string", "chained_string")
 _CALLS = {"call", "call_expression", "member_call_expression", "scoped_call_expression", "new_expression"}
 _CALLS |= {"method_invocation", "annotation", "marker_annotation", "attribute", "function_call_expression"}
 _CALLEES = ("function", "method", "name", "constructor")
@@ -160,7 +161,7 @@ class Values:
             start = node.range().end.index
             later = (body for body in self._root.find_all(kind="heredoc_body") if body.range().start.index >= start)
             return self._spliced(next(later, node))
-        if kind in ("binary_operator", "binary_expression", "binary", "concatenated_string", "chained_string"):
+        if kind in STRING_JOINS:
             return "".join(self.sql(part, depth - 1) for part in _parts(node))
         if "string" in kind or kind in ("heredoc", "nowdoc"):
             return _ESCAPE.sub(lambda found: found[1] if found[1] in "`\"'" else " ", self._spliced(node))
