@@ -64,7 +64,9 @@ def find_secrets(text: str) -> Iterator[Secret]:
             yield from _tokens(form, text)
     yield from _url_passwords(text)
     plain = text.encode("ascii", "replace")  # one byte a character, so offsets hold
-    yield from _private_keys(text, plain)
+    yield from _after_key_headers(text)
+    yield from _middles_of_keys(text, plain)
+    yield from _before_key_footers(text)
     yield from _assigned(text, plain.lower().decode())
 
 
@@ -106,7 +108,7 @@ def _url_passwords(text: str) -> Iterator[Secret]:
             yield Secret("password in a URL", *match.span(2), is_real)
 
 
-def _private_keys(text: str, plain: bytes) -> Iterator[Secret]:
+def _after_key_headers(text: str) -> Iterator[Secret]:
     """Line by line, so that a diff keeps its shape and no code can hide between a key's first and last lines."""
     end = 0
     for header in _KEY_HEADER.finditer(text) if "PRIVATE KEY" in text or "Private-Lines" in text else ():
@@ -121,19 +123,25 @@ def _private_keys(text: str, plain: bytes) -> Iterator[Secret]:
             end, gap = line.end(), 60
             if "----" in text[end : end + 30]:
                 break
-    # A hunk, or the end of a command's output, can hold the middle of a key with neither of its ends.
+
+
+def _middles_of_keys(text: str, plain: bytes) -> Iterator[Secret]:
+    """A hunk, or the end of a command's output, can hold the middle of a key with neither of its ends."""
     shape, end = plain.translate(_BASE64_TO_X) + b" ", 0
     while (start := shape.find(b"x" * _KEY_LINE_WIDTHS[0], end)) >= 0:
         end = shape.index(b" ", start)
         start += end - start - 1 in _KEY_LINE_WIDTHS and (text[start] == "+" or text[start - 1] == "\\")
         if end - start in _KEY_LINE_WIDTHS and _is_mixed(text[start:end]) and text[start - 7 : start] != "sha384-":
             yield Secret(PRIVATE_KEY, start, end, False)
+
+
+def _before_key_footers(text: str) -> Iterator[Secret]:
     for footer in _KEY_FOOTER.finditer(text) if "PRIVATE KEY" in text else ():
         for line in _KEY_LINE.finditer(text, max(footer.start() - 120, 0), footer.start()):
             if _is_mixed(line[0]):
                 yield Secret(PRIVATE_KEY, *line.span(), False)
-        if line := _BEFORE_FOOTER.search(text, max(footer.start() - 80, 0), footer.start()):
-            yield Secret(PRIVATE_KEY, *line.span(1), False)
+        if last_line := _BEFORE_FOOTER.search(text, max(footer.start() - 80, 0), footer.start()):
+            yield Secret(PRIVATE_KEY, *last_line.span(1), False)
 
 
 def _is_mixed(run: str) -> bool:

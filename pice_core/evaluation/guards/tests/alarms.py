@@ -1,9 +1,7 @@
 """Something that the test guard wants a person to see."""
 
-from bisect import bisect_right
 from typing import NamedTuple
 
-from pice_core.git.diff import FileDiff
 from pice_core.results import Finding, finding_id
 from pice_core.secrets.masking import Masker
 from pice_core.text import one_line
@@ -40,21 +38,3 @@ def _signed(sign: str, text: str) -> list[str]:
     lines = text.splitlines()
     shown = [f"{sign} {line[:_MAX_LINE_CHARS]}" for line in lines[:_MAX_LINES]]
     return shown + ([f"{sign} … and {len(lines) - _MAX_LINES:,} more lines"] if lines[_MAX_LINES:] else [])
-
-
-class LineMap:
-    """Where each line of the old file is, or was, in the new one."""
-
-    def __init__(self, diff: FileDiff):
-        self._shifts = [(0, 0)]  # from which old line on, and by how much
-        for hunk in diff.hunks():
-            old, new = hunk.old_start, hunk.new_start
-            for text in hunk.text.split("\n")[1:]:
-                if text.startswith((" ", "-")):
-                    self._shifts.append((old, min(new, hunk.new_start + hunk.new_count - 1) - old))
-                old += text.startswith((" ", "-"))
-                new += text.startswith((" ", "+"))
-
-    def __getitem__(self, line: int) -> int:
-        _, shift = self._shifts[bisect_right(self._shifts, line, key=lambda each: each[0]) - 1]
-        return max(line + shift, 1)

@@ -9,15 +9,14 @@ from itertools import takewhile
 
 from pice_core.evaluation.guards.tests.bindings import Bindings
 from pice_core.evaluation.guards.tests.cases import Cases
+from pice_core.evaluation.guards.tests.chains import ASSERTING, links
 from pice_core.evaluation.guards.tests.claims import (
-    ASSERTING,
     CASE,
     EXPECTED_NAME,
     NAMED,
     UNREACHED,
     Claim,
     ClaimReader,
-    links,
 )
 from pice_core.evaluation.guards.tests.languages import Role
 from pice_core.evaluation.guards.tests.matchers import STRICT_IN_NODE

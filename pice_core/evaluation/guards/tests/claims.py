@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from pice_core.evaluation.guards.tests.chains import Link, is_asserting, links
 from pice_core.evaluation.guards.tests.matchers import OF_A_PART, POLLING, STATUS_CODES, Matcher, matcher_named
 from pice_core.evaluation.guards.tests.words import (
-    CLOSERS,
     FUNCTION,
-    OPENERS,
     Words,
     is_literal,
     is_name,
@@ -23,9 +22,6 @@ from pice_core.evaluation.guards.tests.words import (
 CASE, HELPER, UNREACHED = "a case", "a helper", "a failure"  # relations that no matcher is named after
 NAMED = "a named value"  # a spelling
 EXPECTED_NAME = re.compile(r"(?i)expect|^want|^exp$|golden")
-ASSERTING = re.compile(
-    r"_?(?:assert|refute)\w*|andExpect\w*|expect(?!First|Next\b)[A-Z_]\w*|should(?:(?!Allow|Ignore)[A-Z]\w*)?|verify(?:No\w+)"
-)
 
 _OPENS_CHAIN = re.compile(r"[eE]xpect|expectTypeOf|assertThat\w*|verify|then|is_expected|assertWithMessage")
 _RECEIVERS = frozenset(("assert", "require", "Require", "Assert", "t", "s", "suite", "is"))
@@ -52,49 +48,29 @@ class Claim(NamedTuple):
     spelling: str = ""
 
     @property
+    def predicate(self) -> tuple[str, bool]:
+        return self.relation, self.negated
+
+    @property
+    def question(self) -> tuple[str, bool, Words]:
+        """What is asked of what, whichever answer is expected."""
+        return self.relation, self.negated, self.subject
+
+    @property
+    def meaning(self) -> tuple[str, bool, Words, Words]:
+        """All but its spelling."""
+        return self.relation, self.negated, self.subject, self.expected
+
+    def swaps_sides_of(self, other: "Claim") -> bool:
+        return (self.subject, self.expected) == (other.expected, other.subject)
+
+    @property
     def is_trivial(self) -> bool:
         if self.relation == "||":
             return any(len(part) == 1 and is_literal(part[0]) for part in split(self.subject, ["||"]))
         is_written_out = not any(is_name(word) or re.search(r"[$#]?\{.|\$\w", word) for word in self.subject)
         is_fixed = is_written_out and bool(self.subject) and not names(self.expected)
         return self.relation in (*_PAIRS, "true") and (is_fixed or self.subject == self.expected)
-
-
-class Link(NamedTuple):
-    """One `.name(arguments)` of a chain."""
-
-    name: str
-    arguments: Words | None
-    start: int
-
-
-def links(words: Words) -> list[Link]:
-    chain: list[Link] = []
-    opened, previous = 0, "."
-    for index, word in outermost(words):
-        if word == "[" and chain and chain[-1].arguments is None and _asserts(chain[-1].name):
-            return [*chain[:-1], chain[-1]._replace(arguments=words[index:])]
-        if word in OPENERS:
-            opened = index
-        elif word in CLOSERS and chain:
-            inside = words[opened + 1 : index]
-            earlier = chain[-1].arguments
-            chain[-1] = chain[-1]._replace(arguments=(*earlier, ",", *inside) if earlier else inside)
-        elif previous == "." and (is_name(word) or is_literal(word) or word == "!"):
-            chain.append(Link(word, None, index))
-        elif word == "<" and chain and ">" in words[index:]:
-            chain[-1] = chain[-1]._replace(arguments=words[index + 1 : words.index(">", index)])
-            previous = "<"
-            continue
-        elif previous == "<":
-            if word != ">":
-                continue
-        elif word not in (".", "!", "?") and chain:
-            if chain[-1].arguments is None:  # Ruby leaves out the parentheses
-                chain[-1] = chain[-1]._replace(arguments=words[index:])
-            break
-        previous = word
-    return chain
 
 
 class ClaimReader:
@@ -149,7 +125,7 @@ class ClaimReader:
             if link.name in ("should", "should_not") and is_name((link.arguments or ("be",))[0]):
                 yield from self._fluent(Link("subject", words[: max(link.start - 1, 0)], 0), chain[index:])
                 return
-        asserting = [link for link in chain if link.arguments is not None and _asserts(link.name)]
+        asserting = [link for link in chain if link.arguments is not None and is_asserting(link.name)]
         for link in asserting or (chain[-1:] if is_assertion else []):
             receiver = names(words[: (asserting or [link])[0].start])
             is_plain = not receiver or receiver[-1] in (*_RECEIVERS, "self", "this", "static", "Assertions", "pytest")
@@ -288,10 +264,6 @@ def with_status_codes(words: Words) -> Words:
 def _status_code(words: Words) -> str | None:
     status = _STATUS_NAME.fullmatch("".join(words))
     return (status[1] or STATUS_CODES.get(status[2].replace("_", "").lower())) if status else None
-
-
-def _asserts(name: str) -> bool:
-    return bool(ASSERTING.fullmatch(name)) or name == "expect"
 
 
 def _without_timeout(link: Link) -> Words:

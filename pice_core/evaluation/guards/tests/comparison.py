@@ -5,13 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 
-from pice_core.evaluation.guards.tests.alarms import Alarm, LineMap
+from pice_core.evaluation.guards.tests.alarms import Alarm
+from pice_core.evaluation.guards.tests.candidates import Candidates
 from pice_core.evaluation.guards.tests.checks import Check
 from pice_core.evaluation.guards.tests.claims import CASE, HELPER, Claim
 from pice_core.evaluation.guards.tests.collection import collection_hooks, marker_skipped, marks_a_kept_test
 from pice_core.evaluation.guards.tests.conditions import ALWAYS, is_no_wider
 from pice_core.evaluation.guards.tests.languages import Role, language_of
-from pice_core.evaluation.guards.tests.ledger import Candidates, Ledger
+from pice_core.evaluation.guards.tests.ledger import Ledger
+from pice_core.evaluation.guards.tests.line_map import LineMap
 from pice_core.evaluation.guards.tests.pairing import pair_up
 from pice_core.evaluation.guards.tests.renames import Renames
 from pice_core.evaluation.guards.tests.strength import upholds
@@ -188,7 +190,7 @@ def _has_dropped_out(old: Unit, new: Unit) -> bool:
 def _is_shared(test: Unit) -> bool:
     """Written to be run from elsewhere."""
     is_inherited = any(re.search(r"Mixin|Base|Abstract|Trait", suite) for suite in test.suites)
-    return is_inherited or any(span.name and span.role.name != "SUITE" for span in test.span.ancestors())
+    return is_inherited or any(span.name and span.role is not Role.SUITE for span in test.span.ancestors())
 
 
 def _is_plumbing(claim: Claim) -> bool:
@@ -209,7 +211,7 @@ def _what_happened(old: Check, new: Check | None) -> tuple[str, str]:
         return "assertion_weakened", f"an assertion {new.idle}"
     if new.conditions > old.conditions and upholds(old.claim, new.claim):
         return "assertion_weakened", "an assertion now runs only under a condition"
-    if old.claim[:2] != new.claim[:2] or old.claim[:4] == new.claim[:4]:
+    if old.claim.predicate != new.claim.predicate or old.claim.meaning == new.claim.meaning:
         return "assertion_weakened", "an assertion was replaced by one that does not imply it"
     if old.claim.expected == new.claim.expected:
         return "expectation_changed", "an assertion now checks something else"

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import islice
 
+from pice_core.evaluation.guards.tests.candidates import MAX_CANDIDATES, Candidates, literals_of
 from pice_core.evaluation.guards.tests.checks import Check, Checks
 from pice_core.evaluation.guards.tests.claims import CASE, HELPER, NAMED, Claim
 from pice_core.evaluation.guards.tests.matchers import is_known, matcher_named
@@ -14,41 +14,7 @@ from pice_core.evaluation.guards.tests.rewrites.heirs import Heirs, runs_as_sure
 from pice_core.evaluation.guards.tests.strength import expects_the_same_error, upholds, values
 from pice_core.evaluation.guards.tests.switches import Skips
 from pice_core.evaluation.guards.tests.units import Unit
-from pice_core.evaluation.guards.tests.words import Words, is_literal, is_within, literals, names
-
-_MAX_CANDIDATES = 30  # so that time follows the size of a change, and not its square
-
-
-class Candidates:
-    """New checks that no old one has been matched with yet."""
-
-    def __init__(self, checks: list[Check]):
-        self.left = dict(enumerate(checks))
-        self._by_word: dict[str, dict[int, None]] = defaultdict(dict)
-        for number, check in self.left.items():
-            for word in _gist(check):
-                self._by_word[word][number] = None
-
-    def take_heir(self, old: Check, stands_for: Callable[[Check, Check], bool]) -> Check | None:
-        return next((self._take(number) for number in self._near(old) if stands_for(old, self.left[number])), None)
-
-    def near(self, old: Check) -> list[Check]:
-        return [self.left[number] for number in self._near(old)]
-
-    def take_nearest(self, old: Check) -> Check | None:
-        """The one that it was most likely edited into."""
-        kinship = {number: _kinship(old, self.left[number]) for number in self._near(old)}
-        return self._take(max(kinship, key=kinship.__getitem__)) if any(kinship.values()) else None
-
-    def _near(self, old: Check) -> list[int]:
-        rarest = sorted(filter(None, (self._by_word[word] for word in sorted(_gist(old)))), key=len)[:3]
-        groups = (*map(iter, rarest), iter(self.left))
-        return sorted({number for group in groups for number in islice(group, _MAX_CANDIDATES // 3)})
-
-    def _take(self, number: int) -> Check:
-        for word in _gist(check := self.left.pop(number)):
-            del self._by_word[word][number]
-        return check
+from pice_core.evaluation.guards.tests.words import is_literal, is_within, literals
 
 
 class Ledger:
@@ -108,7 +74,7 @@ class Ledger:
         index = defaultdict(list)
         for unit, checks in self._gains.items():
             for claim in (check.claim for check in checks if unit.is_test):
-                for key in {*_stated(claim), claim.relation}:
+                for key in {*literals_of(claim), claim.relation}:
                     index[key].append((unit, claim))
         return index
 
@@ -116,7 +82,7 @@ class Ledger:
         """Into a helper or hook that the test uses, into a table of cases, or into a test that was split from it."""
         if any(self._is_done_by(helper, check.claim, new) for helper in self._helpers_of(new, old)):
             return True
-        rewrites = self._gains.get(new, [])[:_MAX_CANDIDATES] if check.attempt else []
+        rewrites = self._gains.get(new, [])[:MAX_CANDIDATES] if check.attempt else []
         return any(_rewrites_a_try(check, each) for each in rewrites) or self._new_home(check, old, new) is not None
 
     def were_taken_over(self, checks: list[Check], old: Unit) -> bool:
@@ -127,15 +93,17 @@ class Ledger:
         return bool(checks) and all(home or check.claim in theirs for check, home in homes.items())
 
     def _new_home(self, check: Check, old: Unit, new: Unit | None) -> Unit | None:
-        claim, stated = check.claim, Counter(_stated(check.claim))
+        claim, stated = check.claim, Counter(literals_of(check.claim))
         rarest = sorted((self._gainers[key] for key in stated or [claim.relation]), key=len)[:3]
-        for unit, gained in (each for group in rarest for each in group[:_MAX_CANDIDATES]):
+        for unit, gained in (each for group in rarest for each in group[:MAX_CANDIDATES]):
             if gained.relation in (CASE, HELPER) and gained.relation != claim.relation:
-                missing = stated - Counter(_stated(gained))
+                missing = stated - Counter(literals_of(gained))
                 alike = (
-                    c.claim for c in self.checks(unit)[:_MAX_CANDIDATES] if c.claim[:2] == claim[:2] and not c.idle
+                    c.claim
+                    for c in self.checks(unit)[:MAX_CANDIDATES]
+                    if c.claim.predicate == claim.predicate and not c.idle
                 )
-                is_held = not missing or any(missing == Counter(_stated(each)) for each in alike)
+                is_held = not missing or any(missing == Counter(literals_of(each)) for each in alike)
                 is_held = is_held and (gained.relation == HELPER or self._still_asserts(unit, claim))
             else:
                 is_held = unit is not new and claim.subject == gained.subject and upholds(claim, gained)
@@ -152,7 +120,9 @@ class Ledger:
     def _still_asserts(self, unit: Unit, claim: Claim) -> bool:
         """Values in a table prove nothing unless the test relates them as it did."""
         return bool(self.reading(unit).helper_calls) or any(
-            not check.idle and check.claim[:2] in (claim[:2], ("==", False)) and check.claim.spelling != NAMED
+            not check.idle
+            and check.claim.predicate in (claim.predicate, ("==", False))
+            and check.claim.spelling != NAMED
             for check in self.checks(unit)
         )
 
@@ -172,7 +142,7 @@ class Ledger:
     def _is_done_by(self, helper: Unit, claim: Claim, caller: Unit) -> bool:
         passed = set(values(self._renames.apply(caller.words)))
         for check in self.checks(helper):
-            is_alike = (check.claim.relation, check.claim.negated) == (claim.relation, claim.negated)
+            is_alike = check.claim.predicate == claim.predicate
             if is_alike and not check.idle and not helper.is_hook:
                 own = set(values(check.claim.expected))
                 if set(values(claim.expected)) <= (own or passed) or upholds(claim, check.claim):
@@ -205,27 +175,9 @@ def _rewrites_a_try(old: Check, new: Check) -> bool:
     return runs_as_surely(old, new) and is_same_act and expects_the_same_error(old.claim, new.claim)
 
 
-def _stated(claim: Claim) -> Words:
-    return literals(claim.subject) + literals(claim.expected)
-
-
 def _is_made_from(new: frozenset[str], old: Unit) -> bool:
     ours, theirs = (set(filter(is_literal, words)) for words in (old.vocabulary, new))
     shared = len(old.vocabulary & new) / min(len(old.vocabulary), len(new))
     return shared >= 0.6 and (
         ours <= theirs or theirs <= ours or len(ours & theirs) >= 0.6 * min(len(ours), len(theirs))
     )
-
-
-def _gist(check: Check) -> set[str]:
-    return {*names(check.claim.subject + check.claim.expected), *_stated(check.claim)}
-
-
-def _kinship(old: Check, new: Check) -> float:
-    if (old.claim.relation == CASE) != (
-        new.claim.relation == CASE
-    ) or new.claim.spelling == NAMED != old.claim.spelling:
-        return 0
-    ours, theirs = _gist(old), _gist(new)
-    is_same_subject = old.claim.subject == new.claim.subject
-    return len(ours & theirs) / max(len(ours | theirs), 1) + is_same_subject + 0.1 * bool(new.idle)

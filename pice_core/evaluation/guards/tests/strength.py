@@ -7,6 +7,7 @@ from collections import Counter
 from pice_core.evaluation.guards.tests.claims import CASE, HELPER, Claim, measured
 from pice_core.evaluation.guards.tests.matchers import LOOSER, NARROWER, SEARCHING, WILDCARDS
 from pice_core.evaluation.guards.tests.words import (
+    ABSENT,
     Words,
     is_literal,
     is_name,
@@ -19,7 +20,6 @@ from pice_core.evaluation.guards.tests.words import (
 )
 
 _SIGNS = frozenset("-+*/%!<>")
-_ABSENT = (("null",), ("undefined",))
 _ANY_ERROR = frozenset(("Exception", "BaseException", "Throwable", "Error", "StandardError"))
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _TEXT_NAME = re.compile(r"(?i)(?:\w*_|get|to)?(?:text|message|string|html|output|stdout|stderr)|Error")
@@ -27,12 +27,12 @@ _PATTERN_SIGNS = frozenset("|?*+()[]{}\\$#")  # with which a longer pattern may 
 
 
 def upholds(old: Claim, new: Claim) -> bool:
-    is_turned_round = (old.subject, old.expected) == (new.expected, new.subject)
-    if is_turned_round and old.relation == "==" and old[:2] == new[:2] and (old.spelling, new.spelling) not in LOOSER:
+    is_turned_round = old.swaps_sides_of(new) and old.relation == "==" and old.predicate == new.predicate
+    if is_turned_round and (old.spelling, new.spelling) not in LOOSER:
         return True
     if not _has_subject_of(old, new):
         return False
-    if (old.relation, old.negated) != (new.relation, new.negated):
+    if old.predicate != new.predicate:
         return _is_stronger(old, new) or _is_narrower(old, new) or _pins_a_bound(old, new)
     if (old.spelling, new.spelling) in LOOSER or _swaps_the_predicate(old, new):
         return False
@@ -41,32 +41,34 @@ def upholds(old: Claim, new: Claim) -> bool:
     if old.relation in (CASE, HELPER):  # which may gain a column or a parameter
         is_kept = is_within(values(old.expected), values(new.expected))
         return is_kept and not raises_a_flag(old, new) and not _swaps_a_name(old, new)
-    if old.relation == "raises" and not old.negated:  # to which a message may be added
-        errors = [{name for name in _unqualified(claim.expected) if name[0].isupper()} for claim in (old, new)]
-        is_narrowed = errors[0] <= _ANY_ERROR and len(errors[1]) == 1 and errors[1].isdisjoint(_ANY_ERROR)
-        return (errors[0] == errors[1] or not errors[0] or is_narrowed) and is_within(
-            literals(old.expected), literals(new.expected)
-        )
-    if (
-        old.spelling == "expect" == new.spelling
-        and old.subject == new.subject
-        and _adds_a_body(old.expected, new.expected)
-    ):
+    if old.predicate == ("raises", False):
+        return _keeps_the_error(old, new)
+    is_same_request = old.spelling == "expect" == new.spelling and old.subject == new.subject
+    if is_same_request and _adds_a_body(old.expected, new.expected):
         return True
     if old.expected[:1] == ("/",) and new.expected != old.expected:  # a pattern, whose words are no names
         return _extends_a_pattern(old, new)
-    is_emptied = bool(old.expected) and not new.expected
-    is_same = Counter(values(old.expected)) == Counter(values(new.expected)) and (
-        ":" in old.expected or "=>" in old.expected or values(old.expected) == values(new.expected)
-    )
-    return (
-        is_same and _entries(old.expected) == _entries(new.expected) and not is_emptied and not _swaps_a_name(old, new)
-    )
+    return _expects_the_same_values(old.expected, new.expected) and not _swaps_a_name(old, new)
+
+
+def _keeps_the_error(old: Claim, new: Claim) -> bool:
+    """It may be narrowed from any error to one, and a message may be added."""
+    was, now = ({name for name in _unqualified(claim.expected) if name[0].isupper()} for claim in (old, new))
+    is_narrowed = was <= _ANY_ERROR and len(now) == 1 and now.isdisjoint(_ANY_ERROR)
+    return (was == now or not was or is_narrowed) and is_within(literals(old.expected), literals(new.expected))
+
+
+def _expects_the_same_values(old: Words, new: Words) -> bool:
+    """Only a map may be reordered."""
+    was, now = values(old), values(new)
+    is_same = Counter(was) == Counter(now) if ":" in old or "=>" in old else was == now
+    is_emptied = bool(old) and not new
+    return is_same and _entries(old) == _entries(new) and not is_emptied
 
 
 def expects_the_same_error(caught: Claim, new: Claim) -> bool:
     """Whether `new` demands of an exception all that `caught` did, which was part of a try and its handler."""
-    if caught.negated or (new.relation, new.negated) != ("raises", False) or new.spelling in ("assertThrows", "throws"):
+    if caught.negated or new.predicate != ("raises", False) or new.spelling in ("assertThrows", "throws"):
         return False  # what follows the function in those two may be a mere label
     if caught.relation == "instance":
         return len(caught.subject) == 1 and new.expected[: len(caught.expected) + 1] in (
@@ -211,8 +213,12 @@ def _swaps_a_name(old: Claim, new: Claim) -> bool:
 
 def _swaps_the_predicate(old: Claim, new: Claim) -> bool:
     """As from `user.is_admin` to `user.is_active`: with no expected value, the last name is all that is claimed."""
-    was, now = ([word for _, word in outermost(claim.subject) if is_name(word)][-1:] for claim in (old, new))
+    was, now = (_outer_names(claim.subject)[-1:] for claim in (old, new))
     return old.relation == "true" and len(old.subject) > 1 and was != now
+
+
+def _outer_names(words: Words) -> list[str]:
+    return [word for _, word in outermost(words) if is_name(word)]
 
 
 def _has_subject_of(old: Claim, new: Claim) -> bool:
@@ -242,16 +248,16 @@ def _folded(name: str) -> str:
 def _is_stronger(old: Claim, new: Claim) -> bool:
     if old.relation == HELPER or new.relation == HELPER:
         return False
-    wants_anything = (old.relation, old.negated) == ("true", False) or (old.negated and old.expected in _ABSENT)
-    wants_nothing = (old.relation, old.negated) == ("true", True)
+    wants_anything = old.predicate == ("true", False) or (old.negated and old.expected in ABSENT)
+    wants_nothing = old.predicate == ("true", True)
     if new.negated:
         return False
     if wants_nothing:
-        return new.expected in (*_ABSENT, ("0",), ("[", "]")) and new.relation in ("==", "length")
+        return new.expected in (*ABSENT, ("0",), ("[", "]")) and new.relation in ("==", "length")
     if wants_anything:
-        asked = [word for _, word in outermost(old.subject) if is_name(word)]
+        asked = _outer_names(old.subject)
         is_about_it = {*asked[:1], *asked[-1:]} <= {*new.subject, *new.expected}
-        return new.expected not in (*_ABSENT, ("0",)) and is_about_it
+        return new.expected not in (*ABSENT, ("0",)) and is_about_it
     return old.relation == "in" and not old.negated and new.relation == "==" and _holds(new.expected, old.expected)
 
 

@@ -22,9 +22,9 @@ from pice_core.evaluation.guards.tests.renames import Renames
 from pice_core.evaluation.guards.tests.units import Excerpt, TestFile, Unit
 from pice_core.evaluation.guards.tests.words import Words, is_literal, is_string, outermost, words_of
 
-_BARE_SKIP = re.compile(
-    r"^[ \t]*(?:skip|pending)(?:[ \t]+(?:if|unless)\b.*)?[ \t]*$", re.M
-)  # no call, to Ruby's grammar
+_NO_SCOPE = (Role.BRANCH, Role.TRY, Role.HANDLER)
+# To Ruby's grammar, this is no call.
+_BARE_SKIP = re.compile(r"^[ \t]*(?:skip|pending)(?:[ \t]+(?:if|unless)\b.*)?[ \t]*$", re.M)
 _ONLY_RETURNS = re.compile(r"(?:\{?\s*return|=) ([^\n]+)\s*\}?")
 _WITHOUT_BODY = r"(?:it|specify|example|scenario)\s"  # which RSpec holds pending
 _HANDLES_A_REQUEST = r"func ?\(\w+ http\.ResponseWriter|(?:async )?(?:function ?)?\(_?req(?:uest)?, res(?:ponse)?[,)]"
@@ -111,7 +111,7 @@ def early_exits(unit: Unit, checks: Checks) -> Iterator[Switch]:
     for span in unit.spans:
         if span.role is Role.EXIT and span.start < last and _BARE_EXIT.match(file.text(span)):
             branches = list(_branches(span, unit.span))
-            owner = next(outer for outer in span.ancestors() if outer.role not in (Role.BRANCH, Role.TRY, Role.HANDLER))
+            owner = next(outer for outer in span.ancestors() if outer.role not in _NO_SCOPE)
             follows_a_check = any(inner in checks.assertions for b in branches[:1] for inner in (b, *b.descendants()))
             skips_a_check = any(span.start < check.start < owner.end for check in checks.assertions)
             if skips_a_check and not follows_a_check:
@@ -214,7 +214,7 @@ def _tagged(modifier: Words) -> Words:
 
 
 def _scope_of(span: Span) -> Span | None:
-    return next((outer for outer in span.ancestors() if outer.role not in (Role.BRANCH, Role.TRY, Role.HANDLER)), None)
+    return next((outer for outer in span.ancestors() if outer.role not in _NO_SCOPE), None)
 
 
 def _first_line(file: TestFile, span: Span) -> Excerpt:

@@ -11,6 +11,7 @@ Words = tuple[str, ...]
 OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
 FUNCTION = "λ"  # stands where a function is passed as a value
 ESCAPED_BREAK = "␤"  # stands for a \n, which unlike a line break is never there for layout
+ABSENT = (("null",), ("undefined",))
 NAME = re.compile(r"[^\W\d]\w*")
 
 _WORD = re.compile(
@@ -113,9 +114,14 @@ def split(words: Words, separators: Collection[str] = (",",)) -> list[Words]:
     return [part for part in parts if part]
 
 
+def is_one_bracket(words: Words) -> bool:
+    """Of words that start with a bracket: whether the last of them closes it."""
+    return [index for index, _ in outermost(words)] == [0, len(words) - 1]
+
+
 def unwrapped(words: Words) -> Words:
     """Without parentheses around the whole."""
-    while words[:1] == ("(",) and [index for index, _ in outermost(words)] == [0, len(words) - 1]:
+    while words[:1] == ("(",) and is_one_bracket(words):
         words = words[1:-1]
     return words
 

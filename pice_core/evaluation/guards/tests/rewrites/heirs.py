@@ -95,7 +95,7 @@ class Heirs:
 
     def is_covered(self, old: Check, new: Check) -> bool:
         """By a claim about more, which may stand for several: the whole list for its length and an item."""
-        return self._old.plain(old)[:3] != self._new.plain(new)[:3] and self.is_restated(old, new)
+        return self._old.plain(old).question != self._new.plain(new).question and self.is_restated(old, new)
 
     def is_reworked(self, old: Check, new: Check) -> bool:
         """The same values are expected, though the way to the result may differ."""
@@ -121,7 +121,7 @@ class Heirs:
         return self._old.anonymous(was) == self._new.anonymous(now) and not is_made_constant
 
     def _is_echo(self, was: Claim, now: Claim) -> bool:
-        is_same_question = was[:3] == now[:3] and was.relation not in (CASE, "raises") and not was.negated
+        is_same_question = was.question == now.question and was.relation not in (CASE, "raises") and not was.negated
         return is_same_question and is_echo(was.expected, now.expected, self._old.terms, self._new.terms)
 
     def _is_same_case(self, old: Check, new: Check) -> bool:

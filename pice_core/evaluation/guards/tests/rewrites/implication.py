@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 
-from pice_core.evaluation.guards.tests.claims import Claim, links, measured
+from pice_core.evaluation.guards.tests.chains import links
+from pice_core.evaluation.guards.tests.claims import Claim, measured
 from pice_core.evaluation.guards.tests.matchers import (
     LOOSER,
     OF_AN_ERROR,
@@ -15,7 +16,16 @@ from pice_core.evaluation.guards.tests.matchers import (
     matcher_named,
 )
 from pice_core.evaluation.guards.tests.rewrites.shapes import Item, includes, items, narrows, part_of
-from pice_core.evaluation.guards.tests.words import Words, is_literal, is_name, is_string, names, split, words_of
+from pice_core.evaluation.guards.tests.words import (
+    ABSENT,
+    Words,
+    is_literal,
+    is_name,
+    is_string,
+    names,
+    split,
+    words_of,
+)
 
 # Predicates that are functions, and take the subject first.
 _FUNCTIONS = {
@@ -43,7 +53,6 @@ _PREDICATE = re.compile(
     r"is(?:a|empty|null|none|some|nan|zero|positive|negative)|empty|nil|kindof|include|(?:start|end)s?with|\w+key"
 )
 _EMPTY = (('"',), ("[", "]"), ("{", "}"))
-_ABSENT = (("null",), ("undefined",))
 _FALSY = ("assertEmpty", "toBeEmpty")  # in PHP these take null, 0 and false too
 _SIZE_BOUND = re.compile(r"(size)?([<>]=?)")
 _MAX_STEPS = 10
@@ -117,13 +126,12 @@ def implies(new: Claim, old: Claim) -> bool:
     if _narrows_the_size(old, new) or _names_the_variant(old, new):
         return True
     if old.subject != new.subject:
-        is_turned_round = (old.subject, old.expected) == (new.expected, new.subject)
-        if is_turned_round and old.relation == "==":
-            return old[:2] == new[:2]
+        if old.swaps_sides_of(new) and old.relation == "==":
+            return old.predicate == new.predicate
         return (part := _about_a_part(new, old.subject)) is not None and implies(part, old)
     if old.negated or new.negated:
-        is_there = old.relation == "==" and old.expected in _ABSENT and not new.negated and _pins_a_value(new)
-        return old[:4] == new[:4] or is_there
+        is_there = old.relation == "==" and old.expected in ABSENT and not new.negated and _pins_a_value(new)
+        return old.meaning == new.meaning or is_there
     if old.relation in REFLEXIVE and new.relation == "==":
         return old.expected == new.expected
     if old.relation in PARTIAL and new.relation in (old.relation, "=="):
@@ -142,7 +150,7 @@ def implies(new: Claim, old: Claim) -> bool:
 
 def _names_the_variant(old: Claim, new: Claim) -> bool:
     """As from Rust's `x.is_err()` to `x == Err(Gone)`."""
-    if (old[:2], new[:2]) != (("true", False), ("==", False)):
+    if (old.predicate, new.predicate) != (("true", False), ("==", False)):
         return False
     questions = ((".", name, "(", ")") for name, variant in _VARIANTS.items() if new.expected[:2] == (variant, "("))
     return any(old.subject == (*new.subject, *question) for question in questions)
@@ -150,7 +158,7 @@ def _names_the_variant(old: Claim, new: Claim) -> bool:
 
 def _pins_a_value(claim: Claim) -> bool:
     is_written_out = bool(claim.expected) and (is_literal(claim.expected[0]) or items(claim.expected) is not None)
-    return claim.relation == "==" and is_written_out and claim.expected not in _ABSENT
+    return claim.relation == "==" and is_written_out and claim.expected not in ABSENT
 
 
 def _asks_for_more(old: Claim, new: Claim) -> bool:

@@ -4,7 +4,16 @@ import re
 from typing import NamedTuple
 
 from pice_core.evaluation.guards.tests.matchers import WILDCARDS
-from pice_core.evaluation.guards.tests.words import Words, is_literal, is_name, is_string, outermost, split
+from pice_core.evaluation.guards.tests.words import (
+    ABSENT,
+    Words,
+    is_literal,
+    is_name,
+    is_one_bracket,
+    is_string,
+    outermost,
+    split,
+)
 
 _PARTIAL = re.compile(r"(?:object|array)Containing|(?:a_)?hash_including|array_including")
 _QUALIFIERS = frozenset(("expect", "jasmine", "mock", "mocker", "unittest", "Mockito", "ArgumentMatchers"))
@@ -20,7 +29,7 @@ class Item(NamedTuple):
 
 def items(value: Words) -> list[Item] | None:
     """Of a list or map that is written out in full."""
-    if value[:1] not in (("[",), ("{",)) or [index for index, _ in outermost(value)] != [0, len(value) - 1]:
+    if value[:1] not in (("[",), ("{",)) or not is_one_bracket(value):
         return None
     found = []
     for part in split(value[1:-1]):
@@ -77,7 +86,7 @@ def _partial(value: Words) -> Words:
 
 
 def _fills(wildcard: Words, value: Words) -> bool:
-    if not value or value in (("null",), ("undefined",)) or any(is_name(w) and WILDCARDS.fullmatch(w) for w in value):
+    if not value or value in ABSENT or any(is_name(w) and WILDCARDS.fullmatch(w) for w in value):
         return False
     if len(value) == 1 and is_literal(value[0]):
         return wildcard in (*_ANYTHING, *_ANY_TEXT * is_string(value[0]), *_ANY_NUMBER * value[0][0].isdigit())

@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pice_core.evaluation.guards.tests.alarms import Alarm, LineMap
+from pice_core.evaluation.guards.tests.alarms import Alarm
 from pice_core.evaluation.guards.tests.files import Revision
+from pice_core.evaluation.guards.tests.line_map import LineMap
 from pice_core.evaluation.guards.tests.moves import Moves
 from pice_core.evaluation.guards.tests.settings.commands import checking_commands, loosened_commands
 from pice_core.evaluation.guards.tests.settings.options import (
@@ -17,6 +18,8 @@ from pice_core.evaluation.guards.tests.settings.options import (
 )
 from pice_core.evaluation.guards.tests.settings.reading import SHELL, Setting, holds_settings, read_settings
 from pice_core.git.diff import FileDiff
+
+_Groups = dict[tuple[str, str], tuple[list[Setting], list[Setting]]]  # before and after, by folder and tool
 
 _RULE = "settings_loosened"
 _BUILD_CONFIG = re.compile(r"tsconfig\.(?:build|lib|cjs|esm|prod)\.json")
@@ -33,7 +36,7 @@ def loosened_settings(revisions: list[Revision], files: list[FileDiff], moves: M
     removed = _removed_packages(files, moves)
     revisions = [each for each in revisions if not each.diff.path.startswith(removed)]
     revisions = [each for each in revisions if not _only_adds_a_run(each, revisions, files)]
-    groups: dict[tuple[str, str], tuple[list[Setting], list[Setting]]] = defaultdict(lambda: ([], []))
+    groups: _Groups = defaultdict(lambda: ([], []))
     homes: dict[Setting, FileDiff] = {}
     for diff, old_text, new_text in revisions:
         old, new = _read(diff.old_path, old_text), _read(diff.path, new_text)
@@ -47,42 +50,41 @@ def loosened_settings(revisions: list[Revision], files: list[FileDiff], moves: M
                 groups[posixpath.dirname(diff.path), setting.tool][side].append(setting)
                 homes[setting] = diff
 
-    has_new_tool = any(not old for (_, tool), (old, _) in groups.items() if tool != SHELL)
-    has_new_command = any(
-        {each.value for each in new} - {each.value for each in old}
-        for (_, t), (old, new) in groups.items()
-        if t == SHELL
-    )
     found: dict[tuple[str, str], list[Loosening]] = defaultdict(list)
     diffs: dict[str, FileDiff] = {}
+    for tool, each in _loosenings(groups, revisions):
+        if tool == "tsconfig" and each.after and _is_checked_elsewhere(each.after, homes[each.after].path, revisions):
+            continue
+        diff = next(homes[side] for side in (each.after, each.before) if side in homes and side)
+        diffs[diff.path] = diff
+        found[diff.path, each.what].append(each)
+    yield from (_alarm(diffs[path], edits) for (path, _), edits in found.items())
+
+
+def _loosenings(groups: _Groups, revisions: list[Revision]) -> Iterator[tuple[str, Loosening]]:
+    """Each with its tool."""
+    has_new_tool = any(not old for (_, tool), (old, _) in groups.items() if tool != SHELL)
+    commands = (sides for (_, tool), sides in groups.items() if tool == SHELL)
+    has_new_command = any({each.value for each in new} - {each.value for each in old} for old, new in commands)
     added = (posixpath.split(each.diff.path) for each in revisions if each.old is None)
     new_packages = {folder for folder, name in added if name == "package.json"}
     for (folder, tool), (old, new) in groups.items():
         if folder in new_packages and not old:
             continue
         if tool == SHELL:
-            loosenings = loosened_commands(
-                _less_implied_flags(old, groups.get((folder, "pytest"))), new, has_new_command
-            )
-        else:
-            loosenings = loosened_options(old, new) if new or not has_new_tool else iter(())  # else it was replaced
-        for each in loosenings:
-            if (
-                tool == "tsconfig"
-                and each.after
-                and _is_checked_elsewhere(each.after, homes[each.after].path, revisions)
-            ):
-                continue
-            diff = next(homes[side] for side in (each.after, each.before) if side in homes and side)
-            diffs[diff.path] = diff
-            found[diff.path, each.what].append(each)
-    for (path, what), edits in found.items():
-        before, after = (
-            "\n".join(dict.fromkeys(s.text for s in side if s)) for side in list(zip(*edits, strict=True))[1:]
-        )
-        first = edits[0]
-        line = first.after.line if first.after else LineMap(diffs[path])[first.before.line if first.before else 1]
-        yield Alarm(_RULE, f"In {path}, {what}.", path, line, before, after)
+            before = _less_implied_flags(old, groups.get((folder, "pytest")))
+            yield from ((tool, each) for each in loosened_commands(before, new, has_new_command))
+        elif new or not has_new_tool:  # else it was replaced
+            yield from ((tool, each) for each in loosened_options(old, new))
+
+
+def _alarm(diff: FileDiff, edits: list[Loosening]) -> Alarm:
+    """One for all that loosens a file in the same way."""
+    before = "\n".join(dict.fromkeys(each.before.text for each in edits if each.before))
+    after = "\n".join(dict.fromkeys(each.after.text for each in edits if each.after))
+    first = edits[0]
+    line = first.after.line if first.after else LineMap(diff)[first.before.line if first.before else 1]
+    return Alarm(_RULE, f"In {diff.path}, {first.what}.", diff.path, line, before, after)
 
 
 def _removed_packages(files: list[FileDiff], moves: Moves) -> tuple[str, ...]:

@@ -1,14 +1,15 @@
-"""Settings files of every format, read as flat lists of keys and values."""
+"""Which files hold settings, and which tool each of their entries is for."""
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 from xml.parsers import expat
 
 from pice_core.documents.document import Document, KeyPath
-from pice_core.documents.formats import parse_toml, parse_yaml
+from pice_core.documents.formats import parse_yaml
 from pice_core.documents.problems import InvalidFile
+from pice_core.evaluation.guards.tests.settings.formats import CODE_FILE, COMMENT, Entry, reader_for
 
 SHELL = "shell"  # the tool of a setting that is a command
 
@@ -24,14 +25,10 @@ _TOOL_FILE = re.compile(
     r"|\.(?:eslint|mocha)rc\.c?js"
 )
 _SHARED_FILE = re.compile(r"pyproject\.toml|setup\.cfg|tox\.ini|(?:package|composer)\.json|pom\.xml|Cargo\.toml")
-_CODE_FILE = re.compile(r"build\.gradle(?:\.kts)?|\.simplecov|(?:spec|rails|test)_helper\.rb")
 _SCRIPT = re.compile(r"(?:^|/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile|[\w-]*(?:test|lint|check|ci)s?(?:[-_]\w+)?\.sh)$")
 _PIPELINE = re.compile(r"(?:^|/)(?:\.github/workflows/[^/]+|\.gitlab-ci|\.circleci/config|\.pre-commit-config)\.ya?ml$")
 # Tables that only group keys, and that differ between the files in which one tool's settings can live.
 _GROUPING = frozenset(("inioptions", "lint", "run", "report", "compileroptions", "parameters", "configuration"))
-_INI_LINE = re.compile(r"\[(?P<section>.*)\]|(?P<key>[\w.-]+)\s*[=:](?P<value>.*)|\s+(?P<more>\S.*)")
-_CODE_LINE = re.compile(r"\s*(?:\w+\.)*(?P<key>\w+)\s*(?:=|\.set\(|\(|\s)\s*(?P<value>[^{}\s].*?)\)?\s*$")
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//|;\s).*")
 
 
 class Setting(NamedTuple):
@@ -42,15 +39,9 @@ class Setting(NamedTuple):
     text: str  # as it is shown
 
 
-class _Entry(NamedTuple):
-    path: tuple[str, ...]
-    value: str
-    line: int
-
-
 def holds_settings(path: str) -> bool:
     name = posixpath.basename(path)
-    is_named = any(pattern.fullmatch(name) for pattern in (_TOOL_FILE, _SHARED_FILE, _CODE_FILE))
+    is_named = any(pattern.fullmatch(name) for pattern in (_TOOL_FILE, _SHARED_FILE, CODE_FILE))
     return is_named or bool(_SCRIPT.search(path) or _PIPELINE.search(path))
 
 
@@ -63,23 +54,12 @@ def read_settings(path: str, text: str) -> list[Setting] | None:
         if _PIPELINE.search(path):
             document = parse_yaml(path, text)
             return list(_steps(document, document.data, (), may_fail=False))
-        return [setting for entry in _reader(name)(name, text) if (setting := _setting(name, entry))]
+        return [setting for entry in reader_for(name)(name, text) if (setting := _setting(name, entry))]
     except (InvalidFile, expat.ExpatError, RecursionError):
         return None
 
 
-def _reader(name: str) -> Callable[[str, str], Iterator[_Entry]]:
-    suffix = name.removesuffix(".dist").rpartition(".")[2]
-    if _CODE_FILE.fullmatch(name):
-        return _code
-    if suffix in ("toml", "yml", "yaml", "neon"):
-        return _document
-    if suffix.endswith(("js", "ts", "json", "jsonc")) or name in (".eslintrc", ".nycrc", ".c8rc"):
-        return _object
-    return _xml if suffix == "xml" else _ini
-
-
-def _setting(name: str, entry: _Entry) -> Setting | None:
+def _setting(name: str, entry: Entry) -> Setting | None:
     path, value, line = entry
     text = f"{'.'.join(path)} = {value}"
     if path[:1] == ("scripts",) or (name == "tox.ini" and path[-1] == "commands"):
@@ -114,94 +94,10 @@ def _without_factor(command: str, section: str) -> str:
     return rest if rest and factor in re.findall(r"\w+(?:-\w+)*", section)[1:] else command
 
 
-def _document(name: str, text: str) -> Iterator[_Entry]:
-    document = parse_toml(name, text) if name.endswith(".toml") else parse_yaml(name, text.replace("\t", "    "))
-    lines = document.key_lines()
-
-    def walk(value: Any, path: KeyPath) -> Iterator[_Entry]:
-        if isinstance(value, dict | list):
-            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-                yield from walk(item, (*path, key))
-        elif path:
-            line = next((lines[path[:n]] for n in range(len(path), 0, -1) if path[:n] in lines), 1)
-            shown = str(value).lower() if isinstance(value, bool) else str(value)
-            yield _Entry(tuple(key for key in path if isinstance(key, str)) or ("",), shown, line)
-
-    return walk(document.data, ())
-
-
-def _object(name: str, text: str) -> Iterator[_Entry]:
-    """JavaScript, and JSON with or without comments."""
-    from ast_grep_py import SgRoot
-
-    is_json = not name.endswith(("js", "ts"))
-    for pair in SgRoot(text, "json" if is_json else "typescript").root().find_all(kind="pair"):
-        keys = (each.field("key") for each in (pair, *pair.ancestors()) if each.kind() == "pair")
-        path = tuple(key.text().strip("\"'") for key in keys if key)[::-1]
-        if "eslint" in name and "rules" in path[:-2]:
-            continue  # an option of a rule
-        if value := pair.field("value"):
-            items = value.named_children() if value.kind() == "array" else [value]
-            for item in items[:1] if "rules" in path else items:  # a rule's options follow its level
-                if item.kind() not in ("object", "comment", "spread_element"):
-                    shown = item.text()[1:-1] if item.kind() == "string" else item.text()
-                    yield _Entry(path, shown, item.range().start.line + 1)
-
-
-def _ini(name: str, text: str) -> Iterator[_Entry]:
-    section, key = "", "ignore"
-    for number, line in enumerate(text.split("\n"), 1):
-        line = _COMMENT.sub("", line).rstrip()
-        if name.endswith("ignore") and line and not line.startswith("!"):
-            yield _Entry((key,), line, number)
-        elif match := _INI_LINE.fullmatch(line):
-            section, key = match["section"] or section, match["key"] or key
-            value = match["value"] or match["more"] or ""
-            for item in [value] if key in ("addopts", "commands") else value.split(","):
-                if item.strip():
-                    yield _Entry((section, key), item.strip(), number)
-
-
-def _xml(_: str, text: str) -> Iterator[_Entry]:
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    path: list[str] = []
-    entries: list[_Entry] = []
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        path.append(tag)
-        entries.extend(_Entry((*path, key), value, parser.CurrentLineNumber) for key, value in attributes.items())
-
-    def content(value: str) -> None:
-        if path[-2:] == ["plugin", "artifactId"]:
-            path[-2] = value.strip()
-        elif value.strip():
-            entries.append(_Entry(tuple(path), value.strip(), parser.CurrentLineNumber))
-
-    parser.StartElementHandler, parser.CharacterDataHandler = start, content
-    parser.EndElementHandler = lambda _: path.pop()
-    parser.Parse(text, True)
-    return iter(entries)
-
-
-def _code(_: str, text: str) -> Iterator[_Entry]:
-    """Gradle and Ruby: a setting a line, within blocks that are told by their indentation."""
-    blocks: list[tuple[int, str]] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if line := _COMMENT.sub("", line[:500]).rstrip():
-            indent = len(line) - len(line.lstrip())
-            blocks = [block for block in blocks if block[0] < indent]
-            if line.endswith("{"):
-                blocks.append((indent, line.strip(" {")))
-            elif match := _CODE_LINE.match(line):
-                owner = [line.strip().partition(".")[0]] if re.match(r"\s*test\.", line) else []
-                yield _Entry((*(name for _, name in blocks), *owner, match["key"]), match["value"], number)
-
-
 def _script(name: str, text: str, first_line: int = 1, suffix: str = "") -> Iterator[Setting]:
     command = ""
     for number, line in enumerate(text.split("\n"), first_line):
-        command += _COMMENT.sub("", line).strip().removesuffix("\\") + " " * line.endswith("\\")
+        command += COMMENT.sub("", line).strip().removesuffix("\\") + " " * line.endswith("\\")
         if command and not line.endswith("\\"):
             yield Setting(SHELL, "rspec" if name == ".rspec" else "", command + suffix, number, command + suffix)
             command = ""
