@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pice_core.seams.facts import Facts
 from pice_core.seams.files import language_of
 from pice_core.seams.limits.amounts import Amount, is_for_tests
-from pice_core.seams.limits.expressions import words_of
+from pice_core.seams.limits.expressions import run_together, words_of
 from pice_core.seams.limits.facts import ZERO, Retry, Setting
 from pice_core.seams.limits.programs import Programs
 from pice_core.seams.regexes import regex
@@ -82,7 +82,7 @@ def _through_its_helper(facts: Facts, user: Attempts, every: list[Attempts]) -> 
     name, package = user.retry.helper, facts.package_of(user.retry.path)
     near = [each for each in every if facts.package_of(each.retry.path) == package and not each.retry.helper]
     is_configured = user.retry.label == "@Retry"
-    for key in ("".join(words_of(name)), "default") if is_configured else (name,):
+    for key in (run_together(name), "default") if is_configured else (name,):
         for helper in near:
             if key in helper.retry.known_as and is_configured != bool(language_of(helper.retry.path)):
                 return user._replace(times=helper.times, count_trail=(*helper.count_trail, helper.retry))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from pice_core.seams.limits.expressions import words_of
+from pice_core.seams.limits.expressions import phrase_of
 from pice_core.seams.limits.facts import UNKNOWN, ZERO, Retry, Setting
 from pice_core.seams.regexes import regex
 
@@ -16,14 +16,10 @@ _PASSES_REQUESTS = regex(r"gateway|filters|middlewares|retry policy|\bhttp\b.* r
 _CLOSE_BY = 3  # lines
 
 
-def _words(setting: Setting) -> str:
-    return " ".join((setting.context, *words_of(setting.name))).strip()
-
-
 def retries_among(settings: Sequence[Setting]) -> Iterator[Retry]:
-    pauses = [(words, setting) for setting in settings if _PAUSE.search(words := _words(setting))]
+    pauses = [(words, setting) for setting in settings if _PAUSE.search(words := phrase_of(setting))]
     for setting in settings:
-        words = _words(setting)
+        words = phrase_of(setting)
         count = _COUNT.fullmatch(words)
         if not count or "retr" not in words or _NO_REQUEST.search(words) or setting.name.isupper():
             continue

@@ -2,58 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
-
-import msgspec
 
 from pice_core.seams.facts import Fact
 from pice_core.seams.files import File
+from pice_core.seams.limits.commands import NUMBER, read_flags, read_queue_retries
 from pice_core.seams.limits.configured_retries import retries_among
 from pice_core.seams.limits.expressions import names_in, parse
-from pice_core.seams.limits.facts import ZERO, Limit, Meaning, Retry, Value
+from pice_core.seams.limits.facts import Limit, Meaning, Value
 from pice_core.seams.limits.proxies import read_proxy, read_shell_loops
 from pice_core.seams.limits.roles import limit_named
 from pice_core.seams.limits.settings import read_settings
-from pice_core.seams.patterns import load_data
 from pice_core.seams.regexes import regex
 
 _COMMENT = regex(r"(?:^|(?<=\s))#.*|^[ \t]*(?:;|echo (?!.*>)).*", re.M)
-_NUMBER = r"""(?P<value>\d\w*|\$?\$\{[^}]*\}|\$\(?\w+\)?|\{\{.*?\}\})"""
-_REST_OF_A_COMMAND = regex(r"""(?:.*(?:[\\,] *\n|\n(?=[ \t]*["']?-(?! \w+:))))*.*""")
 _MAX_CONNECTIONS = regex(
     rf"""(?:(?:-c|--|SET|GLOBAL)["',\s-]*|["'])(?P<label>max[_-]connections)"""
-    rf"""(?:\s*=\s*|["']\s*value\s*[=:]\s*| TO | )["']?{_NUMBER}"""
+    rf"""(?:\s*=\s*|["']\s*value\s*[=:]\s*| TO | )["']?{NUMBER}"""
 )
-_POOL_IN_URL = regex(rf"[?&](?P<label>connection_limit|pool_max_conns|pool|pool_size)={_NUMBER}")
-_STATEMENT_TIMEOUT = regex(rf"""(?:-c["',\s-]*|[?&])(?P<label>statement_timeout)={_NUMBER}""")
+_POOL_IN_URL = regex(rf"[?&](?P<label>connection_limit|pool_max_conns|pool|pool_size)={NUMBER}")
+_STATEMENT_TIMEOUT = regex(rf"""(?:-c["',\s-]*|[?&])(?P<label>statement_timeout)={NUMBER}""")
 _DATASOURCE = regex(r"^(?:spring\.datasource\.url|spring:\n(?:.*\n)*? +datasource:)", re.M)
-_QUEUE_TRIES = regex(r"queue:(?:work|listen).*--tries[= ](\d+).*")
 _SCALE_TARGET = regex(r"scaleTargetRef:.*?\bname: *([\w.-]+)", re.S)
 _MOST_REPLICAS = regex(r"maxReplicas: *(\d+)")
 _NEEDS_NO_SUFFIX = regex(r"file$|nginx|sites-")
-_LONGEST_COMMAND = 1500  # characters
 _LARGEST = 100_000  # characters; a larger file holds data
-
-
-class _Default(msgspec.Struct, forbid_unknown_fields=True):
-    meaning: Meaning
-    value: float
-    when: str
-    unless: str
-
-
-class _Command(msgspec.Struct, forbid_unknown_fields=True):
-    tool: str
-    starts: str
-    flags: dict[str, Meaning]
-    language: str = ""
-    default: _Default | None = None
-
-
-@cache
-def _commands() -> list[_Command]:
-    return load_data(Path(__file__).with_name("commands.yaml"), list[_Command])
 
 
 def read_deployment(file: File) -> Iterator[Fact]:
@@ -62,8 +34,8 @@ def read_deployment(file: File) -> Iterator[Fact]:
     ):
         return
     text = _COMMENT.sub(lambda comment: " " * len(comment[0]), file.text) if "#" in file.text else file.text
-    facts = [*_flags(file, text), *_options(file, text), *read_proxy(file, text), *read_shell_loops(file, text)]
-    facts += _queue_retries(file, text)
+    facts = [*read_flags(file, text), *_options(file, text), *read_proxy(file, text), *read_shell_loops(file, text)]
+    facts += read_queue_retries(file, text)
     wanted = [name for fact in facts for name in names_in(fact.value if isinstance(fact, Limit) else fact.pause)]
     settings = read_settings(file, wanted)
     if file.name.endswith((".yml", ".yaml")) or file.name.startswith(".env") or file.name.endswith(".env"):
@@ -72,34 +44,6 @@ def read_deployment(file: File) -> Iterator[Fact]:
     yield from settings
     yield from filter(None, map(limit_named, settings))
     yield from retries_among(settings)
-
-
-def _flags(file: File, text: str) -> Iterator[Limit]:
-    for command in _commands():
-        for start in re.finditer(command.starts, text):
-            rest = _REST_OF_A_COMMAND.match(text, start.end(), start.end() + _LONGEST_COMMAND)
-            if rest is None:
-                continue
-            for flag, meaning in command.flags.items():
-                pattern = re.compile(rf"""(?<![\w])(?<![^-]-)(?P<label>{flag})(?:["',=\s\\]|- )*{_NUMBER}""")
-                if found := pattern.search(text, rest.start(), rest.end()):
-                    line, value = file.line_at(found.start("value")), parse(found["value"])
-                    yield Limit(file.path, line, meaning, found["label"], value, 1, command.language, command.tool)
-            default = command.default
-            if default and re.search(default.when, rest[0]) and not re.search(default.unless, rest[0]):
-                label, line = f"{command.tool}'s default timeout", file.line_at(start.start())
-                value = Value(default.value)
-                yield Limit(
-                    file.path, line, default.meaning, label, value, 1, command.language, command.tool, is_default=True
-                )
-
-
-def _queue_retries(file: File, text: str) -> Iterator[Retry]:
-    """Laravel's worker tries a failed job again at once unless it is told a backoff."""
-    for found in _QUEUE_TRIES.finditer(text) if "--tries" in text else ():
-        line, backoff = file.line_at(found.start(1)), re.search(r"--(?:backoff|delay)[= ](\d+)", found[0])
-        pause = parse(backoff[1]) if backoff else ZERO
-        yield Retry(file.path, line, "--tries", parse(found[1]), pause, "client", other_line=line - 1)
 
 
 def _options(file: File, text: str) -> Iterator[Limit]:

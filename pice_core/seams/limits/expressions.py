@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from pice_core.seams.limits.facts import UNKNOWN, Value
+from pice_core.seams.limits.facts import UNKNOWN, Setting, Value
 from pice_core.seams.regexes import regex
 
 # What a name must speak of to be followed into another file.
@@ -42,6 +42,15 @@ _LONGEST = 400
 @lru_cache(maxsize=2**14)
 def words_of(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name.replace("imeOut", "imeout")))
+
+
+def run_together(name: str) -> str:
+    return "".join(words_of(name))
+
+
+def phrase_of(setting: Setting) -> str:
+    """The words of the keys around it, then its own: `spring datasource max pool size`."""
+    return " ".join((setting.context, *words_of(setting.name))).strip()
 
 
 def _outermost(text: str) -> Iterator[tuple[int, str]]:

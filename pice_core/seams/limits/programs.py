@@ -120,16 +120,11 @@ class Programs:
         if _BROWSER_PATH.search(path):
             return True
         servers = (posixpath.join(posixpath.dirname(manifest), name, "") for name in ("server", "backend"))
-        if (
-            any(map(_DRAWS.fullmatch, needs))
-            and not self._server_folders.isdisjoint(servers)
-            and "npm:next" not in needs
-        ):
+        draws = any(map(_DRAWS.fullmatch, needs))
+        if draws and not self._server_folders.isdisjoint(servers) and "npm:next" not in needs:
             return not re.search(r"shared|common|plugins|worker", path)
         is_beside_a_server = len(self._languages.get(posixpath.dirname(manifest), ())) > 1
-        return not any(map(_NODE_SERVERS.fullmatch, needs)) and (
-            is_beside_a_server or any(map(_DRAWS.fullmatch, needs))
-        )
+        return not any(map(_NODE_SERVERS.fullmatch, needs)) and (is_beside_a_server or draws)
 
 
 def runs_once(limit: Limit) -> bool:

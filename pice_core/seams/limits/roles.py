@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from pice_core.seams.files import language_of
-from pice_core.seams.limits.expressions import words_of
+from pice_core.seams.limits.expressions import phrase_of, words_of
 from pice_core.seams.limits.facts import Limit, Meaning, Setting
 from pice_core.seams.patterns import load_data
 from pice_core.seams.regexes import regex
@@ -37,7 +37,7 @@ def _roles() -> list[_Role]:
 
 def limit_named(setting: Setting) -> Limit | None:
     path, line, name = setting.path, setting.line, setting.name
-    words = " ".join((setting.context, *words_of(name))).strip()
+    words = phrase_of(setting)
     around = " ".join((*words_of(path), words))
     fitting = (role for role in _roles_at(path) if re.search(rf"(?:\b|^)(?:{role.name})$", words) or role.name == ".")
     role = next((role for role in fitting if re.search(role.near, around)), None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pice_core.seams.facts import Facts
 from pice_core.seams.files import language_of
 from pice_core.seams.limits.attempts import MANY, Attempts, all_attempts, earlier
-from pice_core.seams.limits.expressions import words_of
+from pice_core.seams.limits.expressions import run_together, words_of
 from pice_core.seams.limits.facts import Retry
 from pice_core.seams.limits.pauses import without_pause
 from pice_core.seams.limits.programs import Programs, peers
@@ -91,7 +91,7 @@ def _repeats(facts: Facts, outer: Retry, inner: Retry) -> bool:
         return False
     module = _module_of(inner.path)
     spelled = (word for word in outer.uses if names or len(words_of(word)) > 1)  # as a class or its instance is
-    if any("".join(words_of(word)) == module for word in spelled):
+    if any(run_together(word) == module for word in spelled):
         return True
     is_beside = posixpath.dirname(outer.path) == posixpath.dirname(inner.path) and inner.path.endswith(".go")
     is_distinctive = any(len(words_of(name)) > 1 for name in names)
@@ -105,10 +105,8 @@ def _covers(outer: Retry, inner: Retry) -> bool:
 
 def _module_of(path: str) -> str:
     folder, name = posixpath.split(path)
-    stem = "".join(words_of(name.partition(".")[0]))
-    return (
-        "".join(words_of(posixpath.basename(folder))) if stem in _NAMED_BY_ITS_FOLDER or name.endswith(".go") else stem
-    )
+    stem = run_together(name.partition(".")[0])
+    return run_together(posixpath.basename(folder)) if stem in _NAMED_BY_ITS_FOLDER or name.endswith(".go") else stem
 
 
 def _most_across(programs: Programs, outer: Retry, inner: Retry) -> float:

@@ -61,8 +61,7 @@ def _is_likely_needed(change: Change, read: Read) -> bool:
         # Laravel's own config files read much that no project sets, and an upgrade brings more.
         is_upgrade = sum("config/" in path for path in change.touched) >= _FILES_OF_AN_UPGRADE
         return read.path.endswith("services.php") and is_vital(read.name) and not is_upgrade
-    is_thorough = change.base.package_of(read.path) in change.base.derived(_thorough)
-    return is_vital(read.name) or is_thorough
+    return is_vital(read.name) or _is_in_a_thorough_package(change, read)
 
 
 def _gaps(facts: Facts) -> dict[str, Read]:
@@ -77,8 +76,7 @@ def _never_declared(change: Change, read: Read) -> Problem:
     has_config_server = any(variable.value == "remote" for variable in now.declared.get("SPRING_CONFIG_IMPORT", []))
     is_aside = is_side_program(read.path) and not is_entry_script(change.facts, read.path)
     is_doubtful = is_aside or read.name in now.commented or (read.spelled and has_config_server)
-    is_thorough = change.base.package_of(read.path) in change.base.derived(_thorough)
-    is_out_of_character = is_thorough and read.path.endswith(_HAS_NO_STRICT_READ)
+    is_out_of_character = _is_in_a_thorough_package(change, read) and read.path.endswith(_HAS_NO_STRICT_READ)
     how = {"required": "required", "sometimes": "required on some paths"}.get(read.need, "read with no default")
     return Problem(
         ("undeclared", read.name),
@@ -88,6 +86,10 @@ def _never_declared(change: Change, read: Read) -> Problem:
         f"Declare it in {homes[0].path if homes else 'an env file'}, or give it a default.",
         bool(homes) and not is_doubtful and (read.need == "required" or is_out_of_character),
     )
+
+
+def _is_in_a_thorough_package(change: Change, read: Read) -> bool:
+    return change.base.package_of(read.path) in change.base.derived(_thorough)
 
 
 def _thorough(facts: Facts) -> set[str]:

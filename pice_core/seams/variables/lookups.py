@@ -13,6 +13,8 @@ from pice_core.seams.variables.bindings import Key
 from pice_core.seams.variables.change import Change
 from pice_core.seams.variables.facts import Lookup, SettingKeys
 
+_USE_ONE_KEY = "Use the same key on both sides."
+
 
 def lost_keys(change: Change) -> Iterator[Problem]:
     for path in sorted(change.edited):
@@ -71,7 +73,7 @@ def _in_settings(change: Change, path: str) -> Iterator[Problem]:
             if (is_renamed or lookup.need != "defaulted") and not _found(facts, lookup):
                 now = f" It has `{successor.name}` in its place." if successor and is_renamed else ""
                 message = f"`{lookup.name}` is still looked up, and {path} no longer has it.{now}"
-                yield Problem((path, lookup.name), message, lookup, [was], "Use the same key on both sides.", bool(now))
+                yield Problem((path, lookup.name), message, lookup, [was], _USE_ONE_KEY, bool(now))
 
 
 def _in_lookups(change: Change, path: str) -> Iterator[Problem]:
@@ -84,7 +86,7 @@ def _in_lookups(change: Change, path: str) -> Iterator[Problem]:
             key = _found(change.facts, was)
             if key and not (_found(change.facts, lookup) or lookup.name.startswith(f"{was.name}.")):
                 message = f"`{lookup.name}` is looked up in place of `{was.name}`, which is the key in {key.path}."
-                yield Problem((path, lookup.name), message, lookup, [key], "Use the same key on both sides.")
+                yield Problem((path, lookup.name), message, lookup, [key], _USE_ONE_KEY)
 
 
 def _never_given(change: Change) -> Iterator[Problem]:

@@ -15,7 +15,17 @@ from pice_core.seams.problems import Check
 from pice_core.seams.readers import env_files
 from pice_core.seams.regexes import regex
 from pice_core.seams.text import Text
-from pice_core.seams.variables import code, keys, mentions, schemas, scripts, settings_classes, spring, templates
+from pice_core.seams.variables import (
+    code,
+    helpers,
+    keys,
+    mentions,
+    schemas,
+    scripts,
+    settings_classes,
+    spring,
+    templates,
+)
 from pice_core.seams.variables.check import find_mismatches, has_variables
 from pice_core.seams.variables.libraries import libraries, read_implied
 
@@ -23,7 +33,7 @@ RULES = Rules(Path(__file__).with_name("rules"))
 READERS = {
     reader.__name__: reader
     for reader in (
-        *(code.read, code.helper_call, code.sets, code.sets_each, code.listed, code.destructured),
+        *(code.read, helpers.helper_call, code.sets, code.sets_each, code.listed, code.destructured),
         *(code.spring_value, code.java_property, code.flag),
         *(schemas.validated, schemas.decorated, schemas.tagged, schemas.derived, schemas.configured),
         *(schemas.constrained, settings_classes.settings_classes),

@@ -65,17 +65,17 @@ def _config_references(facts: Facts, folder: str, service: Service) -> Iterator[
         in_the_chart = facts.under(KubeConfig, folder) if "${" in service.as_deployed(key.label) else []
         if configs := _configs_named(service, key.label, folder) or in_the_chart:
             keys = [v for config in configs for v in facts.under(Declared, config.path) if v.owner == config.name]
+            same = [variable for variable in keys if variable.name == key.text]
+            is_spelled_out = keys and "$" not in key.text + key.label and "templates/" not in configs[0].path
             yield Link(
                 (folder, service.name, key.label),
                 key.text,
-                any(variable.name == key.text for variable in keys),
+                bool(same),
                 key,
-                [variable for variable in keys if variable.name == key.text] or configs,
+                same or configs,
                 f"`{service.name}` takes the key `{key.text}` from `{key.label}`, which has no such key.",
                 "Add the key, or correct its name.",
-                "fail"
-                if keys and "$" not in key.text + key.label and "templates/" not in configs[0].path
-                else "ignore",
+                "fail" if is_spelled_out else "ignore",
             )
 
 

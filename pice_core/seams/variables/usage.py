@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from pice_core.seams.patterns import Match
 from pice_core.seams.readers.facts import Need
 from pice_core.seams.regexes import regex
+from pice_core.seams.syntax import option, positional
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -81,17 +83,33 @@ def refuses_nothing(read: "SgNode") -> bool:
     while (parent := node.parent()) and parent.kind() in (*_TRANSPARENT, *_MEMBERS, *_CALLS, *_BINARY):
         node = parent
     return bool(
-        parent and _is_kept(node) and _as_assigned(parent) == "required" and _where(read, "required") == "required"
+        parent
+        and _is_kept(node)
+        and _as_assigned(parent) == "required"
+        and _within_branches(read, "required") == "required"
     )
+
+
+def need_of(match: Match, given: int = 1) -> Need:
+    """`given` is how many arguments the call has when it has no default."""
+    data, defaults = match.rule.data, positional(match.arguments)[given:]
+    if block := match.arguments and match.node.field("block"):
+        return "required" if STOPS.search(block.text()) else "defaulted"
+    if flag := match.arguments and option(match, "required|optional"):
+        return "required" if (flag[0] == "required") == (flag[1].text().lower() == "true") else "defaulted"
+    if defaults or (match.arguments and option(match, "default|fallback|defaultValue")):
+        is_nothing = any(NOTHING.fullmatch(default.text()) for default in defaults)
+        return "required" if is_nothing and refuses_nothing(match.node) else "defaulted"
+    return data.get("need") or usage_of(match.node, raises=data.get("raises", False), asks=data.get("asks", False))
 
 
 def usage_of(read: "SgNode", *, raises: bool = False, asks: bool = False) -> Need:
     """`raises`: the read itself fails when the variable is not set. `asks`: it only tells whether it is."""
     need = "required" if raises else _in_condition(read, read.text()) if asks else _of_value(read, read.text())
-    return _where(read, need, raises=raises)
+    return _within_branches(read, need, raises=raises)
 
 
-def _where(read: "SgNode", need: Need, *, raises: bool = False) -> Need:
+def _within_branches(read: "SgNode", need: Need, *, raises: bool = False) -> Need:
     """The need that is left, given the branches that the read is in."""
     if need not in ("required", "plain"):
         return need

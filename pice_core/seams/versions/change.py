@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from pice_core.seams.facts import Facts
+from pice_core.seams.places import one_a_file
 from pice_core.seams.problems import Problem
 from pice_core.seams.regexes import regex
 from pice_core.seams.versions.facts import Version
@@ -59,7 +60,7 @@ def _said(version: Version) -> str:
 
 def skew(one: Version, others: list[Version], *, is_sure: bool) -> Problem:
     """The message names the first of the others, and its places hold one of each file."""
-    files = sorted({other.path: other for other in reversed(others)}.values(), key=others.index)
+    files = one_a_file(others)
     # One of each role comes first, since only a few places are shown.
     firsts = {other.role: other for other in reversed(files)}.values()
     files.sort(key=lambda other: other not in firsts)

@@ -8,7 +8,7 @@ from pice_core.seams.problems import Problem
 from pice_core.seams.versions.change import Change
 from pice_core.seams.versions.facts import Version
 from pice_core.seams.versions.packages import family_of, package_problems
-from pice_core.seams.versions.runtimes import LINES, Runtime
+from pice_core.seams.versions.runtimes import PARTS_OF_A_LINE, Runtime
 
 
 def find_skew(facts: Facts, base: Facts) -> Iterator[Problem]:
@@ -19,7 +19,7 @@ def find_skew(facts: Facts, base: Facts) -> Iterator[Problem]:
         if (family := family_of(version.subject)) in changed:
             families[family].append(version)
     for family, versions in families.items():
-        if family not in LINES:
+        if family not in PARTS_OF_A_LINE:
             yield from package_problems(facts, change, family, versions)
         elif used := [version for version in versions if version.role in ("manifest", "pin", "image", "ci")]:
             yield from Runtime(facts, change, used).problems()

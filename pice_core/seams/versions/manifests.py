@@ -159,9 +159,8 @@ def read_go_mod(file: File) -> Iterator[Version]:
     for found in _GO_LINE.finditer(file.text):
         line = file.line_at(found.start())
         if least := found["least"] or found["pin"]:  # an older toolchain than either fetches it, or fails
-            yield Version(
-                file.path, line, "go", f">={least if found['least'] else least.rpartition('.')[0]}", "manifest"
-            )
+            least = least if found["least"] else least.rpartition(".")[0]
+            yield Version(file.path, line, "go", f">={least}", "manifest")
         else:
             module = re.sub(r"/v\d+$", "", found[3])
             yield Version(file.path, line, f"go:{module}", found[4], "dependency")

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import cache
 
 from pice_core.seams.facts import Facts, Package, is_within
@@ -15,11 +16,17 @@ from pice_core.seams.versions.ranges import Numbers, allows, numbers
 _RUNTIMES = {"node": 1, "java": 1, "bun": 1, "python": 2, "go": 2, "ruby": 2, "php": 2, "rust": 2}
 _TOOLS = {"npm:pnpm": 1, "npm:yarn": 1, "pypi:poetry": 1}
 _SERVERS = {"postgres": 1, "mysql": 2, "mariadb": 1, "redis": 1, "mongo": 1, "elasticsearch": 1}
-LINES = _RUNTIMES | _TOOLS | _SERVERS
+PARTS_OF_A_LINE = _RUNTIMES | _TOOLS | _SERVERS
 _LANGUAGES = dict.fromkeys(("node", "bun", "npm:pnpm", "npm:yarn"), "javascript") | {"pypi:poetry": "python"}
 _HOLDS_DOCKERFILES = regex(r"(?i)docker|container|deploy|build|infra|ops|compose|images?\b|packaging")
 _BY_THE_WAY = regex(r"devcontainer|gitpod|docs|lint|codeql|translat|crowdin|i18n|copilot|stale|label|deprecated|legacy")
 _BUILT_FOR_ONE_LINE = ("python", "ruby", "php")  # what one stage installs works in no other release line
+
+
+class _Closeness(IntEnum):
+    SEPARATE = 0
+    SHARED = 1  # one of the two may speak for several programs
+    ONE_PROGRAM = 2
 
 
 def _numbers(version: Version) -> Numbers:
@@ -28,7 +35,7 @@ def _numbers(version: Version) -> Numbers:
 
 
 def _line(version: Version) -> Numbers:
-    return _numbers(version)[: LINES[version.subject]]
+    return _numbers(version)[: PARTS_OF_A_LINE[version.subject]]
 
 
 def _agree(one: Version, other: Version) -> bool:
@@ -66,19 +73,18 @@ class Runtime:
             folder = posixpath.dirname(folder)
         return folder
 
-    def _closeness(self, one: Version, other: Version) -> int:
-        """2 for one program, 1 where one of them may speak for several, and 0 for separate programs."""
+    def _closeness(self, one: Version, other: Version) -> _Closeness:
         wide, narrow = sorted((one, other), key=lambda version: len(self._home(version)))
         outer, inner = self._home(wide), self._home(narrow)
         if outer == inner:
-            return 2
+            return _Closeness.ONE_PROGRAM
         if not is_within(inner, outer) or STANDS_APART.search(f"{inner}/"):
-            return 0
+            return _Closeness.SEPARATE
         if len(self._programs - {outer}) == 1 and outer not in self._packages:
-            return 2
+            return _Closeness.ONE_PROGRAM
         if inner in self._with_own_image:
-            return 0 if wide.role == "image" else 1
-        return 2 if narrow.role == "manifest" != wide.role else 1
+            return _Closeness.SEPARATE if wide.role == "image" else _Closeness.SHARED
+        return _Closeness.ONE_PROGRAM if narrow.role == "manifest" != wide.role else _Closeness.SHARED
 
     def problems(self) -> Iterator[Problem]:
         cited: set[Version] = set()
@@ -95,7 +101,7 @@ class Runtime:
 
     def _conflict(self, version: Version, other: Version, related: list[Version]) -> str:
         """`fail`, `warn`, or nothing, for one that the change set."""
-        is_close = self._closeness(version, other) == 2
+        is_close = self._closeness(version, other) is _Closeness.ONE_PROGRAM
         earlier, others_earlier = self._change.earlier(version), self._change.earlier(other)
         if _agree(version, other):
             return self._by_patch(version, other) if is_close else ""
