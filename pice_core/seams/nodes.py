@@ -23,6 +23,10 @@ class Node:
         return bool(self) and self._raw.id == "mapping"
 
     @property
+    def tag(self) -> str:
+        return str(self._raw.tag) if self else ""
+
+    @property
     def is_list(self) -> bool:
         return bool(self) and self._raw.id == "sequence"
 

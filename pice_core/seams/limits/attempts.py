@@ -68,7 +68,8 @@ def earlier(each: Attempts, facts: Facts, base: Facts) -> list[Attempts]:
 def _worked_out(facts: Facts, retry: Retry) -> Attempts:
     counts, pauses = (facts.derived(Programs).resolver.amounts(value, retry) for value in (retry.attempts, retry.pause))
     most = max(counts, key=lambda amount: amount.number, default=None)
-    count = math.inf if retry.attempts == ZERO else most.number + (not retry.counts_first) if most else 0
+    is_endless = retry.attempts == ZERO and retry.counts_first  # no retries after the first try is one try
+    count = math.inf if is_endless else most.number + (not retry.counts_first) if most else 0
     zero = next((amount for amount in pauses if not (amount.number or _counts_up(amount))), None)
     return Attempts(retry, count, zero is None, most.trail[::-1] if most else (), zero.trail[::-1] if zero else ())
 

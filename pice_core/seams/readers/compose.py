@@ -12,6 +12,14 @@ from pice_core.seams.regexes import regex
 
 _PORT_PARTS = regex(r"(?:\$\{[^}]*\}|[^:])+")
 _ROUTED_PORT = regex(r"loadbalancer\.server\.port$", re.I)
+_LISTS = {
+    "ports": "published",
+    "expose": "exposed",
+    "env_file": "env_files",
+    "volumes": "mounts",
+    "networks": "networks",
+    "depends_on": "depends_on",
+}
 _SERVICE_KEYS = ("image", "build", "extends", "ports", "environment", "volumes", "depends_on", "command", "env_file")
 _NEEDS: dict[str | None, Need] = {None: "plain", "?": "required", ":?": "required"}
 
@@ -74,6 +82,8 @@ def _container(file: File, name: str, service: Node) -> Container:
         image=command_text(path, service["image"]),
         context=context,
         dockerfile=joined(context, build["dockerfile"].text or "Dockerfile") if context is not None else "",
+        has_default_build=not (build.text or build["context"] or build["dockerfile"]),
+        replaces=tuple(field for key, field in _LISTS.items() if service[key].tag in ("!override", "!reset")),
         target=build["target"].text,
         extends=_extended(file, extends) if extends else None,
         command=command_text(path, service["command"]),

@@ -107,7 +107,7 @@ def _stage(path: str, line: int, rest: str, earlier: list[Stage]) -> Stage:
         raise ParseError("FROM names no image", line)
     name = words[2] if len(words) > 2 else str(len(earlier))
     copied = _copied_by(words[0], earlier)
-    if parent := next((stage for stage in earlier if stage.name == words[0]), None):
+    if parent := next((stage for stage in earlier if stage.name.lower() == words[0].lower()), None):
         return replace(parent, line=line, name=name, lineage=(*parent.lineage, name), copied=copied)
     return Stage(path, line, name, words[0], (name,), None, None, (), None, copied)
 

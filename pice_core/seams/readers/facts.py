@@ -78,6 +78,8 @@ class Container(Fact, frozen=True):
     depends_on: tuple[Text, ...] = ()  # the label is the condition
     waits: Text | None = None  # what its init containers run
     labels: tuple[str, ...] = ()
+    replaces: tuple[str, ...] = ()  # its lists that `!override` or `!reset` puts in the place of an earlier file's
+    has_default_build: bool = False  # it names no context and no Dockerfile, so an earlier file's stand
 
 
 class ComposeFile(Fact, frozen=True):

@@ -206,7 +206,8 @@ class ServingReader:
             methods, paths = (spelled[1],), (spelled[2],)
         body = body_of(self._source, handler, call) if handler and handler.kind() in syntax.FUNCTIONS else None
         line = line_of(given) if (given := call.pick(rule.path)) else line_of(call.node)
-        router, is_private = self._routers.parent(call, rule), "include_in_schema" in call.options
+        router, listed = self._routers.parent(call, rule), call.options.get("include_in_schema")
+        is_private = listed is not None and listed.text() != "True"
         self.facts.served.append(Served(router, methods, paths, line, handler_name, body, is_private))
         return True
 

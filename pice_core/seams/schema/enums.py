@@ -25,6 +25,8 @@ _PRISMA_NAME = regex(r'@@map\("(\w+)"')
 def read_labels(file: File) -> Iterator[Labels]:
     is_prisma, is_sql = file.name.endswith(".prisma"), file.name.endswith(".sql")
     for enum in (_IN_PRISMA if is_prisma else _IN_SQL if is_sql else _IN_DRIZZLE).finditer(file.text):
+        if is_sql and "--" in file.text[file.text.rfind("\n", 0, enum.start()) + 1 : enum.start()]:
+            continue
         values = (_PRISMA_VALUE if is_prisma else _QUOTED).finditer(file.text, *enum.span(enum.lastindex or 0))
         lines = {each[each.lastindex]: file.line_at(each.start(each.lastindex)) for each in values if each.lastindex}
         name = mapped[1] if (mapped := _PRISMA_NAME.search(enum[0])) else enum["name"]

@@ -52,7 +52,7 @@ def version_of_image(path: str, line: int, image: str, role: Role, job: str = ""
     # Playwright's images for other languages are tagged with its own version.
     named = _IMAGE.fullmatch(re.sub(r"playwright/\w+:", "playwright:", image.partition("@")[0]))
     if named and named["name"] in SUBJECTS:
-        is_a_templates_own = "devcontainers" in image and named["number"] in "0123"
+        is_a_templates_own = "devcontainers" in image and named["number"] in ("0", "1", "2", "3")
         if not is_a_templates_own:
             yield Version(path, line, SUBJECTS[named["name"]], named["number"], role, job=job)
     elif (tagged := _IN_A_NAME.search(image)) and tagged.lastgroup:

@@ -287,3 +287,10 @@ def test_a_probes_retries_are_not_the_programs():
 def test_an_old_storm_stays_quiet_when_its_file_moves():
     text = LOOP.replace("await sleep(1)", "")
     assert not check({"a.ts": text}, {"a.ts": None, "b.ts": f"\n\n{text}"})
+
+
+def test_no_retries_is_not_endless_retries():
+    path = "src/main/resources/application.yml"
+    gateway = "spring.cloud.gateway.default-filters:\n  - name: Retry\n    args:\n      retries: 2\n"
+    assert findings("retry_storm", {path: gateway}, {path: ("retries: 2", "retries: 0")}) == []
+    assert findings("retry_storm", {path: gateway}, {path: ("retries: 2", "retries: 50")})

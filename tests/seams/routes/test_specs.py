@@ -139,3 +139,10 @@ def test_a_large_spec_that_arrives_whole_only_warns_of_what_is_not_served(is_new
     before = {"app.js": app} | ({} if is_new else {"openapi.json": spec_of(paths)})
     edits = {"openapi.json": spec_of([*paths, "/unbuilt"]), "tests/__fuzz__/a.json": spec_of([*paths, "/junk"])}
     assert [each.severity for each in findings("openapi_compliance", before, edits)] == [severity]
+
+
+@pytest.mark.parametrize(("listed", "count"), [("True", 1), ("False", 0)])
+def test_only_a_route_that_is_kept_out_of_the_schema_needs_no_spec(listed, count):
+    before = {"app.py": '@app.get("/cats")\ndef cats(): ...\n', "openapi.json": spec_of(["/cats"])}
+    added = f'@app.get("/dogs", include_in_schema={listed})\ndef dogs(): ...\n'
+    assert len(findings("openapi_compliance", before, {"app.py": before["app.py"] + added})) == count

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.seams.schema.projects import expect
+from tests.seams.support import findings
 
 # Each is a model, a first migration, and a second that renames `nickname` to `handle`.
 PROJECTS = {
@@ -95,4 +96,8 @@ def test_an_enum_gains_a_value_on_one_side(path, text, edit):
     expect(project, {path: edit}, "fail guest, which no migration adds")
     expect(project, migration, "fail guest, which the enum Role lacks")
     expect(project, {path: edit, **migration})
+    commented = {"migrations/2.sql": f"-- {migration['migrations/2.sql']}"}
+    assert any(
+        "no migration adds" in each.message for each in findings("schema_drift", project, {path: edit, **commented})
+    )
     expect(project, {path: ("admin", "root")}, "fail root", "fail admin is still in the migrations")

@@ -34,6 +34,9 @@ def is_base_file(path: str) -> bool:
 def _merged(under: Container, over: Container) -> Container:
     changes: dict[str, Any] = {name: value for name, value in asdict(over).items() if value not in (None, "", ())}
     changes |= {name: (*getattr(under, name), *getattr(over, name)) for name in _ADDED_UP}
+    changes |= {name: getattr(over, name) for name in over.replaces}
+    if under.dockerfile and over.has_default_build:
+        changes |= {"context": under.context, "dockerfile": under.dockerfile}
     return replace(under, **changes | {"path": under.path, "line": under.line})
 
 
