@@ -47,6 +47,10 @@ class Driver:
     async def sees(self, *texts):
         await self.until(lambda: all(text in self.text for text in texts))
 
+    async def comes_to_rest(self):
+        """The run has ended, and the screen has heard so: only then does it offer another."""
+        await self.until(lambda: not self.app.runs.count and not self.app.board.state.running)
+
     async def sees_gate(self, *texts):
         """And waits, as a reader would, until it can be decided."""
         await self.sees(" a a", *texts)

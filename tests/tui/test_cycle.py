@@ -54,7 +54,7 @@ async def test_a_rejection_with_no_reason_stops_the_run(shop):
         await ui.sees_gate()
         await ui.press("r", "enter")
         await ui.sees("tester rejected the plan.")
-        await ui.until(lambda: not ui.app.runs.count)
+        await ui.comes_to_rest()
     assert not shop.calls()
 
 
@@ -183,11 +183,12 @@ async def test_the_palette_reaches_the_other_ways_to_judge(changed):
         await ui.press(":", *"checks alone", "enter")
         await ui.sees("PASSED, PARTIAL")
         assert not changed.calls()
+        await ui.comes_to_rest()
         await ui.press(":", *"small fix", "enter")
         await ui.answer("Totals are rounded")
         await ui.answer("false")
         await ui.sees("intent-totals-are-rounded", "false exited with 1")
-        await ui.until(lambda: not ui.app.runs.count)
+        await ui.comes_to_rest()
         await ui.press(":", *"another base", "enter")
         await ui.answer("nowhere")
         await ui.sees("ERROR", "nowhere")
