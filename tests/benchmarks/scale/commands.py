@@ -92,11 +92,9 @@ COMMANDS = [
     Command("daemon logs", In.daemon_up),
     Command("daemon restart", In.daemon_up),
     Command("daemon stop", In.daemon_up),
+    *(Command(f"box {action}", In.with_an_engine) for action in ("start", "status", "stop", "clean")),
     Command("init", In.bare),
     Command("chat", In.with_claude, [keys("t", "Claude is here")], is_json_only=True),
 ]
 
-NOT_TIMED = dict.fromkeys(
-    ("box start", "box stop", "box attach", "box status", "box clean"),
-    "They need Docker or Podman, and take the time that it takes.",
-)
+NOT_TIMED = {"box attach": "It is a shell, which lasts until its user leaves."}

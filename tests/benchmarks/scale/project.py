@@ -219,6 +219,10 @@ class Generated:
     def daemon_down(self):
         self._pice("daemon", "stop")
 
+    def with_an_engine(self):
+        """One that does nothing, so that no time goes to a container."""
+        self.box.program("docker", "true")
+
     def bare(self):
         """With no settings, and so fit for nothing else afterwards."""
         shutil.rmtree(self.box.root / ".pice", ignore_errors=True)
