@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# ast-grep-py has no wheel for 3.15 yet, so .python-version names 3.14.
+PYTHON ?= $(or $(shell command -v python$(shell cat .python-version)),python3)
 BIN := .venv/bin
 READY := .venv/.ready
 
@@ -26,7 +27,7 @@ docs: $(READY)
 constraints: $(READY)
 	$(BIN)/pip freeze --all --exclude-editable --exclude pip > constraints.txt
 
-$(READY): pyproject.toml constraints.txt
+$(READY): pyproject.toml constraints.txt .python-version
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
 	touch $@

@@ -12,7 +12,7 @@ from pice_core.host import roster
 from pice_core.project import Project
 from pice_core.protocol.tables import AcpTable
 
-Which = Literal["new", "last", "choose"]
+type Which = Literal["new", "last", "choose"]
 
 _CONVERSATIONS: dict[str, dict[Which, list[str]]] = {
     "claude-code": {"last": ["--continue"], "choose": ["--resume"]},

@@ -2,12 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-async def together(work: Iterable[Awaitable[T]]) -> list[T]:
+async def together[T](work: Iterable[Awaitable[T]]) -> list[T]:
     """As `asyncio.gather`, but a failure stops the rest; unlike a TaskGroup's, it is raised as it is."""
     tasks = [asyncio.ensure_future(item) for item in work]
     try:

@@ -90,17 +90,17 @@ class Engine:
     async def roll_back(self, number: int) -> FeatureState:
         return await self._launcher().roll_back(number)
 
-    async def check_seams(self, base: str | None) -> "Checked":
+    async def check_seams(self, base: str | None) -> Checked:
         from pice_core.evaluation.seams_alone import check_working_tree
 
         return await check_working_tree(self.project, self.journal, base)
 
-    def errands(self) -> "Errands":
+    def errands(self) -> Errands:
         from pice_core.phases.errands.desk import Errands
 
         return Errands(self.project, self.journal, self._observe)
 
-    def _launcher(self) -> "Launcher":
+    def _launcher(self) -> Launcher:
         from pice_core.phases.launcher import Launcher
 
         return Launcher(self.project, self.journal, self._observe)
@@ -175,7 +175,7 @@ class Engine:
             raise PiceError("missing-reason", "This needs a reason, which goes on record.", 'Add --reason "…".')
         return self._masker().text(said)
 
-    def _masker(self) -> "Masker":
+    def _masker(self) -> Masker:
         from pice_core.secrets.masking import Masker
 
         return Masker.of(self.project)
@@ -258,10 +258,10 @@ class Engine:
                 return True
             raise
 
-    async def diff(self, evaluation: Evaluation) -> "list[FileDiff]":
+    async def diff(self, evaluation: Evaluation) -> list[FileDiff]:
         return await self.diff_between(evaluation.base.tree, evaluation.tree)
 
-    async def diff_between(self, old_tree: str, new_tree: str) -> "list[FileDiff]":
+    async def diff_between(self, old_tree: str, new_tree: str) -> list[FileDiff]:
         """With secrets masked, and the files that hold them left out."""
         import dataclasses
 
@@ -277,12 +277,12 @@ class Engine:
     def plan_file(self, feature: FeatureState | Summary) -> Path | None:
         return self.project.at(feature.worktree).root / feature.plan_path if feature.plan_path else None
 
-    def read_plan(self, path: Path) -> "Plan":
+    def read_plan(self, path: Path) -> Plan:
         from pice_core.plans.plan import load_plan
 
         return load_plan(self.project, path)
 
-    def preview(self, plan: "Plan | None") -> "list[Step]":
+    def preview(self, plan: Plan | None) -> list[Step]:
         """Exactly what evaluating this plan would run."""
         from pice_core.config.policy import PolicyFiles, load_policy
         from pice_core.evaluation.commands.preview import preview

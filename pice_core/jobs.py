@@ -35,7 +35,7 @@ class Job(msgspec.Struct, frozen=True):
             return await engine.evaluate_intent(self.request, self.intent_command, self.options)
         return await engine.evaluate(plan, self.options)
 
-    def resumed(self, root: Path, state: FeatureState) -> "Job":
+    def resumed(self, root: Path, state: FeatureState) -> Job:
         """The same job, held to the feature that it began. What was graded afresh once is not so again."""
         job = replace(self, options=self.options._replace(fresh=False))
         if state.plan_path is None or self.command == "auto":

@@ -19,7 +19,7 @@ from pice_core.results import (
 )
 from pice_core.state import FeatureState
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 _DISCRIMINANTS = {"failed": "evaluation-failed", "pending-review": "review-gate-pending"}
 

@@ -37,7 +37,7 @@ class Project:
         self.overlays = self.state_dir / "overlays"  # a Python environment for each worktree that needs one
         self._worktree_name = inside[2] if self.is_worktree and inside[2:] else None
 
-    def at(self, worktree: str | None) -> "Project":
+    def at(self, worktree: str | None) -> Project:
         """The project in which a feature's files are: its worktree, for as long as that exists."""
         return Project(Path(worktree), self.env) if worktree and Path(worktree).is_dir() else self
 

@@ -10,11 +10,11 @@ from pice_core.stamps import digest
 
 Outcome = Literal["passed", "failed", "pending-review", "inconclusive"]
 Status = Outcome | Literal["pending", "in-progress", "skipped", "failed-interrupted"]
-Phase = Literal["plan", "implement", "evaluate", "repair"]
+type Phase = Literal["plan", "implement", "evaluate", "repair"]
 Decision = Literal["approve", "reject", "skip"]
-Severity = Literal["fail", "review", "warn"]
-Source = Literal["command", "guard", "seam", "grader"]
-GateKind = Literal["plan", "blocked", "graders", "guard", "contract", "policy", "trigger", "overrule"]
+type Severity = Literal["fail", "review", "warn"]
+type Source = Literal["command", "guard", "seam", "grader"]
+type GateKind = Literal["plan", "blocked", "graders", "guard", "contract", "policy", "trigger", "overrule"]
 
 # The name under which the plan's own contract stands beside the layers.
 WHOLE_CHANGE = "contract"
@@ -45,7 +45,7 @@ class Usage(Record):
         """None when any call's cost is unknown: that is never zero."""
         return None if self.unpriced_calls else round(self.known_cost_usd, 6)
 
-    def __add__(self, other: "Usage") -> "Usage":
+    def __add__(self, other: Usage) -> Usage:
         return Usage(**{name: getattr(self, name) + getattr(other, name) for name in self.__struct_fields__})
 
 

@@ -141,7 +141,7 @@ def is_resumable(state: FeatureState) -> bool:
     return state.outcome == INTERRUPTED.status or can_go_on(state)
 
 
-Observer = Callable[[events.Event, FeatureState], None]
+type Observer = Callable[[events.Event, FeatureState], None]
 
 
 def apply(state: FeatureState, event: events.Event) -> FeatureState:

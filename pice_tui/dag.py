@@ -17,7 +17,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-Dependencies = Mapping[str, Sequence[str]]
+type Dependencies = Mapping[str, Sequence[str]]
 
 
 class Edge(NamedTuple):
@@ -33,7 +33,7 @@ class Segment(NamedTuple):
     edges: frozenset[Edge] = frozenset()
 
 
-Row = list[Segment]
+type Row = list[Segment]
 
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _LIGHT = " │││─╯╮┤─╰╭├─┴┬┼"  # indexed by the directions in which a line leaves the cell

@@ -52,7 +52,7 @@ def _in_project(project: Project, name: str) -> Path | None:
     try:
         path = (project.root / name).resolve()
         return path if path.is_relative_to(project.git_root or project.root) and path.is_file() else None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -14,6 +14,10 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--snapshot-update", action="store_true", help="write the app's snapshots anew")
+
+
 @pytest.fixture
 def box(tmp_path):
     """An empty repository, with no commit."""

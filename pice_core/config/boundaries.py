@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pice_core.documents.document import Document, nearest
 from pice_core.documents.problems import Problem
 
-Boundary = tuple[str, str]  # two layers, sorted
+type Boundary = tuple[str, str]  # two layers, sorted
 
 
 class Declared(NamedTuple):

@@ -11,7 +11,7 @@ from pice_core.documents.formats import parse_toml, parse_yaml
 from pice_core.documents.problems import InvalidFile, Problem
 from pice_core.layers.definition import LAYERS_FILE, Layers
 
-Read = Callable[[str], str | None]
+type Read = Callable[[str], str | None]
 _STATUSES = WORKFLOW_INVALID, SEAMS_INVALID, SEAM_FLOOR = (
     "workflow-validation-failed",
     "merged-seam-validation-failed",

@@ -31,7 +31,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
 _TOKEN = re.compile(r"""[0-9]+(?:\.[0-9]*)?(?!\w)|\w+|"[^"]*"|'[^']*'|[=!<>]=|\S""")
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?")
 
-Values = Mapping[str, float | str | None]
+type Values = Mapping[str, float | str | None]
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,10 @@ class Comparison:
 @dataclass(frozen=True)
 class Combination:
     word: str  # "and", "or" or "not"
-    parts: tuple["Trigger", ...]
+    parts: tuple[Trigger, ...]
 
 
-Trigger = bool | Comparison | Combination
+type Trigger = bool | Comparison | Combination
 
 
 class TriggerError(ValueError):

@@ -40,8 +40,8 @@ class Box(Section):
     """The command, as a list with its global flags. By default `podman`, else `docker`."""
     image: str | None = None
     """Use this image, and build none."""
-    base_image: str = "docker.io/library/node:22-bookworm"
-    """Debian or Ubuntu, with Node 22.19+."""
+    base_image: str = "docker.io/library/node:26-bookworm"
+    """Debian or Ubuntu, with Node 26."""
     toolchains: list[Toolchain] = Field(default=["node", "python"])
     """Installed from the base image's packages."""
     user: str | None = None

@@ -46,5 +46,5 @@ class DaemonHome:
         try:
             with self.lock.open("rb") as file:
                 return None if try_lock(file, shared=True) else msgspec.json.decode(file.read(), type=Identity)
-        except (FileNotFoundError, msgspec.DecodeError):
+        except FileNotFoundError, msgspec.DecodeError:
             return None

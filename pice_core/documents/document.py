@@ -5,15 +5,14 @@ import difflib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from pice_core.documents.problems import InvalidFile, Problem
 
-KeyPath = tuple[str | int, ...]
-Model = TypeVar("Model", bound=BaseModel)
+type KeyPath = tuple[str | int, ...]
 _MAX_PROBLEMS = 200
 
 
@@ -46,13 +45,13 @@ class Document:
         line = next((self._lines[path[:n]] for n in range(len(path), -1, -1) if path[:n] in self._lines), None)
         return Problem(self.name, line, dotted(path), message, column)
 
-    def read_as(self, model: type[Model]) -> Model:
+    def read_as[Model: BaseModel](self, model: type[Model]) -> Model:
         try:
             return model.model_validate(self.data)
         except ValidationError as error:
             raise InvalidFile(self._problems(model, error)) from error
 
-    def salvage(self, model: type[Model]) -> tuple[Model, list[Problem]]:
+    def salvage[Model: BaseModel](self, model: type[Model]) -> tuple[Model, list[Problem]]:
         """The model without the keys that are wrong, so that further checks can report on the rest.
 
         For a model whose keys all have defaults.

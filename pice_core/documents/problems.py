@@ -44,7 +44,7 @@ def read_text(path: Path, name: str) -> str | None:
             reason = f"the file is over the limit of {MAX_DOCUMENT_BYTES // 2**20} MB"
             raise InvalidFile([Problem(name, None, "", reason)])
         return path.read_text(encoding="utf-8-sig")
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import batched
 
 from pice_core.concurrency import together
 from pice_core.errors import PiceError
@@ -127,8 +128,7 @@ async def _really_unreadable(repo: Repo, files: list[FileDiff]) -> dict[str, str
         if max(sizes.get(file.old_blob or "", 0), sizes.get(file.new_blob or "", 0)) > MAX_FILE_BYTES
     }
     paths = [path for path in blobs if path not in reasons]
-    for start in range(0, len(paths), 20):  # a few at a time, as each may be megabytes
-        batch = paths[start : start + 20]
+    for batch in batched(paths, 20, strict=False):  # a few at a time, as each may be megabytes
         for path, content in zip(batch, await repo.read_blobs([blobs[path] for path in batch]), strict=True):
             if b"\0" in (content or b"") and not file_kinds.is_source(path):
                 reasons[path] = "binary"

@@ -47,7 +47,7 @@ class Subject(NamedTuple):
     plan: Plan | None = None
 
     @classmethod
-    def of(cls, plan: Plan, contract: Contract) -> "Subject":
+    def of(cls, plan: Plan, contract: Contract) -> Subject:
         return cls(contract.feature or plan.title, contract, plan)
 
 

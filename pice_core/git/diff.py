@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import batched, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,8 +91,8 @@ async def diff_trees(repo: Repo, old: str, new: str, *options: str, only: Sequen
         *(*options, old, new, "--"),
     )
     diffs: list[FileDiff] = []
-    for start in range(0, max(len(only), 1), _PATHS_PER_CALL):
-        paths = [f":(literal){prefix}{path}" for path in only[start : start + _PATHS_PER_CALL]]
+    for batch in batched(only, _PATHS_PER_CALL, strict=False) if only else [()]:
+        paths = [f":(literal){prefix}{path}" for path in batch]
         diffs += _parse(await repo.run(*command, *paths))
     return diffs
 

@@ -48,7 +48,7 @@ async def take_snapshot(repo: Repo, by_products: Mapping[str, str]) -> Snapshot:
                 continue
             try:
                 status = (root / path).lstat()
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 plain.append(path)
                 continue
             if kind == "untracked":

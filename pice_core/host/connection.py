@@ -5,7 +5,7 @@ import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import msgspec
 
@@ -15,8 +15,7 @@ from pice_core.protocol.framing import Code, RpcError
 from pice_core.store.logs import LogStream
 from pice_core.text import one_line
 
-T = TypeVar("T")
-Listener = Callable[[str, dict[str, Any]], None]
+type Listener = Callable[[str, dict[str, Any]], None]
 
 _SHUTDOWN_SECS = 2
 _MAX_STDERR_LINE = 2**16
@@ -58,7 +57,7 @@ class Connection:
         finally:
             self._listeners.pop(session_id, None)
 
-    async def request(self, method: str, params: object, result: type[T], seconds: float) -> T:
+    async def request[T](self, method: str, params: object, result: type[T], seconds: float) -> T:
         if self._watcher.done():
             raise self._death()
         request_id = next(self._ids)

@@ -19,7 +19,7 @@ from pice_core.protocol.framing import Code, RpcError
 from pice_core.protocol.wire import Capabilities, Initialize, Initialized
 from pice_core.store.logs import Log, LogStream
 
-Emit = Callable[[events.Event], Awaitable[object]]
+type Emit = Callable[[events.Event], Awaitable[object]]
 
 
 class Pool:

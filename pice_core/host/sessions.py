@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -33,8 +33,6 @@ from pice_core.secrets.masking import Masker
 from pice_core.stamps import timestamp
 from pice_core.store.logs import Log
 from pice_core.text import one_line
-
-T = TypeVar("T")
 
 _CREATE_SECS = 120
 _DESTROY_SECS = 10
@@ -191,7 +189,7 @@ class Providers:
         except msgspec.ValidationError as error:
             return Grade(summary=f"the result is malformed: {error}"), usage
 
-    async def _through_limits(self, name: str, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def _through_limits[T](self, name: str, attempt: Callable[[], Awaitable[T]]) -> T:
         """Wait out rate and usage limits in plain sight, then take the same step again."""
         waited, waits = 0.0, 0
         while True:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import rustworkx
 
-Dependencies = Mapping[str, Sequence[str]]
+type Dependencies = Mapping[str, Sequence[str]]
 
 
-def _graph(dependencies: Dependencies) -> "rustworkx.PyDiGraph[str, None]":
+def _graph(dependencies: Dependencies) -> rustworkx.PyDiGraph[str, None]:
     """Edges run from a dependency to its dependent."""
     import rustworkx
 

@@ -9,7 +9,7 @@ import msgspec
 
 from pice_core.secrets.patterns import find_secrets
 
-Store = Literal["project_learnings", "private_state"]
+type Store = Literal["project_learnings", "private_state"]
 
 MAX_CHARS = 8000
 _ASSIGNED_SECRET = re.compile(

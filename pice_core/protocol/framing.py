@@ -49,7 +49,7 @@ class RpcError(Exception):
         self.retry_after = retry_after
 
     @classmethod
-    def received(cls, fault: Fault) -> "RpcError":
+    def received(cls, fault: Fault) -> RpcError:
         data = fault.data if isinstance(fault.data, dict) else {}
         wait = data.get("retryAfter")
         seconds = wait if isinstance(wait, int | float) else None
@@ -69,7 +69,7 @@ def decode(line: bytes) -> Frame | None:
     """None for a line that is not a frame."""
     try:
         return msgspec.json.decode(line.decode(errors="replace"), type=Frame)
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         return None
 
 

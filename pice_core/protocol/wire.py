@@ -49,7 +49,7 @@ class ModelAnswer(Message):
     choices: list[str] = []
 
     @classmethod
-    def among(cls, model: str, choices: list[str]) -> "ModelAnswer":
+    def among(cls, model: str, choices: list[str]) -> ModelAnswer:
         return cls(known=model in choices if choices else None, choices=choices)
 
 

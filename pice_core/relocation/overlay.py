@@ -69,7 +69,7 @@ async def _python_on_path(env: Mapping[str, str], checkout: Path) -> _Python | N
     try:
         answer = await asyncio.wait_for(child.stdout.read(), _ANSWER_SECS)
         return msgspec.json.decode(answer.strip().rpartition(b"\n")[2], type=_Python)
-    except (TimeoutError, msgspec.DecodeError):
+    except TimeoutError, msgspec.DecodeError:
         return None
     finally:
         await child.end()

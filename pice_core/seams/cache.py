@@ -10,7 +10,7 @@ from typing import Literal
 from pice_core import __version__
 from pice_core.errors import PiceError
 
-Table = Literal["blobs", "trees", "reports"]
+type Table = Literal["blobs", "trees", "reports"]
 _MOST_ROWS: dict[Table, int] = {"blobs": 300_000, "trees": 4, "reports": 64}
 
 

@@ -65,7 +65,7 @@ def extract(path: str, content: bytes | None, extractors: Sequence[Extractor]) -
             fault = Unreadable(path, error.line, one_line(str(error)), wholly=True)
         except RecursionError:
             fault = Unreadable(path, 1, "it is nested too deeply", wholly=True)
-        except (KeyboardInterrupt, SystemExit):
+        except KeyboardInterrupt, SystemExit:
             raise
         except BaseException as error:  # a panic in a parser is no Exception
             fault = Unreadable(path, 1, one_line(f"{type(error).__name__}: {error}"), wholly=True)

@@ -4,7 +4,7 @@ import posixpath
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import msgspec
 
@@ -41,10 +41,6 @@ class Package(Fact, frozen=True):
         return _LANGUAGES.get(posixpath.basename(self.path), "")
 
 
-F = TypeVar("F", bound=Fact)
-T = TypeVar("T")
-
-
 def kind_of(fact_type: type[Fact]) -> str:
     return f"{fact_type.__module__.removeprefix('pice_core.seams.')}.{fact_type.__name__}"
 
@@ -72,7 +68,7 @@ class Facts:
         self._decoded: dict[type[Fact], list[Any]] = {}
         self._derived: dict[object, Any] = {}
 
-    def of(self, fact_type: type[F]) -> list[F]:
+    def of[F: Fact](self, fact_type: type[F]) -> list[F]:
         """Those of exactly this type, in order of path. The list is shared: do not change it."""
         if fact_type not in self._decoded:
             kind, decode = kind_of(fact_type), _decoder(fact_type).decode
@@ -80,7 +76,7 @@ class Facts:
             self._decoded[fact_type] = [fact for path in paths for fact in decode(self.files[path][kind])]
         return self._decoded[fact_type]
 
-    def under(self, fact_type: type[F], path: str) -> list[F]:
+    def under[F: Fact](self, fact_type: type[F], path: str) -> list[F]:
         """Those of one file, or of all the files in a folder."""
         facts = self.of(fact_type)
         if not path:
@@ -89,7 +85,7 @@ class Facts:
         ends = [[bisect_left(facts, end, key=lambda fact: fact.path) for end in span] for span in spans]
         return [fact for start, stop in ends for fact in facts[start:stop]]
 
-    def derived(self, make: Callable[["Facts"], T]) -> T:
+    def derived[T](self, make: Callable[[Facts], T]) -> T:
         """`make(self)`, worked out once for all the checks that ask."""
         if make not in self._derived:
             self._derived[make] = make(self)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, cast
 
 from pice_core.seams.nodes import Node, parse_documents
 from pice_core.seams.regexes import regex
@@ -37,7 +37,6 @@ _TEST = regex(
     r"|/(?:spec/.*\.rb|test_[^/]*\.py|tests\.py|conftest\.py)$"
     r"|(?:_test\.(?:go|py|rb)|\.(?:test|spec|stories|e2e-spec)\.[cm]?[jt]sx?)$"
 )
-T = TypeVar("T")
 _KINDS_ASKED: dict[str, frozenset[str]] = {}  # by grammar
 _compiled = cache(re.compile)
 
@@ -89,7 +88,7 @@ class File:
             found = self._mentioned[pattern] = bool(_compiled(pattern).search(self.text))
         return found
 
-    def derived(self, key: object, make: Callable[[], T]) -> T:
+    def derived[T](self, key: object, make: Callable[[], T]) -> T:
         """`make()`, worked out once for each key."""
         if key not in self._derived:
             self._derived[key] = make()
@@ -103,7 +102,7 @@ class File:
         return [end - 1 for end in accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
     @cached_property
-    def tree(self) -> "SgNode":
+    def tree(self) -> SgNode:
         """Only for a file that has a `language`: ast-grep panics on others."""
         from ast_grep_py import SgRoot
 
@@ -111,7 +110,7 @@ class File:
             raise ParseError("pice has no grammar for it")
         return SgRoot(self.code, self._grammar).root()
 
-    def nodes(self, *kinds: str) -> list["SgNode"]:
+    def nodes(self, *kinds: str) -> list[SgNode]:
         """Those of these kinds, in the order of the text. One walk gathers all that any file has been asked for."""
         if not self._walked.issuperset(kinds):
             asked = _KINDS_ASKED.get(self._grammar, frozenset({"ERROR"})).union(kinds)

@@ -5,6 +5,7 @@ import contextlib
 import os
 import posixpath
 from collections.abc import Iterable, Sequence
+from itertools import batched
 
 import msgspec
 
@@ -60,17 +61,18 @@ class Indexer:
                 elif packed := msgspec.msgpack.decode(stored, type=Packed):
                     index[path] = packed
         sizes = await self._repo.blob_sizes([blob for _, blob, _ in missing])
-        workers = min(len(missing) // _WORTH_A_PROCESS, os.cpu_count() or 1, _MOST_WORKERS) if self._is_stock else 0
+        workers = (
+            min(len(missing) // _WORTH_A_PROCESS, os.process_cpu_count() or 1, _MOST_WORKERS) if self._is_stock else 0
+        )
         workers = max(workers, 1)
-        for start in range(0, len(missing), _BATCH * workers):
-            batch = missing[start : start + _BATCH * workers]
+        for batch in batched(missing, _BATCH * workers, strict=False):
             shares = (self._extract(batch[n::workers], sizes, is_sent=workers > 1) for n in range(workers))
             for found in await together(shares):
                 index |= found
         return index
 
     async def _extract(
-        self, files: list[tuple[str, str, list[Extractor]]], sizes: dict[str, int], *, is_sent: bool
+        self, files: Sequence[tuple[str, str, list[Extractor]]], sizes: dict[str, int], *, is_sent: bool
     ) -> Index:
         small = [blob for _, blob, _ in files if blob in sizes and sizes[blob] <= MAX_FILE_BYTES]
         contents = dict(zip(small, await self._repo.read_blobs(small), strict=True))

@@ -3,27 +3,15 @@
 import threading
 from collections.abc import Iterable
 from functools import cached_property
-from operator import itemgetter
 
-import ahocorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 _WORTH_SHARING = 300  # texts that one set has been searched in
 _SHORTEST_SHARED = 500  # characters; shorter texts are lines and names, which no other set is asked about
 
 
-class _Automaton:
-    def __init__(self, words: frozenset[str]):
-        self._machine = ahocorasick.Automaton()
-        for word in words - {""}:
-            self._machine.add_word(word, word)
-        self._machine.make_automaton()
-
-    def matches(self, text: str) -> Iterable[tuple[int, str]]:
-        """Each word, after the offset of its last character."""
-        return self._machine.iter(text) if len(self._machine) else ()
-
-    def words_in(self, text: str) -> set[str]:
-        return set(map(itemgetter(1), self.matches(text)))
+def _automaton(words: frozenset[str]) -> AhoCorasick:
+    return AhoCorasick(sorted(words - {""}), implementation=Implementation.DFA)
 
 
 class _SharedPass(threading.local):
@@ -31,18 +19,18 @@ class _SharedPass(threading.local):
 
     def __init__(self) -> None:
         self.sets: set[Keywords] = set()
-        self._automaton: _Automaton | None = None
+        self._automaton: AhoCorasick | None = None
         self._text = ""
         self._found: set[str] = set()
 
-    def add(self, keywords: "Keywords") -> None:
+    def add(self, keywords: Keywords) -> None:
         self.sets.add(keywords)
         self._automaton, self._text = None, ""
 
     def found_in(self, text: str) -> set[str]:
         if text is not self._text:
-            self._automaton = self._automaton or _Automaton(frozenset().union(*(each.words for each in self.sets)))
-            self._text, self._found = text, self._automaton.words_in(text)
+            self._automaton = self._automaton or _automaton(frozenset().union(*(each.words for each in self.sets)))
+            self._text, self._found = text, set(self._automaton.find_matches_as_strings(text, overlapping=True))
         return self._found
 
 
@@ -55,8 +43,8 @@ class Keywords:
         self._uses = 0
 
     @cached_property
-    def _own(self) -> _Automaton:
-        return _Automaton(self.words)
+    def _own(self) -> AhoCorasick:
+        return _automaton(self.words)
 
     def found_in(self, text: str) -> set[str]:
         """With the empty keyword, which every text holds."""
@@ -66,9 +54,9 @@ class Keywords:
             self._uses += 1
             if self._uses > _WORTH_SHARING:
                 _shared.add(self)
-        return {"", *self._own.words_in(text)}
+        return {"", *self._own.find_matches_as_strings(text, overlapping=True)}
 
     def offsets_in(self, text: str) -> list[int]:
         if len(text) >= _SHORTEST_SHARED and self.found_in(text) == {""}:
             return []
-        return sorted({last + 1 - len(word) for last, word in self._own.matches(text)})
+        return [start for _, start, _ in self._own.find_matches_as_indexes(text)]

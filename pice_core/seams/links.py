@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from pice_core.seams.facts import Facts
 from pice_core.seams.problems import Check, Located, Problem
 
-Weight = Literal["fail", "warn", "ignore"]
+type Weight = Literal["fail", "warn", "ignore"]
 
 
 class Link(NamedTuple):

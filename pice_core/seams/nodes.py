@@ -41,7 +41,7 @@ class Node:
         return self._raw.start_mark.line + 1 + (self._raw.style in ("|", ">")) if self.text else self.line
 
     @cached_property
-    def entries(self) -> dict[str, "Node"]:
+    def entries(self) -> dict[str, Node]:
         merged, own = {}, {}
         for key, value in self._raw.value if self.is_mapping else ():
             if key.value == _MERGE:
@@ -52,17 +52,17 @@ class Node:
                 own[key.value] = Node(value, key.start_mark.line + 1)
         return merged | own
 
-    def __getitem__(self, key: str) -> "Node":
+    def __getitem__(self, key: str) -> Node:
         return self.entries.get(key, _MISSING)
 
     def __contains__(self, key: str) -> bool:
         return key in self.entries
 
-    def __iter__(self) -> Iterator["Node"]:
+    def __iter__(self) -> Iterator[Node]:
         """A list's items."""
         return map(Node, self._raw.value if self.is_list else ())
 
-    def walk(self) -> Iterator[tuple[str, "Node"]]:
+    def walk(self) -> Iterator[tuple[str, Node]]:
         """Every node below, with the nearest key. What aliases repeat is visited once."""
         seen, waiting = set(), [("", self)]
         while waiting:
@@ -72,7 +72,7 @@ class Node:
                 seen.add(id(node._raw))
                 waiting += reversed([*node.entries.items(), *((key, item) for item in node)])
 
-    def flattened(self, prefix: str = "") -> Iterator[tuple[str, "Node"]]:
+    def flattened(self, prefix: str = "") -> Iterator[tuple[str, Node]]:
         """Each value that is no mapping, under its dotted name."""
         seen, waiting = set(), [(prefix, self)]
         while waiting:

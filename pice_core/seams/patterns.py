@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
@@ -31,8 +31,6 @@ _CALLEE_CHARS = 80
 _LINE_BREAK = regex(r"\n\s*")
 _compiled = cache(re.compile)
 
-T = TypeVar("T")
-
 
 class Rule(msgspec.Struct, forbid_unknown_fields=True):
     fact: str  # what a match means, to the code that owns the folder
@@ -47,15 +45,15 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True):
 
 class Match(NamedTuple):
     rule: Rule
-    node: "SgNode"
+    node: SgNode
     callee: str = ""  # these two for a `call` rule
-    arguments: "SgNode | None" = None
+    arguments: SgNode | None = None
 
     @property
     def line(self) -> int:
         return line_of(self.node)
 
-    def get(self, variable: str) -> "SgNode | None":
+    def get(self, variable: str) -> SgNode | None:
         return self.node.get_match(variable)
 
     def text(self, variable: str) -> str:
@@ -66,11 +64,11 @@ class Match(NamedTuple):
         return string_of(self.get(variable))
 
 
-def line_of(node: "SgNode") -> int:
+def line_of(node: SgNode) -> int:
     return node.range().start.line + 1
 
 
-def string_of(node: "SgNode | None") -> str | None:
+def string_of(node: SgNode | None) -> str | None:
     """The text of a string literal with nothing interpolated, or of a Ruby symbol. Escapes are left as written."""
     if node is None:
         return None
@@ -132,7 +130,7 @@ def _kinds_alone(rule: dict[str, Any]) -> list[str]:
     return [choice["kind"] for choice in choices] if all(choice.keys() == {"kind"} for choice in choices) else []
 
 
-def _calls(file: File) -> dict[str, list[tuple["SgNode", "SgNode"]]]:
+def _calls(file: File) -> dict[str, list[tuple[SgNode, SgNode]]]:
     """Each call with its arguments, by the end of the text before them. One search serves every `call` rule."""
     calls: dict[str, list[tuple[SgNode, SgNode]]] = {}
     for arguments in file.nodes(*_ARGUMENT_LISTS[file.language]):
@@ -144,7 +142,7 @@ def _calls(file: File) -> dict[str, list[tuple["SgNode", "SgNode"]]]:
     return calls
 
 
-def load_data(path: Path, shape: type[T]) -> T:
+def load_data[T](path: Path, shape: type[T]) -> T:
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

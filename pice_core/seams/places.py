@@ -1,13 +1,11 @@
 """What a path says of a file, and which places a finding cites."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 from pice_core.seams.files import SOURCE
 from pice_core.seams.problems import Located
 from pice_core.seams.regexes import regex
 
-L = TypeVar("L", bound=Located)
 CODE = (
     rf"{SOURCE}|\.(?:astro|cs|dart|swift|exs?|scala|lua|html?|erb|twig|jinja2?|hbs|ejs|gohtml|jsp)$"
     r"|\.(?:py|js|php|rb)\.(?:template|example|sample|dist)$"
@@ -30,7 +28,7 @@ def is_side_program(path: str) -> bool:
     return bool(_SIDE_FOLDER.search(_HOLDS_A_PROGRAM.sub("/", path)) or _SIDE_FILE.search(path))
 
 
-def one_a_file(places: Iterable[L]) -> list[L]:
+def one_a_file[L: Located](places: Iterable[L]) -> list[L]:
     """The first of each, since a finding cites only a few."""
     first: dict[str, L] = {}
     for place in places:

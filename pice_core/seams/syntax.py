@@ -20,20 +20,20 @@ _FUNCTIONS = (
 _VARIABLE = regex(r"(?:env|ENV|Env)\w*(?:\.|::|[(\[])(?:\w+\()?\s*[\"']?([A-Z][A-Z0-9_]+)\b[\"']?(?:[^\d\n]*(\d+))?")
 
 
-def _unwrapped(node: "SgNode") -> "SgNode":
+def _unwrapped(node: SgNode) -> SgNode:
     return node.named_children()[-1] if node.kind() in _WRAPPERS and node.named_children() else node
 
 
-def _is_pair(node: "SgNode") -> bool:
+def _is_pair(node: SgNode) -> bool:
     return node.kind() in (*_PAIRS, *_WRAPPERS) and len(node.named_children()) == 2
 
 
-def positional(arguments: "SgNode | None") -> list["SgNode"]:
+def positional(arguments: SgNode | None) -> list[SgNode]:
     children = arguments.named_children() if arguments else []
     return [_unwrapped(child) for child in children if "comment" not in child.kind() and not _is_pair(child)]
 
 
-def pairs(node: "SgNode", depth: int = 4) -> Iterator[tuple[str, "SgNode"]]:
+def pairs(node: SgNode, depth: int = 4) -> Iterator[tuple[str, SgNode]]:
     """Named arguments and the entries of literals among them, by their keys without quotes."""
     for child in node.named_children() if depth else ():
         if _is_pair(child):
@@ -43,13 +43,13 @@ def pairs(node: "SgNode", depth: int = 4) -> Iterator[tuple[str, "SgNode"]]:
             yield from pairs(child, depth - 1)
 
 
-def option(match: Match, names: str) -> "tuple[str, SgNode] | None":
+def option(match: Match, names: str) -> tuple[str, SgNode] | None:
     """The first named argument or entry with one of these names, which are joined by `|`."""
     wanted = names.split("|")
     return next((pair for pair in pairs(match.arguments or match.node) if pair[0] in wanted), None)
 
 
-def subject(match: Match) -> "SgNode | None":
+def subject(match: Match) -> SgNode | None:
     """What a rule is about: its `$VALUE`, the `option` that its data names, or the `argument` at that position."""
     data = match.rule.data
     if "option" in data and (named := option(match, data["option"])):
@@ -60,11 +60,11 @@ def subject(match: Match) -> "SgNode | None":
     return given[position] if position is not None and position < len(given) else None
 
 
-def function_around(node: "SgNode") -> "SgNode | None":
+def function_around(node: SgNode) -> SgNode | None:
     return next((ancestor for ancestor in node.ancestors() if ancestor.kind() in _FUNCTIONS), None)
 
 
-def name_of(function: "SgNode | None") -> str:
+def name_of(function: SgNode | None) -> str:
     """Its own, or that of the variable which it is assigned to."""
     parent = function.parent() if function else None
     name = function and (function.field("name") or (parent and parent.field("name")))

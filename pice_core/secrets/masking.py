@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import msgspec
 
 from pice_core.project import Project
 from pice_core.secrets.known import known_secrets
 from pice_core.secrets.patterns import ASSIGNED, Secret, find_secrets
-
-T = TypeVar("T")
 
 # What pice finds things by. A variable such as SONAR_PROJECT_KEY often holds a folder's or a branch's name.
 _IDENTIFIERS = frozenset(
@@ -68,7 +66,7 @@ class Masker:
                 end = start + len(value)
                 yield Secret(ASSIGNED, start, end, False)
 
-    def record(self, record: T) -> T:
+    def record[T](self, record: T) -> T:
         """A copy of a struct, with every text inside it masked but its identifiers."""
         return msgspec.convert(self._walk(msgspec.to_builtins(record)), type(record))
 

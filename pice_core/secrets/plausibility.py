@@ -54,7 +54,7 @@ def is_live_jwt(token: str) -> bool:
     try:
         claims = json.loads(base64.urlsafe_b64decode(token.split(".")[1][:8000] + "=="))
         is_expired = float(claims.get("exp", "inf")) < time.time()
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         return False
     said = " ".join(str(claims.get(name, "")) for name in ("sub", "iss", "name", "email")).lower()
     return not (is_expired or claims.get("role") == "anon" or re.search(r"1234567|example|test|demo|john", said))

@@ -35,7 +35,7 @@ NO_EFFECT = {
 }
 _USUAL_SEATS = {1: 1, 2: 2, 3: 5}
 
-Remark = tuple[KeyPath, str]
+type Remark = tuple[KeyPath, str]
 
 
 def idle_keys(document: Document) -> Iterator[Problem]:

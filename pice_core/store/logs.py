@@ -21,7 +21,7 @@ class LogLine(NamedTuple):
     text: str
 
     @classmethod
-    def parse(cls, record: bytes) -> "LogLine":
+    def parse(cls, record: bytes) -> LogLine:
         fields = record.decode(errors="replace").rstrip("\n").split("\t", 4)
         return cls(*[""] * (5 - len(fields)), *fields)  # a kill can leave half a record
 
@@ -57,7 +57,7 @@ class Log:
         self._file.write(records.encode())
 
     @contextlib.contextmanager
-    def stream(self, layer: str, source: str) -> Iterator["LogStream"]:
+    def stream(self, layer: str, source: str) -> Iterator[LogStream]:
         stream = LogStream(lambda text: self.write(layer, source, text))
         try:
             yield stream

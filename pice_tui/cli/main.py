@@ -55,7 +55,7 @@ def _parse_and_dispatch() -> int:
     return code
 
 
-def _dispatch(args: "argparse.Namespace") -> int:
+def _dispatch(args: argparse.Namespace) -> int:
     import asyncio
 
     from pice_core.errors import PiceError
@@ -65,7 +65,7 @@ def _dispatch(args: "argparse.Namespace") -> int:
         return asyncio.run(_run(args))
     except PiceError as error:
         return print_error(error, args)
-    except (KeyboardInterrupt, asyncio.CancelledError):
+    except KeyboardInterrupt, asyncio.CancelledError:
         _leave_echo()
         hint = "Run the same command again to resume."
         return print_error(PiceError("interrupted", "Interrupted.", hint, exit_code=_INTERRUPTED), args)
@@ -83,7 +83,7 @@ def _dispatch(args: "argparse.Namespace") -> int:
         return print_error(PiceError("internal-error", f"{type(error).__name__}: {error}", hint), args)
 
 
-async def _run(args: "argparse.Namespace") -> int:
+async def _run(args: argparse.Namespace) -> int:
     import importlib
     from pathlib import Path
 

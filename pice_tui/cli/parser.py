@@ -60,7 +60,7 @@ def _add_global_flags(parser: argparse.ArgumentParser, default: object) -> None:
     parser.add_argument("--verbose", action="store_true", default=default, help="show the whole log on stderr")
 
 
-def _switch(parser: "argparse._ActionsContainer", flag: str, summary: str) -> None:
+def _switch(parser: argparse._ActionsContainer, flag: str, summary: str) -> None:
     parser.add_argument(flag, action="store_true", help=summary)
 
 

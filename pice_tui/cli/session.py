@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Awaitable
-from typing import TypeVar
 
 from pice_core.engine import Engine
 from pice_core.jobs import Job
@@ -12,10 +11,8 @@ from pice_core.state import FeatureState, can_go_on
 from pice_tui.cli.output import EXIT_CODES, can_prompt, ending, print_json, wrapped
 from pice_tui.standing import is_stale
 
-T = TypeVar("T")
 
-
-async def with_progress(args: argparse.Namespace, engine: Engine, work: Awaitable[T]) -> T:
+async def with_progress[T](args: argparse.Namespace, engine: Engine, work: Awaitable[T]) -> T:
     if args.json and not args.verbose:
         return await work
     from pice_tui.cli.views.progress import show_progress

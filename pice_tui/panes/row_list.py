@@ -16,7 +16,7 @@ from textual.strip import Strip
 from pice_tui.steering.keys import Offer, Offers
 from pice_tui.views.rows import BLANK, AnyRow, Target
 
-MakeRows = Callable[[int], Sequence[AnyRow]]  # for a width
+type MakeRows = Callable[[int], Sequence[AnyRow]]  # for a width
 
 GUTTER = 1
 FRAME = 2 + 2 * GUTTER + 1  # the borders, a column on each side of the text, and the scroll bar

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Errands:
-    def __init__(self, app: "PiceApp"):
+    def __init__(self, app: PiceApp):
         self._app = app
         self._board = app.board
         self._engine = app.board.engine

@@ -30,7 +30,7 @@ _JUDGINGS = {
 
 
 class Launching:
-    def __init__(self, app: "PiceApp"):
+    def __init__(self, app: PiceApp):
         self._app = app
         self._board = app.board
         self._engine = app.board.engine
@@ -147,7 +147,7 @@ class Launching:
             self._app.drafts[_NEW] = text
             raise
 
-    async def _ask_request(self, begin: "Answer") -> None:
+    async def _ask_request(self, begin: Answer) -> None:
         hint = "An agent writes a plan, and nothing is changed until you approve it. ctrl+j starts a new line."
         await self._app.ask(_NEW, hint, begin)
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Looks:
-    def __init__(self, main: "MainScreen"):
+    def __init__(self, main: MainScreen):
         self._main = main
         self._app = main.pice
         self._board = main.board

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _NOT_WORTH_LISTING = {action.name for action in GROUPS["Move"]} - {"zoom", *PANES} | {"palette", "open"}
 
 
-def commands(app: "PiceApp", offers: Offers) -> Picker:
+def commands(app: PiceApp, offers: Offers) -> Picker:
     """What is chosen is the offer that stood when the list opened, and not one that has come since."""
     choices = [
         _plain_choice(name, action.description, app.keymap.first(name), offers[name].take)
@@ -34,7 +34,7 @@ def _plain_choice(name: str, text: str, key: str, deed: Deed) -> Choice:
     return Choice(name, f"{name} {text}", lambda: (line(text), plain(key, "accent")), deed)
 
 
-async def features(app: "PiceApp") -> Picker:
+async def features(app: PiceApp) -> Picker:
     """Each feature that has been run, as it stands from moment to moment; then the plans that have not."""
     board = app.board
     cards = await board.engine.plan_cards(board.summaries)
@@ -67,7 +67,7 @@ def _feature_choice(key: str, mark: Mark, name: str, title: str, changed_at: str
     return Choice(key, f"{name} {title} {mark.word}", texts, deed)
 
 
-def themes(app: "PiceApp") -> Picker:
+def themes(app: PiceApp) -> Picker:
     def choose(name: str) -> None:
         app.wear(name)
         app.preferences.keep_theme(name)

@@ -14,7 +14,7 @@ from pice_tui.screens.dialogs import box
 from pice_tui.steering.keys import Offer, Offers
 from pice_tui.views.rows import note
 
-Answer = Callable[[str], Awaitable[object] | None]
+type Answer = Callable[[str], Awaitable[object] | None]
 
 
 class _Field(TextArea):

@@ -26,7 +26,7 @@ _LINES_SHOWN = 6
 
 
 class Sketching:
-    def __init__(self, app: "PiceApp"):
+    def __init__(self, app: PiceApp):
         self._app = app
         self._project = app.board.engine.project
 

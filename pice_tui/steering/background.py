@@ -6,14 +6,13 @@ import importlib
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _RETRY_SECS = 3
 _THREAD = ThreadPoolExecutor(1, "pice-reader")  # one, so that two imports never run into each other
 
 
-async def off_loop(work: Callable[..., T], *args: object) -> T:
+async def off_loop[T](work: Callable[..., T], *args: object) -> T:
     return await asyncio.get_running_loop().run_in_executor(_THREAD, work, *args)
 
 
@@ -22,7 +21,6 @@ async def imported(module: str) -> ModuleType:
 
 
 async def wait_up_to(seconds: float, event: asyncio.Event) -> None:
-    """Not by `asyncio.wait_for`, which in Python 3.11 swallows a cancellation that comes just as the event is set."""
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple
 
-Deed = Callable[[], Awaitable[object] | None]
+type Deed = Callable[[], Awaitable[object] | None]
 
 
 class Action(NamedTuple):
@@ -21,7 +21,7 @@ class Offer(NamedTuple):
     is_next: bool = False  # what the user most likely wants
 
 
-Offers = dict[str, Offer]
+type Offers = dict[str, Offer]
 PANES = ("plan", "layers", "scores", "logs", "gates")
 
 GROUPS = {

@@ -13,7 +13,7 @@ from pice_core.state import ERRAND, FeatureState, can_go_on
 from pice_tui.steering.background import imported
 from pice_tui.steering.board import Board
 
-Work = Callable[[], Awaitable[object]]
+type Work = Callable[[], Awaitable[object]]
 
 
 @dataclass

@@ -18,8 +18,8 @@ _SOURCES = (".pice/config.toml", ".pice/layers.toml", ".pice/workflow.yaml", "pa
 
 @dataclass
 class Sheet:
-    plan: "Plan | None" = None
-    steps: "list[Step] | None" = None  # None where the config cannot be read
+    plan: Plan | None = None
+    steps: list[Step] | None = None  # None where the config cannot be read
     requirements: list[RequirementTrace] = field(default_factory=list)
     layers: dict[str, list[str]] = field(default_factory=dict)  # each with those that it depends on
     agents: list[str] = field(default_factory=list)

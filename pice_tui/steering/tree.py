@@ -31,7 +31,7 @@ async def tree_changes(project: Project, stop: asyncio.Event) -> AsyncGenerator[
                 is_first = False
                 if any(Path(path).is_dir() for _, path in changes):
                     break
-        except (OSError, RuntimeError):  # the system has no watches left, or a folder has just gone
+        except OSError, RuntimeError:  # the system has no watches left, or a folder has just gone
             await asyncio.wait([asyncio.ensure_future(stop.wait())], timeout=_UNWATCHED_SECS)
             yield
 

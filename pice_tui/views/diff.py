@@ -26,8 +26,8 @@ _MOST_COLOURED = 1000  # characters in a line
 _TONES = {"+": "good", "-": "bad"}
 _GROUNDS = {"+": "added", "-": "removed"}
 
-_AtLines = dict[int | None, list[Finding]]
-Painter = Callable[[str, tuple[str, ...]], list[Text]]
+type _AtLines = dict[int | None, list[Finding]]
+type Painter = Callable[[str, tuple[str, ...]], list[Text]]
 
 
 def painter(syntax: str | None) -> Painter:

@@ -44,7 +44,7 @@ def plan_rows(board: Board, keymap: Keymap, width: int) -> list[Row]:
     return [*problems, *title, *(row for rows in sections for row in rows)]
 
 
-def ticked(plan: "Plan") -> str:
+def ticked(plan: Plan) -> str:
     return f"{sum(task.ticked for task in plan.tasks)}/{len(plan.tasks)} done" if plan.tasks else ""
 
 
@@ -79,7 +79,7 @@ def _criteria_passed(board: Board) -> dict[str, bool | None]:
     return {result.criterion.name: result.passed for result in results}
 
 
-def _tasks(board: Board, plan: "Plan", width: int) -> list[Row]:
+def _tasks(board: Board, plan: Plan, width: int) -> list[Row]:
     traces = board.state.evaluation.traceability if board.state.evaluation else []
     lacks = {task.id: task.lacks_evidence for trace in traces for task in trace.tasks}
     id_width = max((len(task.id) for task in plan.tasks), default=0)
@@ -107,7 +107,7 @@ def _rounds(state: FeatureState, width: int) -> list[Row]:
     return rows
 
 
-def _criteria(plan: "Plan", passed: dict[str, bool | None], width: int) -> list[Row]:
+def _criteria(plan: Plan, passed: dict[str, bool | None], width: int) -> list[Row]:
     if plan.contract is None:
         return []
     rows = []

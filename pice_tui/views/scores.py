@@ -107,7 +107,7 @@ def _table(
     columns.append(("change", [_change_cell(result, earlier.get(result.criterion.name)) for result in results]))
     cells_by_column = [[line(title, "quiet"), *cells] for title, cells in columns if any(cells)]
     widths = [max(cell.cell_len for cell in cells) for cells in cells_by_column]
-    header, *lines = (joined(map(fit, cells, widths)) for cells in zip(*cells_by_column, strict=True))
+    header, *lines = (joined(map(fit, cells, widths, strict=True)) for cells in zip(*cells_by_column, strict=True))
     longest = max(len("criterion"), *(line(result.criterion.name).cell_len for result in results))
     room = min(max(width - header.cell_len - 4, _LEAST_NAME), longest)
     rows = [Row(joined([fit(plain("  criterion", "quiet"), room + 2), header]))]

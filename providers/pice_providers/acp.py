@@ -13,7 +13,7 @@ from pice_providers.pricing import Tokens
 from pice_providers.programs import Program, version_check
 from pice_providers.server import Backend, Identity, Stream, serve
 
-TESTED_VERSION = "1.19.5"  # of opencode
+TESTED_VERSION = "1.19.6"  # of opencode
 _PACKAGE = "opencode-ai"
 # opencode asks for nothing unless it is told to.
 _OPENCODE_PLANNER = {"edit": "deny", "bash": "deny", "external_directory": "deny"}

@@ -71,7 +71,7 @@ class ApiGrader(Backend):
         try:
             # llama.cpp lists its model's file, but answers to any name.
             listed = [str(entry["id"]) for entry in response.json()["data"] if entry.get("owned_by") != "llamacpp"]
-        except (ValueError, LookupError, TypeError, AttributeError):  # not every server lists its models
+        except ValueError, LookupError, TypeError, AttributeError:  # not every server lists its models
             listed = []
         short = [_OPTIONAL_SUFFIX.sub("", name) for name in listed]
         return wire.ModelAnswer.among(model, list(dict.fromkeys(listed + short)))

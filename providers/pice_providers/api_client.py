@@ -28,7 +28,7 @@ class ApiClient:
         self._login_hint = login_hint
         self._client: httpx.AsyncClient | None = None
 
-    async def call(self, path: str, body: dict[str, Any] | None = None) -> "httpx.Response":
+    async def call(self, path: str, body: dict[str, Any] | None = None) -> httpx.Response:
         """A passing fault is tried again here. A limit goes to the host, which waits in plain sight."""
         import httpx
 
@@ -43,7 +43,7 @@ class ApiClient:
             message = f"no answer from the server{at_host(self._url)}: {str(error) or type(error).__name__}"
             raise RpcError(Code.FAILED, message, hint="Check that it is up, and the provider's base_url.") from error
 
-    def failure(self, response: "httpx.Response") -> RpcError:
+    def failure(self, response: httpx.Response) -> RpcError:
         message = f"the server answered {response.status_code}: {_complaint(response)}"
         message = (message.replace(self._key, "[key]") if self._key else message)[:_MOST_CHARS]
         failure = vendor_failure(response.status_code, message, self._login_hint, _retry_after(response.headers))
@@ -51,13 +51,13 @@ class ApiClient:
             return failure if isinstance(failure, Lasting) else Lasting(message)
         return failure
 
-    def _may_pass(self, response: "httpx.Response") -> bool:
+    def _may_pass(self, response: httpx.Response) -> bool:
         if not (response.is_server_error or response.status_code in (408, 409)):
             return False
         failure = self.failure(response)
         return failure.code == Code.FAILED and not isinstance(failure, Lasting)
 
-    async def _send(self, path: str, body: dict[str, Any] | None) -> "httpx.Response":
+    async def _send(self, path: str, body: dict[str, Any] | None) -> httpx.Response:
         import httpx
 
         if self._client is None:  # the host decides how long an answer may take
@@ -79,14 +79,14 @@ async def _keep_alive(event: str, about: dict[str, Any]) -> None:
                 opened.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), _KEEPALIVE_SECS)
 
 
-def _complaint(response: "httpx.Response") -> str:
+def _complaint(response: httpx.Response) -> str:
     """The vendor's message, after the code that tells a spent account from a rate limit."""
     try:
         error = response.json()["error"]
         code = (error.get("details") or {}).get("error_code") or error.get("code")
         names = [name for name in (error.get("type"), code) if isinstance(name, str)]
         return f"{' '.join(dict.fromkeys(names))}: {error['message']}".removeprefix(": ")
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         return response.text
 
 

@@ -20,7 +20,7 @@ from pice_providers.pricing import Prices, Tokens
 from pice_providers.programs import SANDBOX_WORKS, Program, is_boxed, scratch, version_check
 from pice_providers.server import Backend, Identity, Stream, at_host, serve
 
-TESTED_VERSION = "2.1.358"
+TESTED_VERSION = "2.1.361"
 _PACKAGE = "@anthropic-ai/claude-code"
 _HEADLESS = ("--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--strict-mcp-config")
 _AGENT = ("--include-partial-messages", "--permission-prompts=none", "--setting-sources=user")

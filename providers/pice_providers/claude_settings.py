@@ -27,7 +27,7 @@ def _read(path: Path) -> dict[str, Any]:
     """Claude Code ignores a file that it cannot read, too."""
     try:
         settings = parsed(path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError):
+    except OSError, UnicodeDecodeError:
         return {}
     return settings if isinstance(settings, dict) else {}
 

@@ -16,7 +16,7 @@ from pice_providers.pricing import Prices
 from pice_providers.programs import PROBE_SECS, SANDBOX_WORKS, Program, is_boxed, scratch, version_check
 from pice_providers.server import Backend, Identity, Stream, at_host, serve
 
-TESTED_VERSION = "0.177.4"
+TESTED_VERSION = "0.182.0"
 _PACKAGE = "@openai/codex"
 _HEADLESS = ("exec", "--json", "--skip-git-repo-check")
 _AGENT = {

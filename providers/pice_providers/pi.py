@@ -15,7 +15,7 @@ from pice_providers.pricing import Prices
 from pice_providers.programs import Program, scratch, version_check
 from pice_providers.server import Backend, Identity, Stream, at_host, serve
 
-TESTED_VERSION = "1.11.0"
+TESTED_VERSION = "1.12.0"
 _PACKAGE = "@earendil-works/pi-coding-agent"
 _AGENT = ("--no-approve", "--no-context-files")  # a project's extensions do not run, and AGENTS.md is in the prompt
 _INERT = (*_AGENT, "--no-extensions", "--no-mcp", "--no-prompt-templates")

@@ -23,12 +23,12 @@ class Tokens(NamedTuple):
     output: int = 0
 
     @classmethod
-    def of_parts(cls, fresh: int, cache_read: int, cache_write: int, output: int) -> "Tokens":
+    def of_parts(cls, fresh: int, cache_read: int, cache_write: int, output: int) -> Tokens:
         """For those who count cached input apart from the rest."""
         return cls(fresh + cache_read + cache_write, cache_read, cache_write, output)
 
     @classmethod
-    def total(cls, each: Iterable["Tokens"]) -> "Tokens":
+    def total(cls, each: Iterable[Tokens]) -> Tokens:
         return cls(*map(sum, zip(*each, strict=True)))
 
 

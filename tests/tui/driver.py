@@ -60,7 +60,7 @@ class Driver:
 @contextlib.asynccontextmanager
 async def open_app(box, size=(120, 40), project=None, **arguments):
     # As `run_async` does, and `run_test` does not.
-    asyncio.get_running_loop().set_task_factory(getattr(asyncio, "eager_task_factory", None))
+    asyncio.get_running_loop().set_task_factory(asyncio.eager_task_factory)
     async with Engine(project or Project(box.root, box.env)) as engine:
         app = PiceApp(engine, **arguments)
         async with app.run_test(size=size) as pilot:

@@ -94,7 +94,7 @@ async def run_commands(
 
 
 async def _round(
-    run: Run, shell: Shell, commands: Sequence[Command], tree: "_Tree", *, is_repeat: bool
+    run: Run, shell: Shell, commands: Sequence[Command], tree: _Tree, *, is_repeat: bool
 ) -> tuple[list[CommandResult], list[str]]:
     results, rewrites = [], []
     for command in commands:

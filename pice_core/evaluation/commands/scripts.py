@@ -15,7 +15,7 @@ def package_scripts(manifest: Path) -> dict[str, str]:
     """Of a package.json or composer.json. One that is absent or broken has none."""
     try:
         return {name: str(body) for name, body in json.loads(text_of(manifest) or "")["scripts"].items()}
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except ValueError, KeyError, TypeError, AttributeError, RecursionError:
         return {}
 
 

@@ -105,7 +105,7 @@ class Shell:
         is_only_viewed = stages and set(stages) <= _VIEWERS and self._program.endswith("bash")
         return "set -o pipefail; " * bool(is_only_viewed) + "set -e; " * ("\n" in command) + command
 
-    async def _read(self, child: Child, output: "_Output") -> None:
+    async def _read(self, child: Child, output: _Output) -> None:
         decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         with self._run.log.stream(self._run.state.phase or "run", "command") as log:
             while chunk := await child.stdout.read(2**16):

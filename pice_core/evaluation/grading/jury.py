@@ -53,7 +53,7 @@ class Tally:
     def confidence(self) -> float:
         return confidence(max(self.passing, self.failing), min(self.passing, self.failing))
 
-    def reinforced(self, votes: int) -> "Tally":
+    def reinforced(self, votes: int) -> Tally:
         """With more votes, all on the side that leads."""
         if self.passing >= self.failing:
             return Tally(self.passing + votes, self.failing)

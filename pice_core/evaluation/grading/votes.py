@@ -65,7 +65,7 @@ def falls_short(score: Score, criterion: Criterion) -> bool:
 
 
 def passes(scores: Sequence[Score], criteria: Sequence[Criterion], pass_threshold: float | None) -> bool:
-    if any(map(falls_short, scores, criteria)):
+    if any(map(falls_short, scores, criteria, strict=True)):
         return False
     mean = mean_score(scores)
     # Above 10 it is a percentage or a count, as some plans have it, and cannot be meant for the mean.

@@ -33,7 +33,7 @@ _BUILT = {"dist", "build", "out", "bin", "obj", "_build", ".build"}
 _BINARY = re.compile(r"\.(?:so[.\d]*|dylib|node|a|wasm|jar)$")
 _LARGE = 2**20
 
-Edits = Mapping[str, bytes | None]  # by root-relative path; None removes the file
+type Edits = Mapping[str, bytes | None]  # by root-relative path; None removes the file
 
 
 class Scratch:

@@ -12,7 +12,7 @@ from pathlib import Path
 from pice_core.layers.detection.rulebook import Language, rulebook
 from pice_core.layers.globs import matcher
 
-Listing = Mapping[str, list[str]]  # each folder, empty or ending in a slash, with the names of its files
+type Listing = Mapping[str, list[str]]  # each folder, empty or ending in a slash, with the names of its files
 
 _MANIFEST_BYTES = 200_000
 _MOST_ENTRIES_READ = 8
@@ -139,5 +139,5 @@ def _keys(text: str, *tables: str) -> set[str]:
     try:
         manifest = json.loads(text)
         return {key for table in tables for key in manifest.get(table, {}).keys()}  # noqa: SIM118
-    except (ValueError, AttributeError, RecursionError):
+    except ValueError, AttributeError, RecursionError:
         return set()  # a broken manifest still marks a package

@@ -19,7 +19,7 @@ _JVM_PACKAGES = re.compile(
     r"(?<=src/main/|src/test/)(?:java|kotlin|scala)/(?:\w+/){2,}(?=[^/]+/\*\*$|\*[^*]|\*\*/|\w+\.)"
 )
 
-_Endings = list[tuple[str, int]]  # each with the files that it matches
+type _Endings = list[tuple[str, int]]  # each with the files that it matches
 
 
 class Globs(NamedTuple):

@@ -15,7 +15,7 @@ from pice_core.seams.regexes import regex
 if TYPE_CHECKING:
     from pice_core.seams.deployment.services import Service
 
-Ports = dict[str, Located]
+type Ports = dict[str, Located]
 
 _MAIN_PORT_VARIABLE = regex(r"(?:(?:SERVER|APP|HTTP|UVICORN|FLASK_RUN|LISTEN)_)?PORT")
 _SAYS_NO_MORE = {"listen", "bind", "addr", "address", "http", "server", "web", "host", "name", "urls", "app", "api"}
@@ -24,7 +24,7 @@ _MAY_BE_TOLD_MORE = regex(r"\$| -c |--config")
 _PYTHONS_USUAL = 8000
 
 
-def known_ports(service: "Service") -> Ports:
+def known_ports(service: Service) -> Ports:
     """Its program's main one, and beside that a proxy's, a background job's or one that a setting names."""
     ports = _flagged(service) or _unflagged(service)
     beside: Ports = {
@@ -38,7 +38,7 @@ def known_ports(service: "Service") -> Ports:
     return beside | ports if ports else {}
 
 
-def deaf_listeners(service: "Service", port: str) -> list[Listener]:
+def deaf_listeners(service: Service, port: str) -> list[Listener]:
     """The `listen` calls with a fixed number, where only a PORT that their package never reads gives that port."""
     giving = [each for each in service.port_settings if each.port == port and each.standing > Standing.CODE]
     if not giving or not all(map(_is_the_variable, giving)):
@@ -59,14 +59,14 @@ def _is_the_variable(setting: PortSetting) -> bool:
     return setting.name.rpartition(".")[2] == "PORT"
 
 
-def _flagged(service: "Service") -> Ports:
+def _flagged(service: Service) -> Ports:
     """A flag on the command itself wins over those in its scripts, whose background jobs are not the server."""
     ports: Ports = {port: each for each in service.commands if not each.label for port in flagged_ports(each.text)}
     in_front = (each for each in service.commands if not each.text.endswith(" &"))
     return ports or {port: each for each in in_front for port in flagged_ports(each.text)}
 
 
-def _unflagged(service: "Service") -> Ports:
+def _unflagged(service: Service) -> Ports:
     told, coded = _in_variables(service), _in_code(service)
     has_unread = bool(coded.pop("", None))
     if (usual := _servers_usual(service, is_coded=bool(coded))) is not None:
@@ -78,7 +78,7 @@ def _unflagged(service: "Service") -> Ports:
     return coded or told or (service.image_ports if is_stock else {})
 
 
-def _in_variables(service: "Service") -> Ports:
+def _in_variables(service: Service) -> Ports:
     def is_main(name: str) -> bool:
         is_usual = service.known.is_store if service.known else _MAIN_PORT_VARIABLE.fullmatch(name)
         is_an_address = OWN_ADDRESS.fullmatch(service.value(name)) and _SAYS_NO_MORE.issuperset(words(name)[1:])
@@ -87,7 +87,7 @@ def _in_variables(service: "Service") -> Ports:
     return {each.port: each.place for each in service.port_settings if not each.source[0] and is_main(each.name)}
 
 
-def _in_code(service: "Service") -> Ports:
+def _in_code(service: Service) -> Ports:
     """A listener whose port could not be read is under the empty string."""
     ports: Ports = {}
     for listener in service.in_force(Listener):
@@ -101,7 +101,7 @@ def _in_code(service: "Service") -> Ports:
     return ports
 
 
-def _servers_usual(service: "Service", *, is_coded: bool) -> Ports | None:
+def _servers_usual(service: Service, *, is_coded: bool) -> Ports | None:
     """None if no known server is started. Empty if one is, and may be given a port in a way that was not read."""
     has_gunicorn_config = any("gunicorn" in listener.path for listener in service.in_force(Listener))
     for command in service.commands:

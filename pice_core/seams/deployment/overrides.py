@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pice_core.seams.deployment.services import Service
 
 
-def overriding(service: "Service", setting: Endpoint) -> str | None:
+def overriding(service: Service, setting: Endpoint) -> str | None:
     """The one that it names, or that a settings library would take for its key."""
     if service.value(setting.variable):
         return setting.variable

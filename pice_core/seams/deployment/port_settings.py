@@ -49,7 +49,7 @@ class PortSetting(NamedTuple):
     standing: Standing
 
 
-def port_settings(service: "Service") -> list[PortSetting]:
+def port_settings(service: Service) -> list[PortSetting]:
     found = [*_in_commands(service), *_in_files(service), *_in_variables(service), *_springs_default(service)]
     return sorted(found, key=lambda setting: -setting.standing)
 
@@ -72,7 +72,7 @@ def is_listener(setting: Endpoint, *, is_store: bool = False) -> bool:
     return bool(setting.port) and not is_routed and (is_store or named.isdisjoint(_NAMES_ANOTHERS))
 
 
-def spring_config(service: "Service") -> list[Declared]:
+def spring_config(service: Service) -> list[Declared]:
     """Empty unless it is a Spring Boot or Quarkus application."""
     if image_name(service.image) == "node":  # the front end of one, with the whole project mounted
         return []
@@ -80,7 +80,7 @@ def spring_config(service: "Service") -> list[Declared]:
     return properties if any(each.name.startswith(("SPRING_", "QUARKUS_")) for each in properties) else []
 
 
-def _in_commands(service: "Service") -> Iterator[PortSetting]:
+def _in_commands(service: Service) -> Iterator[PortSetting]:
     for command in service.commands:
         named = {port: name for name, port in _NAMED_FLAG.findall(_NOT_SERVING.sub("", command.text))}
         for port, name in (named | dict.fromkeys(flagged_ports(command.text), "")).items():
@@ -88,13 +88,13 @@ def _in_commands(service: "Service") -> Iterator[PortSetting]:
                 yield PortSetting((command.path, name), name, port, command, Standing.COMMAND)
 
 
-def _in_variables(service: "Service") -> Iterator[PortSetting]:
+def _in_variables(service: Service) -> Iterator[PortSetting]:
     for name, variable in service.env.items():
         for port in _ports_in(service, name, service.value(name)):
             yield PortSetting(("", name), name, port, variable, Standing.VARIABLE)
 
 
-def _ports_in(service: "Service", name: str, value: str) -> list[str]:
+def _ports_in(service: Service, name: str, value: str) -> list[str]:
     if own := OWN_ADDRESS.fullmatch(value):
         return [own[1]]
     if name.endswith("LISTENERS") and "ADVERTISED" not in name:
@@ -104,7 +104,7 @@ def _ports_in(service: "Service", name: str, value: str) -> list[str]:
     return [value] if value.isdigit() and _is_its_port(service, name) else []
 
 
-def _is_its_port(service: "Service", name: str) -> bool:
+def _is_its_port(service: Service, name: str) -> bool:
     if service.is_known_store:
         return bool(_STORES_PORT_VARIABLE.fullmatch(name))
     if "port" not in words(name) or not _NAMES_ANOTHERS.isdisjoint(words(name)):
@@ -118,7 +118,7 @@ def _is_its_port(service: "Service", name: str) -> bool:
     return not is_the_hosts or any(read.name == name and not read.by_compose for read in service.own(Read))
 
 
-def _in_files(service: "Service") -> Iterator[PortSetting]:
+def _in_files(service: Service) -> Iterator[PortSetting]:
     peers_ports = {reach.port_place for reach in service.reaches}
     for setting in service.in_force(Endpoint):
         if is_listener(setting, is_store=service.is_known_store) and setting not in peers_ports:
@@ -129,7 +129,7 @@ def _in_files(service: "Service") -> Iterator[PortSetting]:
                 yield PortSetting(source, variable, port, service.env[variable], Standing.VARIABLE)
 
 
-def _springs_default(service: "Service") -> Iterator[PortSetting]:
+def _springs_default(service: Service) -> Iterator[PortSetting]:
     """It stands in the file where the port would be given."""
     properties = spring_config(service)
     if properties and not any(each.name.startswith(_SPRING_PORT_GIVEN) for each in properties):

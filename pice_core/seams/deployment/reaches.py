@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pice_core.seams.deployment.services import Service
 
 # It is surely an address that the service uses; or is one in its code, which may never run; or only may be one.
-Certainty = Literal["sure", "coded", "guessed"]
+type Certainty = Literal["sure", "coded", "guessed"]
 
 _HOST = r"[\"']?(?P<host>[a-z][\w.-]*)[\"']?"
 _HOST_FLAG = regex(rf"(?:\s-h |--host(?:name)?[= ]|nslookup ){_HOST}(?:.*? (?:-[pP] ?|--port[= ])(?P<port>\d+))?")
@@ -48,7 +48,7 @@ class Reach(NamedTuple):
     is_awaited: bool = False  # this is no use of it, but a wait for it
 
 
-def reaches(service: "Service") -> Iterator[Reach]:
+def reaches(service: Service) -> Iterator[Reach]:
     yield from _in_variables(service)
     yield from _in_commands(service)
     yield from _in_probes(service)
@@ -58,7 +58,7 @@ def reaches(service: "Service") -> Iterator[Reach]:
     yield from (reach for reach in _in_files(service) if (reach.place.path, reach.place.line) not in read)
 
 
-def _in_variables(service: "Service") -> Iterator[Reach]:
+def _in_variables(service: Service) -> Iterator[Reach]:
     is_stock = service.known and (service.known.is_store or not (service.stage or service.container.mounts))
     for name, place in service.env.items():
         if place.origin == "env file" and is_stock:  # the file is for its clients too
@@ -78,7 +78,7 @@ def _in_variables(service: "Service") -> Iterator[Reach]:
             yield Reach("localhost", own_port, place, name, "guessed")
 
 
-def _in_commands(service: "Service") -> Iterator[Reach]:
+def _in_commands(service: Service) -> Iterator[Reach]:
     for command in (*service.commands, *service.init_commands):
         source = command.label or "its command"
         found = dict.fromkeys(addresses_in(command.text))
@@ -90,7 +90,7 @@ def _in_commands(service: "Service") -> Iterator[Reach]:
                     yield reach._replace(certainty="coded", is_awaited=True) if WAITS.search(command.text) else reach
 
 
-def _in_probes(service: "Service") -> Iterator[Reach]:
+def _in_probes(service: Service) -> Iterator[Reach]:
     for probe in service.container.probes:
         text = service.filled(probe.command)
         flagged = (service_name(match["host"]) for match in _HOST_FLAG.finditer(text))
@@ -98,7 +98,7 @@ def _in_probes(service: "Service") -> Iterator[Reach]:
         yield from (Reach(host, "", probe, "its health check", is_awaited=True) for host in hosts)
 
 
-def _in_files(service: "Service") -> Iterator[Reach]:
+def _in_files(service: Service) -> Iterator[Reach]:
     commands = {(command.path, command.line) for command in service.commands}
     named = [each for each in service.in_force(Endpoint) if each.host]
     chosen = {words(each.name) for each in named if service.standings.of(each.path) == Standing.CHOSEN}
@@ -116,7 +116,7 @@ def _in_files(service: "Service") -> Iterator[Reach]:
         yield _with_port(service, reach, setting.name)
 
 
-def _with_port(service: "Service", reach: Reach, key: str = "") -> Reach:
+def _with_port(service: Service, reach: Reach, key: str = "") -> Reach:
     """DB_HOST goes with DB_PORT, and `db.host` with `db.port`, in the service's variables or else in its files."""
     names = [name for name in (reach.source, key) if _ENDS_IN_HOST.search(name)]
     wanted = [words(_ENDS_IN_HOST.sub("PORT", name)) for name in names]

@@ -11,12 +11,12 @@ from pice_core.seams.deployment.images import Known, base_image_ports, known_ima
 from pice_core.seams.deployment.port_settings import PortSetting, port_settings
 from pice_core.seams.deployment.reaches import Reach, reaches
 from pice_core.seams.deployment.standing import Standings
-from pice_core.seams.facts import F, Facts, is_within
+from pice_core.seams.facts import Fact, Facts, is_within
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import ChartValue, Container, Declared, Probe, Stage, Text
 from pice_core.seams.readers.values import REFERENCE, interpolate, referred_name
 
-Values = Mapping[str, Declared | ChartValue]
+type Values = Mapping[str, Declared | ChartValue]
 
 
 class Service:
@@ -123,7 +123,7 @@ class Service:
             if is_for_code or not (path in self.facts.packages or any(is_within(own, path) for own in self.folders))
         ]
 
-    def own(self, fact_type: type[F]) -> list[F]:
+    def own[F: Fact](self, fact_type: type[F]) -> list[F]:
         """The facts of its code, and of the config files that are brought into it."""
         if fact_type not in self._own:
             in_code = [f for folder in self.folders for f in self.facts.under(fact_type, folder) if self.runs(f.path)]
@@ -131,7 +131,7 @@ class Service:
             self._own[fact_type] = list({id(fact): fact for fact in (*in_code, *brought)}.values())
         return self._own[fact_type]
 
-    def in_force(self, fact_type: type[F]) -> list[F]:
+    def in_force[F: Fact](self, fact_type: type[F]) -> list[F]:
         """Its own, but for those of files that are for another profile, another tool or a script that it never runs."""
         return [fact for fact in self.own(fact_type) if self.standings.of(fact.path)]
 

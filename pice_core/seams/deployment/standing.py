@@ -90,7 +90,7 @@ def profiles_in(text: str) -> set[str]:
 
 
 class Standings:
-    def __init__(self, service: "Service"):
+    def __init__(self, service: Service):
         self._service = service
         self._started = " ".join(command.text for command in service.commands)
         copies = service.facts.under(Copy, service.stage.path) if service.stage else []

@@ -30,7 +30,7 @@ class Command(NamedTuple):
     label: str = ""  # the name of the script that it is part of
 
 
-def commands(service: "Service") -> list[Command]:
+def commands(service: Service) -> list[Command]:
     container, stage = service.container, service.stage
     parts = [container.entrypoint, container.command]
     if stage and not container.entrypoint:
@@ -43,19 +43,19 @@ def commands(service: "Service") -> list[Command]:
     return found
 
 
-def command(service: "Service", source: Text | Step) -> Command:
+def command(service: Service, source: Text | Step) -> Command:
     label = source.label if isinstance(source, Text) else posixpath.basename(source.path)
     return Command(source.path, source.line, service.filled(source.text), source.text, label)
 
 
-def _supervised(service: "Service") -> Iterator[Step]:
+def _supervised(service: Service) -> Iterator[Step]:
     """What supervisord or s6 starts, from files that no command need name."""
     is_supervised = service.stage and "supervisord" in f"{service.stage.command} {service.stage.entrypoint}"
     for path in (*service.brought, *(service.folders if is_supervised else ())):
         yield from (step for step in service.facts.under(Step, path) if _SUPERVISED.search(step.path))
 
 
-def scripts_behind(service: "Service", text: str) -> Iterator[Command]:
+def scripts_behind(service: Service, text: str) -> Iterator[Command]:
     names = _RUNS_PACKAGE_SCRIPT.findall(text)
     for folder in service.folders if names else ():
         scripts = service.facts.under(Text, joined(folder, "package.json"))
@@ -75,7 +75,7 @@ def by_name(paths: set[str]) -> dict[str, list[str]]:
     return found
 
 
-def files_named(service: "Service", text: str, candidates: dict[str, list[str]]) -> Iterator[str]:
+def files_named(service: Service, text: str, candidates: dict[str, list[str]]) -> Iterator[str]:
     """The project's files that a command names by their paths in the image."""
     copies = service.facts.under(Copy, service.stage.path) if service.stage else []
     sources = {copy.name: copy.source for copy in copies}

@@ -30,7 +30,7 @@ class End(NamedTuple):
     def key(self) -> str:
         return comparable(self.channel, self.name)
 
-    def answers(self, other: "End") -> bool:
+    def answers(self, other: End) -> bool:
         """They could be the two sides of one handoff."""
         return self.role != other.role or self.role == "named"
 

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pice_core.seams.facts import Fact
 
-Channel = Literal[
+type Channel = Literal[
     "header", "cookie", "storage key", "session key", "scheme", "meta tag", "secret", "secret file", "credential"
 ]
-Role = Literal["sent", "read", "named"]  # `named` by a setting, a list or a removal, which serve either side
+type Role = Literal["sent", "read", "named"]  # `named` by a setting, a list or a removal, which serve either side
 
 
 class Handoff(Fact, frozen=True):

@@ -14,7 +14,7 @@ from pice_core.seams.limits.facts import UNKNOWN, Limit, Retry, Setting, Value
 from pice_core.seams.problems import Located
 from pice_core.seams.readers.facts import Declared
 
-Variables = Mapping[str, Declared]
+type Variables = Mapping[str, Declared]
 _SAYS_NOTHING = {"self", "this", "config", "cfg", "conf", "settings", "opts", "options", "env", "process", "get"}
 _SAYS_NOTHING |= {"values", "c", "s", "app", "default"}
 _MOST_CHOICES, _MOST_STEPS = 8, 6

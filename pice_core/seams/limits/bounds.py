@@ -48,7 +48,7 @@ class Bound(NamedTuple):
     factors: Sequence[Figure]
     used: float
     allowed: Figure
-    describe: Callable[["Bound"], tuple[str, str]]  # what is wrong, and what would mend it
+    describe: Callable[[Bound], tuple[str, str]]  # what is wrong, and what would mend it
     if_new: Weight  # what it means to be exceeded, having never held
     if_broken: Weight = "fail"
     within: str = ""  # the deployment
@@ -64,7 +64,7 @@ class Bound(NamedTuple):
         return self.user, self.within, limit.meaning, limit.path, limit.scope
 
 
-def _exceeded(over: Sequence[Bound], before: "_Before") -> Iterator[Problem]:
+def _exceeded(over: Sequence[Bound], before: _Before) -> Iterator[Problem]:
     """One problem for each number that the change set."""
     blamed: dict[tuple[object, ...], list[tuple[Bound, Figure, Weight]]] = defaultdict(list)
     for bound in over:

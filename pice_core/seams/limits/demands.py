@@ -25,7 +25,7 @@ _WORKS_A_QUEUE = regex(
 _IN_A_LIBRARY = regex(r"(?:^|/)(?:packages|libs?|crates)/")
 _HOLDS_ONE_A_THREAD = {"python", "php", "ruby"}  # where there is no pool
 _FACTORS: tuple[Meaning, ...] = ("pool", "workers", "threads")
-Choices = dict[Meaning, list[Figure]]
+type Choices = dict[Meaning, list[Figure]]
 
 
 class Demand(NamedTuple):

@@ -6,7 +6,7 @@ import msgspec
 
 from pice_core.seams.facts import Fact
 
-Meaning = Literal[
+type Meaning = Literal[
     "proxy",  # how long a proxy waits for an answer
     "server",  # how long a server lets a request run
     "deadline",  # how long one stretch of code may run
@@ -31,7 +31,7 @@ class Value(msgspec.Struct, frozen=True, array_like=True):
     number: float | None = None
     name: str = ""
     operator: Literal["", "+", "*", "or"] = ""
-    parts: tuple["Value", ...] = ()
+    parts: tuple[Value, ...] = ()
     unit: float = 0  # in seconds, if it is written as a time
 
 

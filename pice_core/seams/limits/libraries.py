@@ -61,7 +61,7 @@ def read_retry(file: File, match: Match) -> Iterator[Retry]:
     yield around(file, retry, repeated) if repeated else of_a_client(file, retry, match.node)
 
 
-def _attempts(match: Match, searched: "SgNode") -> tuple[Value, int] | None:
+def _attempts(match: Match, searched: SgNode) -> tuple[Value, int] | None:
     """With their line. None where it does not retry."""
     data, node, text = match.rule.data, subject(match), searched.text()
     if "count" in data and (counted := re.search(data["count"], text)):
@@ -77,7 +77,7 @@ def _attempts(match: Match, searched: "SgNode") -> tuple[Value, int] | None:
     return None if _NOTHING.fullmatch(written) or parse(written) == ZERO else (parse(written), line)
 
 
-def _pause(match: Match, searched: "SgNode") -> tuple[Value | None, int]:
+def _pause(match: Match, searched: SgNode) -> tuple[Value | None, int]:
     """With its line. It is a product of all that is said of the pause, since a zero anywhere ends it."""
     given, position, text = positional(match.arguments), match.rule.data.get("pause"), searched.text()
     if position is not None and position < len(given):
@@ -90,7 +90,7 @@ def _pause(match: Match, searched: "SgNode") -> tuple[Value | None, int]:
     return (Value(operator="*", parts=parts), line_in(searched, keys[0].start())) if keys else (None, 0)
 
 
-def _repeated(match: Match) -> "SgNode | None":
+def _repeated(match: Match) -> SgNode | None:
     if "wraps" in match.rule.data or "covers" in match.rule.data:
         return widened(match.node, match.rule.data.get("covers", ""))
     holder = next((up for up in match.node.ancestors()[:2] if up.kind() in _DECORATED), None)

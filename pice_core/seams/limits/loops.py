@@ -152,7 +152,7 @@ def _count_in(head: str) -> Value:
     return parse(down[1] or down[2] or down[3]) if down else UNKNOWN
 
 
-def _by_hand(file: File, label: str, node: "SgNode", repeated: "SgNode", attempts: Value, *, is_sure: bool) -> Retry:
+def _by_hand(file: File, label: str, node: SgNode, repeated: SgNode, attempts: Value, *, is_sure: bool) -> Retry:
     code = code_of(node)
     pauses, failures = (list(pattern.finditer(code)) for pattern in (_PAUSES, _FAILS))
     where = pauses[0].end() - 1 if pauses else failures[-1].start() if failures else len(code)

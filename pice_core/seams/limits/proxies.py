@@ -30,7 +30,7 @@ _SHELL_LOOP = regex(
 @dataclass
 class _Block:
     name: str
-    parent: "_Block | None" = None
+    parent: _Block | None = None
     directives: dict[str, re.Match[str]] = field(default_factory=dict)
 
     def inherited(self, label: str) -> re.Match[str] | None:

@@ -34,20 +34,20 @@ _CLIENTS_NAME = regex(r"\b(\w+)(?: :?= |\.(?:mount|RetryMax|Set)\w*\b)|axiosRetr
 _CALLS_FOLLOWED = 2  # within one file
 
 
-def code_of(node: "SgNode") -> str:
+def code_of(node: SgNode) -> str:
     """Its text, with comments and strings blanked."""
     return _PROSE.sub(lambda prose: re.sub(r"[^\n]", " ", prose[0]), node.text())
 
 
-def span_of(node: "SgNode") -> tuple[int, int]:
+def span_of(node: SgNode) -> tuple[int, int]:
     return line_of(node), node.range().end.line + 1
 
 
-def line_in(node: "SgNode", offset: int) -> int:
+def line_in(node: SgNode, offset: int) -> int:
     return line_of(node) + node.text().count("\n", 0, offset)
 
 
-def widened(node: "SgNode", to: str) -> "SgNode":
+def widened(node: SgNode, to: str) -> SgNode:
     """To its `statement`, `function` or `file`. Anything else leaves it as it is."""
     if to == "statement":
         return next((up for up in node.ancestors() if up.kind().endswith(("statement", "declaration"))), node)
@@ -55,7 +55,7 @@ def widened(node: "SgNode", to: str) -> "SgNode":
     return (function_around(node) or whole) if to == "function" else whole if to == "file" else node
 
 
-def around(file: File, retry: Retry, repeated: "SgNode") -> Retry:
+def around(file: File, retry: Retry, repeated: SgNode) -> Retry:
     """The retry as one that repeats this code."""
     holders = [node for node in (repeated, *repeated.ancestors()) if node.kind() in _FUNCTIONS[file.language]]
     function, functions = next(filter(None, map(name_of, holders)), ""), _functions(file)
@@ -75,7 +75,7 @@ def around(file: File, retry: Retry, repeated: "SgNode") -> Retry:
     )
 
 
-def of_a_client(file: File, retry: Retry, node: "SgNode") -> Retry:
+def of_a_client(file: File, retry: Retry, node: SgNode) -> Retry:
     """The retry as one that repeats each request of a client, which this statement or the next few name."""
     lines = file.text.split("\n")
     first, last = span_of(widened(node, "statement"))
@@ -98,7 +98,7 @@ def _other_line(retry: Retry, choices: Iterable[int]) -> int:
     return next((line for line in (retry.other_line, *choices) if line not in (0, retry.line)), 0)
 
 
-def _names_in(node: "SgNode") -> set[str]:
+def _names_in(node: SgNode) -> set[str]:
     return set(_USED_NAME.findall(code_of(node)))
 
 

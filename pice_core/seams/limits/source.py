@@ -114,7 +114,7 @@ def _label(match: Match) -> str:
     return str(data.get("label") or re.findall(r"\w+", match.callee or match.node.text().partition("=")[0])[-1])
 
 
-def _is_in_a_job(file: File, function: "SgNode | None") -> bool:
+def _is_in_a_job(file: File, function: SgNode | None) -> bool:
     holder = function and (function.parent() if file.language == "python" else function)
     head = holder.text()[:300].partition("def ")[0] if holder and holder.kind() not in ("module", "block") else ""
     return bool(_RUNS_AS_A_JOB.search(head)) or any(map(file.holds, _IS_A_JOB))

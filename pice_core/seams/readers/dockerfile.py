@@ -57,7 +57,7 @@ def instructions(text: str) -> Iterator[Instruction]:
 def _command(rest: str) -> str:
     try:
         return " ".join(json.loads(rest)) if rest.startswith("[") else rest
-    except (ValueError, TypeError):  # Docker too then takes it for a shell command
+    except ValueError, TypeError:  # Docker too then takes it for a shell command
         return rest
 
 

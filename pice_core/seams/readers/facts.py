@@ -5,8 +5,10 @@ from typing import Literal
 from pice_core.seams.facts import Fact
 
 # Without the variable the code fails; or fails on some paths; or uses nothing; or checks for it; or has a default.
-Need = Literal["required", "sometimes", "plain", "tested", "defaulted"]
-Origin = Literal["env file", "comment", "container", "image", "config map", "platform", "ci", "script", "properties"]
+type Need = Literal["required", "sometimes", "plain", "tested", "defaulted"]
+type Origin = Literal[
+    "env file", "comment", "container", "image", "config map", "platform", "ci", "script", "properties"
+]
 
 
 class Read(Fact, frozen=True):

@@ -18,7 +18,7 @@ def read_scripts(file: File) -> Iterator[Fact]:
         scripts = json.loads(file.text)["scripts"].items()
     except json.JSONDecodeError as error:
         raise ParseError(error.msg, error.lineno) from error
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         return
     for script, command in scripts:
         line = file.line_at(file.text.find(f'"{script}"', file.text.find('"scripts"')))

@@ -9,7 +9,7 @@ from pice_core.seams.files import File
 from pice_core.seams.readers.outline import Cues, Outline
 from pice_core.seams.regexes import regex
 
-ActuatorSetting = Literal["spring", "quarkus", "micronaut", "context", "base", "port", "exposed", "mapped"]
+type ActuatorSetting = Literal["spring", "quarkus", "micronaut", "context", "base", "port", "exposed", "mapped"]
 
 
 class HealthPath(Fact, frozen=True):

@@ -38,7 +38,7 @@ class Client:
     def is_foreign(self) -> bool:
         return self.origin.startswith("//") and not is_local(self.origin)
 
-    def has_calls_of(self, other: "Client") -> bool:
+    def has_calls_of(self, other: Client) -> bool:
         """It is that client, with another host, port or name."""
         own, others = ({request.identity for request in client.requests} for client in (self, other))
         return self.is_foreign == other.is_foreign and 2 * len(own & others) > len(own)

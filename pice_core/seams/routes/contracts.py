@@ -34,7 +34,7 @@ class Contracts:
         self.by_path = {spec.path: _align(spec, aligner, facts) for spec in specs if aligner}
         self.hosts = {parse_url(server).origin for spec in specs for server in spec.servers} - {""}
 
-    def follow(self, old: "Contracts") -> None:
+    def follow(self, old: Contracts) -> None:
         """A spec that the base implemented is still held to it, however much the change broke."""
         for path, contract in self.by_path.items():
             if (earlier := old.by_path.get(path)) and earlier.share >= _IMPLEMENTED:

@@ -20,12 +20,12 @@ ROOT = "*"  # the key of the router that serves from the root
 SERVER_LANGUAGE = regex(r"\.(?:py|go|rb|(?<!blade\.)php|java|kt|rs|cs|exs?|scala)$")
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
-Templates = tuple[str, ...]  # alternatives
+type Templates = tuple[str, ...]  # alternatives
 Methods = tuple[str, ...]  # empty for any, or for not known
-Standing = Literal["app", "router", "either"]  # serves from the root; only once mounted; whichever applies
+type Standing = Literal["app", "router", "either"]  # serves from the root; only once mounted; whichever applies
 # What the words around a path say it is for. A page is the browser's own route, a spec is an annotation from
 # which one is generated, and "" is anything else.
-Role = Literal["route", "page", "link", "base", "call", "spec", ""]
+type Role = Literal["route", "page", "link", "base", "call", "spec", ""]
 
 
 def hole(name: str) -> str:

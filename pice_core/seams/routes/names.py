@@ -9,7 +9,7 @@ from pice_core.seams.facts import Facts
 from pice_core.seams.regexes import regex
 from pice_core.seams.routes.facts import ANY_HOLE, ARGUMENT, HOLE, HOLE_START, Methods, Names, Serving, hole
 
-Definition = tuple[str, str]  # a file, and the name there
+type Definition = tuple[str, str]  # a file, and the name there
 _DEEPEST = 6
 _IMPORTS_BY_FILE = ("python", "javascript")
 _INDEX = regex(r"(/(index|__init__|mod))?\.\w+$")

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 from pice_core.seams.routes.paths import REST, Segments, is_literal
 
-T = TypeVar("T")
-
 
 @dataclass(slots=True)
-class _Node(Generic[T]):
-    literals: dict[str, "_Node[T]"] = field(default_factory=dict)
-    patterns: dict[str, "_Node[T]"] = field(default_factory=dict)
+class _Node[T]:
+    literals: dict[str, _Node[T]] = field(default_factory=dict)
+    patterns: dict[str, _Node[T]] = field(default_factory=dict)
     values: list[T] = field(default_factory=list)
 
 
-class PathIndex(Generic[T]):
+class PathIndex[T]:
     """A trie, so that a look-up costs the length of a path and not the number of routes."""
 
     def __init__(self) -> None:

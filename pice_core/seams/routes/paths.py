@@ -8,8 +8,8 @@ from pice_core.seams.regexes import regex
 from pice_core.seams.routes.facts import ANY_HOLE, HOLE, VERBS, Methods
 
 # A segment is a literal, a parameter (`{name}`, with `:int` if it takes only digits), or REST.
-Segments = tuple[str, ...]
-Identity = tuple[Methods, Segments]  # of a route or a request, whatever its parameters are called
+type Segments = tuple[str, ...]
+type Identity = tuple[Methods, Segments]  # of a route or a request, whatever its parameters are called
 REST = "**"  # any number of segments
 
 COMMON_PREFIX = regex(r"api|v\d+|rest")

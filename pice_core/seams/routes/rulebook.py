@@ -13,7 +13,7 @@ from pice_core.seams.patterns import load_data
 from pice_core.seams.routes.facts import Standing
 
 RULES = Path(__file__).with_name("rules")
-Places = tuple[int | str, ...]  # argument positions and option names; the first that is given counts
+type Places = tuple[int | str, ...]  # argument positions and option names; the first that is given counts
 
 
 class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -15,7 +15,7 @@ from pice_core.seams.routes.names import Linker
 from pice_core.seams.routes.path_index import PathIndex
 from pice_core.seams.routes.paths import REST, Identity, Segments, has_words, parse_url, route_segments, shape, show
 
-Node = tuple[str, str]  # a file, and a router's key in it
+type Node = tuple[str, str]  # a file, and a router's key in it
 _MOST_PREFIXES = 16
 _ROOT_NAME = regex(r"(?i)^(\w+\.)?(\*(?!somewhere).*|\$?app(lication)?|server|http|urlpatterns|)$")
 _SOMEWHERE = "/**"

@@ -43,7 +43,7 @@ def read_builders(file: File) -> Iterator[Query]:
             yield from read_queries(file.path, sql, line_of(chain[0]))
 
 
-def _as_sql(chain: list["SgNode"], defined: str) -> str:
+def _as_sql(chain: list[SgNode], defined: str) -> str:
     """A statement that names the same tables and columns, each column on the line that it was on."""
     tables, select, line = list[str](), "", line_of(chain[0])
     for call in chain:
@@ -59,7 +59,7 @@ def _as_sql(chain: list["SgNode"], defined: str) -> str:
     return f"select {select} 1{defined} from {' join '.join(tables)}" if tables else ""
 
 
-def _columns(name: str, given: list[tuple[str, "SgNode"]]) -> Iterator[tuple[str, "SgNode"]]:
+def _columns(name: str, given: list[tuple[str, SgNode]]) -> Iterator[tuple[str, SgNode]]:
     listed = [node for key, node in given if key.isdigit()]
     if _NAMES_COLUMNS.fullmatch(name):
         strings = [item for node in listed for item in (*arguments(node).values(), node)]

@@ -52,7 +52,7 @@ def _tests(condition: str) -> list[tuple[str, bool, re.Pattern[str] | None]]:
 class Reading:
     """One match. `given` holds what the matches around it have said, such as the TABLE."""
 
-    def __init__(self, node: "SgNode", values: Values, given: dict[str, list[str]]):
+    def __init__(self, node: SgNode, values: Values, given: dict[str, list[str]]):
         self._node, self._values, self._texts = node, values, dict(given)
         self._annotations: dict[str, SgNode] | None = None
         self._arguments: dict[str, dict[str, SgNode]] = {}
@@ -68,7 +68,7 @@ class Reading:
             for spelled in itertools.islice(itertools.product(*map(self._spell, words)), _MOST_EFFECTS):
                 yield Effect(action, line_of(self._node.get_match("NAME") or self._node), spelled)
 
-    def _items(self, node: "SgNode") -> list["SgNode"]:
+    def _items(self, node: SgNode) -> list[SgNode]:
         node = self._values.followed(node)
         return list(arguments(node).values()) if node.kind() in ("list", "tuple") else [node]
 
@@ -107,7 +107,7 @@ class Reading:
                 self._texts[path] = [text for node in nodes for text in self._values.literals(node)]
         return self._texts[path]
 
-    def _nodes(self, path: str) -> list["SgNode"]:
+    def _nodes(self, path: str) -> list[SgNode]:
         outer, _, step = path.rpartition(".")
         if not outer and step.isupper():
             return [node] if (node := self._node.get_match(step)) else []

@@ -91,7 +91,7 @@ def _statements(file: File) -> Iterator[tuple[str, int]]:
             yield re.sub(r"\A\w*['\"]?\n", "\n", values.sql(node)), line_of(node)
 
 
-def _is_run(string: "SgNode") -> bool:
+def _is_run(string: SgNode) -> bool:
     """It is no docstring, and no part of a test or of what undoes a migration."""
     around = string.ancestors()
     functions = (each.text()[:60] for each in around if re.search("function|method|mod_", each.kind()))

@@ -33,7 +33,7 @@ class History:
         is_kept = any(map(_HOME.search, self.root.split("/"))) or self._has_includes
         return self.tool == "sql" and not is_kept and not is_numbered
 
-    def is_copy_of(self, other: "History") -> bool:
+    def is_copy_of(self, other: History) -> bool:
         """The same database in another dialect, or this very history."""
         own, others = self.schema.tables.keys(), other.schema.tables.keys()
         return self.database == other.database and 2 * len(own & others) >= min(len(own), len(others))

@@ -27,7 +27,7 @@ class Element(NamedTuple):
     tag: str
     line: int
     attributes: dict[str, str]
-    children: list["Element"]
+    children: list[Element]
 
     def name(self, attribute: str) -> str:
         value = self.attributes.get(attribute, UNKNOWN) if attribute else ""

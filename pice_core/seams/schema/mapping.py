@@ -52,7 +52,7 @@ class _Lineage(NamedTuple):
 
 def closeness(path: str, other: str) -> int:
     """How many folders two paths share."""
-    return len(list(itertools.takewhile(bool, map(str.__eq__, path.split("/"), other.split("/")))))
+    return len(list(itertools.takewhile(bool, map(str.__eq__, path.split("/"), other.split("/"), strict=False))))
 
 
 def _is_under(path: str, module: str) -> bool:

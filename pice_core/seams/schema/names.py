@@ -7,11 +7,9 @@ plural; `*users` follows a prefix that is set elsewhere, and `price_*` is any co
 import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
-from typing import TypeVar
 
 from pice_core.seams.regexes import regex
 
-T = TypeVar("T")
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "ium": "ia", "tum": "ta", "ion": "ia"}
 _IRREGULAR |= {"is": "es", "ex": "ices", "ix": "ices", "f": "ves", "fe": "ves", "y": "ies", "us": "i", "z": "zzes"}
 _WORD_START = regex(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -34,7 +32,7 @@ def find(name: str, among: Collection[str]) -> str | None:
     return next((other for other in among if other.replace("_", "") in wanted), None)
 
 
-def get(name: str, among: Mapping[str, T]) -> T | None:
+def get[T](name: str, among: Mapping[str, T]) -> T | None:
     return among.get(find(name, among) or "")
 
 

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _MIGRATIONS = Rules(Path(__file__).with_name("rules") / "migrations")
 _MODELS = Rules(Path(__file__).with_name("rules") / "models")
 _QUOTED = regex(r"""(?<=["'`:])\w+""")
-Matches = list[tuple[int, int, "SgNode", Rule]]
+type Matches = list[tuple[int, int, "SgNode", Rule]]
 
 
 def read_source(file: File) -> Iterator[Fact]:

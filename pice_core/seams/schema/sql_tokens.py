@@ -86,7 +86,7 @@ class Cursor:
             if not self.take("."):
                 return UNKNOWN if HOLE in text or not text else text
 
-    def items(self) -> Iterator["Cursor"]:
+    def items(self) -> Iterator[Cursor]:
         """Those between commas, up to the statement's end or the bracket that closes the list."""
         depth, start = 0, self.at
         while (token := self.peek()) is not END and token.word not in (";", "$$") and (depth or token.word != ")"):

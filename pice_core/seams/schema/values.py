@@ -43,29 +43,29 @@ _ESCAPE = regex(r"""\\([`"'nt\n])""")
 _OPENING = regex(r"""^[a-zA-Z]{0,2}#*("{3}|'{3}|["'`])|^%[qQ]?[({\[]|^<<<.*""")
 
 
-def _parts(node: "SgNode") -> list["SgNode"]:
+def _parts(node: SgNode) -> list[SgNode]:
     return [child for child in node.named_children() if child.kind() != "comment"]
 
 
-def _is_call(node: "SgNode") -> bool:
+def _is_call(node: SgNode) -> bool:
     return node.kind() in _CALLS and node.field("attribute") is None  # in Python an attribute is `a.b`
 
 
-def callee(node: "SgNode") -> "SgNode | None":
+def callee(node: SgNode) -> SgNode | None:
     return (next(filter(None, map(node.field, _CALLEES)), None) or node.child(0)) if _is_call(node) else None
 
 
-def unwrapped(node: "SgNode") -> "SgNode":
+def unwrapped(node: SgNode) -> SgNode:
     while node.kind() in ("parenthesized_expression", "expression_list", "as_expression") and (parts := _parts(node)):
         node = parts[0]
     return node
 
 
-def last_word(node: "SgNode") -> str:
+def last_word(node: SgNode) -> str:
     return found[0] if (found := _LAST_WORD.search(node.text()[-80:])) else ""
 
 
-def calls_in(node: "SgNode") -> Iterator["SgNode"]:
+def calls_in(node: SgNode) -> Iterator[SgNode]:
     """Annotations too, but not what is in a body."""
     if _is_call(node):
         yield node
@@ -74,14 +74,14 @@ def calls_in(node: "SgNode") -> Iterator["SgNode"]:
             yield from calls_in(child)
 
 
-def first_call(node: "SgNode") -> "SgNode":
+def first_call(node: SgNode) -> SgNode:
     """`text("a")` in `text("a").notNull()`."""
     while (function := callee(node)) and (inner := function.field("object")) and _is_call(inner):
         node = inner
     return node
 
 
-def arguments(node: "SgNode") -> dict[str, "SgNode"]:
+def arguments(node: SgNode) -> dict[str, SgNode]:
     """A call's, or the items of a list or mapping: by position, and by keyword or key."""
     holder = (node.field("arguments") or node.field("parameters")) if _is_call(node) else node
     found: dict[str, SgNode] = {}
@@ -99,7 +99,7 @@ def arguments(node: "SgNode") -> dict[str, "SgNode"]:
     return found
 
 
-def _prefixed_table(node: "SgNode") -> str | None:
+def _prefixed_table(node: SgNode) -> str | None:
     """The name in `$this->getTable("users")`, a helper that adds the prefix which the models are given too."""
     found = _TABLE_HELPER.fullmatch(node.text()) if _is_call(node) else None
     return found[1] if found else None
@@ -108,11 +108,11 @@ def _prefixed_table(node: "SgNode") -> str | None:
 class Values:
     """Follows a name to the one constant of the file, or the loop, that gives it."""
 
-    def __init__(self, root: "SgNode", language: str):
+    def __init__(self, root: SgNode, language: str):
         self._root, self._language = root, language
 
     @cached_property
-    def _constants(self) -> dict[str, list["SgNode"]]:
+    def _constants(self) -> dict[str, list[SgNode]]:
         constants: dict[str, list[SgNode]] = {}
         kinds = _ASSIGNMENTS.get(self._language, [])
         for node in self._root.find_all(any=[{"kind": kind} for kind in kinds]) if kinds else ():
@@ -120,7 +120,7 @@ class Values:
                 constants.setdefault(parts[0].text(), []).append(parts[-1])
         return constants
 
-    def _source(self, variable: "SgNode") -> "SgNode | None":
+    def _source(self, variable: SgNode) -> SgNode | None:
         name = variable.text().rpartition("::")[2]
         for outer in variable.ancestors():
             kind = outer.kind()
@@ -135,14 +135,14 @@ class Values:
         earlier = [node for node in given if node.range().end.index <= variable.range().start.index]
         return earlier[-1] if earlier else given[0] if len(given) == 1 else None
 
-    def followed(self, node: "SgNode") -> "SgNode":
+    def followed(self, node: SgNode) -> SgNode:
         node = unwrapped(node)
         for _ in range(4):
             if node.kind() in _VARIABLES and (source := self._source(node)):
                 node = unwrapped(source)
         return node
 
-    def literals(self, node: "SgNode", depth: int = 3) -> list[str]:
+    def literals(self, node: SgNode, depth: int = 3) -> list[str]:
         """Several for a list, or for the variable of a loop over one."""
         if (text := string_of(node)) is None or node.text()[0] in "fF":
             node = self.followed(node)
@@ -151,7 +151,7 @@ class Values:
             return [text for item in arguments(node).values() for text in self.literals(item, depth - 1)]
         return [UNKNOWN if text is None else text]
 
-    def sql(self, node: "SgNode", depth: int = 40) -> str:
+    def sql(self, node: SgNode, depth: int = 40) -> str:
         """Text as far as it can be read, through joins and wrappers such as `text(...)`."""
         node = self.followed(node)
         kind = node.kind()
@@ -172,7 +172,7 @@ class Values:
             return re.sub(r"\{\w*\}", HOLE, self.sql(inner, depth - 1)) if inner else HOLE
         return _prefixed_table(node) or HOLE
 
-    def _spliced(self, node: "SgNode") -> str:
+    def _spliced(self, node: SgNode) -> str:
         text = node.text()
         bodies = [node, *(child for child in node.named_children() if child.kind() == "heredoc_body")]
         for hole in (child for body in bodies for child in body.named_children() if child.kind() in _HOLES):

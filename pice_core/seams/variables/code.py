@@ -44,7 +44,7 @@ def read(file: File, match: Match) -> Iterator[Fact]:
         yield from _looped_over(file, match, key)
 
 
-def _looped_over(file: File, match: Match, key: "SgNode") -> Iterator[Read]:
+def _looped_over(file: File, match: Match, key: SgNode) -> Iterator[Read]:
     """The names in a list whose items are read in turn."""
     start, item = match.node.range().start.index, re.escape(key.text())
     binds = re.compile(rf"(?:\bfor(?:each)?\b[^\n]*?|\| ?)(?<!\w){item}\b|\({item}(?:: \w+)?\)? =>")

@@ -35,7 +35,7 @@ _DEFAULTS_TO_NOTHING = regex(r"= ?(?:None|nil|null)\b|\w\?:")
 _GIVES_A_DEFAULT_FIRST = regex(r"(?i)\bif\b.*(?:default|fallback).*\s*return \$?(?:default|fallback)\w*[\s;}]*$")
 
 
-def helper_around(file: File, match: Match, key: "SgNode", through: str = "") -> Helper | None:
+def helper_around(file: File, match: Match, key: SgNode, through: str = "") -> Helper | None:
     """The function around a read, if the variable's name is its parameter."""
     built = _BUILT_NAME.fullmatch(key.text())
     function = function_around(match.node) if built else None

@@ -71,7 +71,7 @@ def tagged(file: File, match: Match) -> Iterator[Read | Field]:
         yield Read(file.path, match.line, name, need)
 
 
-def _go_prefix(file: File, struct: "SgNode") -> str:
+def _go_prefix(file: File, struct: SgNode) -> str:
     """That of the whole, and that of the field which holds this struct."""
     owner = struct.parent() or struct
     holder = re.search(rf"\w+ +\*?{name_of(owner)} +(`.*)", file.code) if owner.kind() == "type_spec" else None

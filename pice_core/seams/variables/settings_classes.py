@@ -50,7 +50,7 @@ def _option(text: str, name: str) -> str | None:
     return found[1] if found else None
 
 
-def _fields(file: File, classes: "dict[str, SgNode]", name: str, prefix: str) -> Iterator[Read]:
+def _fields(file: File, classes: dict[str, SgNode], name: str, prefix: str) -> Iterator[Read]:
     # Values may come from a call's arguments or from other sources, and then no variable is needed.
     is_fed = bool(re.search(rf"(?<!class ){name}\((?!{_OWN_OPTIONS})|customise_sources", file.text))
     body, delimiter = classes[name].field("body"), _option(file.text, "env_nested_delimiter")
@@ -65,7 +65,7 @@ def _fields(file: File, classes: "dict[str, SgNode]", name: str, prefix: str) ->
             yield from _fields(file, others, annotation.text(), prefix + field.named_children()[0].text() + delimiter)
 
 
-def _field(file: File, field: "SgNode", prefix: str, *, is_fed: bool) -> Iterator[Read]:
+def _field(file: File, field: SgNode, prefix: str, *, is_fed: bool) -> Iterator[Read]:
     name, text, value = field.named_children()[0].text(), field.text(), field.field("right")
     if name.startswith(("_", "model_config")) or "ClassVar" in text:
         return

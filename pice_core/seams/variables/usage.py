@@ -66,18 +66,18 @@ _FOLLOWING_STATEMENTS = 8
 _FOLLOWING_CHARS = 20_000
 
 
-def is_assigned_to(node: "SgNode") -> bool:
+def is_assigned_to(node: SgNode) -> bool:
     parent = node.parent()
     return bool(parent and parent.kind() in _ASSIGNMENTS and parent.field("left") == node)
 
 
-def _is_kept(node: "SgNode") -> bool:
+def _is_kept(node: SgNode) -> bool:
     """It is the whole of an assignment's value."""
     parent = node.parent()
     return bool(parent and parent.kind() in _ASSIGNMENTS and not is_assigned_to(node))
 
 
-def refuses_nothing(read: "SgNode") -> bool:
+def refuses_nothing(read: SgNode) -> bool:
     """Its value, be it a default, is kept and then checked, and the program stops if there is none."""
     node = read
     while (parent := node.parent()) and parent.kind() in (*_TRANSPARENT, *_MEMBERS, *_CALLS, *_BINARY):
@@ -103,13 +103,13 @@ def need_of(match: Match, given: int = 1) -> Need:
     return data.get("need") or usage_of(match.node, raises=data.get("raises", False), asks=data.get("asks", False))
 
 
-def usage_of(read: "SgNode", *, raises: bool = False, asks: bool = False) -> Need:
+def usage_of(read: SgNode, *, raises: bool = False, asks: bool = False) -> Need:
     """`raises`: the read itself fails when the variable is not set. `asks`: it only tells whether it is."""
     need = "required" if raises else _in_condition(read, read.text()) if asks else _of_value(read, read.text())
     return _within_branches(read, need, raises=raises)
 
 
-def _within_branches(read: "SgNode", need: Need, *, raises: bool = False) -> Need:
+def _within_branches(read: SgNode, need: Need, *, raises: bool = False) -> Need:
     """The need that is left, given the branches that the read is in."""
     if need not in ("required", "plain"):
         return need
@@ -126,18 +126,18 @@ def _within_branches(read: "SgNode", need: Need, *, raises: bool = False) -> Nee
     return need
 
 
-def _is_always_taken(branch: "SgNode", condition: "SgNode | None", arm: "SgNode") -> bool:
+def _is_always_taken(branch: SgNode, condition: SgNode | None, arm: SgNode) -> bool:
     """Where the program is deployed."""
     text = condition.text().strip("()") if condition and arm != branch.field("alternative") else ""
     return "__name__" in text or (bool(_IN_PRODUCTION.fullmatch(text)) and not branch.kind().startswith("unless"))
 
 
-def _condition(branch: "SgNode") -> "SgNode | None":
+def _condition(branch: SgNode) -> SgNode | None:
     is_python_choice = branch.kind() == "conditional_expression" and not branch.field("condition")
     return branch.named_children()[1] if is_python_choice else branch.field("condition")
 
 
-def _of_value(node: "SgNode", spelled: str) -> Need:
+def _of_value(node: SgNode, spelled: str) -> Need:
     if (parent := node.parent()) is None:
         return "plain"
     kind = parent.kind()
@@ -174,19 +174,19 @@ def _of_value(node: "SgNode", spelled: str) -> Need:
     return _as_assigned(parent) if kind in _ASSIGNMENTS else "plain"
 
 
-def _stops_otherwise(declaration: "SgNode") -> bool:
+def _stops_otherwise(declaration: SgNode) -> bool:
     """Rust's `let Ok(value) = ... else { ... }`."""
     return bool((otherwise := declaration.field("alternative")) and STOPS.search(otherwise.text()))
 
 
-def _as_field(entry: "SgNode") -> Need:
+def _as_field(entry: SgNode) -> Need:
     """Of a Go struct, which is often checked once it is whole."""
     whole, field = entry.ancestors()[-1].text(), re.escape(entry.named_children()[0].text())
     check = re.search(rf'\.{field} ([=!])= ""[^{{\n]*\{{([^}}]*)', whole)
     return "plain" if not check else "required" if check[1] == "=" and STOPS.search(check[2]) else "tested"
 
 
-def _as_argument(call: "SgNode", callee: str, spelled: str) -> Need:
+def _as_argument(call: SgNode, callee: str, spelled: str) -> Need:
     if _NEEDS_A_VALUE.fullmatch(callee):
         return "required"
     if _TESTS_A_VALUE.fullmatch(callee):
@@ -197,11 +197,11 @@ def _as_argument(call: "SgNode", callee: str, spelled: str) -> Need:
     return "required" if is_first and _CONNECTS.search(callee) else "plain"
 
 
-def _statement_of(node: "SgNode") -> str:
+def _statement_of(node: SgNode) -> str:
     return next((a.text() for a in node.ancestors() if a.kind().endswith("statement")), "")[:40]
 
 
-def _as_receiver(node: "SgNode", member: "SgNode", spelled: str) -> Need:
+def _as_receiver(node: SgNode, member: SgNode, spelled: str) -> Need:
     after = member.text()[len(node.text()) :].strip()
     method = re.split(r"[( ]", after.lstrip("?&.\n "))[0]
     outer = member.parent()
@@ -223,7 +223,7 @@ def _as_receiver(node: "SgNode", member: "SgNode", spelled: str) -> Need:
     return "tested" if after.startswith(("?", "&")) or method == "presence" else "required"  # a method of nothing fails
 
 
-def _as_operand(node: "SgNode", operation: "SgNode", spelled: str) -> Need:
+def _as_operand(node: SgNode, operation: SgNode, spelled: str) -> Need:
     operator, right = operation.children()[1].text(), operation.children()[-1]
     if operator in ("+", ".", "%"):
         return "plain"
@@ -235,12 +235,12 @@ def _as_operand(node: "SgNode", operation: "SgNode", spelled: str) -> Need:
     return "required" if is_refused or _STOPS_AT_ONCE.match(right.text()) else "defaulted"
 
 
-def _in_condition(node: "SgNode", spelled: str) -> Need:
+def _in_condition(node: SgNode, spelled: str) -> Need:
     branch = next((a for a in node.ancestors()[:6] if a.kind() in _BRANCHES), None)
     return "required" if branch and _stops_without(branch, re.escape(spelled)) else "tested"
 
 
-def _stops_without(branch: "SgNode", value: str) -> bool:
+def _stops_without(branch: SgNode, value: str) -> bool:
     """Whether this `if` ends the program, or the call, whenever the value is missing."""
     condition, body = branch.field("condition"), branch.field("consequence") or branch.field("body")
     if not (condition and body and STOPS.search(body.text())) or re.search(r"\bif\b", body.text()):
@@ -260,14 +260,14 @@ def _stops_without(branch: "SgNode", value: str) -> bool:
     )
 
 
-def _after(statement: "SgNode") -> Iterator["SgNode"]:
+def _after(statement: SgNode) -> Iterator[SgNode]:
     node: SgNode | None = statement
     while node and (node := node.next()):
         if node.is_named():
             yield node
 
 
-def _as_assigned(assignment: "SgNode") -> Need:
+def _as_assigned(assignment: SgNode) -> Need:
     """Looks at the statements that follow, for a check on the value or a default for it."""
     if assignment.kind() == "named_expression":
         return _in_condition(assignment, assignment.text())

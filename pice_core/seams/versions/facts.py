@@ -5,7 +5,7 @@ from typing import Literal
 from pice_core.seams.facts import Fact
 
 # A manifest gives a range. A pin, an image and CI each use one version. The rest are of packages.
-Role = Literal["manifest", "pin", "image", "ci", "dependency", "tool", "release"]
+type Role = Literal["manifest", "pin", "image", "ci", "dependency", "tool", "release"]
 
 
 class Version(Fact, frozen=True):

@@ -4,7 +4,7 @@ import re
 
 from pice_core.seams.regexes import regex
 
-Numbers = tuple[int, ...]
+type Numbers = tuple[int, ...]
 _CLAUSE = regex(r"(>=|<=|~>|~=|==|!=|[<>=^~])?\s*v?(\d+(?:\.\d+)*)(?:\.[xX*])*[\w.+-]*")
 
 

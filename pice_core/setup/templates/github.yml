@@ -35,15 +35,24 @@ jobs:
       HALF: checks
     steps:
       - &checkout
-        uses: actions/checkout@v5
+        uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false
 
+      - &python
+        id: python
+        uses: actions/setup-python@v7
+        with:
+          python-version: "3.14"
+          update-environment: false # it is for pice alone, and not for your checks
+
       - &install
         name: Install pice
         working-directory: ${{ runner.temp }}
-        run: pipx install "${PICE_SOURCE:?Set PICE_SOURCE at the top of this workflow}"
+        env:
+          PYTHON: ${{ steps.python.outputs.python-path }}
+        run: pipx install --python "$PYTHON" "${PICE_SOURCE:?Set PICE_SOURCE at the top of this workflow}"
 
       - &approvals
         name: Read maintainers' approvals
@@ -103,6 +112,7 @@ jobs:
       SEAL: sha256sum ./*.json | openssl dgst -sha256 -hmac "$ANTHROPIC_API_KEY$OPENAI_API_KEY"
     steps:
       - *checkout
+      - *python
       - *install
       - *approvals
 
@@ -129,7 +139,7 @@ jobs:
         env: *keys
         run: cd "$RUNNER_TEMP/grades" && if compgen -G '*.json' > /dev/null; then bash -c "$SEAL" > seal; fi
 
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: ${{ env.GRADES }}

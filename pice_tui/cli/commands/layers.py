@@ -70,7 +70,7 @@ async def _detect(args: argparse.Namespace, project: Project) -> int:
     )
 
 
-def _list(args: argparse.Namespace, layers: "Layers") -> int:
+def _list(args: argparse.Namespace, layers: Layers) -> int:
     if args.json:
         rows = [
             {"name": name, "paths": len(layer.paths), "always_run": layer.always_run, "depends_on": layer.depends_on}
@@ -85,7 +85,7 @@ def _list(args: argparse.Namespace, layers: "Layers") -> int:
     return 0
 
 
-async def _check(args: argparse.Namespace, project: Project, layers: "Layers") -> int:
+async def _check(args: argparse.Namespace, project: Project, layers: Layers) -> int:
     from pice_core.layers.coverage import coverage
 
     found = coverage(layers, await project_files(project))
@@ -111,7 +111,7 @@ async def _check(args: argparse.Namespace, project: Project, layers: "Layers") -
     return exit_code
 
 
-def _graph(args: argparse.Namespace, layers: "Layers") -> int:
+def _graph(args: argparse.Namespace, layers: Layers) -> int:
     dependencies = layers.dependencies
     if args.json:
         edges = [[name, on] for name, ons in dependencies.items() for on in ons]
@@ -127,7 +127,7 @@ def _graph(args: argparse.Namespace, layers: "Layers") -> int:
     return 0
 
 
-def _which(args: argparse.Namespace, project: Project, layers: "Layers") -> int:
+def _which(args: argparse.Namespace, project: Project, layers: Layers) -> int:
     from pice_core.layers.coverage import layers_of
 
     names = {given: _from_root(project, given) for given in args.paths}

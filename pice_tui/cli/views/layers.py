@@ -27,7 +27,7 @@ def show_proposal(toml: str) -> None:
     )
 
 
-def show_written(names: Sequence[str], written: "Written") -> None:
+def show_written(names: Sequence[str], written: Written) -> None:
     out.print(f"Found {count(len(names), 'layer')}: {', '.join(names)}.\n")
     rows = table("", "")
     for verb, files in (("wrote", written.created), ("kept", written.skipped), ("backup", written.backups)):
@@ -37,7 +37,7 @@ def show_written(names: Sequence[str], written: "Written") -> None:
     print_command("pice layers check", "see how the files are divided")
 
 
-def show_layers(layers: "Layers") -> None:
+def show_layers(layers: Layers) -> None:
     rows = table("layer", "depends on", "runs", "paths")
     for name, layer in layers.by_name.items():
         paths = plain(some(layer.paths, 3) or "none")
@@ -48,7 +48,7 @@ def show_layers(layers: "Layers") -> None:
     out.print(rows)
 
 
-def show_coverage(found: "Coverage") -> None:
+def show_coverage(found: Coverage) -> None:
     rows = table("layer", "files", "")
     rows.columns[1].justify = "right"
     for name, files in found.by_layer.items():
@@ -70,7 +70,7 @@ def show_coverage(found: "Coverage") -> None:
     out.print(f"In {LAYERS_FILE}, add each to a layer's `paths`, or to `ignore` under [check].", style="dim")
 
 
-def show_graph(layers: "Layers") -> None:
+def show_graph(layers: Layers) -> None:
     labels = {name: one_line(name) + "*" * layer.always_run for name, layer in layers.by_name.items()}
     for row in dag.draw(layers.dependencies, labels, out.width):
         out.print(Text.assemble(*((part.text, "dim" if part.node is None else "bold") for part in row)), soft_wrap=True)

@@ -30,7 +30,7 @@ def show_plan(engine: Engine, state: FeatureState) -> None:
     show_steps(engine.preview(plan))
 
 
-def show_steps(steps: "Sequence[Step]") -> None:
+def show_steps(steps: Sequence[Step]) -> None:
     out.print("\nThese commands will run on this machine:" if steps else "\nNo command will run.", style="dim")
     for step in steps:
         print_command(step.run, step.purpose)

@@ -61,7 +61,7 @@ class Claim(NamedTuple):
         """All but its spelling."""
         return self.relation, self.negated, self.subject, self.expected
 
-    def swaps_sides_of(self, other: "Claim") -> bool:
+    def swaps_sides_of(self, other: Claim) -> bool:
         return (self.subject, self.expected) == (other.expected, other.subject)
 
     @property

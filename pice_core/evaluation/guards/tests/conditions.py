@@ -22,7 +22,7 @@ _MAX_FACTS = 10
 
 class _Formula(NamedTuple):
     sign: str  # "&&", "||" or "!", or empty for a fact
-    parts: tuple["_Formula", ...] = ()
+    parts: tuple[_Formula, ...] = ()
     fact: Words = ()
 
     def facts(self) -> Iterator[Words]:

@@ -119,8 +119,7 @@ POLLING = re.compile(
     r"|toHave(?:Attribute|Class|Count|CSS|Id|Text|Title|URL|Values?)"
 )
 
-STATUS_CODES = {status.name.replace("_", "").lower(): str(status.value) for status in HTTPStatus}
-STATUS_CODES |= {"unprocessableentity": "422", "unprocessablecontent": "422"}  # Python knows both only from 3.13
+STATUS_CODES = {name.replace("_", "").lower(): str(status.value) for name, status in HTTPStatus.__members__.items()}
 
 
 def is_known(name: str) -> bool:

@@ -25,27 +25,27 @@ class Span:
     role: Role
     start: int
     end: int
-    parent: "Span | None" = None
+    parent: Span | None = None
     name: str = ""
     # What precedes the body; of a branch, its condition; of a binding, its value.
     head: tuple[int, int] = (0, 0)
     unless: tuple[int, int] = (0, 0)  # of a branch, the part that runs when its condition is false
-    children: list["Span"] = field(default_factory=list)
-    marks: list["Span"] = field(default_factory=list)
+    children: list[Span] = field(default_factory=list)
+    marks: list[Span] = field(default_factory=list)
 
-    def ancestors(self) -> Iterator["Span"]:
+    def ancestors(self) -> Iterator[Span]:
         span = self.parent
         while span:
             yield span
             span = span.parent
 
-    def descendants(self) -> Iterator["Span"]:
+    def descendants(self) -> Iterator[Span]:
         pending = self.children[::-1]
         while pending:
             yield (span := pending.pop())
             pending += span.children[::-1]
 
-    def runs_unless(self, inner: "Span") -> bool:
+    def runs_unless(self, inner: Span) -> bool:
         return self.unless[0] <= inner.start < self.unless[1]
 
     @property
@@ -54,7 +54,7 @@ class Span:
         return self.parent is not None and self.parent.role is Role.CALL and self.parent.start == self.start
 
     @property
-    def lambdas(self) -> list["Span"]:
+    def lambdas(self) -> list[Span]:
         """The functions that are passed to a call, or to those before it in its chain."""
         found = []
         for child in self.children:

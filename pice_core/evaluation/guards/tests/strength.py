@@ -105,7 +105,7 @@ def _is_tighter_bound(old: Claim, new: Claim) -> bool:
         return False
     try:
         was, now = float(old.expected[0]), float(new.expected[0])
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         return False
     return now < was if old.relation[0] == "<" else now > was
 

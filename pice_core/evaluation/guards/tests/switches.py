@@ -134,7 +134,7 @@ def newly_skipped(old: Unit, before: list[Switch], new: Unit, after: list[Switch
     known = [_readings(switch, old, renames) for switch in before]
     for switch in after:
         now = _readings(switch, new, renames)
-        excuses = [earlier for earlier in known if any(map(is_no_wider, now, earlier))]
+        excuses = [earlier for earlier in known if any(map(is_no_wider, now, earlier, strict=False))]
         if excuses:
             known.remove(max(excuses, key=lambda earlier: (earlier == now, earlier[0] != ALWAYS)))
         elif len(known) > 1 and is_no_wider(now[0], joined("||", [earlier[0] for earlier in known])):

@@ -29,7 +29,7 @@ class Excerpt(NamedTuple):
 class Unit:
     """A test, or other code that may assert."""
 
-    file: "TestFile"
+    file: TestFile
     span: Span
     name: str
     suites: tuple[str, ...]

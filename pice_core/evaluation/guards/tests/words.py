@@ -6,7 +6,7 @@ A string becomes `"` and its content, so a word's first character tells its kind
 import re
 from collections.abc import Collection, Iterator
 
-Words = tuple[str, ...]
+type Words = tuple[str, ...]
 
 OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
 FUNCTION = "λ"  # stands where a function is passed as a value

@@ -19,7 +19,7 @@ from pice_core.evaluation.guards.tests.settings.options import (
 from pice_core.evaluation.guards.tests.settings.reading import SHELL, Setting, holds_settings, read_settings
 from pice_core.git.diff import FileDiff
 
-_Groups = dict[tuple[str, str], tuple[list[Setting], list[Setting]]]  # before and after, by folder and tool
+type _Groups = dict[tuple[str, str], tuple[list[Setting], list[Setting]]]  # before and after, by folder and tool
 
 _RULE = "settings_loosened"
 _BUILD_CONFIG = re.compile(r"tsconfig\.(?:build|lib|cjs|esm|prod)\.json")

@@ -55,7 +55,7 @@ def read_settings(path: str, text: str) -> list[Setting] | None:
             document = parse_yaml(path, text)
             return list(_steps(document, document.data, (), may_fail=False))
         return [setting for entry in reader_for(name)(name, text) if (setting := _setting(name, entry))]
-    except (InvalidFile, expat.ExpatError, RecursionError):
+    except InvalidFile, expat.ExpatError, RecursionError:
         return None
 
 
