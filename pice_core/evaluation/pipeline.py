@@ -16,7 +16,7 @@ from pice_core.evaluation.commands.rounds import Tested, commands_for, run_comma
 from pice_core.evaluation.commands.shell import Command, Shell
 from pice_core.evaluation.dismissals import with_dismissals
 from pice_core.evaluation.grading.findings import grader_findings
-from pice_core.evaluation.grading.panel import Panel, Ruling
+from pice_core.evaluation.grading.panel import Panel, Ruling, seats_for
 from pice_core.evaluation.guards.contract import standing_contract
 from pice_core.evaluation.guards.policy import review_policy, rewritten_graders
 from pice_core.evaluation.inspection import checks_of_layer, inspect, standing_checks
@@ -65,6 +65,7 @@ async def evaluate(run: Run, subject: Subject, options: Options, named_base: Bas
     work.evaluation.head = await run.repo.resolve("HEAD") if run.state.attempts or run.state.rounds else run.state.head
     work.add(standing.findings + policy.findings)
     await work.measure(snapshot)
+    work.start_graders()
     if work.change.files and not options.graders_only:
         await work.run_commands()
     if not work.change.files:  # it may have been no more than the commands' own output
@@ -137,6 +138,15 @@ class _Work:
         evaluation.not_graded = list(self.change.not_graded)
         evaluation.judgements = [each.opening(checks_only=options.checks_only) for each in self.assignments]
         await self._publish()
+
+    def start_graders(self) -> None:
+        """They take most of a second to check their logins, which can pass while the commands run."""
+        run, last = self._run, self._run.state.previous
+        if last and last.tree == self.evaluation.tree and not self._options.fresh:
+            return  # the cache is likely to hold every grade
+        for assignment, opening in zip(self.assignments, self.evaluation.judgements, strict=True):
+            for seat in seats_for(run, assignment) if opening.status == "pending" else ():
+                run.providers.pool.start_early(seat.providers[0])
 
     def _commands(self) -> list[Command]:
         return commands_for(self._run, [c for each in self.assignments if each.is_chosen for c in each.criteria])

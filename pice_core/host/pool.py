@@ -43,16 +43,25 @@ class Pool:
         self._starting: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._free: dict[str, list[Connection]] = defaultdict(list)
         self._all: list[Connection] = []
+        self._early: dict[str, asyncio.Task[tuple[Connection, Initialized]]] = {}
 
     async def close(self, *, politely: bool) -> None:
+        for unused in self._early.values():
+            unused.cancel()
+        await asyncio.gather(*self._early.values(), return_exceptions=True)
         await asyncio.gather(*(connection.close(politely=politely) for connection in self._all))
+
+    def start_early(self, name: str) -> None:
+        """Only a bundled provider, as the change may have rewritten another. Nothing is said of it until it is used."""
+        if bundled_program(name, self._settings) and name not in self._early and name not in self._starting:
+            self._early[name] = asyncio.create_task(self._start(name))
 
     async def introduce(self, name: str) -> Initialized:
         """What the provider says of itself. One that cannot start is not tried again in this run."""
         async with self._starting[name]:
             if name not in self._known:
                 try:
-                    connection, identity = await self._start(name)
+                    connection, identity = await (self._early.pop(name, None) or self._start(name))
                 except RpcError as error:
                     self._known[name] = error
                 else:
@@ -104,7 +113,7 @@ class Pool:
         self._all.append(connection)
         try:
             return connection, await initialize(connection, name, self._settings)
-        except RpcError:
+        except RpcError, asyncio.CancelledError:
             await connection.close(politely=False)
             raise
 

@@ -33,13 +33,17 @@ class Ruling:
     obstacles: list[Obstacle] = field(default_factory=list)
 
 
+def seats_for(run: Run, assignment: Assignment) -> list[Seat]:
+    return seats(run.policy, assignment.tier, assignment.name if assignment.is_layer else None)
+
+
 class Panel:
     def __init__(self, run: Run, assignment: Assignment, commands: Sequence[CommandResult]):
         rules, phase = assignment.rules, run.policy.workflow.phases.evaluate
         self._run = run
         self._assignment = assignment
         self._examiner = Examiner(run, assignment, commands)
-        self._seats = seats(run.policy, assignment.tier, assignment.name if assignment.is_layer else None)
+        self._seats = seats_for(run, assignment)
         self._jury = Jury(
             rules.adaptive_algorithm,
             rules.min_confidence,
