@@ -61,7 +61,7 @@ class Pool:
         async with self._starting[name]:
             if name not in self._known:
                 try:
-                    connection, identity = await (self._early.pop(name, None) or self._start(name))
+                    connection, identity = await (self._early.pop(name) if name in self._early else self._start(name))
                 except RpcError as error:
                     self._known[name] = error
                 else:

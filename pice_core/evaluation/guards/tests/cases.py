@@ -18,6 +18,9 @@ _ITERATES = re.compile(r"\.\s*(?:each\w*|forEach|for_each)\b")
 _GIVES_CASES = re.compile(r"(?i)param|\.each|\.for\b|Source\b|provider|case\b|testWith|->with\(|@data\b")
 _LIST_MAKER = re.compile(r"(?:(?:Stream|List|Set)\.of|asList|(?:list|array|set|map)Of|vec!)\s*$")
 _LABEL = re.compile(r"(?i)(?:test_?)?name|desc(?:ription)?|title|label|id|scenario|comment|reason|marks")
+_JOINS_TABLES = re.compile(r"\s*(?:append|slices\.Concat|(?:itertools\.)?chain)\(")
+_JOINED = re.compile(r"(?:append|Concat|Clone|chain)\((\w+)")
+_MAX_HOPS = 2  # from a name to the table that it stands for
 _GO_FIELD = re.compile(r"^[ \t]*(\w+)[ \t]+([\w*\[]\S*)[ \t]*$", re.M)
 _ZEROS = {'"': "string", "false": "bool", "0": r"u?int\d*|float\d+|time\.Duration", "null": ".+"}  # and their types
 
@@ -37,15 +40,26 @@ class Cases:
         self._language = unit.file.language
 
     def __iter__(self) -> Iterator[Case]:
-        for table in dict.fromkeys(self._tables()):
+        pending, seen = list(self._tables()), set()
+        for table in pending:  # which grows
+            if table in seen:
+                continue
+            seen.add(table)
             is_row = table.role is Role.MARK or re.search(
                 r"yield\s*(?:['\"].*=>\s*)?$", self._file.code[max(table.start - 200, 0) : table.start]
             )
             for start, end in [(table.start, table.end)] if is_row else self._rows(table):
-                if row := _unlabelled(self._bindings.resolve(self._row(table, start, end), table)):
+                if spread := self._spread(table, start, end):
+                    pending += spread
+                elif row := _unlabelled(self._bindings.resolve(self._row(table, start, end), table)):
                     excerpt = Excerpt(self._file.line(start), self._file.source[start:end])
                     row = with_status_codes(_columns(row[0]) if self._is_csv(table, row) else row)
                     yield Case(row, table, excerpt, self._defaults(row))
+
+    def _spread(self, table: Span, start: int, end: int) -> list[Span]:
+        """The tables that a row such as `*more_cases` stands for."""
+        is_spread = self._file.code.startswith(("*", "..."), start)
+        return list(self._tables_in(table, start, end, follow=_MAX_HOPS)) if is_spread else []
 
     def _is_csv(self, table: Span, row: Words) -> bool:
         is_text = len(row) == 1 and is_string(row[0])
@@ -90,17 +104,17 @@ class Cases:
                     if re.search(r"(?i)case|testWith|@data", text) and mark.role is Role.MARK:
                         yield mark
                     else:
-                        yield from self._tables_in(mark, mark.start, mark.end, follow=True)
+                        yield from self._tables_in(mark, mark.start, mark.end, follow=_MAX_HOPS)
             if span.role is Role.LOOP:
-                yield from self._tables_in(span, span.head[0], span.head[1], follow=True)
+                yield from self._tables_in(span, span.head[0], span.head[1], follow=_MAX_HOPS)
             elif span.role is Role.CALL and not span.continues and span.lambdas:
                 declaration, body = file.declaration(span), span.lambdas[-1]
                 if _ITERATES.search(declaration) or re.match(r"[\w.]+\.for\(", declaration):
-                    yield from self._tables_in(span, span.start, body.start, follow=True)
+                    yield from self._tables_in(span, span.start, body.start, follow=_MAX_HOPS)
                 elif "->with(" in declaration:
-                    yield from self._tables_in(span, body.end, span.end, follow=True)
+                    yield from self._tables_in(span, body.end, span.end, follow=_MAX_HOPS)
 
-    def _tables_in(self, span: Span, start: int, end: int, follow: bool) -> Iterator[Span]:
+    def _tables_in(self, span: Span, start: int, end: int, follow: int) -> Iterator[Span]:
         file, done = self._file, start
         for inner in span.descendants():
             if inner.start >= end:
@@ -108,16 +122,21 @@ class Cases:
             if inner.start >= done and self._is_table(inner):
                 done = inner.end
                 yield inner
-        if follow and done == start:
-            text = file.source[start:end] if span.role is Role.COMMENT else file.code[start:end]
+        text = file.source[start:end] if span.role is Role.COMMENT else file.code[start:end]
+        if follow and (done == start or _JOINS_TABLES.search(text)):
             if span.role is Role.CALL and "each`" in text:
                 yield next(child for child in span.children if child.continues)
-            for name in dict.fromkeys(NAME.findall(text)):
+            for name in dict.fromkeys(NAME.findall(text) if done == start else _JOINED.findall(text)):
                 if binding := self._bindings.nearest(name, span):
-                    is_function = binding.role is Role.FUNCTION
-                    first, last = (binding.head[1], binding.end) if is_function else binding.head
-                    if is_function or not re.match(r"\s*(?:await )?[a-z][\w.]*(?<!Of)\(", file.head(binding)):
-                        yield from self._tables_in(binding, first, last, follow=False)
+                    yield from self._tables_of(binding, follow - 1)
+
+    def _tables_of(self, binding: Span, follow: int) -> Iterator[Span]:
+        if binding.role is Role.FUNCTION:
+            yield from self._tables_in(binding, binding.head[1], binding.end, follow=0)
+        elif _JOINS_TABLES.match(value := self._file.head(binding)):
+            yield from self._tables_in(binding, *binding.head, follow=follow)
+        elif not re.match(r"\s*(?:await )?[a-z][\w.]*(?<!Of)\(", value):
+            yield from self._tables_in(binding, *binding.head, follow=0)
 
     def _is_table(self, span: Span) -> bool:
         if span.role is not Role.TABLE:

@@ -59,7 +59,7 @@ class Checks:
         self._file = unit.file
         self._language = unit.file.language
         self.bindings = Bindings(unit)
-        self._steps = cache(self._read_steps)
+        self._calls_tried = cache(self._read_calls_tried)
 
     @cached_property
     def assertions(self) -> dict[Span, list[Claim]]:
@@ -96,24 +96,43 @@ class Checks:
         body = helper.file.code[max(helper.span.head[1], helper.span.start) : helper.span.end] or helper.text
         return bool(_MAY_ASSERT.search(body) or re.search(f"{self._language.failure}|require\\.", body))
 
+    @cached_property
+    def steps(self) -> list[Check]:
+        """Calls of helpers that assert, but that do not count beside the test's own assertions."""
+        calls = (span for span, _ in self.helper_calls if span not in self.assertions)
+        return [self._check(span, self._reader(span).helper(self._words(span, set()))) for span in calls]
+
+    def _check(self, span: Span, claim: Claim) -> Check:
+        return Check(
+            self._as_raised(claim) or self._as_imported(claim, span),
+            span,
+            self._excerpt(span),
+            self._why_idle(span, claim),
+            self._conditions(span),
+            self.bindings.inline(claim.subject, span),
+            self._attempt(span),
+        )
+
     def all(self) -> list[Check]:
-        checks = [
-            Check(
-                self._as_imported(claim, span),
-                span,
-                self._excerpt(span),
-                self._why_idle(span, claim),
-                self._conditions(span),
-                self.bindings.inline(claim.subject, span),
-                self._attempt(span),
-            )
-            for span, claims in self.assertions.items()
-            for claim in claims
-        ]
+        checks = [self._check(span, claim) for span, claims in self.assertions.items() for claim in claims]
         holders = {outer for span in self.assertions for outer in self._around(span)}
         for case in Cases(self.unit, self.bindings, holders):
             checks.append(Check(Claim(CASE, False, (), case.row), case.table, case.excerpt, defaults=case.defaults))
         return [*checks, *self._named_expectations()]
+
+    def _as_raised(self, claim: Claim) -> Claim | None:
+        """`assertTrue(threw)`, where only a handler raises that flag."""
+        if claim.predicate != ("true", False) or len(claim.subject) != 1 or not self._handlers:
+            return None
+        raising = re.compile(rf"\b{re.escape(claim.subject[0])} = [tT]rue\b")
+        handlers = [
+            each for group in self._handlers.values() for each in group if raising.search(self._file.text(each))
+        ]
+        return self._raises(handlers) if len(handlers) == len(raising.findall(self.unit.text)) == 1 else None
+
+    def _raises(self, handlers: list[Span]) -> Claim:
+        caught = (name for each in handlers for name in names(self._file.words(each))[:3] if name[0].isupper())
+        return Claim("raises", False, (), tuple(caught))
 
     def _as_imported(self, claim: Claim, span: Span) -> Claim:
         """Node's `assert.equal` is strict where the file imports the strict module."""
@@ -154,9 +173,7 @@ class Checks:
                     words = words if is_known else ()  # there, `expect` unwraps
                 yield from self._reader(span).call(words, is_known)
             elif file.starts(span, language.failure) and span.parent and span.parent.role is Role.TRY:
-                handlers = [child for child in span.parent.children if child.role is Role.HANDLER]
-                caught = [name for each in handlers for name in names(file.words(each))[:3] if name[0].isupper()]
-                yield Claim("raises", False, (), tuple(caught))
+                yield self._raises(self._handlers.get(span.parent, []))
             elif file.starts(span, language.failure) and span.parent and span.parent.role not in _WRAPS_FAILURE:
                 yield Claim(UNREACHED, False, (), ())
 
@@ -171,9 +188,9 @@ class Checks:
 
     def _attempt(self, span: Span) -> Words:
         owner = span.parent.parent if span.parent and span.parent.role is Role.HANDLER else span.parent
-        return self._steps(owner) if owner and owner in self._handlers else ()
+        return self._calls_tried(owner) if owner and owner in self._handlers else ()
 
-    def _read_steps(self, attempt: Span) -> Words:
+    def _read_calls_tried(self, attempt: Span) -> Words:
         steps = (step for step in attempt.children if step.role in (Role.CALL, Role.BINDING))
         return tuple(word for step in steps if step not in self.assertions for word in self._file.words(step))
 

@@ -36,6 +36,7 @@ _MEMBERSHIP_CALLS = frozenset(("contains", "includes"))
 _ACTUAL_NAME = re.compile(r"(?i)actual|^got|^result")
 _CONSTRUCTOR = re.compile(r"new|vec|json|map|Some|Ok|Err|List|Set|Map|Arrays|\w+Of|dict")
 _STATUS_NAME = re.compile(r"(?:status\.)?HTTP_(\d+)_\w+|(?i:http\.?status\.?|Response\.HTTP_|StatusCode\.)(\w+)")
+_COUNTS = re.compile(r"once|twice|times|never|atLeast|atMost|between|with\w*")
 _SIZE = frozenset(("length", "size", "len", "count"))
 _PAIRS = frozenset(("==", "in", "length", "instance", "erroris", "erroras", *_OPPOSITE))
 
@@ -125,6 +126,8 @@ class ClaimReader:
             if link.name in ("should", "should_not") and is_name((link.arguments or ("be",))[0]):
                 yield from self._fluent(Link("subject", words[: max(link.start - 1, 0)], 0), chain[index:])
                 return
+        if any(link.name == "shouldReceive" for link in chain) and not any(_COUNTS.fullmatch(a.name) for a in chain):
+            return  # Mockery's stub, which need not be called
         asserting = [link for link in chain if link.arguments is not None and is_asserting(link.name)]
         for link in asserting or (chain[-1:] if is_assertion else []):
             receiver = names(words[: (asserting or [link])[0].start])
@@ -155,6 +158,9 @@ class ClaimReader:
             if link.name.endswith("In") or matcher.relation in self._expected_first:
                 first, second = second, first
             claim = self._pair(matcher, first, second, link.name)
+            if claim.relation == "true" and FUNCTION not in claim.subject:  # as in `assertEqual(true, a == b)`
+                yield from self.condition(claim.subject, claim.negated)
+                return
             tolerance = rest[0] if rest and any(word[0].isdigit() for word in rest[0][:3]) else ()
             yield claim._replace(expected=claim.expected + tolerance)
 

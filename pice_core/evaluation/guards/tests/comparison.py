@@ -29,6 +29,7 @@ from pice_core.evaluation.guards.tests.words import words_of
 from pice_core.git.diff import FileDiff
 from pice_core.text import count
 
+_LISTS_CASES = re.compile(r"@[\w.]*parametrize\(")
 _ERROR_NAME = re.compile(r"err\w*|\w+Err")
 
 
@@ -107,6 +108,8 @@ class _Comparison:
 
     def _stops_only_additions(self, switch: Switch, old: Unit, new: Unit) -> bool:
         """As does a skip in a subtest that was added."""
+        if _LISTS_CASES.match(switch.excerpt.text):
+            return self._marks_only_new_cases(old, new)
         if switch.span is None or switch.span not in new.spans:
             return False
         if ends_a_new_route(switch, old.file, new.file):
@@ -117,6 +120,13 @@ class _Comparison:
         checks = self._ledger.checks(new)
         stopped = [check for check in checks if start < check.span.start < end]
         return bool(stopped) and set(stopped) <= set(gained) and len(gained) < len(checks) and not lost
+
+    def _marks_only_new_cases(self, old: Unit, new: Unit) -> bool:
+        """An old case that gains a mark is one of those that are lost."""
+        lost, gained = self._ledger.unmatched(old, new)
+        had, has = (sum(check.claim.relation == CASE for check in self._ledger.checks(unit)) for unit in (old, new))
+        marks = sum(check.claim.expected.count("marks") for check in gained if check.claim.relation == CASE)
+        return 0 < had < has and not lost and new.words.count("marks") == old.words.count("marks") + marks
 
     def _deleted(self, file: TestFile, units: list[Unit]) -> Iterator[Alarm]:
         diff = self._diffs[file.path]

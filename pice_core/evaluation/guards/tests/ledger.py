@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from pice_core.evaluation.guards.tests.candidates import MAX_CANDIDATES, Candidates, literals_of
 from pice_core.evaluation.guards.tests.checks import Check, Checks
@@ -46,6 +46,8 @@ class Ledger:
         lost, edited = _unequal(lost, self.checks(new), lambda check: (check.claim, check.inlined))
         lost, edited = _unequal(lost, edited, lambda check: check.claim)
         lost = [check for check in lost if not check.idle and not was_inlined(check, old.words, new.words)]
+        if any(check.claim.relation == HELPER for check in lost):
+            lost, _ = _unequal(lost, self.reading(new).steps, lambda check: self._renamed(check.claim))
         if not lost:
             return [], edited
         heirs, gained = Heirs(self.reading(old), self.reading(new), self._renames), Candidates(edited)
@@ -53,6 +55,9 @@ class Ledger:
             lost = [check for check in lost if not gained.take_heir(check, stands_for)]
         broad = Candidates(edited)
         lost = [check for check in lost if not any(heirs.is_covered(check, each) for each in broad.near(check))]
+        rows = [check.claim.expected for check in edited if check.claim.relation == CASE]
+        if rows:
+            lost = [check for check in lost if not gained.take_heir(check, partial(heirs.is_now_a_column, rows))]
         return lost, list(gained.left.values())
 
     @cached_property

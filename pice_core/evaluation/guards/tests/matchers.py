@@ -37,6 +37,7 @@ _NAMES = {
     Matcher("endswith"): "endswith endwith stringendswith",
     Matcher("key"): "key containskey arrayhaskey",
     Matcher("nan"): "nan",
+    Matcher("extend"): "matchtypeof",
     Matcher("text"): "text content",
     Matcher("status"): "status httpstatus",
     Matcher("regex"): "regex regexp regexpmatches matchesregularexpression matchregularexpression",

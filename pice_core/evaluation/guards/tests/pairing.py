@@ -1,6 +1,6 @@
 """Which test after a change is which from before it, though it was moved or renamed."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache
 
@@ -37,7 +37,8 @@ def pair_up(old: list[Unit], new: list[Unit], moves: Mapping[str, str], renames:
 
     pair_by(lambda unit: (path(unit), unit.suites, unit.name, unit.text))
     pair_by(lambda unit: (unit.name, renames.apply(unit.words)))
-    pair_by(lambda unit: (path(unit), unit.suites, unit.name) if unit.name else unit)
+    namesakes = Counter((path(unit), unit.suites, unit.name) for unit in free)
+    pair_by(lambda unit: place if unit.name and namesakes[place := (path(unit), unit.suites, unit.name)] == 1 else unit)
     pair_by(lambda unit: renames.apply(unit.words))
 
     users: dict[str, list[Unit]] = defaultdict(list)
@@ -56,6 +57,7 @@ def pair_up(old: list[Unit], new: list[Unit], moves: Mapping[str, str], renames:
         if unit not in pairs and rival in free:
             pairs[unit] = rival
             del free[rival]
+    pair_by(lambda unit: (path(unit), unit.suites, unit.name) if unit.name else unit)
     return pairs
 
 

@@ -23,6 +23,7 @@ _SIGNS = frozenset("-+*/%!<>")
 _ANY_ERROR = frozenset(("Exception", "BaseException", "Throwable", "Error", "StandardError"))
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _TEXT_NAME = re.compile(r"(?i)(?:\w*_|get|to)?(?:text|message|string|html|output|stdout|stderr)|Error")
+_GETTER = re.compile(r"^(?:[gG]et|[iI]s)(?=[A-Z_])")
 _PATTERN_SIGNS = frozenset("|?*+()[]{}\\$#")  # with which a longer pattern may match more
 
 
@@ -39,7 +40,7 @@ def upholds(old: Claim, new: Claim) -> bool:
     if _is_tighter_bound(old, new) or _only_fixes_the_type(old, new) or _seeks_more_text(old, new):
         return True
     if old.relation in (CASE, HELPER):  # which may gain a column or a parameter
-        is_kept = is_within(values(old.expected), values(new.expected))
+        is_kept = is_within(values(old.expected[: _marks_at(old.expected)]), values(new.expected))
         return is_kept and not raises_a_flag(old, new) and not _swaps_a_name(old, new)
     if old.predicate == ("raises", False):
         return _keeps_the_error(old, new)
@@ -129,8 +130,11 @@ def _extends_a_pattern(old: Claim, new: Claim) -> bool:
     if new.expected[:3] == ("%", "r", "{"):  # Ruby's other quotes
         new = new._replace(expected=("/", *new.expected[3:-1], "/"))
     was, now = (" ".join(claim.expected).strip("/") for claim in (old, new))
-    is_longer = new.expected[:1] == new.expected[-1:] == ("/",) and was in now
-    return is_longer and not old.negated and _PATTERN_SIGNS.isdisjoint(now.replace(was, "", 1))
+    if old.negated or not new.expected[:1] == new.expected[-1:] == ("/",):
+        return False
+    if _PATTERN_SIGNS & set(was) == {"|"} and {*map(str.strip, now.split("|"))} < {*map(str.strip, was.split("|"))}:
+        return True  # fewer alternatives
+    return was in now and _PATTERN_SIGNS.isdisjoint(now.replace(was, "", 1))
 
 
 def _adds_a_body(old: Words, new: Words) -> bool:
@@ -184,8 +188,14 @@ def raises_a_flag(old: Claim, new: Claim) -> bool:
 
 def _flags(row: Words) -> set[str]:
     """Fields of a case that turn it round or off by being there."""
+    marks = {" ".join(row[_marks_at(row) :])} - {""}
     keys = (word for word, following in zip(row, row[2:], strict=False) if following == "true")
-    return {key for key in keys if re.search(r"(?i)err|fail|skip", key)} | ({"skip", "xfail"} & set(row))
+    return {key for key in keys if re.search(r"(?i)err|fail|skip", key)} | ({"skip", "xfail"} & set(row)) | marks
+
+
+def _marks_at(row: Words) -> int:
+    """Where pytest's marks for one case begin."""
+    return row.index("marks") if row[:3] == ("pytest", ".", "param") and "marks" in row else len(row)
 
 
 def _unqualified(words: Words) -> Words:
@@ -206,14 +216,16 @@ def _swaps_a_name(old: Claim, new: Claim) -> bool:
     """As from `Status.Paid` to `Status.Open`, with all else as it was."""
     if len(old.expected) != len(new.expected) or old.subject != new.subject:
         return False
-    return Counter(_unqualified(old.expected)) != Counter(_unqualified(new.expected)) or (
-        [word for word in old.expected if word in _SIGNS] != [word for word in new.expected if word in _SIGNS]
+    was, now = (
+        (Counter(map(_folded, _unqualified(words))), [word for word in words if word in _SIGNS])
+        for words in (old.expected, new.expected)
     )
+    return was != now
 
 
 def _swaps_the_predicate(old: Claim, new: Claim) -> bool:
     """As from `user.is_admin` to `user.is_active`: with no expected value, the last name is all that is claimed."""
-    was, now = (_outer_names(claim.subject)[-1:] for claim in (old, new))
+    was, now = ([*map(_folded, _outer_names(claim.subject)[-1:])] for claim in (old, new))
     return old.relation == "true" and len(old.subject) > 1 and was != now
 
 
@@ -242,7 +254,8 @@ def _inputs(subject: Words) -> list[str]:
 
 
 def _folded(name: str) -> str:
-    return name.lower().replace("_", "")
+    """The same for a field and its getter, in any case."""
+    return _GETTER.sub("", name).lower().replace("_", "")
 
 
 def _is_stronger(old: Claim, new: Claim) -> bool:

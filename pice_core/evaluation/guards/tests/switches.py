@@ -66,7 +66,7 @@ class Skips:
             found += [switch for scope in unit.span.ancestors() for switch in self._of_scope(scope)]
             for branch in _branches(unit.span, file.root):
                 found.append(Switch(negation(_reaches(file, branch, unit.span)), _first_line(file, branch)))
-            for name in sorted(self._skipping_helpers.keys() & set(re.findall(r"\w+", unit.text))):
+            for name in sorted(self._skipping_helpers.keys() & {word.lstrip('"') for word in unit.vocabulary}):
                 found += self._skipping_helpers[name]
             if unit.span.role is Role.CALL and not unit.span.lambdas and file.starts(unit.span, _WITHOUT_BODY):
                 found.append(Switch(ALWAYS, _first_line(file, unit.span)))

@@ -35,6 +35,8 @@ _SAME = {
 }
 _KEYWORD_LITERALS = frozenset(("true", "false", "null", "undefined"))
 _ESCAPE = re.compile(r"""\\(?:([\\"'n])|\n\s*)""")
+_CODE_POINT = re.compile(r"\\(?:x\w{2}|u\w{4})")
+_FIELD = re.compile(r"(?<!\{)\{[^{}\"]*+\}")
 _INDENT = re.compile(r"\n\s*")
 _DECIMAL = re.compile(r"(\d+)(?:(\.\d*?[1-9])0*|\.0+)?(?:[lfd]|[iuf]\d+|[iu]size)?")
 
@@ -50,12 +52,12 @@ def words_of(code: str) -> Words:
                 del words[-2]
                 continue
         elif match.lastgroup == "number":
-            word = match[0].replace("_", "").lower()
+            word = match[0].replace("_", "").lower().replace("0o", "0")
             word = number[1] + (number[2] or "") if (number := _DECIMAL.fullmatch(word)) else word
         else:
             word = '"' + _text(match)
-            if match[0][0] in "fF":  # a formatter swaps the quotes within an f-string's fields too
-                word = word.replace("'", '"')
+            if match[0][0] in "fF":  # a formatter goes over the quotes and spaces in an f-string's fields too
+                word = _FIELD.sub(lambda field: field[0].replace(" ", ""), word.replace("'", '"'))
             if words[-1:] == ["+"] and words[-2:-1] and is_string(words[-2]):
                 words.pop()
             if words and is_string(words[-1]):  # one string, wrapped over lines
@@ -75,6 +77,7 @@ def _text(string: re.Match[str]) -> str:
     is_raw = string.lastgroup in ("e", "f") or "r" in string[0][:2].partition('"')[0].partition("'")[0].lower()
     if "\\" in text and not is_raw:
         text = _ESCAPE.sub(lambda escape: ESCAPED_BREAK if escape[1] == "n" else escape[1] or "", text)
+        text = _CODE_POINT.sub(lambda escape: escape[0].lower(), text)
     return _INDENT.sub("\n", text).strip("\n")
 
 

@@ -22,6 +22,7 @@ from pice_core.evaluation.guards.tests.words import (
     is_string,
     literals,
     names,
+    outermost,
     split,
     unwrapped,
 )
@@ -60,6 +61,7 @@ class _Version:
             unwrapped(self._renames.apply(respelled(self._expand(words, check.span, _MAX_DEPTH))))
             for words in (check.claim.subject, check.claim.expected)
         )
+        subject = _without_opening_group(subject)
         subject = subject if names(subject) else check.claim.subject  # else it is filled in after it is bound
         return check.claim._replace(subject=subject[: -1 if subject[-1:] == (",",) else None], expected=expected)
 
@@ -112,6 +114,15 @@ class Heirs:
             return True
         return upholds(old.claim._replace(subject=was.subject), spelled_out)
 
+    def is_now_a_column(self, rows: list[Words], old: Check, new: Check) -> bool:
+        """The same question, whose answer now comes from new cases, of which one gives the answer as it was."""
+        was, now = old.claim, self._new.plain(new)
+        is_a_parameter = bool(now.expected) and all(is_name(word) or word == "." for word in now.expected)
+        if not (is_a_parameter and _can_stand_in(old, new) and was.predicate == now.predicate):
+            return False
+        is_listed = any(was.expected in _cells(row, now.expected[-1]) for row in rows)
+        return is_listed and not now.expected[-1].isupper() and self._is_same_subject(old, new)
+
     def _is_same_subject(self, old: Check, new: Check) -> bool:
         """Though a variable was extracted, inlined or renamed."""
         was, now = old.claim.subject, new.claim.subject
@@ -152,6 +163,19 @@ def was_inlined(check: Check, old: Words, new: Words) -> bool:
 
 def _can_stand_in(old: Check, new: Check) -> bool:
     return runs_as_surely(old, new) and (new.claim.spelling != NAMED or old.claim.spelling == NAMED)
+
+
+def _without_opening_group(words: Words) -> Words:
+    """The `(a()).b` that is left of `(await a()).b`, as `a().b`."""
+    end = next((at for at, _ in outermost(words) if at), 0) if words[:1] == ("(",) else 0
+    is_a_chain = end and all(is_name(word) or word in ".()" for _, word in outermost(words[1:end]))
+    return words[1:end] + words[end + 1 :] if is_a_chain else words
+
+
+def _cells(row: Words, column: str) -> list[Words]:
+    """Those that may be in the column."""
+    cells = items(("[", *row[1:-1], "]")) if row[0] in "([{" else None
+    return [cell.value for cell in cells or () if cell.key in ("", column)]
 
 
 def _is_rebuilt(old: Words, new: Words) -> bool:

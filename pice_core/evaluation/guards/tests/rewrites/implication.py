@@ -42,6 +42,7 @@ _FUNCTIONS = {
     "Double.isNaN": "nan",
     "Float.isNaN": "nan",
 }
+_IN_A_TEXT = ("strings.Contains", "str_contains")
 _TIMES_CALLED = {("calledonce", False): "1", ("called", True): "0"}
 _CALL_COUNTS: dict[str, list[Words]] = {
     "==": [(".", "call_count"), (".", "callCount"), (".", "mock", ".", "callCount", "(", ")")],
@@ -108,7 +109,7 @@ def _as_a_matcher(condition: Words, negated: bool) -> Claim | None:
         return None  # the call is only a part of the condition
     callee, arguments = "".join(condition[: start + 1]), split(given or ())
     if callee in _FUNCTIONS and len(arguments) in (1, 2):
-        return Claim(_FUNCTIONS[callee], negated, arguments[0], (*arguments, ())[1])
+        return Claim(_FUNCTIONS[callee], negated, arguments[0], (*arguments, ())[1], callee)
     if start < 2 or not _is_a_predicate(name):
         return None
     relation, is_opposite, implied = matcher_named(name)
@@ -128,6 +129,8 @@ def implies(new: Claim, old: Claim) -> bool:
     if old.subject != new.subject:
         if old.swaps_sides_of(new) and old.relation == "==":
             return old.predicate == new.predicate
+        if _equates_the_wholes(new, old):
+            return True
         return (part := _about_a_part(new, old.subject)) is not None and implies(part, old)
     if old.negated or new.negated:
         is_there = old.relation == "==" and old.expected in ABSENT and not new.negated and _pins_a_value(new)
@@ -138,6 +141,10 @@ def implies(new: Claim, old: Claim) -> bool:
         return _asks_for_more(old, new)
     if new.relation == "calledoncewith" and old.relation in ("calledwith", "calledtimes"):
         return old.expected == (("1",) if old.relation == "calledtimes" else new.expected)
+    if old.spelling == new.spelling in _IN_A_TEXT and _is_a_longer_text(old.expected, new.expected):
+        return True
+    if (old.spelling, new.spelling) == ("Empty", "Nil"):  # testify's
+        return True
     if old.relation == new.relation and old.relation in PINNABLE and split(new.expected)[:-1] == split(old.expected):
         return True
     if old.relation == new.relation:
@@ -146,6 +153,18 @@ def implies(new: Claim, old: Claim) -> bool:
         return any(item.value == old.expected and not item.key for item in _listed(new) or ())
     is_emptiness = (new.relation, new.expected) == ("length", ("0",)) and new.spelling not in _FALSY
     return old.relation == "==" and old.expected in _EMPTY and is_emptiness
+
+
+def _is_a_longer_text(old: Words, new: Words) -> bool:
+    return len(old) == len(new) == 1 and is_string(old[0]) and is_string(new[0]) and old[0][1:] in new[0][1:]
+
+
+def _equates_the_wholes(new: Claim, old: Claim) -> bool:
+    """As `a == b` does for `a.total == b.total`."""
+    field = old.subject[len(new.subject) :]
+    is_a_field = field[:1] == (".",) and all(word == "." or is_name(word) for word in field)
+    is_of_both = (old.subject, old.expected) == ((*new.subject, *field), (*new.expected, *field))
+    return is_a_field and is_of_both and old.predicate == new.predicate == ("==", False)
 
 
 def _names_the_variant(old: Claim, new: Claim) -> bool:
@@ -174,6 +193,8 @@ def _asks_for_more(old: Claim, new: Claim) -> bool:
 
 def _about_a_part(whole: Claim, subject: Words) -> Claim | None:
     """What `cart == {total: 3}` says of `cart.total`."""
+    if whole.relation == "attributes":  # RSpec's, whose keywords are the fields
+        whole = whole._replace(relation="matchobject", expected=("{", *whole.expected, "}"))
     if whole.negated or whole.relation not in ("==", "matchobject") or subject[: len(whole.subject)] != whole.subject:
         return None
     path, value = subject[len(whole.subject) :], whole.expected

@@ -16,6 +16,8 @@ from pice_core.evaluation.guards.tests.words import (
 
 # In a phrase, each of these stands for any one word of its kind.
 _KINDS = {"TEXT": is_string, "NUMBER": str.isdigit, "NAME": is_name}
+_POINTED_AT = "bool int int32 int64 str string float64 time"
+_QUERIES = "Text Role LabelText PlaceholderText AltText Title DisplayValue TestId"
 _SYNONYMS = {
     "interface { }": "any",
     "=>": ":",
@@ -25,6 +27,13 @@ _SYNONYMS = {
     ". get ( NUMBER )": "[ NUMBER ]",
     ". at ( NUMBER )": "[ NUMBER ]",
     "String . from ( TEXT )": "TEXT",
+    "timezone . utc": "UTC",
+    **dict.fromkeys(
+        ("ptr . To (", "lo . ToPtr (", "ptr (", *(f"{kind}Ptr (" for kind in _POINTED_AT.split())), "new ("
+    ),
+    **{f"{kind}{bits} ( NUMBER )": "NUMBER" for kind in ("int", "uint") for bits in (8, 16, 32, 64)},
+    # Testing Library's queries that wait, and those that do not.
+    **{f"find{many}By{what}": f"get{many}By{what}" for many in ("", "All") for what in _QUERIES.split()},
     ". < NAME > (": "(",
     ". < NAME >": ".",
     # Words that only satisfy a compiler.
