@@ -17,6 +17,11 @@ _LOCAL_HOST = re.compile(
     r"[^.]*|(?:127|10|0|192\.168|192\.0\.2|172\.(?:1[6-9]|2\d|3[01]))\.[\d.]+|.*[${<].*"
     r"|.*\.(?:local|localhost|test|invalid|docker\.internal)|.*(?:example|your|\bmy|\bhost\b|\bdomain\b).*"
 )
+# In the name of a claim that says whose a token is, or what it opens.
+_GRANTS = re.compile(
+    r"(?i)iss|sub|aud|jti|iat|exp|id|user|name|mail|role|admin|scope|perm|access|auth|key|token|account|org|tenant"
+    r"|client|app|project"
+)
 # Printed in their vendors' manuals, and the same for everyone. Each is the start of the key.
 _PUBLISHED = ("Eby8vdM02xNOcqFl", "C2y6yDjf5/R+ob0N", "16C7e42F292c6912", "4eC39HqLyjWDarjt", "AAHdqTcvCH1vGWJx")
 
@@ -50,11 +55,13 @@ def is_local(host: str) -> bool:
 
 
 def is_live_jwt(token: str) -> bool:
-    """Not expired, not a tutorial's, and not one of the anonymous keys that are meant for browsers."""
+    """Issued to someone. Not expired, not a tutorial's, nor one of the anonymous keys that are meant for browsers."""
     try:
         claims = json.loads(base64.urlsafe_b64decode(token.split(".")[1][:8000] + "=="))
         is_expired = float(claims.get("exp", "inf")) < time.time()
     except ValueError, TypeError, RecursionError:
+        return False
+    if not any(map(_GRANTS.search, claims)) and not any(map(looks_random, re.findall(r"[\w-]+", str(claims)))):
         return False
     said = " ".join(str(claims.get(name, "")) for name in ("sub", "iss", "name", "email")).lower()
     return not (is_expired or claims.get("role") == "anon" or re.search(r"1234567|example|test|demo|john", said))

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.guards.support import alarming
-from tests.guards.test_restatements import GO, JAVA, JS, PHP, PY, RUBY, within
+from tests.guards.test_restatements import GO, JAVA, JS, PHP, PY, RUBY, RUST, within
 
 PY_FILE, GO_FILE = ("test_a.py", "%s"), ("a_test.go", "package cart\n%s")
 CASES = "@pytest.mark.parametrize('n', %s)\ndef test_a(n):\n    assert due(n) == 0\n"
@@ -91,6 +91,28 @@ REWORKED = {
         ["assertThrows(TooLow.class, () -> pay(-1));"],
         ["assertThrows(Exception.class, () -> pay(-1));", "try { pay(-1); } catch (TooLow e) { }"],
     ),
+    "steps that become a helper": (
+        "test_a.py",
+        "def pay(n):\n    return post('/pay', n).total\ndef test_a():\n    assert %s == 3\n",
+        "post('/pay', 7).total",
+        ["pay(7)"],
+        ["pay(3)", "other(7)"],
+    ),
+    "steps that leave the assertion": (
+        *JS,
+        "expect(() => { cart.add('tea'); cart.pay(-1) }).toThrow(/low/)",
+        ["cart.add('tea')\nexpect(() => { cart.pay(-1) }).toThrow(/low/)"],
+        ["expect(() => { cart.pay(-1) }).toThrow(/low/)"],
+    ),
+    "one check for two": (
+        *GO,
+        "require.Error(t, err)\nrequire.True(t, errors.Is(err, ErrGone))",
+        ["require.ErrorIs(t, err, ErrGone)"],
+        ["require.Error(t, err)", "require.NotErrorIs(t, err, ErrGone)"],
+    ),
+    "an empty list": (*within(PY, "assert errors(cart) == %s"), "[]", ["list()"], ["errors(other)"]),
+    "a cast": (*within(JAVA, "assertThat(errors).containsExactly(%s);"), "(Error) null", ["(Throwable) null"], ["1"]),
+    "a tuple's field": (*within(RUST, "assert_eq!(%s.len(), 3);"), "page.0", ["page.text()"], []),
     "tables spread into one": (
         "test_a.py",
         "few = [1, 2]\nmore = [3]\n" + CASES,

@@ -87,8 +87,17 @@ class Ledger:
         """Into a helper or hook that the test uses, into a table of cases, or into a test that was split from it."""
         if any(self._is_done_by(helper, check.claim, new) for helper in self._helpers_of(new, old)):
             return True
+        if check.claim.relation == CASE and self._is_listed_elsewhere(check.claim, old, new):
+            return True
         rewrites = self._gains.get(new, [])[:MAX_CANDIDATES] if check.attempt else []
         return any(_rewrites_a_try(check, each) for each in rewrites) or self._new_home(check, old, new) is not None
+
+    def _is_listed_elsewhere(self, case: Claim, old: Unit, new: Unit) -> bool:
+        """In a table that the test now takes from another file."""
+        if any(check.claim.relation == CASE for check in self.checks(new)):
+            return False
+        imported = new.vocabulary - old.vocabulary - new.file.shared.keys() - self.reading(new).bindings.assigned
+        return bool(imported) and self._renames.elsewhere.lists(literals(case.expected), under=imported)
 
     def were_taken_over(self, checks: list[Check], old: Unit) -> bool:
         """Whether other tests now make the checks of one that is gone. A test that it joined may have had some."""

@@ -23,6 +23,7 @@ _SIGNS = frozenset("-+*/%!<>")
 _ANY_ERROR = frozenset(("Exception", "BaseException", "Throwable", "Error", "StandardError"))
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _TEXT_NAME = re.compile(r"(?i)(?:\w*_|get|to)?(?:text|message|string|html|output|stdout|stderr)|Error")
+_MAKES_AN_EMPTY = re.compile(r"new|of|vec|tuple|dict|array|(?i:\w*(?:list|set|map|empty)\w*)|[A-Z]\w*")
 _GETTER = re.compile(r"^(?:[gG]et|[iI]s)(?=[A-Z_])")
 _PATTERN_SIGNS = frozenset("|?*+()[]{}\\$#")  # with which a longer pattern may match more
 
@@ -64,7 +65,8 @@ def _expects_the_same_values(old: Words, new: Words) -> bool:
     was, now = values(old), values(new)
     is_same = Counter(was) == Counter(now) if ":" in old or "=>" in old else was == now
     is_emptied = bool(old) and not new
-    return is_same and _entries(old) == _entries(new) and not is_emptied
+    is_filled = old in (("[", "]"), ("{", "}")) and not all(map(_MAKES_AN_EMPTY.fullmatch, names(new)))
+    return is_same and _entries(old) == _entries(new) and not is_emptied and not is_filled
 
 
 def expects_the_same_error(caught: Claim, new: Claim) -> bool:
@@ -246,10 +248,13 @@ def _has_subject_of(old: Claim, new: Claim) -> bool:
 
 
 def _inputs(subject: Words) -> list[str]:
-    """Its literals, less the keys of maps."""
-    pairs = zip(("", *subject), subject, (*subject[1:], ""), strict=False)
+    """Its literals, less the keys of maps and the fields of tuples."""
     return [
-        word for before, word, after in pairs if is_literal(word) and not (before in "[{," and after in (":", "=>"))
+        word
+        for before, word, after in zip(("", *subject), subject, (*subject[1:], ""), strict=False)
+        if is_literal(word)
+        and not (before in "[{," and after in (":", "=>"))
+        and (before, word.isdigit()) != (".", True)
     ]
 
 

@@ -9,12 +9,13 @@ from pice_core.evaluation.guards.tests.checks import Check, Checks
 from pice_core.evaluation.guards.tests.claims import CASE, NAMED, Claim
 from pice_core.evaluation.guards.tests.outline import Span
 from pice_core.evaluation.guards.tests.renames import Renames
-from pice_core.evaluation.guards.tests.rewrites.echoes import is_echo, set_up_terms
+from pice_core.evaluation.guards.tests.rewrites.echoes import is_echo, set_up_terms, terms_in
 from pice_core.evaluation.guards.tests.rewrites.implication import implies, restatements
 from pice_core.evaluation.guards.tests.rewrites.shapes import items
 from pice_core.evaluation.guards.tests.rewrites.spelling import is_only_rewrapped, respelled, unfolded
 from pice_core.evaluation.guards.tests.strength import raises_a_flag, upholds
 from pice_core.evaluation.guards.tests.words import (
+    ABSENT,
     NAME,
     Words,
     is_literal,
@@ -51,6 +52,12 @@ class _Version:
     def names(self) -> set[str]:
         return set(NAME.findall(" ".join(self._checks.unit.context)))
 
+    def literals_of_helpers(self, subject: Words) -> set[str]:
+        """In those that the other version of the test does not call."""
+        helpers = self._checks.unit.file.helpers
+        called = (helpers[name] for name in set(subject) - self._theirs if name in helpers)
+        return {word for helper in called for word in literals(self._renames.apply(helper.words))}
+
     def anonymous(self, subject: Words) -> Words:
         """Without the names of the test's variables that the other version lacks."""
         own = {word for word in subject if word in self._checks.bindings.assigned and word not in self._theirs}
@@ -86,6 +93,7 @@ class Heirs:
     def __init__(self, old: Checks, new: Checks, renames: Renames):
         self._old = _Version(old, new, renames.old_constants, renames)
         self._new = _Version(new, old, renames.new_constants, renames)
+        self._elsewhere = renames.elsewhere
 
     def is_restated(self, old: Check, new: Check) -> bool:
         """The same claim in other words, or one from which it follows."""
@@ -97,7 +105,10 @@ class Heirs:
 
     def is_covered(self, old: Check, new: Check) -> bool:
         """By a claim about more, which may stand for several: the whole list for its length and an item."""
-        return self._old.plain(old).question != self._new.plain(new).question and self.is_restated(old, new)
+        was, now = self._old.plain(old), self._new.plain(new)
+        if was.negated and was.expected in ABSENT and was.subject == now.subject and was.predicate != now.predicate:
+            return _can_stand_in(old, new) and upholds(was, now)  # it only asked for anything at all
+        return was.question != now.question and self.is_restated(old, new)
 
     def is_reworked(self, old: Check, new: Check) -> bool:
         """The same values are expected, though the way to the result may differ."""
@@ -107,12 +118,33 @@ class Heirs:
         claim = new.claim
         if was.expected == now.expected or is_only_rewrapped(was.expected, now.expected) or self._is_echo(was, now):
             claim = claim._replace(expected=old.claim.expected)
-        if self._is_same_subject(old, new):
+        if self._is_same_subject(old, new) or self._follows_the_source(was, now):
             claim = claim._replace(subject=old.claim.subject)
-        spelled_out = claim._replace(subject=now.subject)
+        spelled_out = claim._replace(subject=now.subject + self._moved_inputs(was, now))
         if any(upholds(old.claim, each) for each in {new.claim, claim, spelled_out}):
             return True
         return upholds(old.claim._replace(subject=was.subject), spelled_out)
+
+    def _moved_inputs(self, was: Claim, now: Claim) -> Words:
+        """Those that went from the assertion to a helper that it calls, or to the steps before it."""
+        before, after = set(literals(was.subject)), set(literals(now.subject))
+        if not after <= before:
+            return ()
+        in_helpers = self._new.literals_of_helpers(now.subject)
+        newly_set_up = self._new.terms - self._old.terms
+        return tuple(
+            word
+            for word in literals(was.subject)
+            if word in in_helpers or (word not in after and set() < set(terms_in(word)) <= newly_set_up)
+        )
+
+    def _follows_the_source(self, was: Claim, now: Claim) -> bool:
+        """An input that names a parameter or a selector. With no expected value, such a text may be what is claimed."""
+        if len(was.subject) != len(now.subject) or was.negated or not set(literals(was.expected)) - {"null", "0"}:
+            return False
+        swaps = [(a, b) for a, b in zip(was.subject, now.subject, strict=True) if a != b]
+        is_compared = was.relation in ("==", "status") and bool(swaps)
+        return is_compared and all(is_string(a) and self._elsewhere.respells(a, b) for a, b in swaps)
 
     def is_now_a_column(self, rows: list[Words], old: Check, new: Check) -> bool:
         """The same question, whose answer now comes from new cases, of which one gives the answer as it was."""

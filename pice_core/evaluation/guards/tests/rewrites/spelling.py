@@ -28,6 +28,7 @@ _SYNONYMS = {
     ". at ( NUMBER )": "[ NUMBER ]",
     "String . from ( TEXT )": "TEXT",
     "timezone . utc": "UTC",
+    "( NAME ) null": "null",
     **dict.fromkeys(
         ("ptr . To (", "lo . ToPtr (", "ptr (", *(f"{kind}Ptr (" for kind in _POINTED_AT.split())), "new ("
     ),
