@@ -111,6 +111,18 @@ REWORKED = {
         ["require.Error(t, err)", "require.NotErrorIs(t, err, ErrGone)"],
     ),
     "an empty list": (*within(PY, "assert errors(cart) == %s"), "[]", ["list()"], ["errors(other)"]),
+    "a message before a text": (
+        *within(JAVA, "assertEquals(3, due());\n%s"),
+        'assertTrue("names differ", "ann".equals(name()));',
+        ['assertEquals("ann", name());'],
+        ["", 'assertTrue("names differ", "bob".equals(name()));'],
+    ),
+    "a failure that is spelled as an assertion": (
+        *within(JAVA, "assertEquals(3, due());\n%s"),
+        'try { pay(-1); assertTrue("no error", false); } catch (TooLow e) { }',
+        ["try { pay(-1); fail(); } catch (TooLow e) { }", "assertThrows(TooLow.class, () -> pay(-1));"],
+        ["try { pay(-1); } catch (TooLow e) { }", "try { pay(-1); assertTrue(true); } catch (TooLow e) { }"],
+    ),
     "a cast": (*within(JAVA, "assertThat(errors).containsExactly(%s);"), "(Error) null", ["(Throwable) null"], ["1"]),
     "a tuple's field": (*within(RUST, "assert_eq!(%s.len(), 3);"), "page.0", ["page.text()"], []),
     "tables spread into one": (

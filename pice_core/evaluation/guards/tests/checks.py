@@ -103,8 +103,9 @@ class Checks:
         return [self._check(span, self._reader(span).helper(self._words(span, set()))) for span in calls]
 
     def _check(self, span: Span, claim: Claim) -> Check:
+        claim = self._as_raised(claim, span) or self._as_imported(claim, span)
         return Check(
-            self._as_raised(claim) or self._as_imported(claim, span),
+            claim,
             span,
             self._excerpt(span),
             self._why_idle(span, claim),
@@ -120,10 +121,12 @@ class Checks:
             checks.append(Check(Claim(CASE, False, (), case.row), case.table, case.excerpt, defaults=case.defaults))
         return [*checks, *self._named_expectations()]
 
-    def _as_raised(self, claim: Claim) -> Claim | None:
-        """`assertTrue(threw)`, where only a handler raises that flag."""
+    def _as_raised(self, claim: Claim, span: Span) -> Claim | None:
+        """`assert False` in a try, or `assertTrue(threw)` where only a handler raises that flag."""
         if claim.predicate != ("true", False) or len(claim.subject) != 1 or not self._handlers:
             return None
+        if claim.subject == ("false",) and span.parent in self._handlers:
+            return self._raises(self._handlers[span.parent])
         raising = re.compile(rf"\b{re.escape(claim.subject[0])} = [tT]rue\b")
         handlers = [
             each for group in self._handlers.values() for each in group if raising.search(self._file.text(each))

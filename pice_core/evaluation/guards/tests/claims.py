@@ -147,7 +147,7 @@ class ClaimReader:
         if receiver or matcher.relation not in (*_PAIRS, "true") or len(arguments) < wanted:
             yield self._spread(matcher, receiver, arguments, link.name)
             return
-        if len(arguments) > wanted and _is_text(arguments[0]) and not is_string(arguments[wanted][0]):
+        if len(arguments) > wanted and _is_text(arguments[0]) and (wanted == 1 or not is_string(arguments[2][0])):
             arguments.pop(0)  # JUnit 4 puts the message first
         if matcher.relation == "true":
             yield from self.condition(arguments[0], matcher.negated)
