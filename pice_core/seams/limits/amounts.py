@@ -87,7 +87,7 @@ class Resolver:
     def seconds(self, limit: Limit) -> list[Amount]:
         timed = []
         for amount in self.amounts(limit.value, limit):
-            unit = limit.unit or _unit_by_name(limit.label, amount, limit.language)
+            unit = limit.unit or _unit_by_name(f"{limit.label} {limit.value.name}", amount, limit.language)
             timed.append(amount if amount.is_time else amount._replace(number=amount.number * unit, is_time=True))
         return [amount for amount in timed if amount.number > 0]
 

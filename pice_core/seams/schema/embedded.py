@@ -42,7 +42,7 @@ _STARTS_SQL = regex(
 )
 _MIGRATES = regex(r"(?i)migrat|upgrades?[/.]")
 _NOT_THE_PROGRAM = regex(r"(?i)(?:^|/)(?:docs?|examples?|scripts?|seed\w*)/|clickhouse")
-_NOT_RUN = regex(r"(?i)\b(?:def|func|fn|function|void)\s+\w*(?:down|rollback|revert)|^mod tests")
+_NOT_RUN = regex(r"(?i)\b(?:def|func|fn|function|void)\s+\w*(?:down|rollback|revert)|^mod tests?\b")
 _OF_ENTITIES = regex(r"(?i:from|update)\s+(?:[\w\\]+[\\:])?[A-Z][a-z]")  # JPQL and DQL name classes
 
 

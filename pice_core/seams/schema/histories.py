@@ -141,7 +141,8 @@ def _root(migration: Migration) -> str:
         # schema-mysql.sql beside schema-h2.sql
         dialect = _DIALECT.search(posixpath.basename(migration.path)) if not home else None
         return "/".join([*folders, dialect[0]] if dialect else folders)
-    return "/".join(folders)
+    dialect = _DIALECT.search(posixpath.basename(migration.path)) if migration.tool == "code" else None
+    return "/".join([*folders, dialect[0]] if dialect else folders)
 
 
 def _is_home(folder: str) -> bool:

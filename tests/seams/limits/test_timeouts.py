@@ -62,6 +62,7 @@ def test_numbers_that_still_fit(edits):
         {"a.rb": "http.read_timeout = 7"},
         {"a.rb": "Faraday.new(url, request: { timeout: 7 })"},
         {"a.rb": "Timeout.timeout(7.seconds) { call }"},
+        {"a.rb": "LIMIT_MS = 7000\nMiniRacer::Context.new(timeout: LIMIT_MS)"},
         {"a.php": PHP("Http::withToken($t)\n  ->timeout(7)->get($url);")},
         {"a.php": PHP("new GuzzleHttp\\Client(['timeout' => 7]);")},
         {"a.php": PHP("curl_setopt($curl, CURLOPT_TIMEOUT, 7);")},

@@ -77,6 +77,22 @@ def test_migrations_in_a_programs_strings():
     expect(project, {**query, "db/migrations.go": ("\n}", "\n`ALTER TABLE users ADD phone text`,\n}")})
 
 
+def test_a_programs_schema_for_each_dialect_is_its_own():
+    table = "CREATE TABLE users (id int, %s text)"
+    project = {
+        "user/postgres_schema.go": f"var q = `{table % 'login'}`",
+        "user/sqlite_schema.go": f"var q = `DROP TABLE users; {table % 'name'}`",
+        "device/store.go": 'var q = "SELECT id FROM users"',
+    }
+    expect(project, {"device/store.go": ("id", "id, login")})
+    expect(project, {"device/store.go": ("id", "id, phone")}, "fail phone")
+
+
+def test_a_table_that_a_rust_test_makes_hides_no_other():
+    project = {**SCHEMA, "src/users.rs": 'fn f() { query("SELECT email FROM users"); }'}
+    expect(project, {"src/import.rs": 'mod test { fn a() { query("CREATE TABLE users (id int)"); } }'})
+
+
 def test_a_rails_model_names_columns():
     project = {
         "db/schema.rb": 'ActiveRecord::Schema.define do\n  create_table "tags" do |t|\n    t.string "name"\n  end\nend',
