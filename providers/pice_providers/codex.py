@@ -48,8 +48,10 @@ class Codex(Backend):
             f"Install it with `npm install -g {_PACKAGE}`, or name its program in PICE_CODEX_CLI.",
             int(millis) / 1000 if millis.isdecimal() else PROBE_SECS,
         )
+        # Only where it runs no tool: the launcher may set up what those need.
+        self._direct = self._program.past_npm(f"{_PACKAGE}/bin/codex.js", "codex-*/vendor/*/bin/codex")
         self._catalog = asyncio.create_task(self._read_catalog())
-        self._version, payer = await asyncio.gather(self._program.version(), self._payer())
+        self._version, payer = await asyncio.gather(self._direct.version(), self._payer())
         self._billing = payer + at_host(self._url)
         return Identity(self._version, self._billing)
 
@@ -64,7 +66,7 @@ class Codex(Backend):
             return f"Codex's model provider {endpoint['name']}"
         if os.environ.get("CODEX_API_KEY"):
             return "the API key from CODEX_API_KEY"
-        status = await self._program.probe("login", "status")
+        status = await self._direct.probe("login", "status")
         if status.code == 0:
             return "your ChatGPT plan" if "ChatGPT" in status.out + status.err else "the key that `codex login` stored"
         if key := os.environ.get("OPENAI_API_KEY"):  # which Codex itself does not read
@@ -78,7 +80,7 @@ class Codex(Backend):
     async def _read_catalog(self) -> list[dict[str, Any]]:
         """The models that this login may use, the default first."""
         try:
-            printed = await self._program.probe("debug", "models")
+            printed = await self._direct.probe("debug", "models")
         except RpcError:
             return []
         match printed.json():
@@ -140,7 +142,7 @@ class Codex(Backend):
             (schema := folder / "schema.json").write_bytes(msgspec.json.encode(grading.SCHEMA))
             (empty := folder / "empty").mkdir()
             args += [f"--output-schema={schema}", "-"]
-            await self._program.run(turn, args, empty, env, grading.user_prompt(request).encode())
+            await self._direct.run(turn, args, empty, env, grading.user_prompt(request).encode())
         return turn.grade(await self._prices.usage(model, turn.tokens))
 
     def _turn(self, stream: Stream | None) -> CodexTurn:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import copy
 import os
 import re
 import shutil
@@ -67,6 +68,20 @@ class Program:
         if not (found := shutil.which(name)):
             raise RpcError(Code.NOT_INSTALLED, f"`{name}` is not installed", hint=install_hint)
         self._path = str(Path(found).absolute())
+
+    def past_npm(self, launcher: str, native: str) -> Program:
+        """The same program without npm's launcher, which costs ten times what it does to start.
+
+        `native` is a glob for it among the packages that npm put in or beside the launcher's.
+        """
+        script = Path(self._path).resolve()
+        if not script.match(launcher):
+            return self
+        package = script.parents[1]
+        found = [*(package / "node_modules" / package.parent.name).glob(native)] or [*package.parent.glob(native)]
+        direct = copy.copy(self)
+        direct._path = str(found[0]) if len(found) == 1 else self._path
+        return direct
 
     async def version(self) -> str:
         printed = await self.probe("--version")

@@ -207,3 +207,8 @@ def test_a_model_with_no_list_price_costs_what_its_table_says_or_is_unknown(cart
     cart.commit()
     assert evaluate(cart)["usage"]["cost_usd"] == pytest.approx(cost)
     assert agent.requests()[0]["body"]["model"] == "my-own"
+
+
+def test_a_codex_grader_needs_no_launcher(cart, codex):
+    cart.program("node", "exit 1")
+    assert (evaluate(cart).code, bool(codex.requests("grade"))) == (0, True)
