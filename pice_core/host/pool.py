@@ -61,7 +61,7 @@ class Pool:
         async with self._starting[name]:
             if name not in self._known:
                 try:
-                    connection, identity = await (self._early.pop(name) if name in self._early else self._start(name))
+                    connection, identity = await self._first_start(name)
                 except RpcError as error:
                     self._known[name] = error
                 else:
@@ -102,6 +102,12 @@ class Pool:
         if not self._sandbox:
             return launch
         return self._sandbox.provider(bundled_program(name, self._settings), launch, for_work=self._for_work)
+
+    async def _first_start(self, name: str) -> tuple[Connection, Initialized]:
+        if early := self._early.pop(name, None):
+            with contextlib.suppress(RpcError):  # a command may have installed its program since
+                return await early
+        return await self._start(name)
 
     async def _start(self, name: str) -> tuple[Connection, Initialized]:
         if (command := command_of(name, self._settings, self._project.env)) is None:

@@ -17,11 +17,7 @@ _LOCAL_HOST = re.compile(
     r"[^.]*|(?:127|10|0|192\.168|192\.0\.2|172\.(?:1[6-9]|2\d|3[01]))\.[\d.]+|.*[${<].*"
     r"|.*\.(?:local|localhost|test|invalid|docker\.internal)|.*(?:example|your|\bmy|\bhost\b|\bdomain\b).*"
 )
-# In the name of a claim that says whose a token is, or what it opens.
-_GRANTS = re.compile(
-    r"(?i)iss|sub|aud|jti|iat|exp|id|user|name|mail|role|admin|scope|perm|access|auth|key|token|account|org|tenant"
-    r"|client|app|project"
-)
+_TOY_VALUES = frozenset(("payload", "test", "data", "value", "foo", "bar", "world"))
 # Printed in their vendors' manuals, and the same for everyone. Each is the start of the key.
 _PUBLISHED = ("Eby8vdM02xNOcqFl", "C2y6yDjf5/R+ob0N", "16C7e42F292c6912", "4eC39HqLyjWDarjt", "AAHdqTcvCH1vGWJx")
 
@@ -55,13 +51,13 @@ def is_local(host: str) -> bool:
 
 
 def is_live_jwt(token: str) -> bool:
-    """Issued to someone. Not expired, not a tutorial's, nor one of the anonymous keys that are meant for browsers."""
+    """Not expired, not a tutorial's, and not one of the anonymous keys that are meant for browsers."""
     try:
         claims = json.loads(base64.urlsafe_b64decode(token.split(".")[1][:8000] + "=="))
         is_expired = float(claims.get("exp", "inf")) < time.time()
     except ValueError, TypeError, RecursionError:
         return False
-    if not any(map(_GRANTS.search, claims)) and not any(map(looks_random, re.findall(r"[\w-]+", str(claims)))):
+    if all(str(value).lower() in _TOY_VALUES for value in claims.values()):
         return False
     said = " ".join(str(claims.get(name, "")) for name in ("sub", "iss", "name", "email")).lower()
     return not (is_expired or claims.get("role") == "anon" or re.search(r"1234567|example|test|demo|john", said))

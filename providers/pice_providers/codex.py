@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import platform
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from pice_providers.server import Backend, Identity, Stream, at_host, serve
 
 TESTED_VERSION = "0.182.0"
 _PACKAGE = "@openai/codex"
+_NATIVE = f"codex-{sys.platform}-*/vendor/{platform.machine().replace('arm64', 'aarch64')}-*/bin/codex"
 _HEADLESS = ("exec", "--json", "--skip-git-repo-check")
 _AGENT = {
     "approval_policy": "never",
@@ -49,7 +52,7 @@ class Codex(Backend):
             int(millis) / 1000 if millis.isdecimal() else PROBE_SECS,
         )
         # Only where it runs no tool: the launcher may set up what those need.
-        self._direct = self._program.past_npm(f"{_PACKAGE}/bin/codex.js", "codex-*/vendor/*/bin/codex")
+        self._direct = self._program.past_npm(f"{_PACKAGE}/bin/codex.js", _NATIVE)
         self._catalog = asyncio.create_task(self._read_catalog())
         self._version, payer = await asyncio.gather(self._direct.version(), self._payer())
         self._billing = payer + at_host(self._url)

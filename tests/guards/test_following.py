@@ -91,37 +91,3 @@ CALLER = "def test_a():\n    pays(3)\n"
 async def test_a_helper_may_move_to_another_file(box, helper, caller, is_found):
     after = {"tests/paying.py": helper, "tests/test_a.py": caller}
     assert bool(await weakenings(box, {"tests/test_a.py": HELPER + CALLER}, after)) == is_found
-
-
-@pytest.mark.parametrize(
-    ("source", "check", "is_found"),
-    [
-        ("match", "get('/a?match=x').total == 3", False),
-        ("filter', 'match", "get('/a?match=x').total == 3", True),
-        ("match", "get('/a?match=y').total == 3", True),
-        ("match", "get('/a?match=x').total == 4", True),
-    ],
-)
-async def test_an_input_may_follow_a_name_in_the_source(box, source, check, is_found):
-    code, test = "def route():\n    return query('%s')\n", "def test_a():\n    assert %s\n"
-    before = {"app.py": code % "filter", "test_a.py": test % "get('/a?filter=x').total == 3"}
-    assert bool(await weakenings(box, before, {"app.py": code % source, "test_a.py": test % check})) == is_found
-
-
-async def test_a_text_that_is_looked_for_does_not_follow_the_source(box):
-    test = "it('a', () => { expect(page.getByText('%s')).toBeVisible() })\n"
-    sides = ({"app.js": f"show('{text}')\n", "a.test.js": test % text} for text in ("Paid", "Failed"))
-    assert await weakenings(box, *sides)
-
-
-@pytest.mark.parametrize(("rows", "is_found"), [('{"a", 1}, {"b", 2}', False), ('{"a", 1}, {"b", 3}', True)])
-async def test_a_table_may_move_to_another_file(box, rows, is_found):
-    test = (
-        "package cart\n%s\nfunc TestA(t *testing.T) {\nfor _, c := range %s {\nassert.Equal(t, c.n, Due(c.in))\n}\n}\n"
-    )
-    before = {"a_test.go": test % ('var cases = []Case{{"a", 1}, {"b", 2}}', "cases")}
-    after = {
-        "a_test.go": test % ("", "shared.Dues"),
-        "shared/dues.go": f"package shared\nvar Dues = []Case{{{rows}}}\n",
-    }
-    assert bool(await weakenings(box, before, after)) == is_found

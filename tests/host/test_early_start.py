@@ -33,3 +33,10 @@ def test_a_provider_of_your_own_waits_until_the_checks_have_passed(box, probed):
     box.write({PLAN: plan_text(criterion("sleep 1; exit 1"))})
     assert box.pice("evaluate", PLAN).code == 2
     assert not probed.exists()
+
+
+def test_a_grader_that_a_command_installs_is_found(box, probed):
+    box.program("codex", "exit 1")
+    box.program("later", 'case "$1" in --version) echo 1.0;; login) echo "Not logged in" >&2; exit 1;; esac')
+    box.write({PLAN: plan_text(criterion(f"sleep 2; cat {box.bin}/later > {box.bin}/codex"))})
+    assert "not logged in" in box.pice("evaluate", PLAN).out

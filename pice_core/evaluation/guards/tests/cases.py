@@ -19,7 +19,9 @@ _GIVES_CASES = re.compile(r"(?i)param|\.each|\.for\b|Source\b|provider|case\b|te
 _LIST_MAKER = re.compile(r"(?:(?:Stream|List|Set)\.of|asList|(?:list|array|set|map)Of|vec!)\s*$")
 _LABEL = re.compile(r"(?i)(?:test_?)?name|desc(?:ription)?|title|label|id|scenario|comment|reason|marks")
 _JOINS_TABLES = re.compile(r"\s*(?:append|slices\.Concat|(?:itertools\.)?chain)\(")
-_JOINED = re.compile(r"(?:append|Concat|Clone|chain)\((\w+)")
+_JOINED = re.compile(r"(?:append|Concat|Clone|chain)\((\w+)[,)]")
+_SLICED = re.compile(r"\w\[\w*:")
+_SPREAD = re.compile(r"(?:\*|\.{3})\w+\s*")
 _MAX_HOPS = 2  # from a name to the table that it stands for
 _GO_FIELD = re.compile(r"^[ \t]*(\w+)[ \t]+([\w*\[]\S*)[ \t]*$", re.M)
 _ZEROS = {'"': "string", "false": "bool", "0": r"u?int\d*|float\d+|time\.Duration", "null": ".+"}  # and their types
@@ -58,7 +60,7 @@ class Cases:
 
     def _spread(self, table: Span, start: int, end: int) -> list[Span]:
         """The tables that a row such as `*more_cases` stands for."""
-        is_spread = self._file.code.startswith(("*", "..."), start)
+        is_spread = _SPREAD.fullmatch(self._file.code, start, end)
         return list(self._tables_in(table, start, end, follow=_MAX_HOPS)) if is_spread else []
 
     def _is_csv(self, table: Span, row: Words) -> bool:
@@ -133,7 +135,7 @@ class Cases:
     def _tables_of(self, binding: Span, follow: int) -> Iterator[Span]:
         if binding.role is Role.FUNCTION:
             yield from self._tables_in(binding, binding.head[1], binding.end, follow=0)
-        elif _JOINS_TABLES.match(value := self._file.head(binding)):
+        elif _JOINS_TABLES.match(value := self._file.head(binding)) and not _SLICED.search(value):
             yield from self._tables_in(binding, *binding.head, follow=follow)
         elif not re.match(r"\s*(?:await )?[a-z][\w.]*(?<!Of)\(", value):
             yield from self._tables_in(binding, *binding.head, follow=0)

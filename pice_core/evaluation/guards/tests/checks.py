@@ -1,7 +1,7 @@
 """What a test checks, and whether each check can still fail it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -38,6 +38,7 @@ _CHECKING_NAME = re.compile(r"(?i)_?(?:assert|expect|verify|check|test|should|va
 _NEVER_TRUE = (("false",), ("0",), ("!", "true"), ("null",))
 _WRAPS_FAILURE = (Role.BRANCH, Role.HANDLER)  # the one is the assertion, and the other adds nothing
 _RETHROWS = re.compile(r"\b(?:raise|throw|reject|fail|done\(\w)")
+_RAISED_FLAG = re.compile(r"\b(\w++) = [tT]rue\b")
 _EXAMPLE_OUTPUT = re.compile(r"//\s*(?:Unordered o|O)utput:(.*)", re.S)
 
 
@@ -127,11 +128,15 @@ class Checks:
             return None
         if claim.subject == ("false",) and span.parent in self._handlers:
             return self._raises(self._handlers[span.parent])
-        raising = re.compile(rf"\b{re.escape(claim.subject[0])} = [tT]rue\b")
-        handlers = [
-            each for group in self._handlers.values() for each in group if raising.search(self._file.text(each))
-        ]
-        return self._raises(handlers) if len(handlers) == len(raising.findall(self.unit.text)) == 1 else None
+        handler = self._flags.get(claim.subject[0])
+        return self._raises([handler]) if handler else None
+
+    @cached_property
+    def _flags(self) -> dict[str, Span]:
+        """Those that one handler raises, and nothing else does."""
+        times = Counter(_RAISED_FLAG.findall(self.unit.text))
+        handlers = (each for group in self._handlers.values() for each in group)
+        return {flag: h for h in handlers for flag in _RAISED_FLAG.findall(self._file.text(h)) if times[flag] == 1}
 
     def _raises(self, handlers: list[Span]) -> Claim:
         caught = (name for each in handlers for name in names(self._file.words(each))[:3] if name[0].isupper())

@@ -16,7 +16,7 @@ from pice_core.evaluation.guards.tests.ledger import Ledger
 from pice_core.evaluation.guards.tests.line_map import LineMap
 from pice_core.evaluation.guards.tests.pairing import pair_up
 from pice_core.evaluation.guards.tests.renames import Renames
-from pice_core.evaluation.guards.tests.strength import upholds
+from pice_core.evaluation.guards.tests.strength import unmarked, upholds
 from pice_core.evaluation.guards.tests.switches import (
     Switch,
     early_exits,
@@ -122,11 +122,13 @@ class _Comparison:
         return bool(stopped) and set(stopped) <= set(gained) and len(gained) < len(checks) and not lost
 
     def _marks_only_new_cases(self, old: Unit, new: Unit) -> bool:
-        """An old case that gains a mark is one of those that are lost."""
-        lost, gained = self._ledger.unmatched(old, new)
-        had, has = (sum(check.claim.relation == CASE for check in self._ledger.checks(unit)) for unit in (old, new))
-        marks = sum(check.claim.expected.count("marks") for check in gained if check.claim.relation == CASE)
-        return 0 < had < has and not lost and new.words.count("marks") == old.words.count("marks") + marks
+        """In the tables that the test had."""
+        had, has = ([c.claim.expected for c in self._ledger.checks(u) if c.claim.relation == CASE] for u in (old, new))
+        marked = [row for row in has if "marks" in row and row not in had]
+        is_all_there_is = new.words.count("marks") == old.words.count("marks") + len(marked)
+        has_its_tables = old.words.count("parametrize") == new.words.count("parametrize")
+        are_new = set(map(unmarked, had)).isdisjoint(map(unmarked, marked))
+        return bool(marked) and is_all_there_is and has_its_tables and are_new and set(had) <= set(has)
 
     def _deleted(self, file: TestFile, units: list[Unit]) -> Iterator[Alarm]:
         diff = self._diffs[file.path]

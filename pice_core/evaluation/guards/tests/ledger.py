@@ -11,6 +11,7 @@ from pice_core.evaluation.guards.tests.claims import CASE, HELPER, NAMED, Claim
 from pice_core.evaluation.guards.tests.matchers import is_known, matcher_named
 from pice_core.evaluation.guards.tests.renames import Renames
 from pice_core.evaluation.guards.tests.rewrites.heirs import Heirs, runs_as_surely, was_inlined
+from pice_core.evaluation.guards.tests.rewrites.shapes import items
 from pice_core.evaluation.guards.tests.strength import expects_the_same_error, upholds, values
 from pice_core.evaluation.guards.tests.switches import Skips
 from pice_core.evaluation.guards.tests.units import Unit
@@ -55,9 +56,9 @@ class Ledger:
             lost = [check for check in lost if not gained.take_heir(check, stands_for)]
         broad = Candidates(edited)
         lost = [check for check in lost if not any(heirs.is_covered(check, each) for each in broad.near(check))]
-        rows = [check.claim.expected for check in edited if check.claim.relation == CASE]
-        if rows:
-            lost = [check for check in lost if not gained.take_heir(check, partial(heirs.is_now_a_column, rows))]
+        rows = (check.claim.expected for check in edited if check.claim.relation == CASE)
+        if cells := {cell for row in rows if row[0] in "([{" for cell in items(("[", *row[1:-1], "]")) or ()}:
+            lost = [check for check in lost if not gained.take_heir(check, partial(heirs.is_now_a_column, cells))]
         return lost, list(gained.left.values())
 
     @cached_property
@@ -87,17 +88,8 @@ class Ledger:
         """Into a helper or hook that the test uses, into a table of cases, or into a test that was split from it."""
         if any(self._is_done_by(helper, check.claim, new) for helper in self._helpers_of(new, old)):
             return True
-        if check.claim.relation == CASE and self._is_listed_elsewhere(check.claim, old, new):
-            return True
         rewrites = self._gains.get(new, [])[:MAX_CANDIDATES] if check.attempt else []
         return any(_rewrites_a_try(check, each) for each in rewrites) or self._new_home(check, old, new) is not None
-
-    def _is_listed_elsewhere(self, case: Claim, old: Unit, new: Unit) -> bool:
-        """In a table that the test now takes from another file."""
-        if any(check.claim.relation == CASE for check in self.checks(new)):
-            return False
-        imported = new.vocabulary - old.vocabulary - new.file.shared.keys() - self.reading(new).bindings.assigned
-        return bool(imported) and self._renames.elsewhere.lists(literals(case.expected), under=imported)
 
     def were_taken_over(self, checks: list[Check], old: Unit) -> bool:
         """Whether other tests now make the checks of one that is gone. A test that it joined may have had some."""

@@ -7,7 +7,6 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from pice_core.evaluation.guards.tests.elsewhere import Elsewhere, lines_of
 from pice_core.evaluation.guards.tests.files import is_test_file
 from pice_core.evaluation.guards.tests.languages import language_of
 from pice_core.evaluation.guards.tests.moves import Moves
@@ -41,7 +40,6 @@ _MAX_EDITS = 5000
 class Renames:
     def __init__(self, files: Sequence[FileDiff]):
         self._code = [file for file in files if language_of(file.path)]
-        self.elsewhere = Elsewhere(files)
         self._moves = Moves(files)
         self._new_names: dict[str, str] = {}
         edits: dict[tuple[str, str], bool] = {}
@@ -60,7 +58,9 @@ class Renames:
                         self._join(was[at], now[to])
 
     def _lines(self, signs: str, in_tests: bool = True) -> str:
-        return lines_of((file for file in self._code if in_tests or not is_test_file(file.path)), signs)
+        """The lines of code that the diff shows with one of these signs."""
+        patches = (file.patch[len(file.header) :] for file in self._code if in_tests or not is_test_file(file.path))
+        return "\n".join(line[1:] for patch in patches for line in patch.split("\n") if line and line[0] in signs)
 
     @cached_property
     def _retired(self) -> set[str]:

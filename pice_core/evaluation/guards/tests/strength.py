@@ -195,6 +195,12 @@ def _flags(row: Words) -> set[str]:
     return {key for key in keys if re.search(r"(?i)err|fail|skip", key)} | ({"skip", "xfail"} & set(row)) | marks
 
 
+def unmarked(row: Words) -> Words:
+    """A pytest case's own values, however it is wrapped."""
+    own = row[3 * (row[:3] == ("pytest", ".", "param")) : _marks_at(row)]
+    return tuple(word for word in own if word not in "(),")
+
+
 def _marks_at(row: Words) -> int:
     """Where pytest's marks for one case begin."""
     return row.index("marks") if row[:3] == ("pytest", ".", "param") and "marks" in row else len(row)
@@ -227,7 +233,9 @@ def _swaps_a_name(old: Claim, new: Claim) -> bool:
 
 def _swaps_the_predicate(old: Claim, new: Claim) -> bool:
     """As from `user.is_admin` to `user.is_active`: with no expected value, the last name is all that is claimed."""
-    was, now = ([*map(_folded, _outer_names(claim.subject)[-1:])] for claim in (old, new))
+    was, now = (_outer_names(claim.subject)[-1:] for claim in (old, new))
+    if new.subject[-1:] == (")",):  # a getter may be renamed, as long as it is called
+        was, now = list(map(_folded, was)), list(map(_folded, now))
     return old.relation == "true" and len(old.subject) > 1 and was != now
 
 
@@ -248,13 +256,10 @@ def _has_subject_of(old: Claim, new: Claim) -> bool:
 
 
 def _inputs(subject: Words) -> list[str]:
-    """Its literals, less the keys of maps and the fields of tuples."""
+    """Its literals, less the keys of maps."""
+    pairs = zip(("", *subject), subject, (*subject[1:], ""), strict=False)
     return [
-        word
-        for before, word, after in zip(("", *subject), subject, (*subject[1:], ""), strict=False)
-        if is_literal(word)
-        and not (before in "[{," and after in (":", "=>"))
-        and (before, word.isdigit()) != (".", True)
+        word for before, word, after in pairs if is_literal(word) and not (before in "[{," and after in (":", "=>"))
     ]
 
 

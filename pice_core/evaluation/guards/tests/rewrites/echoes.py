@@ -24,11 +24,7 @@ def set_up_terms(checks: Checks) -> set[str]:
         binding = bindings.local.get(name, [None])[0] or bindings.constant(name, unit.span)
         if binding and not EXPECTED_NAME.search(name):
             words += bindings.value(binding)
-    return {term for word in words if is_literal(word) for term in terms_in(word)}
-
-
-def terms_in(value: str) -> list[str]:
-    return _TERM.findall(value)
+    return {term for word in words if is_literal(word) for term in _TERM.findall(word)}
 
 
 def is_echo(old: Words, new: Words, old_terms: set[str], new_terms: set[str]) -> bool:

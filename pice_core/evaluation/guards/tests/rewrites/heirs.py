@@ -9,9 +9,9 @@ from pice_core.evaluation.guards.tests.checks import Check, Checks
 from pice_core.evaluation.guards.tests.claims import CASE, NAMED, Claim
 from pice_core.evaluation.guards.tests.outline import Span
 from pice_core.evaluation.guards.tests.renames import Renames
-from pice_core.evaluation.guards.tests.rewrites.echoes import is_echo, set_up_terms, terms_in
+from pice_core.evaluation.guards.tests.rewrites.echoes import is_echo, set_up_terms
 from pice_core.evaluation.guards.tests.rewrites.implication import implies, restatements
-from pice_core.evaluation.guards.tests.rewrites.shapes import items
+from pice_core.evaluation.guards.tests.rewrites.shapes import Item, items
 from pice_core.evaluation.guards.tests.rewrites.spelling import is_only_rewrapped, respelled, unfolded
 from pice_core.evaluation.guards.tests.strength import raises_a_flag, upholds
 from pice_core.evaluation.guards.tests.words import (
@@ -52,12 +52,6 @@ class _Version:
     def names(self) -> set[str]:
         return set(NAME.findall(" ".join(self._checks.unit.context)))
 
-    def literals_of_helpers(self, subject: Words) -> set[str]:
-        """In those that the other version of the test does not call."""
-        helpers = self._checks.unit.file.helpers
-        called = (helpers[name] for name in set(subject) - self._theirs if name in helpers)
-        return {word for helper in called for word in literals(self._renames.apply(helper.words))}
-
     def anonymous(self, subject: Words) -> Words:
         """Without the names of the test's variables that the other version lacks."""
         own = {word for word in subject if word in self._checks.bindings.assigned and word not in self._theirs}
@@ -93,7 +87,6 @@ class Heirs:
     def __init__(self, old: Checks, new: Checks, renames: Renames):
         self._old = _Version(old, new, renames.old_constants, renames)
         self._new = _Version(new, old, renames.new_constants, renames)
-        self._elsewhere = renames.elsewhere
 
     def is_restated(self, old: Check, new: Check) -> bool:
         """The same claim in other words, or one from which it follows."""
@@ -118,41 +111,20 @@ class Heirs:
         claim = new.claim
         if was.expected == now.expected or is_only_rewrapped(was.expected, now.expected) or self._is_echo(was, now):
             claim = claim._replace(expected=old.claim.expected)
-        if self._is_same_subject(old, new) or self._follows_the_source(was, now):
+        if self._is_same_subject(old, new):
             claim = claim._replace(subject=old.claim.subject)
-        spelled_out = claim._replace(subject=now.subject + self._moved_inputs(was, now))
+        spelled_out = claim._replace(subject=now.subject)
         if any(upholds(old.claim, each) for each in {new.claim, claim, spelled_out}):
             return True
         return upholds(old.claim._replace(subject=was.subject), spelled_out)
 
-    def _moved_inputs(self, was: Claim, now: Claim) -> Words:
-        """Those that went from the assertion to a helper that it calls, or to the steps before it."""
-        before, after = set(literals(was.subject)), set(literals(now.subject))
-        if not after <= before:
-            return ()
-        in_helpers = self._new.literals_of_helpers(now.subject)
-        newly_set_up = self._new.terms - self._old.terms
-        return tuple(
-            word
-            for word in literals(was.subject)
-            if word in in_helpers or (word not in after and set() < set(terms_in(word)) <= newly_set_up)
-        )
-
-    def _follows_the_source(self, was: Claim, now: Claim) -> bool:
-        """An input that names a parameter or a selector. With no expected value, such a text may be what is claimed."""
-        if len(was.subject) != len(now.subject) or was.negated or not set(literals(was.expected)) - {"null", "0"}:
-            return False
-        swaps = [(a, b) for a, b in zip(was.subject, now.subject, strict=True) if a != b]
-        is_compared = was.relation in ("==", "status") and bool(swaps)
-        return is_compared and all(is_string(a) and self._elsewhere.respells(a, b) for a, b in swaps)
-
-    def is_now_a_column(self, rows: list[Words], old: Check, new: Check) -> bool:
+    def is_now_a_column(self, cells: set[Item], old: Check, new: Check) -> bool:
         """The same question, whose answer now comes from new cases, of which one gives the answer as it was."""
         was, now = old.claim, self._new.plain(new)
         is_a_parameter = bool(now.expected) and all(is_name(word) or word == "." for word in now.expected)
         if not (is_a_parameter and _can_stand_in(old, new) and was.predicate == now.predicate):
             return False
-        is_listed = any(was.expected in _cells(row, now.expected[-1]) for row in rows)
+        is_listed = any(Item(column, was.expected) in cells for column in ("", now.expected[-1]))
         return is_listed and not now.expected[-1].isupper() and self._is_same_subject(old, new)
 
     def _is_same_subject(self, old: Check, new: Check) -> bool:
@@ -202,12 +174,6 @@ def _without_opening_group(words: Words) -> Words:
     end = next((at for at, _ in outermost(words) if at), 0) if words[:1] == ("(",) else 0
     is_a_chain = end and all(is_name(word) or word in ".()" for _, word in outermost(words[1:end]))
     return words[1:end] + words[end + 1 :] if is_a_chain else words
-
-
-def _cells(row: Words, column: str) -> list[Words]:
-    """Those that may be in the column."""
-    cells = items(("[", *row[1:-1], "]")) if row[0] in "([{" else None
-    return [cell.value for cell in cells or () if cell.key in ("", column)]
 
 
 def _is_rebuilt(old: Words, new: Words) -> bool:

@@ -34,7 +34,11 @@ _SYNONYMS = {
     ),
     **{f"{kind}{bits} ( NUMBER )": "NUMBER" for kind in ("int", "uint") for bits in (8, 16, 32, 64)},
     # Testing Library's queries that wait, and those that do not.
-    **{f"find{many}By{what}": f"get{many}By{what}" for many in ("", "All") for what in _QUERIES.split()},
+    **{
+        f"await NAME . find{many}By{what}": f"NAME . get{many}By{what}"
+        for many in ("", "All")
+        for what in _QUERIES.split()
+    },
     ". < NAME > (": "(",
     ". < NAME >": ".",
     # Words that only satisfy a compiler.
