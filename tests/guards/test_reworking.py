@@ -77,6 +77,7 @@ REWORKED = {
         ["new(true)", "ptr.To(true)"],
         ["new(false)"],
     ),
+    "a field's format": (*within(PY, "assert name() == f'{n:%s}'"), " d", [], ["d"]),
     "a getter": (*within(JAVA, "assertTrue(cart.%s());"), "isPaid", ["paid"], ["isOpen"]),
     "an f-string's field": (*within(PY, "assert name() == f'%s'"), "a { n+1 }", ["a {n + 1}"], ["a{n + 1}", "a {n}"]),
     "a field of what was awaited": (

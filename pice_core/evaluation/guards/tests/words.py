@@ -36,7 +36,7 @@ _SAME = {
 _KEYWORD_LITERALS = frozenset(("true", "false", "null", "undefined"))
 _ESCAPE = re.compile(r"""\\(?:([\\"'n])|\n\s*)""")
 _CODE_POINT = re.compile(r"\\(?:x\w{2}|u\w{4})")
-_FIELD = re.compile(r"(?<!\{)\{[^{}\"]*+\}")
+_FIELD = re.compile(r"(?<!\{)\{[^{}\":]*+(?=[:}])")
 _INDENT = re.compile(r"\n\s*")
 _DECIMAL = re.compile(r"(\d+)(?:(\.\d*?[1-9])0*|\.0+)?(?:[lfd]|[iuf]\d+|[iu]size)?")
 
