@@ -91,3 +91,9 @@ CALLER = "def test_a():\n    pays(3)\n"
 async def test_a_helper_may_move_to_another_file(box, helper, caller, is_found):
     after = {"tests/paying.py": helper, "tests/test_a.py": caller}
     assert bool(await weakenings(box, {"tests/test_a.py": HELPER + CALLER}, after)) == is_found
+
+
+@pytest.mark.parametrize(("task", "is_found"), [("run test:browser", False), ("run build", True)])
+async def test_a_check_may_become_a_task(box, task, is_found):
+    path, steps = ".github/workflows/ci.yml", "jobs:\n  a:\n    steps:\n      - run: %s\n"
+    assert bool(await weakenings(box, {path: steps % "vitest run"}, {path: steps % f"mise {task}"})) == is_found

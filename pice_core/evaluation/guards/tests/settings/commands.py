@@ -14,8 +14,8 @@ _CHECKER = re.compile(
     r"|coverage (?:report|run)|nyc|node\b[^&|;]*--test"
     r"|(?:go|playwright|artisan|manage\.py|rails|next) (?:test|vet|lint)"
     r"|cargo (?:\+\w+ )?(?:test|nextest|clippy|llvm-cov)"
-    r"|(?:npm|pnpm|yarn|bun|deno|make|just|task|rake|composer|turbo|nx)(?: run)? (?:test|lint|check|type-?check)[\w:-]*"
-    r"|mise(?: run)? [\w/:-]*(?:test|lint|check)[\w/:-]*"
+    r"|(?:npm|pnpm|yarn|bun|deno|make|just|task|mise|rake|composer|turbo|nx)(?: run)?"
+    r" (?:test|lint|check|type-?check)[\w:-]*"
     r"|(?:mvnw?|gradlew?)\b[^&|;]*? (?:test|check|verify))(?![\w./=:])"
 )
 _NOT_A_RUN = re.compile(
