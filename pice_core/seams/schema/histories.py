@@ -132,16 +132,16 @@ def _root(migration: Migration) -> str:
     folders = migration.path.split("/")[:-1]
     if migration.tool == "alembic":
         return "/".join(folders[: folders.index("versions")] if "versions" in folders else folders)
+    home = 0
     if migration.tool == "sql":
         if home := next((at for at, folder in reversed(list(enumerate(folders, 1))) if _is_home(folder)), 0):
             below = [at for at, folder in enumerate(folders, 1) if at > home and _DIALECT.fullmatch(folder)]
             folders = folders[: below[0] if below else home]
         while folders and _VERSION.match(folders[-1]):
             folders.pop()
-        # schema-mysql.sql beside schema-h2.sql
-        dialect = _DIALECT.search(posixpath.basename(migration.path)) if not home else None
-        return "/".join([*folders, dialect[0]] if dialect else folders)
-    dialect = _DIALECT.search(posixpath.basename(migration.path)) if migration.tool == "code" else None
+    # schema-mysql.sql beside schema-h2.sql, or the same in a program's strings
+    is_told_by_name = migration.tool in ("sql", "code") and not home
+    dialect = _DIALECT.search(posixpath.basename(migration.path)) if is_told_by_name else None
     return "/".join([*folders, dialect[0]] if dialect else folders)
 
 

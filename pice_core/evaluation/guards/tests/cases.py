@@ -124,8 +124,10 @@ class Cases:
             if inner.start >= done and self._is_table(inner):
                 done = inner.end
                 yield inner
+        if not follow:
+            return
         text = file.source[start:end] if span.role is Role.COMMENT else file.code[start:end]
-        if follow and (done == start or _JOINS_TABLES.search(text)):
+        if done == start or _JOINS_TABLES.search(text):
             if span.role is Role.CALL and "each`" in text:
                 yield next(child for child in span.children if child.continues)
             for name in dict.fromkeys(NAME.findall(text) if done == start else _JOINED.findall(text)):
