@@ -2,21 +2,8 @@
 
 import pytest
 
+from tests.guards.frames import GO, JAVA, JS, PEST, PHP, PY, RUBY, RUST, within
 from tests.guards.support import alarming, edited
-
-PY = "test_a.py", "def test_a():\n    %s\n"
-JS = "a.test.js", "it('a', () => {\n%s\n})\n"
-GO = "a_test.go", "package cart\nfunc TestA(t *testing.T) {\n%s\n}\n"
-RUST = "tests/a.rs", "#[test]\nfn a() {\n%s\n}\n"
-JAVA = "ATest.java", "class ATest { @Test void a() {\n%s\n} }\n"
-RUBY = "a_spec.rb", "it 'a' do\n%s\nend\n"
-PHP = "ATest.php", "<?php\nclass ATest extends TestCase { public function testA() {\n%s\n} }\n"
-PEST = "tests/ATest.php", "<?php\nit('a', function () {\n%s\n});\n"
-
-
-def within(file, code):
-    return file[0], file[1] % code
-
 
 # A file, its text with a gap, what first fills the gap, what may take its place, and what may not.
 RESTATED = {

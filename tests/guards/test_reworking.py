@@ -2,10 +2,9 @@
 
 import pytest
 
+from tests.guards.frames import GO, JAVA, JS, PHP, PY, RUBY, RUST, within
 from tests.guards.support import alarming
-from tests.guards.test_restatements import GO, JAVA, JS, PHP, PY, RUBY, RUST, within
 
-PY_FILE, GO_FILE = ("test_a.py", "%s"), ("a_test.go", "package cart\n%s")
 CASES = "@pytest.mark.parametrize('n', %s)\ndef test_a(n):\n    assert due(n) == 0\n"
 OVERLOAD = "void pay(int n, String by) { assertEquals(%d, due(n, by)); }"
 SHORT_OVERLOAD = 'void pay(int n) { pay(n, "card"); }\n'
@@ -45,7 +44,8 @@ REWORKED = {
         [LEVELS % "{level: log.Debug, want: log.Info}"],
     ),
     "a new case that is expected to fail": (
-        *PY_FILE,
+        "test_a.py",
+        "%s",
         CASES % "[1, 2]",
         [CASES % "[1, 2, pytest.param(3, marks=pytest.mark.xfail)]"],
         [CASES % f"[1, pytest.param(2, marks={mark})]" for mark in ("pytest.mark.xfail", "not_on_windows")],
@@ -121,7 +121,8 @@ REWORKED = {
         ["[*few]", "[*more, 1]", "[*few[:1], *more]"],
     ),
     "a table that is added to": (
-        *GO_FILE,
+        "a_test.go",
+        "package cart\n%s",
         ROWS % "usual" + LOOP % "usual",
         [ROWS % "slices.Clone(usual)" + LOOP % "all"],
         [ROWS % part + LOOP % "all" for part in ("nil", "usual[:1]")],
